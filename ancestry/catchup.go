@@ -1,0 +1,108 @@
+package ancestry
+
+import (
+	"context"
+	"slices"
+)
+
+// catchUp applies the Catch up rule: the commits that a known topic gained
+// between two calls become its work. HEAD's reflog has them even after the
+// branch is deleted.
+func (l *ledger) catchUp(ctx context.Context) {
+	c, cursor := l.Checkout, &l.worktree.Log
+	version := c.headLogVersion()
+	if version == cursor.Version {
+		return
+	}
+	log := c.headLog(ctx)
+	if ctx.Err() != nil {
+		return
+	}
+	topics := map[string]branchIdentity{}
+	for _, entry := range log[l.firstUnread(log):] {
+		if !entry.isCommit() {
+			continue
+		}
+		// No branch may lead to this commit any more, yet it may carry a draft.
+		l.clone.Queue = append(l.clone.Queue, entry.commit)
+		branch, looked := topics[entry.branch]
+		if !looked {
+			branch = l.identityOf(ctx, entry.branch)
+			topics[entry.branch] = branch
+		}
+		if topic := branch.at(entry.time); topic != "" {
+			l.add(entry.commit, entry.branch, topic)
+		}
+	}
+	cursor.Version, cursor.Count = version, len(log)
+	if len(log) > 0 {
+		last := log[len(log)-1]
+		cursor.Last, cursor.Time = digest(last.commit, last.message), last.time
+	}
+}
+
+func (l *ledger) firstUnread(log []logEntry) int {
+	cursor := l.worktree.Log
+	if cursor.Version == "" {
+		// On the first look, start where this worktree's first turn began.
+		if i := slices.IndexFunc(l.work, func(w *work) bool { return w.worktree == l.Checkout.Root && w.isProvisional() }); i >= 0 {
+			return 1 + slices.IndexFunc(log, func(e logEntry) bool { return e.commit == l.work[i].head })
+		}
+		return len(log)
+	}
+	if n := cursor.Count; n > 0 && n <= len(log) && digest(log[n-1].commit, log[n-1].message) == cursor.Last {
+		return n
+	}
+	// Entries have expired, so the count is of no use.
+	if i := slices.IndexFunc(log, func(e logEntry) bool { return e.time >= cursor.Time }); i >= 0 {
+		return i
+	}
+	return len(log)
+}
+
+// A branchIdentity says which known topic a branch name meant at a given time.
+type branchIdentity struct {
+	current, earlier string
+	created          int64
+}
+
+func (b branchIdentity) at(time int64) string {
+	if b.created > 0 && time >= b.created {
+		return b.current
+	}
+	return b.earlier
+}
+
+func (l *ledger) identityOf(ctx context.Context, branch string) (b branchIdentity) {
+	if l.Checkout.isTrunk(ctx, branch) {
+		return b
+	}
+	var topic string
+	topic, b.created = topicOf(branch, l.Checkout.reflog(ctx, "refs/heads/"+branch))
+	for _, w := range l.work {
+		if w.topic == topic {
+			b.current = topic
+		} else if w.branch == branch {
+			b.earlier = w.topic
+		}
+	}
+	return b
+}
+
+// catchUpElsewhere does the same for a known topic whose tip moved in another worktree.
+func (l *ledger) catchUpElsewhere(ctx context.Context, branch, tip string) {
+	if l.byStamp[tip] != nil || !slices.ContainsFunc(l.work, func(w *work) bool { return w.branch == branch && w.topic != "" }) {
+		return
+	}
+	log := l.Checkout.reflog(ctx, "refs/heads/"+branch)
+	identity := l.identityOf(ctx, branch)
+	start := len(log)
+	for start > 0 && log[start-1].isCommit() && l.byStamp[log[start-1].commit] == nil {
+		start--
+	}
+	for _, entry := range log[start:] {
+		if topic := identity.at(entry.time); topic != "" {
+			l.add(entry.commit, branch, topic)
+		}
+	}
+}

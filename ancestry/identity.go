@@ -1,0 +1,210 @@
+package ancestry
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// checkoutState remembers a clone's or a plain folder's project, so that git is asked only once.
+type checkoutState struct {
+	// Birth tells this repository from another that later takes its place.
+	Birth string
+	// Final is set once the repository has a commit to be known by.
+	Final bool
+	// Walked is how far the search for the root commit has got.
+	Walked string
+}
+
+// marks are the signs by which a checkout is recognised, strongest first.
+type marks struct{ root, remote, path string }
+
+func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
+	place, birth := c.Root, ""
+	if c.GitDir != "" {
+		place = strings.TrimSuffix(c.commonDir(), string(filepath.Separator)+".git")
+		// git writes this file once, when it makes the repository.
+		birth = "git" + fileVersion(c.commonDir(), "description")
+	}
+	var state checkoutState
+	name := "checkout:" + place
+	known, err := loadState(db, name, &state)
+	switch {
+	case err != nil:
+		return "", err
+	case known != "" && (c.GitDir == "" || state.Birth == birth && (state.Final || c.Head == "")):
+		return known, nil
+	case state.Birth != birth:
+		state = checkoutState{Birth: birth}
+	}
+
+	m := marks{path: "path:" + place}
+	if c.Head != "" {
+		m.remote = c.remoteMark(ctx)
+		m.root, err = c.rootMark(ctx, &state)
+		if ctx.Err() != nil {
+			_ = transact(db, func(tx *sql.Tx) error { return saveState(tx, name, "", state) })
+			return "", ctx.Err()
+		}
+		state.Final = err == nil
+	}
+	id, err := recognise(ctx, db, c, m)
+	if err != nil {
+		return "", err
+	}
+	folder := strings.TrimSuffix(filepath.Base(place), ".git")
+	id = cmp.Or(id, folder+"-"+digest(cmp.Or(m.root, m.remote, m.path+birth))[:8])
+	// The same marks give the same id again, so a read-only store loses nothing.
+	_ = transact(db, func(tx *sql.Tx) error {
+		if _, err := tx.Exec("DELETE FROM project_marks WHERE mark = ?", m.path); err != nil {
+			return err
+		}
+		if err := addMarks(tx, id, m.root, m.remote, m.path, "name:"+folder); err != nil {
+			return err
+		}
+		return saveState(tx, name, id, state)
+	})
+	return id, nil
+}
+
+// recognise returns the known project that has these marks, or "".
+func recognise(ctx context.Context, db *sql.DB, c Checkout, m marks) (string, error) {
+	if id, err := projectWithMark(db, m.root, m.remote); id != "" || err != nil {
+		return id, err
+	}
+	if c.Head != "" && c.isShallow() {
+		if id, err := projectWithCommit(ctx, db, c); id != "" || err != nil {
+			return id, err
+		}
+	}
+	id, err := projectWithMark(db, m.path)
+	if id == "" || c.GitDir == "" || c.Head != "" && m.root == "" {
+		return id, err
+	}
+	// A folder's project carries on after git init, but not into an unrelated repository.
+	roots, err := column(db, "SELECT mark FROM project_marks WHERE project = ? AND mark LIKE 'root:%'", id)
+	if len(roots) > 0 {
+		return "", err
+	}
+	return id, err
+}
+
+func projectWithMark(db *sql.DB, marks ...string) (string, error) {
+	for _, mark := range marks {
+		ids, err := column(db, "SELECT project FROM project_marks WHERE mark = ?", mark)
+		if len(ids) > 0 || err != nil {
+			return first(ids), err
+		}
+	}
+	return "", nil
+}
+
+// projectWithCommit recognises a shallow clone, which lacks the root, by a commit that rows were stamped with.
+func projectWithCommit(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
+	heads, err := column(db, "SELECT head FROM work ORDER BY id DESC LIMIT 5000")
+	if err != nil {
+		return "", err
+	}
+	shared, _ := c.existing(ctx, slices.DeleteFunc(heads, func(head string) bool { return !isCommitID(head) }))
+	ids, err := column(db, "SELECT project FROM work WHERE head = ? LIMIT 1", first(shared))
+	return first(ids), err
+}
+
+func addMarks(tx *sql.Tx, project string, marks ...string) error {
+	for _, mark := range marks {
+		if mark == "" {
+			continue
+		}
+		if _, err := tx.Exec("INSERT OR IGNORE INTO project_marks VALUES (?, ?)", mark, project); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c Checkout) isShallow() bool { return exists(c.commonDir(), "shallow") }
+
+// rootMark follows first parents to the root commit, and notes its progress in state.
+func (c Checkout) rootMark(ctx context.Context, state *checkoutState) (string, error) {
+	err := c.each(ctx, nil, []string{"rev-list", "--first-parent", cmp.Or(state.Walked, c.Head), "--"}, func(commit string) bool {
+		state.Walked = commit
+		return true
+	})
+	if ctx.Err() != nil {
+		return "", err
+	}
+	root := state.Walked
+	state.Walked = ""
+	if err != nil || strings.Contains(readText(c.commonDir(), "shallow"), root) {
+		return "", err
+	}
+	return "root:" + root, nil
+}
+
+// remoteMark is the same for the ssh and https forms of origin's URL. A local
+// origin gets the mark of its own folder.
+func (c Checkout) remoteMark(ctx context.Context) string {
+	lines, _ := c.lines(ctx, nil, "config", "--local", "--get", "remote.origin.url")
+	remote := first(lines)
+	host, path, isSCP := strings.Cut(remote, ":")
+	if u, err := url.Parse(remote); err == nil && strings.Contains(remote, "://") {
+		host, path = u.Hostname(), u.Path
+	} else if !isSCP || strings.Contains(host, "/") {
+		host, path = "", remote
+	}
+	switch {
+	case remote == "":
+		return ""
+	case host == "":
+		return "path:" + strings.TrimSuffix(resolve(c.Root, path), string(filepath.Separator)+".git")
+	}
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	return "remote:" + digest(strings.ToLower(host), strings.TrimSuffix(strings.Trim(path, "/"), ".git"))
+}
+
+// Find returns the project that rows from elsewhere belong to, given the name
+// that they use for it and the marks in their [Work], if any. It is a known
+// project with one of the marks, or with that ID; else, without marks, the only
+// project in a folder of that name; else a new project whose ID is name.
+func Find(db *sql.DB, name string, marks []string) (*Project, error) {
+	marks = slices.DeleteFunc(slices.Clone(marks), func(mark string) bool { return !isPortable(mark) })
+	id, err := projectWithMark(db, marks...)
+	if id == "" && len(marks) == 0 && err == nil {
+		id, err = projectWithName(db, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{ID: cmp.Or(id, name), db: db}
+	if err := transact(db, func(tx *sql.Tx) error { return addMarks(tx, p.ID, marks...) }); err != nil {
+		return nil, err
+	}
+	paths, err := column(db, "SELECT substr(mark, 6) FROM project_marks WHERE project = ? AND mark LIKE 'path:%'", p.ID)
+	for _, path := range paths {
+		if gitDir := findGitDir(path); gitDir != "" {
+			p.Checkout = Checkout{Root: path, GitDir: gitDir}
+		}
+	}
+	return p, err
+}
+
+func isPortable(mark string) bool {
+	return strings.HasPrefix(mark, "root:") || strings.HasPrefix(mark, "remote:")
+}
+
+func projectWithName(db *sql.DB, name string) (string, error) {
+	// An ID is a folder's name, a dash and eight hex digits.
+	folder := name
+	if cut := len(name) - 9; cut > 0 && name[cut] == '-' && strings.Trim(name[cut+1:], "0123456789abcdef") == "" {
+		folder = name[:cut]
+	}
+	ids, err := column(db, "SELECT DISTINCT project FROM project_marks WHERE project = ? OR mark = ?", name, "name:"+folder)
+	if len(ids) != 1 || slices.Contains(ids, name) {
+		return "", err
+	}
+	return ids[0], err
+}

@@ -1,0 +1,200 @@
+package ancestry
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxChangeLines bounds the memory and time that one commit or one dirty tree can take.
+const maxChangeLines = 200_000
+
+var patchOptions = []string{
+	"-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--full-index",
+	"--submodule=short", "--ignore-submodules=dirty",
+}
+
+// A change is the lines that a commit or a dirty tree adds and removes.
+type change struct {
+	// balance is how many more times each line was added than removed.
+	balance          map[line]int
+	paths            map[pathHash]string
+	created, deleted map[pathHash]bool
+	read             int
+}
+
+func newChange() *change {
+	return &change{
+		balance: map[line]int{}, paths: map[pathHash]string{}, created: map[pathHash]bool{}, deleted: map[pathHash]bool{},
+	}
+}
+
+func (ch *change) file(path string) pathHash {
+	hash := hashPath(path)
+	ch.paths[hash] = path
+	return hash
+}
+
+func (ch *change) count(path pathHash, text []byte, times int) {
+	ch.read++
+	if l, ok := hashLine(path, text); ok {
+		ch.balance[l] += times
+	}
+}
+
+// lines returns the net change, so a line that only moved or was indented is not in it.
+func (ch *change) lines() lineSet {
+	set := make(lineSet, 0, len(ch.balance))
+	for l, times := range ch.balance {
+		if times > 0 {
+			set = append(set, l)
+		} else if times < 0 {
+			set = append(set, l|removedBit)
+		}
+	}
+	slices.Sort(set)
+	return set
+}
+
+// A patchReader counts git's patch text into a change.
+type patchReader struct {
+	*change
+	path   pathHash
+	blobs  string
+	inHunk bool
+}
+
+func (r *patchReader) readLine(text []byte) {
+	header := func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
+	switch {
+	case r.inHunk && header("+"):
+		r.count(r.path, text[1:], 1)
+	case r.inHunk && header("-"):
+		r.count(r.path, text[1:], -1)
+	case header("@@"):
+		r.inHunk = true
+	case header("diff --git "):
+		// Without renames both names are the same, so the first half is one of them.
+		names := string(text[len("diff --git "):])
+		name := names[:len(names)/2]
+		if unquoted, err := strconv.Unquote(name); err == nil {
+			name = unquoted
+		}
+		r.path, r.inHunk = r.file(strings.TrimPrefix(name, "a/")), false
+	case header("new file"):
+		r.created[r.path] = true
+	case header("deleted file"):
+		r.deleted[r.path] = true
+	case header("index "):
+		r.blobs, _, _ = strings.Cut(string(text[len("index "):]), " ")
+	case header("Binary files "):
+		// A binary or large file counts as one line: its blob id.
+		before, after, _ := strings.Cut(r.blobs, "..")
+		if !r.created[r.path] {
+			r.count(r.path, []byte(before), -1)
+		}
+		if !r.deleted[r.path] {
+			r.count(r.path, []byte(after), 1)
+		}
+	}
+}
+
+// eachLine calls visit with each line, cut to the size of the reader's buffer.
+func eachLine(r *bufio.Reader, visit func([]byte) error) error {
+	for continued := false; ; {
+		text, more, err := r.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil && !continued {
+			err = visit(text)
+		}
+		if err != nil {
+			return err
+		}
+		continued = more
+	}
+}
+
+// A commit is one commit with what it changed. A merge changes nothing.
+type commit struct {
+	id, parent       string
+	time, authorTime int64
+	// author is the author, the author time and the subject, which a rebase keeps.
+	author string
+	*change
+}
+
+// identity is shared by a commit and its rewritten copies. It ends with the parent.
+func (c *commit) identity() string {
+	var firstPath string
+	for _, path := range c.paths {
+		if firstPath == "" || path < firstPath {
+			firstPath = path
+		}
+	}
+	return digest(c.author, firstPath) + ":" + short(c.parent)
+}
+
+// readCommits calls visit with each of ids that exists, in order. It returns
+// how many of ids it has dealt with, which is all of them unless there is an error.
+func (c Checkout) readCommits(ctx context.Context, ids []string, visit func(*commit)) (done int, err error) {
+	const batch = 500
+	for done < len(ids) {
+		asked := ids[done:min(done+batch, len(ids))]
+		present, err := c.existing(ctx, asked)
+		if err != nil {
+			return done, err
+		}
+		for len(present) > 0 {
+			n, err := c.readPatches(ctx, present, visit)
+			if present = present[min(n, len(present)):]; err != nil && len(present) > 0 {
+				return done + max(0, slices.Index(asked, present[0])), err
+			}
+		}
+		done += len(asked)
+	}
+	return done, nil
+}
+
+// readPatches reads ids until one is too large or cannot be read, as when a
+// partial clone lacks its blobs. That one counts as read, as far as it got.
+func (c Checkout) readPatches(ctx context.Context, ids []string, visit func(*commit)) (done int, err error) {
+	var current *commit
+	var patch patchReader
+	finish := func() {
+		if current != nil {
+			visit(current)
+			done++
+		}
+	}
+	args := slices.Concat([]string{"diff-tree", "--stdin", "-r", "--root", "--always", "--encoding=UTF-8",
+		"--format=%x00%H%x00%P%x00%ct%x00%at%x00%ae %s"}, patchOptions)
+	err = c.stream(ctx, ids, args, func(r *bufio.Reader) error {
+		return eachLine(r, func(text []byte) error {
+			if len(text) > 0 && text[0] == 0 {
+				if f := strings.SplitN(string(text[1:]), "\x00", 5); len(f) == 5 {
+					finish()
+					parent, _, _ := strings.Cut(f[1], " ")
+					current = &commit{f[0], parent, number(f[2]), number(f[3]), f[3] + f[4], newChange()}
+					patch = patchReader{change: current.change}
+				}
+			} else if current != nil {
+				if patch.readLine(text); patch.read > maxChangeLines {
+					return errEnough
+				}
+			}
+			return nil
+		})
+	})
+	if err != nil && ctx.Err() != nil {
+		return done, err
+	}
+	finish()
+	return max(done, 1), nil
+}

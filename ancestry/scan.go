@@ -1,0 +1,118 @@
+package ancestry
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+)
+
+// maxQueued bounds how far back one scan goes. Newer commits are preferred.
+const maxQueued = 20_000
+
+// cloneState is how far a clone's commits have been searched for carriers.
+type cloneState struct {
+	// Every commit behind Tips has been read or is in Queue.
+	Tips, Queue []string
+	// Revision is the last revision whose late work has been looked for.
+	Revision int64
+	// Seen is where HEAD stood at the last scan, in whichever worktree made it.
+	Seen  string
+	Moves []move
+}
+
+// findCarriers reads the commits that are new since the last call, and links work to those that carry it.
+func (l *ledger) findCarriers(ctx context.Context) error {
+	c := l.Checkout
+	tips, version := l.clone.Tips, c.headLogVersion()
+	if version != l.clone.Seen {
+		refs, err := c.lines(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
+		if err != nil {
+			return err
+		}
+		tips = []string{c.Head}
+		for _, ref := range refs {
+			tip, branch, _ := strings.Cut(ref, " ")
+			if tips = append(tips, tip); !slices.Contains(l.clone.Tips, tip) {
+				l.catchUpElsewhere(ctx, branch, tip)
+			}
+		}
+	}
+	if err := l.describe(ctx); err != nil {
+		return err
+	}
+	if err := l.enqueue(ctx, tips); err != nil {
+		return err
+	}
+	l.clone.Tips, l.clone.Seen, l.clone.Revision = tips, version, l.loaded+1
+	if len(l.clone.Queue) == 0 {
+		return nil
+	}
+	done, err := c.readCommits(ctx, l.clone.Queue, newMatcher(l).match)
+	l.clone.Queue = l.clone.Queue[done:]
+	return err
+}
+
+// describe fetches the lines of commits that were entered as work without them.
+func (l *ledger) describe(ctx context.Context) error {
+	var ids []string
+	for _, w := range l.work {
+		if w.lines == nil {
+			ids = append(ids, w.stamp)
+		}
+	}
+	done, err := l.Checkout.readCommits(ctx, ids, func(c *commit) {
+		w, lines := l.byStamp[c.id], c.lines()
+		w.headTime, w.identity, w.lines = c.time, c.identity(), lines.sample()
+		w.revision, w.changed = l.loaded+1, true
+		l.overwrite(w, lines)
+	})
+	for _, id := range ids[:done] {
+		// A missing commit may be in another clone, which gets a day to describe it.
+		if w := l.byStamp[id]; w.lines == nil && (w.worktree == l.Checkout.Root || time.Since(time.UnixMilli(w.time)) > 24*time.Hour) {
+			w.lines, w.changed = lineSet{}, true
+		}
+	}
+	return err
+}
+
+// enqueue adds the commits that could carry any work and have not been read,
+// and those read before that could carry work that was learned late.
+func (l *ledger) enqueue(ctx context.Context, tips []string) error {
+	oldest, oldestLate := int64(math.MaxInt64), int64(math.MaxInt64)
+	for _, w := range l.work {
+		if len(w.lines) > 0 {
+			if oldest = min(oldest, w.headTime); w.revision > l.clone.Revision {
+				oldestLate = min(oldestLate, w.headTime)
+			}
+		}
+	}
+	newTips := slices.DeleteFunc(slices.Clone(tips), func(tip string) bool { return slices.Contains(l.clone.Tips, tip) })
+	if len(newTips) > 0 {
+		newTips = append(newTips, excluding(l.clone.Tips)...)
+	}
+	var queue []string
+	for _, walk := range []struct {
+		revisions []string
+		since     int64
+	}{{l.clone.Tips, oldestLate}, {newTips, oldest}} {
+		if walk.since == math.MaxInt64 {
+			continue
+		}
+		ids, err := l.Checkout.revList(ctx, walk.revisions, "--no-merges", "--reverse",
+			fmt.Sprint("--max-age=", walk.since), fmt.Sprint("--max-count=", maxQueued))
+		if err != nil {
+			return err
+		}
+		queue = append(queue, ids...)
+	}
+	seen := map[string]bool{}
+	l.clone.Queue = slices.DeleteFunc(append(l.clone.Queue, queue...), func(id string) bool {
+		repeated := seen[id]
+		seen[id] = true
+		return repeated || oldest == math.MaxInt64
+	})
+	return nil
+}

@@ -1,0 +1,148 @@
+package ancestry
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+)
+
+// Work is what another store needs to give a row the same visibility.
+type Work struct {
+	Stamp string `json:"stamp,omitempty"`
+	// Marks identify the project in any clone; see [Find].
+	Marks []string `json:"marks,omitempty"`
+	// Records describe the stamp and the work that it goes with.
+	Records []Record `json:"records,omitempty"`
+}
+
+// A Record describes one stamp. It holds hashes of lines, never their text.
+type Record struct {
+	Stamp  string `json:"stamp"`
+	Branch string `json:"branch,omitempty"`
+	Topic  string `json:"topic,omitempty"`
+	// Time is when the work was recorded, in Unix milliseconds. HeadTime is its commit's, in seconds.
+	Time     int64  `json:"time,omitempty"`
+	HeadTime int64  `json:"head_time,omitempty"`
+	Identity string `json:"identity,omitempty"`
+	Undoes   string `json:"undoes,omitempty"`
+	Lines    []byte `json:"lines,omitempty"`
+	Links    []Link `json:"links,omitempty"`
+}
+
+// A Link names a commit that carries work, or later work that overwrote it.
+type Link struct {
+	Target   string `json:"target"`
+	Identity string `json:"identity,omitempty"`
+}
+
+// Export returns a function that gives the work for each stamp of a project.
+// A record is given only once, with the first stamp that needs it.
+func Export(db *sql.DB, project string) (func(stamp string) Work, error) {
+	l, err := (&Project{ID: project, db: db}).load()
+	if err != nil {
+		return nil, err
+	}
+	marks, err := column(db, "SELECT mark FROM project_marks WHERE project = ? ORDER BY mark DESC", project)
+	marks = slices.DeleteFunc(marks, func(mark string) bool { return !isPortable(mark) })
+	topics := map[string][]*work{}
+	for _, w := range l.work {
+		if w.topic != "" {
+			topics[w.topic] = append(topics[w.topic], w)
+		}
+	}
+	given := map[*work]bool{nil: true}
+	return func(stamp string) Work {
+		out := Work{Stamp: stamp, Marks: marks}
+		for queue := []*work{l.byStamp[stamp]}; len(queue) > 0; queue = queue[1:] {
+			w := queue[0]
+			if given[w] {
+				continue
+			}
+			if whole := topics[w.topic]; whole != nil {
+				// A topic goes out in its order, which the Follow rule depends on.
+				delete(topics, w.topic)
+				queue = slices.Insert(queue, 1, whole...)
+				continue
+			}
+			given[w] = true
+			out.Records = append(out.Records,
+				Record{w.stamp, w.branch, w.topic, w.time, w.headTime, w.identity, w.undoes, w.lines.bytes(), w.links})
+			queue = append(queue, l.byStamp[w.head])
+			for _, link := range w.links {
+				queue = append(queue, l.byStamp[link.Target])
+			}
+		}
+		return out
+	}, err
+}
+
+// Import makes stamps from elsewhere known. What is known already stays as it is.
+func (p *Project) Import(ctx context.Context, records []Record) error {
+	var added []*work
+	var undescribed []string
+	for _, r := range records {
+		w := &work{
+			stamp: r.Stamp, head: Commit(r.Stamp), branch: r.Branch, topic: r.Topic, time: r.Time, headTime: r.HeadTime,
+			identity: r.Identity, undoes: r.Undoes, lines: linesFrom(r.Lines), links: r.Links,
+		}
+		slices.Sort(w.lines)
+		var known bool
+		err := p.db.QueryRow("SELECT EXISTS (SELECT 1 FROM work WHERE project = ? AND stamp = ?)", p.ID, w.stamp).Scan(&known)
+		switch {
+		case err != nil:
+			return err
+		case known:
+			// Without lines, saving it only adds its links.
+			w.lines = nil
+		case w.identity == "" && isCommitID(w.stamp):
+			undescribed = append(undescribed, w.stamp)
+		}
+		added = append(added, w)
+	}
+	unmerged := p.Checkout.unmerged(ctx, undescribed)
+	for batch := range slices.Chunk(added, 1000) {
+		err := transact(p.db, func(tx *sql.Tx) error {
+			revision, err := p.nextRevision(tx)
+			for _, w := range batch {
+				if w.revision = revision; unmerged[w.stamp] {
+					w.lines = nil
+				}
+				if err == nil {
+					err = p.saveWork(tx, w)
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unmerged returns the commits that no trunk has. Only those can still be
+// rewritten, so only their lines are worth reading.
+func (c Checkout) unmerged(ctx context.Context, commits []string) map[string]bool {
+	set := map[string]bool{}
+	if c.GitDir == "" || len(commits) == 0 {
+		return set
+	}
+	if trunks := c.trunkTips(ctx); len(trunks) > 0 {
+		ids, _ := c.revList(ctx, append(excluding(trunks), commits...))
+		for _, id := range ids {
+			set[id] = true
+		}
+	}
+	return set
+}
+
+// Expand returns the full id of an abbreviated commit id, or id itself if the repository has no such commit.
+func (c Checkout) Expand(ctx context.Context, id string) string {
+	if c.GitDir == "" || isCommitID(id) {
+		return id
+	}
+	if lines, _ := c.lines(ctx, nil, "rev-parse", "-q", "--verify", "--end-of-options", id+"^{commit}"); len(lines) == 1 {
+		return lines[0]
+	}
+	return id
+}

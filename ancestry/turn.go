@@ -1,0 +1,176 @@
+package ancestry
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+)
+
+const provisionalMark = "+~"
+
+// A Turn is the part of a session between a prompt and its reply.
+type Turn struct {
+	Session, ID string
+	// Time is when the event being stamped happened, and Edited whether it changed a file.
+	Time   time.Time
+	Edited bool
+}
+
+// Provisional returns the stamp for rows of a turn that is still running. It
+// needs neither git nor the store. It is "" where there is no commit.
+func (c Checkout) Provisional(turn Turn) string {
+	if c.Head == "" {
+		return ""
+	}
+	return c.Head + provisionalMark + digest(turn.Session, turn.ID, c.Branch, c.Root)
+}
+
+// Begin makes a provisional stamp known. Call it in the transaction that stores
+// rows with that stamp. It starts no git process.
+func (p *Project) Begin(tx *sql.Tx, turn Turn) error {
+	c := p.Checkout
+	if c.Head == "" {
+		return nil
+	}
+	const insert = `INSERT INTO work (project, stamp, head, branch, topic, worktree, time, session, uncommitted, lines)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, iif(?2 = ?3, NULL, x'')) ON CONFLICT (project, stamp) DO `
+	at := turn.Time.UnixMilli()
+	result, err := tx.Exec(insert+"UPDATE SET time = min(time, ?7), uncommitted = max(uncommitted, ?9) WHERE ?7 < time OR ?9 > uncommitted",
+		p.ID, c.Provisional(turn), c.Head, c.Branch, c.Topic, c.Root, at, turn.Session, turn.Edited)
+	if err != nil {
+		return err
+	}
+	if changed, err := result.RowsAffected(); err != nil || changed == 0 {
+		return err
+	}
+	if c.Topic == "" || c.OwnHead {
+		// If the turn is never settled, its rows go with this commit.
+		if _, err := tx.Exec(insert+"NOTHING", p.ID, c.Head, c.Head, c.Branch, c.Topic, c.Root, at-1, "", false); err != nil {
+			return err
+		}
+	}
+	_, err = p.nextRevision(tx)
+	return err
+}
+
+// Interrupted reports whether the session has an unsettled turn other than this one.
+func (p *Project) Interrupted(turn Turn) (found bool, err error) {
+	err = p.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM work INDEXED BY work_provisional
+		WHERE session <> '' AND session = ? AND project = ? AND stamp <> ?)`,
+		turn.Session, p.ID, p.Checkout.Provisional(turn)).Scan(&found)
+	return found, err
+}
+
+// A Restamp gives a new stamp and branch to a session's rows that have the stamp from.
+// None of them is older than since.
+type Restamp func(tx *sql.Tx, session string, since time.Time, from, to, branch string) error
+
+// Settle looks at the worktree and returns the stamp for its present state,
+// or "" where there is no commit. It also ends the session's turn: restamp is
+// called for each provisional stamp, in one transaction. With no session,
+// restamp may be nil. A settled stamp never changes.
+func (p *Project) Settle(ctx context.Context, session string, restamp Restamp) (string, error) {
+	if p.Checkout.Head == "" {
+		return "", nil
+	}
+	l, err := p.load()
+	if err != nil {
+		return "", err
+	}
+	segments := slices.DeleteFunc(slices.Clone(l.work), func(w *work) bool { return session == "" || w.session != session })
+	l.catchUp(ctx)
+	present, isFresh, err := l.stamp(ctx)
+	if err != nil {
+		return "", err
+	}
+	homes := l.homes(ctx, segments, present, isFresh)
+	// Whatever is left unscanned here is scanned by the next call.
+	_ = l.findCarriers(ctx)
+
+	return present.stamp, transact(p.db, func(tx *sql.Tx) error {
+		for i, segment := range segments {
+			segment.changed = false
+			branch := homes[i].branch
+			if homes[i] == present {
+				branch = p.Checkout.Branch
+			}
+			_, err := tx.Exec("DELETE FROM work WHERE project = ? AND stamp = ?", p.ID, segment.stamp)
+			if err = errors.Join(err, restamp(tx, session, time.UnixMilli(segment.time), segment.stamp, homes[i].stamp, branch)); err != nil {
+				return err
+			}
+			homes[i].changed = true
+		}
+		_, err := l.save(tx)
+		return err
+	})
+}
+
+// homes applies the Turn rule. A turn has one segment for each place that its
+// hooks saw. It is settled as one unit, where it did its work, and is split
+// only where it worked on two branches.
+func (l *ledger) homes(ctx context.Context, segments []*work, present *work, isFresh bool) []*work {
+	if len(segments) == 0 {
+		return nil
+	}
+	c, last := l.Checkout, segments[len(segments)-1]
+	isHere := func(w *work) bool {
+		return w.worktree == c.Root && w.topic == c.Topic && (w.topic != "" || w.branch == c.Branch)
+	}
+	endedHere := slices.ContainsFunc(segments, isHere)
+	homes := make([]*work, len(segments))
+	for i, segment := range segments {
+		committed := l.committedAfter(segment)
+		switch {
+		case isHere(segment) && (segment.uncommitted || committed || isFresh):
+			homes[i] = present
+			if committed && isFresh {
+				// What the turn left uncommitted may be a stray file that no commit will ever carry.
+				present.link(c.Head, "")
+			}
+		case !segment.uncommitted && !committed:
+		case endedHere && segment.topic == "" && segment.worktree == c.Root &&
+			(segment.branch == "" || c.readRef(ctx, "refs/heads/"+segment.branch) == segment.head):
+			// Edits that began on a trunk came along to this branch.
+			homes[i] = present
+		default:
+			homes[i] = l.leaveBehind(segment)
+		}
+	}
+	if !slices.ContainsFunc(homes, func(home *work) bool { return home != nil }) {
+		if homes[len(homes)-1] = present; !endedHere {
+			homes[len(homes)-1] = l.leaveBehind(last)
+		}
+	}
+	// A segment with no work of its own goes with the next one, or else the one before.
+	for i := len(homes) - 2; i >= 0; i-- {
+		if homes[i] == nil {
+			homes[i] = homes[i+1]
+		}
+	}
+	for i := range homes {
+		if homes[i] == nil {
+			homes[i] = homes[i-1]
+		}
+	}
+	return homes
+}
+
+// committedAfter reports whether a segment's topic gained a commit after the segment began.
+func (l *ledger) committedAfter(segment *work) bool {
+	later := l.work[slices.Index(l.work, segment):]
+	head := slices.IndexFunc(later, func(w *work) bool { return w.stamp == segment.head })
+	return segment.topic != "" && slices.ContainsFunc(later[head+1:], func(w *work) bool {
+		return w.topic == segment.topic && w.isCommit()
+	})
+}
+
+// leaveBehind settles a segment on a branch that is no longer checked out here.
+// Its lines cannot be seen, so it becomes an empty draft.
+func (l *ledger) leaveBehind(segment *work) *work {
+	w := l.add(strings.Replace(segment.stamp, provisionalMark, "+", 1), segment.branch, segment.topic)
+	w.time, w.worktree = segment.time, segment.worktree
+	return w
+}

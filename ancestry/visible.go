@@ -1,0 +1,130 @@
+package ancestry
+
+import (
+	"slices"
+	"time"
+)
+
+// A reason says why work is visible.
+type reason struct {
+	rule rule
+	// via is the stamp or commit through which it is.
+	via string
+}
+
+type rule int
+
+const (
+	ruleAncestor rule = iota + 1
+	ruleBeforeShallow
+	ruleOwnTopic
+	ruleUncommitted
+	ruleLink
+	ruleFollow
+	ruleFallBack
+)
+
+// A graph spreads visibility from the stamps that have it to those that go with them.
+type graph struct {
+	dependents map[string][]dependent
+	visible    map[string]reason
+}
+
+type dependent struct {
+	stamp string
+	rule  rule
+}
+
+func (g *graph) goesWith(w *work, target string, by rule) {
+	g.dependents[target] = append(g.dependents[target], dependent{w.stamp, by})
+}
+
+func (g *graph) show(stamp string, why reason) {
+	if g.shows(stamp) {
+		return
+	}
+	g.visible[stamp] = why
+	for queue := []string{stamp}; len(queue) > 0; queue = queue[1:] {
+		for _, d := range g.dependents[queue[0]] {
+			if !g.shows(d.stamp) {
+				g.visible[d.stamp] = reason{d.rule, queue[0]}
+				queue = append(queue, d.stamp)
+			}
+		}
+	}
+}
+
+func (g *graph) shows(stamp string) bool { return g.visible[stamp].rule != 0 }
+
+// graph holds the stored links, and those of the Follow and Fall back rules.
+// The last two are derived each time, because a real carrier may still turn up.
+func (l *ledger) graph() *graph {
+	g := &graph{map[string][]dependent{}, make(map[string]reason, len(l.work))}
+	topics := map[string][]*work{}
+	for _, w := range l.work {
+		for _, link := range w.links {
+			g.goesWith(w, link.Target, ruleLink)
+		}
+		if w.topic != "" {
+			topics[w.topic] = append(topics[w.topic], w)
+		} else if l.fallsBack(w) {
+			g.goesWith(w, w.head, ruleFallBack)
+		}
+	}
+	for _, topic := range topics {
+		l.follow(g, topic)
+	}
+	return g
+}
+
+// abandonedAfter is how long an unsettled turn's edits stay private to its worktree.
+const abandonedAfter = time.Hour
+
+// fallsBack applies the Fall back rule: on a trunk, a draft that no commit
+// carries goes with its HEAD, unless it is still uncommitted in another worktree.
+func (l *ledger) fallsBack(w *work) bool {
+	if w.isCommit() || len(w.links) > 0 {
+		return false
+	}
+	if w.isProvisional() && time.Since(time.UnixMilli(w.time)) > abandonedAfter {
+		return true
+	}
+	return !w.uncommitted || w.worktree == l.Checkout.Root || !exists(w.worktree)
+}
+
+// follow applies the Follow rule to one topic's work. Work that has no lines,
+// or that no commit carries, goes with the next work. Work without lines goes
+// with the previous work if no later work has any.
+func (l *ledger) follow(g *graph, topic []*work) {
+	var next *work
+	var trailing []*work
+	hasLaterLines := false
+	for _, w := range slices.Backward(topic) {
+		isEmpty := len(w.lines) == 0
+		if next != nil && (isEmpty || !w.isCommit() && len(w.links) == 0) {
+			g.goesWith(w, next.stamp, ruleFollow)
+		}
+		if head := l.byStamp[w.head]; w.isProvisional() && !w.uncommitted && head != nil && head.topic == w.topic {
+			g.goesWith(w, w.head, ruleFollow)
+		}
+		if !isEmpty || w.isCommit() {
+			next = w
+			for _, later := range trailing {
+				g.goesWith(later, w.stamp, ruleFollow)
+			}
+			trailing = trailing[:0]
+		}
+		hasLines := !isEmpty && !l.isCancelled(w)
+		if hasLaterLines = hasLaterLines || hasLines; !hasLaterLines {
+			trailing = append(trailing, w)
+		}
+	}
+}
+
+// isCancelled reports whether later work did nothing but remove this work's lines.
+func (l *ledger) isCancelled(w *work) bool {
+	return slices.ContainsFunc(w.links, func(link Link) bool {
+		later := l.byStamp[link.Target]
+		return link.Identity == "" && later != nil && later.lines != nil && len(later.lines) == 0 && later.stamp != w.head
+	})
+}

@@ -1,0 +1,122 @@
+// Package index is backtrail's store: one SQLite file with FTS5 tables.
+//
+// Start with [Open], write with [Index.Add], and read with the query package.
+// Every write is redacted, bounded in size and safe to repeat. A store written
+// by one release opens in every later one.
+//
+// Build with cgo and the tag fts5.
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+)
+
+// Errors that callers tell apart with [errors.Is].
+var (
+	ErrBusy    = errors.New("the store is locked by another process")
+	ErrCorrupt = errors.New("the store is damaged")
+	ErrNewer   = errors.New("the store was written by a newer backtrail")
+	ErrNoFTS5  = errors.New("this binary was built without SQLite's FTS5")
+)
+
+// Options adjust [Open]. The zero value suits most programs.
+type Options struct {
+	// Wait is how long one write waits for another process's lock. The default is 10 seconds.
+	Wait time.Duration
+}
+
+// An Index is an open store. It is safe for concurrent use.
+type Index struct {
+	db   *sql.DB
+	path string
+	wait atomic.Int64
+}
+
+// Open opens the store at path, creating or migrating it as needed.
+// A store that cannot be written is opened for reading.
+func Open(ctx context.Context, path string, opts Options) (*Index, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Wait == 0 {
+		opts.Wait = 10 * time.Second
+	}
+	ix := &Index{path: path}
+	ix.wait.Store(int64(opts.Wait))
+	if err := ix.open(ctx); err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, classify(err))
+	}
+	return ix, nil
+}
+
+func (ix *Index) open(ctx context.Context) error {
+	if errUnsupported != nil {
+		return errUnsupported
+	}
+	info, err := os.Stat(ix.path)
+	if errors.Is(err, os.ErrNotExist) {
+		err = ix.create()
+	}
+	if err != nil {
+		return err
+	}
+	if info != nil && info.IsDir() {
+		return errors.New("it is a folder, and the store is a file")
+	}
+	err = ix.connect(ctx, "mode=rw")
+	if !isUnwritable(err) {
+		return err
+	}
+	// In a read-only folder SQLite cannot make the WAL's side files.
+	if wal, _ := os.Stat(ix.path + "-wal"); wal == nil || wal.Size() == 0 {
+		return ix.connect(ctx, "mode=ro&immutable=1")
+	}
+	return ix.connect(ctx, "mode=ro&vfs=unix-none&_locking_mode=EXCLUSIVE")
+}
+
+// create makes the file before SQLite does, since SQLite gives the WAL the same mode.
+func (ix *Index) create() error {
+	if err := os.MkdirAll(filepath.Dir(ix.path), 0o700); err != nil {
+		return err
+	}
+	// Closing any descriptor of a file drops this process's SQLite locks on it, hence O_EXCL.
+	file, err := os.OpenFile(ix.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (ix *Index) connect(ctx context.Context, mode string) error {
+	dsn := url.URL{Scheme: "file", Path: ix.path, RawQuery: fmt.Sprintf(
+		"%s&_txlock=immediate&_synchronous=NORMAL&_busy_timeout=%d", mode, ix.patience().Milliseconds())}
+	ix.db = openDB(dsn.String(), ix.patience)
+	ix.db.SetMaxOpenConns(1)
+	if err := ix.migrate(ctx, migrations); err != nil {
+		return errors.Join(err, ix.db.Close())
+	}
+	return nil
+}
+
+func (ix *Index) patience() time.Duration { return time.Duration(ix.wait.Load()) }
+
+// SetWait changes how long later writes wait for another process's lock.
+func (ix *Index) SetWait(wait time.Duration) { ix.wait.Store(int64(wait)) }
+
+// DB returns the database, for the query and ancestry packages. It has one
+// connection, so finish with one result before asking for the next.
+func (ix *Index) DB() *sql.DB { return ix.db }
+
+// Close folds the WAL into the store and releases it.
+func (ix *Index) Close() error { return ix.db.Close() }

@@ -1,0 +1,32 @@
+package index
+
+import (
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/words"
+)
+
+// parts returns the spellings that the tokenizer would not find in text. They
+// go in a column of their own, so the stored text stays exactly as it was.
+//
+// A line with CJK or a name such as C++ is repeated whole, so that a phrase
+// can still run across it. Elsewhere each identifier is split once.
+func parts(text string) string {
+	var out strings.Builder
+	seen := map[string]bool{}
+	for line := range strings.Lines(text) {
+		if words.NeedsMarks(line) {
+			out.WriteString(words.Mark(line))
+			continue
+		}
+		for start, end := range words.Tokens(line) {
+			token := line[start:end]
+			if words.IsCompound(token) && !seen[token] {
+				seen[token] = true
+				out.WriteString(words.Mark(token))
+				out.WriteByte('\n')
+			}
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,72 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+)
+
+// removeStep keeps one transaction's deletions within tens of milliseconds.
+const removeStep = 400
+
+// Remove deletes rows and leaves a tombstone on each ID. Their text stays in
+// the file's free space until [Index.Compact].
+func (ix *Index) Remove(ctx context.Context, ids []string) error {
+	return ix.eachStep(ctx, ids, func(tx *sql.Tx, ids []string) error {
+		if err := Drop(tx, ids); err != nil {
+			return err
+		}
+		return execAll(tx, ids, "INSERT OR IGNORE INTO tombstones SELECT value FROM json_each(?)")
+	})
+}
+
+// Blank empties the text of snapshots. They still mark that a compaction took place.
+func (ix *Index) Blank(ctx context.Context, ids []string) error {
+	return ix.eachStep(ctx, ids, func(tx *sql.Tx, ids []string) error {
+		return execAll(tx, ids, unindexSnapshots,
+			"UPDATE session_snapshots SET snapshot_md = '', parts = ''"+byKey,
+			"INSERT INTO snapshots_fts (rowid, snapshot_md, parts) SELECT id, '', '' FROM session_snapshots"+byKey)
+	})
+}
+
+// Drop deletes rows without a tombstone, as when a document is replaced.
+func Drop(tx *sql.Tx, ids []string) error {
+	return execAll(tx, ids,
+		`INSERT INTO observations_fts (observations_fts, rowid, text, parts)
+			SELECT 'delete', id, text, parts FROM observations`+byKey+" ORDER BY id",
+		"DELETE FROM observations"+byKey,
+		unindexSnapshots,
+		"DELETE FROM session_snapshots"+byKey)
+}
+
+const (
+	byKey            = " WHERE key IN (SELECT value FROM json_each(?))"
+	unindexSnapshots = `INSERT INTO snapshots_fts (snapshots_fts, rowid, snapshot_md, parts)
+		SELECT 'delete', id, snapshot_md, parts FROM session_snapshots` + byKey
+)
+
+func (ix *Index) eachStep(ctx context.Context, ids []string, step func(*sql.Tx, []string) error) error {
+	for chunk := range slices.Chunk(ids, removeStep) {
+		if err := ix.transact(ctx, func(tx *sql.Tx) error { return step(tx, chunk) }); err != nil {
+			return err
+		}
+		if err := ix.merge(ctx, bulkMergePages); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func execAll(tx *sql.Tx, ids []string, statements ...string) error {
+	list, err := json.Marshal(ids)
+	if err != nil {
+		return err
+	}
+	for _, statement := range statements {
+		if _, err := tx.Exec(statement, string(list)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

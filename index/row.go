@@ -1,0 +1,133 @@
+package index
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/excerpt"
+)
+
+// A Kind says what a row records.
+type Kind string
+
+// The kinds of row.
+const (
+	Prompt   Kind = "prompt"   // what the user typed
+	Answer   Kind = "answer"   // the user's choice when the agent asked
+	Reply    Kind = "reply"    // the agent's or a subagent's answer
+	Command  Kind = "command"  // a shell command and its output
+	Failure  Kind = "failure"  // a command or tool call that failed
+	Edit     Kind = "edit"     // a change to a file
+	Read     Kind = "read"     // a file that was read; the path only
+	Task     Kind = "task"     // a change to the agent's task list
+	Plan     Kind = "plan"     // a plan that the user approved
+	Summary  Kind = "summary"  // the client's own compaction summary
+	Note     Kind = "note"     // a fact or decision stored on purpose
+	Doc      Kind = "doc"      // a chunk of a fetched document
+	Snapshot Kind = "snapshot" // a stored Session Guide
+)
+
+// Kinds lists every kind.
+func Kinds() []Kind {
+	return []Kind{Prompt, Answer, Reply, Command, Failure, Edit, Read, Task, Plan, Summary, Note, Doc, Snapshot}
+}
+
+// Values of [Row.Status].
+const (
+	Pending     = "pending"     // a task not begun
+	InProgress  = "in_progress" // a task begun
+	Completed   = "completed"   // a task done
+	Deleted     = "deleted"     // a task dropped
+	Background  = "background"  // a command whose end was not seen
+	Interrupted = "interrupted" // a command that the user stopped
+)
+
+// A Row is one thing that happened. Only Project and Text are required.
+type Row struct {
+	// ID is the row's unique key; see [Key]. When empty, it is derived from
+	// Kind, Text, Project and Session.
+	ID      string    `json:"id"`
+	Kind    Kind      `json:"kind"`
+	Text    string    `json:"text"`
+	Time    time.Time `json:"time"`
+	Session string    `json:"session_id"`
+	Project string    `json:"project"`
+	Branch  string    `json:"branch"`
+	// Stamp decides where the row is visible. A row without one is visible everywhere.
+	Stamp    string `json:"-"`
+	Worktree string `json:"worktree,omitempty"`
+	Agent    string `json:"agent_id,omitempty"`
+	// Command is the start of Text when the rest of Text is that command's output.
+	Command    string `json:"command,omitempty"`
+	ExitCode   *int   `json:"exit_code,omitempty"`
+	DurationMS int64  `json:"duration_ms,omitempty"`
+	// Path is relative to Worktree when the file lies inside it.
+	Path string `json:"path,omitempty"`
+	// Source is a document's URL or path, or the tool that a row came from.
+	Source string `json:"source,omitempty"`
+	// Ref is a task's number. A task row without one holds the whole list.
+	Ref    string `json:"ref,omitempty"`
+	Status string `json:"status,omitempty"`
+	// Digest is a hash of a failure's error, or of a file's content after an edit.
+	Digest string `json:"digest,omitempty"`
+	Pinned bool   `json:"pinned,omitempty"`
+}
+
+// Output returns the part of Text that follows Command.
+func (r Row) Output() string {
+	return strings.TrimPrefix(strings.TrimPrefix(r.Text, r.Command), "\n")
+}
+
+const (
+	maxText    = 16 << 10
+	maxOutput  = 4 << 10
+	maxField   = 2 << 10
+	keyLength  = 12 // 60 bits: at a million rows, one chance in two million that any two collide
+	keyLetters = "0123456789abcdefghjkmnpqrstvwxyz"
+)
+
+// Key derives a row's ID from whatever identifies its event, so that the same
+// event gets the same ID on every machine and by every route.
+func Key(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return base32.NewEncoding(keyLetters).EncodeToString(sum[:10])[:keyLength]
+}
+
+// Clean returns the row as it would be stored: valid UTF-8, redacted and
+// within the size limits. Writing a row cleans it, so call Clean only to keep
+// a row somewhere else. Cleaning a clean row changes nothing.
+func (r Row) Clean() Row {
+	if !strings.HasPrefix(r.Text, r.Command) {
+		r.Command = ""
+	}
+	switch {
+	case r.Command != "":
+		output := r.Output()
+		if output != "" && printsSecretFile(r.Command) {
+			output = withheld
+		}
+		r.Command = cleanText(r.Command, maxText-maxOutput-1)
+		r.Text = r.Command
+		if output != "" {
+			r.Text += "\n" + cleanText(output, maxOutput)
+		}
+	case r.Kind == Edit && IsSecretFile(r.Path):
+		r.Text = cleanText(r.Path, maxField)
+		r.Digest = ""
+	default:
+		r.Text = cleanText(r.Text, maxText)
+	}
+	for _, field := range []*string{&r.Session, &r.Branch, &r.Agent, &r.Path, &r.Source, &r.Ref, &r.Status, &r.Digest} {
+		*field = cleanText(*field, maxField)
+	}
+	return r
+}
+
+// cleanText redacts before it cuts, since half a secret matches no rule.
+func cleanText(text string, limit int) string {
+	// A NUL would end the text for SQLite's functions.
+	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+	return excerpt.Clip(redact(text), limit)
+}

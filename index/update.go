@@ -1,0 +1,67 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// None of these changes touches indexed text, so the FTS5 tables stay as they are.
+
+// Restamp gives a new stamp and branch to a session's rows that have the stamp
+// from, none of which is older than since.
+func Restamp(tx *sql.Tx, session string, since time.Time, from, to, branch string) error {
+	_, err := tx.Exec(`UPDATE observations SET commit_sha = ?1, branch = ?2
+		WHERE session_id = ?3 AND commit_sha = ?4 AND time >= ?5;
+		UPDATE session_snapshots SET commit_sha = ?, branch = ? WHERE session_id = ? AND commit_sha = ?`,
+		to, branch, session, from, since.UnixMilli(), to, branch, session, from)
+	return err
+}
+
+// Finish records the exit code of a command that was running in the background.
+func Finish(tx *sql.Tx, id string, exitCode int) error {
+	_, err := tx.Exec(`UPDATE observations SET status = '', exit_code = ?1, kind = iif(?1 = 0, kind, ?2)
+		WHERE key = ?3 AND status = ?4`, exitCode, string(Failure), id, Background)
+	return err
+}
+
+// Pin pins or unpins a note. It reports false if no note has that ID.
+func (ix *Index) Pin(ctx context.Context, id string, pinned bool) (bool, error) {
+	n, err := affected(ix.db.ExecContext(ctx,
+		"UPDATE observations SET pinned = ? WHERE key = ? AND kind = ?", pinned, id, string(Note)))
+	return n > 0, classify(err)
+}
+
+// SetDisabled stops or resumes the storing of a project's rows.
+func (ix *Index) SetDisabled(ctx context.Context, project string, disabled bool) error {
+	_, err := ix.db.ExecContext(ctx, `INSERT INTO projects (project, disabled) VALUES (?1, ?2)
+		ON CONFLICT (project) DO UPDATE SET disabled = ?2`, project, disabled)
+	return classify(err)
+}
+
+// Disabled reports whether a project's rows are being dropped.
+func (ix *Index) Disabled(ctx context.Context, project string) (disabled bool, err error) {
+	err = ix.db.QueryRowContext(ctx, "SELECT disabled FROM projects WHERE project = ?", project).Scan(&disabled)
+	return disabled, ignoreNoRows(err)
+}
+
+// Bookmark returns what [SetBookmark] stored under name, or "".
+func (ix *Index) Bookmark(ctx context.Context, name string) (value string, err error) {
+	err = ix.db.QueryRowContext(ctx, "SELECT value FROM bookmarks WHERE name = ?", Key(name)).Scan(&value)
+	return value, ignoreNoRows(err)
+}
+
+// SetBookmark records how far an outside source has been read, in the
+// transaction that stores its rows. Only a hash of name is kept.
+func SetBookmark(tx *sql.Tx, name, value string) error {
+	_, err := tx.Exec("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", Key(name), value)
+	return err
+}
+
+func ignoreNoRows(err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	return classify(err)
+}

@@ -1,0 +1,191 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// Add stores rows in one transaction and returns how many were new. It skips
+// a row whose ID is already stored or was removed, and rows of a disabled project.
+func (ix *Index) Add(ctx context.Context, rows ...Row) (int, error) {
+	return ix.Write(ctx, NewBatch(rows...))
+}
+
+// A Batch is rows made ready for writing, and what must be committed with them.
+// The costly work is done as rows join it, before the write lock is taken.
+type Batch struct {
+	// Revive lets in rows that were removed earlier, as when a user writes a note again.
+	Revive bool
+	// Before and After run in the batch's transaction, around the rows' insertion.
+	Before, After func(*sql.Tx) error
+
+	rows  []markedRow
+	bytes int
+}
+
+type markedRow struct {
+	Row
+	parts string
+}
+
+// NewBatch returns a batch that holds rows.
+func NewBatch(rows ...Row) *Batch {
+	b := &Batch{}
+	for _, row := range rows {
+		b.Add(row)
+	}
+	return b
+}
+
+// Add cleans a row, fills in its defaults, and returns it as it will be stored.
+func (b *Batch) Add(row Row) Row {
+	row = row.Clean()
+	row.Kind = cmp.Or(row.Kind, Note)
+	if row.Time.IsZero() {
+		row.Time = time.Now()
+	}
+	if row.ID == "" {
+		row.ID = Key(string(row.Kind), row.Text, row.Project, row.Session)
+	}
+	b.rows = append(b.rows, markedRow{row, parts(row.Text)})
+	b.bytes += len(row.Text)
+	return row
+}
+
+// Full reports that the batch is as large as bulk work should write at once:
+// tens of milliseconds of the write lock.
+func (b *Batch) Full() bool { return len(b.rows) >= 1500 || b.bytes >= 768<<10 }
+
+// Write commits a batch and returns how many of its rows were new.
+func (ix *Index) Write(ctx context.Context, b *Batch) (added int, err error) {
+	err = ix.transact(ctx, func(tx *sql.Tx) error {
+		if b.Before != nil {
+			if err := b.Before(tx); err != nil {
+				return err
+			}
+		}
+		if added, err = b.insert(ctx, tx); err != nil || b.After == nil {
+			return err
+		}
+		return b.After(tx)
+	})
+	if err != nil {
+		return 0, err
+	}
+	if b.Full() {
+		// The rows are safe; a merge that fails is made up for by the next one.
+		time.Sleep(bulkPause)
+		_ = ix.merge(ctx, bulkMergePages)
+	}
+	return added, nil
+}
+
+// An idRange is the ids that one project's new rows took.
+type idRange struct {
+	first, next int64
+	disabled    bool
+}
+
+const insertObservation = `INSERT INTO observations (id, key, project, session_id, kind, time, commit_sha, branch,
+	worktree, agent_id, path, source, ref, status, digest, exit_code, duration_ms, pinned, command_len, text, parts)
+	SELECT ?1, ?2, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?
+	WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?2) ON CONFLICT (key) DO NOTHING`
+
+func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
+	insert, err := tx.PrepareContext(ctx, insertObservation)
+	if err != nil {
+		return 0, err
+	}
+	defer insert.Close()
+	added, ranges := 0, map[string]*idRange{}
+	for _, r := range b.rows {
+		ids := ranges[r.Project]
+		if ids == nil {
+			if ids, err = nextIDs(ctx, tx, r.Project); err != nil {
+				return 0, err
+			}
+			ranges[r.Project] = ids
+		}
+		if ids.disabled {
+			continue
+		}
+		if b.Revive {
+			if _, err := tx.ExecContext(ctx, "DELETE FROM tombstones WHERE key = ?", r.ID); err != nil {
+				return 0, err
+			}
+		}
+		var n int64
+		if r.Kind == Snapshot {
+			n, err = insertSnapshot(ctx, tx, r)
+		} else {
+			n, err = affected(insert.ExecContext(ctx, ids.next, r.ID, r.Project, r.Session, string(r.Kind),
+				r.Time.UnixMilli(), r.Stamp, r.Branch, r.Worktree, r.Agent, r.Path, r.Source, r.Ref, r.Status,
+				r.Digest, r.ExitCode, r.DurationMS, r.Pinned, len(r.Command), r.Text, r.parts))
+			ids.next += n
+		}
+		if err != nil {
+			return 0, err
+		}
+		added += int(n)
+	}
+	for _, ids := range ranges {
+		if err := indexRange(ctx, tx, ids); err != nil {
+			return 0, err
+		}
+	}
+	return added, nil
+}
+
+func nextIDs(ctx context.Context, tx *sql.Tx, project string) (*idRange, error) {
+	if project == "" {
+		return nil, errors.New("a row needs a project")
+	}
+	if _, err := tx.ExecContext(ctx, "INSERT OR IGNORE INTO projects (project) VALUES (?)", project); err != nil {
+		return nil, err
+	}
+	var ids idRange
+	err := tx.QueryRowContext(ctx, `SELECT disabled, 1 + coalesce(
+		(SELECT max(id) FROM observations WHERE id >= number << 32 AND id < (number + 1) << 32), number << 32)
+		FROM projects WHERE project = ?`, project).Scan(&ids.disabled, &ids.first)
+	ids.next = ids.first
+	return &ids, err
+}
+
+// indexRange feeds new rows to FTS5 in one statement, which makes one segment of them.
+func indexRange(ctx context.Context, tx *sql.Tx, ids *idRange) error {
+	if ids.next == ids.first {
+		return nil
+	}
+	_, err := tx.ExecContext(ctx, `INSERT INTO observations_fts (rowid, text, parts)
+		SELECT id, text, parts FROM observations WHERE id >= ? AND id < ?`, ids.first, ids.next)
+	if err == nil && ids.first/mergeEvery != ids.next/mergeEvery {
+		_, err = mergeStep(ctx, tx, hookMergePages)
+	}
+	return err
+}
+
+// snapshotTime has a fixed width, so that it sorts as text.
+const snapshotTime = "2006-01-02T15:04:05.000Z"
+
+func insertSnapshot(ctx context.Context, tx *sql.Tx, r markedRow) (int64, error) {
+	n, err := affected(tx.ExecContext(ctx, `INSERT INTO session_snapshots
+		(key, session_id, captured_at, snapshot_md, project, commit_sha, branch, worktree, parts)
+		SELECT ?1, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?
+		WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?1) ON CONFLICT (key) DO NOTHING`,
+		r.ID, r.Session, r.Time.UTC().Format(snapshotTime), r.Text, r.Project, r.Stamp, r.Branch, r.Worktree, r.parts))
+	if n == 1 {
+		_, err = tx.ExecContext(ctx, `INSERT INTO snapshots_fts (rowid, snapshot_md, parts)
+			SELECT id, snapshot_md, parts FROM session_snapshots WHERE key = ?`, r.ID)
+	}
+	return n, err
+}
+
+func affected(result sql.Result, err error) (int64, error) {
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}

@@ -1,0 +1,153 @@
+// Package toolchain knows what the commands of common build tools mean: which
+// build or test, which change dependencies, and which write files.
+package toolchain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/shell"
+)
+
+// launchers run the tool that follows them.
+var launchers = [][]string{
+	{"npx"}, {"bunx"}, {"uvx"}, {"pnpm", "exec"}, {"pnpm", "dlx"}, {"uv", "run"}, {"poetry", "run"},
+	{"bundle", "exec"}, {"go", "tool"}, {"python", "-m"}, {"python3", "-m"}, {"mise", "exec", "--"},
+}
+
+// checkers build, test or lint. A tool with no subcommands listed always does.
+var checkers = map[string][]string{
+	"go": {"build", "test", "vet", "install"}, "cargo": {"build", "test", "check", "clippy", "nextest", "bench"},
+	"npm": {"test", "t", "run"}, "pnpm": {"test", "run", "build", "lint", "typecheck", "vitest", "jest", "tsc"},
+	"yarn": {"test", "run", "build", "lint", "typecheck", "vitest", "jest", "tsc"}, "bun": {"test", "run", "build"},
+	"deno": {"test", "check", "lint"}, "dotnet": {"build", "test"}, "swift": {"build", "test"}, "mix": {"test", "compile"},
+	"mise": {"run", "test", "lint", "build"}, "zig": {"build", "test"}, "bazel": {"build", "test"},
+	"make": nil, "just": nil, "task": nil, "cmake": nil, "ctest": nil, "ninja": nil, "mvn": nil, "gradle": nil, "gradlew": nil,
+	"pytest": nil, "unittest": nil, "tox": nil, "mypy": nil, "ruff": nil, "pyright": nil, "rspec": nil, "phpunit": nil,
+	"jest": nil, "vitest": nil, "mocha": nil, "tsc": nil, "eslint": nil, "playwright": nil, "golangci-lint": nil,
+	"gotestsum": nil, "gcc": nil, "g++": nil, "cc": nil, "clang": nil, "clang++": nil, "rustc": nil, "javac": nil,
+}
+
+var (
+	// scenery sets a command up or labels its output.
+	scenery = []string{"cd", "pushd", "popd", "echo", "printf", "true", ":", "set", "export", "source", ".", "sleep", "clear"}
+	// probes answer "no" with exit code 1.
+	probes = []string{"grep", "egrep", "fgrep", "rg", "ag", "test", "[", "diff", "cmp", "which", "type", "command", "pgrep", "lsof"}
+	// viewers only look around.
+	viewers = []string{
+		"ls", "cat", "head", "tail", "find", "fd", "wc", "pwd", "tree", "stat", "file", "du", "df", "ps", "date",
+		"jq", "sort", "awk", "nl", "less", "readlink", "xxd",
+	}
+	gitViewers = []string{
+		"status", "log", "diff", "show", "grep", "blame", "ls-files", "ls-tree", "rev-parse", "rev-list", "cat-file",
+		"merge-base", "reflog", "check-ignore", "show-ref", "for-each-ref", "diff-tree", "describe",
+	}
+)
+
+// tool returns a call without its launcher.
+func tool(call shell.Call) shell.Call {
+	for _, launcher := range launchers {
+		n := len(launcher)
+		if len(call.Args) > n && call.Program() == launcher[0] && slices.Equal(call.Args[1:n], launcher[1:]) {
+			call.Args = call.Args[n:]
+			for len(call.Args) > 1 && strings.HasPrefix(call.Args[0], "-") {
+				call.Args = call.Args[1:]
+			}
+			return tool(call)
+		}
+	}
+	return call
+}
+
+// valueFlags take the next argument, which is therefore no subcommand or package.
+var valueFlags = []string{
+	"-C", "-c", "-p", "-r", "-e", "-i", "-F", "-o", "-run", "-tags", "-timeout", "-count", "-bench", "--package",
+	"--filter", "--workspace", "--prefix", "--dir", "--cwd", "--features", "--manifest-path", "--path", "--git",
+	"--index-url", "--extra-index-url", "--registry", "--group", "--extra", "--python", "--target", "--branch", "--rename",
+}
+
+func operands(call shell.Call) []string {
+	var out []string
+	for i := 1; i < len(call.Args); i++ {
+		switch arg := call.Args[i]; {
+		case arg == "--":
+			return out
+		case slices.Contains(valueFlags, arg), arg == "-w" && call.Program() == "npm":
+			i++
+		case arg != "" && arg[0] != '-' && arg[0] != '+':
+			out = append(out, arg)
+		}
+	}
+	return out
+}
+
+func subcommand(call shell.Call) string {
+	if words := operands(call); len(words) > 0 {
+		return words[0]
+	}
+	return ""
+}
+
+// IsCheck reports whether a call builds, tests or lints.
+func IsCheck(call shell.Call) bool {
+	call = tool(call)
+	subcommands, known := checkers[call.Program()]
+	return known && (subcommands == nil || slices.Contains(subcommands, subcommand(call)))
+}
+
+// IsProbe reports whether exit code 1 from a call means "no", and not a failure.
+func IsProbe(call shell.Call) bool {
+	if call.Program() == "git" {
+		return slices.Contains([]string{"grep", "diff", "check-ignore", "merge-base"}, subcommand(call))
+	}
+	return slices.Contains(probes, call.Program())
+}
+
+// OnlyLooks reports whether calls do no more than look around.
+func OnlyLooks(calls []shell.Call) bool {
+	return !slices.ContainsFunc(calls, func(call shell.Call) bool {
+		program := call.Program()
+		looks := slices.Contains(viewers, program) || slices.Contains(probes, program) || slices.Contains(scenery, program) ||
+			program == "git" && slices.Contains(gitViewers, subcommand(call))
+		return len(Written(call)) > 0 || !looks && !call.Piped
+	})
+}
+
+// Steps returns what a command line does, without its changes of folder, its
+// redirections and the filters after a pipe. Two runs of the same command have
+// the same steps.
+func Steps(calls []shell.Call) []string {
+	var steps, all []string
+	for _, call := range calls {
+		all = append(all, call.String())
+		if IsCheck(call) || !call.Piped && !slices.Contains(scenery, call.Program()) {
+			steps = append(steps, step(call))
+		}
+	}
+	if len(steps) == 0 {
+		return all
+	}
+	return steps
+}
+
+// Checks returns the steps that build, test or lint.
+func Checks(calls []shell.Call) []string {
+	var steps []string
+	for _, call := range calls {
+		if IsCheck(call) {
+			steps = append(steps, step(call))
+		}
+	}
+	return steps
+}
+
+// chatter changes how much a check prints, not what it checks.
+var chatter = []string{"-v", "-vv", "-q", "--verbose", "--quiet", "--silent", "-count=1", "--no-color"}
+
+func step(call shell.Call) string {
+	if IsCheck(call) {
+		call = tool(call)
+		call.Args = slices.DeleteFunc(slices.Clone(call.Args), func(arg string) bool { return slices.Contains(chatter, arg) })
+	}
+	return call.String()
+}

@@ -1,0 +1,146 @@
+-- The backtrail store, format 1. PRAGMA user_version holds the format.
+--
+-- History is in observations and session_snapshots. Each has an FTS5 table
+-- that indexes it without copying its text, and that can be rebuilt from it.
+-- The writer keeps the two in step inside one transaction. There are no
+-- triggers, because a trigger makes FTS5 flush a segment for every row.
+--
+-- Times are Unix milliseconds unless a column says otherwise.
+-- Every process parses these statements when it starts, so they stay few.
+
+-- Tables of the index package ------------------------------------------------
+
+-- A project's rows have ids from number << 32 upwards, so a search narrows to
+-- one project with a rowid range.
+CREATE TABLE projects (
+  number   INTEGER PRIMARY KEY,
+  project  TEXT NOT NULL UNIQUE,
+  disabled INTEGER NOT NULL DEFAULT 0
+);
+
+-- One row for each thing that happened.
+--   key          the id that users see; derived from the event, so that writing it again does nothing
+--   commit_sha   the stamp: a commit id, <commit id>+<hash> for uncommitted work, NULL for "always visible"
+--   command_len  for a command, how many bytes of text are the command line; the rest is its output
+--   ref, status  a task's number and state; status also marks a command that did not finish
+--   digest       a failure's error without its noise, or a file's content after an edit, hashed
+--   parts        spellings that the tokenizer would miss in text: split identifiers, CJK, C++
+CREATE TABLE observations (
+  id          INTEGER PRIMARY KEY,
+  key         TEXT NOT NULL UNIQUE,
+  project     TEXT NOT NULL,
+  session_id  TEXT NOT NULL,
+  kind        TEXT NOT NULL,
+  time        INTEGER NOT NULL,
+  commit_sha  TEXT,
+  branch      TEXT NOT NULL,
+  worktree    TEXT NOT NULL,
+  agent_id    TEXT NOT NULL,
+  path        TEXT NOT NULL,
+  source      TEXT NOT NULL,
+  ref         TEXT NOT NULL,
+  status      TEXT NOT NULL,
+  digest      TEXT NOT NULL,
+  exit_code   INTEGER,
+  duration_ms INTEGER NOT NULL,
+  pinned      INTEGER NOT NULL,
+  command_len INTEGER NOT NULL,
+  text        TEXT NOT NULL,
+  parts       TEXT NOT NULL
+);
+CREATE INDEX observations_by_session ON observations (session_id, time);
+CREATE INDEX observations_by_time ON observations (project, time);
+CREATE INDEX observations_prompts ON observations (project, time) WHERE kind = 'prompt';
+CREATE INDEX observations_pinned ON observations (project, time) WHERE pinned = 1;
+CREATE INDEX observations_by_source ON observations (project, source, time) WHERE source <> '';
+CREATE INDEX observations_by_error ON observations (project, digest, time) WHERE kind = 'failure';
+
+-- The Session Guide as it stood before each compaction. captured_at is RFC 3339 in UTC.
+CREATE TABLE session_snapshots (
+  id          INTEGER PRIMARY KEY,
+  session_id  TEXT NOT NULL,
+  captured_at TEXT NOT NULL,
+  snapshot_md TEXT NOT NULL,
+  key         TEXT NOT NULL UNIQUE,
+  project     TEXT NOT NULL,
+  commit_sha  TEXT,
+  branch      TEXT NOT NULL,
+  worktree    TEXT NOT NULL,
+  parts       TEXT NOT NULL
+);
+CREATE INDEX snapshots_by_session ON session_snapshots (session_id, captured_at);
+
+CREATE VIRTUAL TABLE observations_fts USING fts5 (
+  text, parts, commit_sha UNINDEXED,
+  content = 'observations', content_rowid = 'id', tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE VIRTUAL TABLE snapshots_fts USING fts5 (
+  snapshot_md, parts, commit_sha UNINDEXED,
+  content = 'session_snapshots', content_rowid = 'id', tokenize = 'porter unicode61 remove_diacritics 2'
+);
+-- The writer merges segments itself, in steps too small for a hook to notice.
+INSERT INTO observations_fts (observations_fts, rank) VALUES ('automerge', 0), ('crisismerge', 64);
+
+-- Keys of removed rows, so that an import does not bring them back.
+CREATE TABLE tombstones (key TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- How far each outside source has been read: a transcript's offset, a page's validators.
+CREATE TABLE bookmarks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- Tables of the ancestry package ---------------------------------------------
+
+-- Signs by which a checkout is known to belong to a project: root:<commit>,
+-- remote:<hash of the URL>, path:<folder> and name:<folder name>.
+CREATE TABLE project_marks (
+  mark    TEXT NOT NULL,
+  project TEXT NOT NULL,
+  PRIMARY KEY (mark, project)
+) WITHOUT ROWID;
+
+-- What each stamp stands for. Recorded at capture; it cannot be derived again.
+--   head, head_time  the commit that the work stands on, and its time in seconds
+--   topic            the identity of its branch; empty on a trunk
+--   session          set while the stamp is provisional: the session whose turn will settle it
+--   uncommitted      the work was last seen uncommitted in its worktree
+--   identity         hash of a commit's author, author time and subject
+--   undoes           the earlier work from which this one only removes lines
+--   revision         when work was learned late, so that commits already scanned are read again
+--   lines            8 bytes for each changed line, never its text; NULL until git has been asked
+CREATE TABLE work (
+  id          INTEGER PRIMARY KEY,
+  project     TEXT NOT NULL,
+  stamp       TEXT NOT NULL,
+  head        TEXT NOT NULL,
+  head_time   INTEGER NOT NULL DEFAULT 0,
+  branch      TEXT NOT NULL,
+  topic       TEXT NOT NULL,
+  worktree    TEXT NOT NULL,
+  time        INTEGER NOT NULL,
+  session     TEXT NOT NULL DEFAULT '',
+  uncommitted INTEGER NOT NULL DEFAULT 0,
+  identity    TEXT NOT NULL DEFAULT '',
+  undoes      TEXT NOT NULL DEFAULT '',
+  revision    INTEGER NOT NULL DEFAULT 0,
+  lines       BLOB,
+  paths       TEXT NOT NULL DEFAULT '',
+  UNIQUE (project, stamp)
+);
+CREATE INDEX work_provisional ON work (session) WHERE session <> '';
+
+-- Work is visible wherever its target is: a commit that carries it, or later
+-- work that overwrote it. Derived, but kept, since git may prune the commits.
+CREATE TABLE work_links (
+  project  TEXT NOT NULL,
+  stamp    TEXT NOT NULL,
+  target   TEXT NOT NULL,
+  identity TEXT NOT NULL,
+  PRIMARY KEY (project, stamp, target)
+) WITHOUT ROWID;
+
+-- Progress and caches, by name: a worktree's last state, a clone's scanned
+-- tips, the ancestors of a HEAD, the last visible set.
+CREATE TABLE ancestry_state (
+  name    TEXT PRIMARY KEY,
+  project TEXT NOT NULL,
+  value   BLOB NOT NULL
+);
