@@ -21,6 +21,12 @@ var gitOptions = []string{
 	"-c", "core.fsmonitor=false", "-c", "core.bigFileThreshold=1m", "-c", "log.showSignature=false",
 }
 
+// GitVersion returns what the installed git calls itself.
+func GitVersion(ctx context.Context) (string, error) {
+	lines, err := Checkout{}.lines(ctx, nil, "version")
+	return first(lines), err
+}
+
 // errEnough lets a reader stop git early.
 var errEnough = errors.New("read enough")
 

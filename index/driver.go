@@ -56,8 +56,8 @@ func (c pollingConn) setBusyTimeout(wait time.Duration) {
 	_, _ = c.Exec(fmt.Sprintf("PRAGMA busy_timeout = %d", wait.Milliseconds()), nil)
 }
 
-// classify adds this package's name for the cause to a SQLite error.
-func classify(err error) error {
+// Classify wraps an error from [Index.DB] in [ErrBusy] or [ErrCorrupt] where one applies.
+func Classify(err error) error {
 	var cause sqlite3.Error
 	if !errors.As(err, &cause) || errors.Is(err, ErrBusy) || errors.Is(err, ErrCorrupt) {
 		return err

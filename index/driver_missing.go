@@ -14,6 +14,7 @@ var errUnsupported = fmt.Errorf("%w; install a C compiler and run `make build`, 
 
 func openDB(string, func() time.Duration) *sql.DB { return nil }
 
-func classify(err error) error { return err }
+// Classify returns err as it is, since this build has no SQLite.
+func Classify(err error) error { return err }
 
 func isUnwritable(error) bool { return false }

@@ -27,6 +27,9 @@ var (
 	ErrNoFTS5  = errors.New("this binary was built without SQLite's FTS5")
 )
 
+// Supported returns [ErrNoFTS5], with the fix, if this build cannot open a store.
+func Supported() error { return errUnsupported }
+
 // Options adjust [Open]. The zero value suits most programs.
 type Options struct {
 	// Wait is how long one write waits for another process's lock. The default is 10 seconds.
@@ -53,7 +56,7 @@ func Open(ctx context.Context, path string, opts Options) (*Index, error) {
 	ix := &Index{path: path}
 	ix.wait.Store(int64(opts.Wait))
 	if err := ix.open(ctx); err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, classify(err))
+		return nil, fmt.Errorf("open %s: %w", path, Classify(err))
 	}
 	return ix, nil
 }

@@ -55,7 +55,7 @@ func (ix *Index) TrimWAL(ctx context.Context) error {
 	_, err := ix.db.ExecContext(ctx, fmt.Sprintf(
 		"PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = %d",
 		ix.patience().Milliseconds()))
-	return classify(err)
+	return Classify(err)
 }
 
 // Compact rewrites the file, so that it shrinks and no byte of a removed row
@@ -67,11 +67,11 @@ func (ix *Index) Compact(ctx context.Context) error {
 	_, err := ix.db.ExecContext(ctx, `INSERT INTO observations_fts (observations_fts) VALUES ('optimize');
 		INSERT INTO snapshots_fts (snapshots_fts) VALUES ('optimize'); VACUUM`)
 	if err != nil {
-		return classify(err)
+		return Classify(err)
 	}
 	var busy, frames, moved int
 	if err := ix.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil {
-		return classify(err)
+		return Classify(err)
 	}
 	if busy != 0 {
 		return fmt.Errorf("%w, so removed text may remain in the WAL", ErrBusy)
@@ -84,7 +84,7 @@ func (ix *Index) Compact(ctx context.Context) error {
 func (ix *Index) Check(ctx context.Context) error {
 	var verdict string
 	if err := ix.db.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&verdict); err != nil {
-		return classify(err)
+		return Classify(err)
 	}
 	if verdict != "ok" {
 		return fmt.Errorf("%w: %s", ErrCorrupt, verdict)
@@ -92,7 +92,7 @@ func (ix *Index) Check(ctx context.Context) error {
 	_, err := ix.db.ExecContext(ctx, `
 		INSERT INTO observations_fts (observations_fts, rank) VALUES ('integrity-check', 1);
 		INSERT INTO snapshots_fts (snapshots_fts, rank) VALUES ('integrity-check', 1)`)
-	return classify(err)
+	return Classify(err)
 }
 
 // Rebuild makes every index again from the rows.

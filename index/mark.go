@@ -6,6 +6,9 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
+// partsGap is a token that no query holds, so a phrase cannot run from one identifier into the next.
+const partsGap = " \uE002 "
+
 // parts returns the spellings that the tokenizer would not find in text. They
 // go in a column of their own, so the stored text stays exactly as it was.
 //
@@ -24,7 +27,7 @@ func parts(text string) string {
 			if words.IsCompound(token) && !seen[token] {
 				seen[token] = true
 				out.WriteString(words.Mark(token))
-				out.WriteByte('\n')
+				out.WriteString(partsGap)
 			}
 		}
 	}

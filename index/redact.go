@@ -35,6 +35,11 @@ func redact(text string) string {
 	return replaceSpans(text, append(spans, assignedSecrets(text, lower)...))
 }
 
+// RedactPassages removes the secrets that run over several lines: private keys
+// and <private> passages. Call it on a text before cutting it into rows, since
+// a row with only the middle of one would not be recognised.
+func RedactPassages(text string) string { return redactBlocks(text, lowerASCII(text)) }
+
 type span struct{ start, end int }
 
 func replaceSpans(text string, spans []span) string {

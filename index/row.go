@@ -95,6 +95,9 @@ func Key(parts ...string) string {
 	return base32.NewEncoding(keyLetters).EncodeToString(sum[:10])[:keyLength]
 }
 
+// IsKey reports whether id has the form that [Key] gives.
+func IsKey(id string) bool { return len(id) == keyLength && strings.Trim(id, keyLetters) == "" }
+
 // Clean returns the row as it would be stored: valid UTF-8, redacted and
 // within the size limits. Writing a row cleans it, so call Clean only to keep
 // a row somewhere else. Cleaning a clean row changes nothing.

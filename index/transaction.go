@@ -16,13 +16,13 @@ const (
 func (ix *Index) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	tx, err := ix.db.BeginTx(ctx, nil)
 	if err != nil {
-		return classify(err)
+		return Classify(err)
 	}
 	defer tx.Rollback() //nolint:errcheck // after a commit there is nothing to undo
 	if err := work(tx); err != nil {
-		return classify(err)
+		return Classify(err)
 	}
-	return classify(tx.Commit())
+	return Classify(tx.Commit())
 }
 
 // inSteps repeats step, each time in a short transaction of its own, until it reports no more work.
@@ -41,7 +41,7 @@ func (ix *Index) inSteps(ctx context.Context, step func(*sql.Tx) (more bool, err
 
 func retryWhileBusy(wait time.Duration, try func() error) error {
 	for deadline := time.Now().Add(wait); ; time.Sleep(pollInterval) {
-		err := classify(try())
+		err := Classify(try())
 		if !errors.Is(err, ErrBusy) || time.Now().After(deadline) {
 			return err
 		}

@@ -30,14 +30,14 @@ func Finish(tx *sql.Tx, id string, exitCode int) error {
 func (ix *Index) Pin(ctx context.Context, id string, pinned bool) (bool, error) {
 	n, err := affected(ix.db.ExecContext(ctx,
 		"UPDATE observations SET pinned = ? WHERE key = ? AND kind = ?", pinned, id, string(Note)))
-	return n > 0, classify(err)
+	return n > 0, Classify(err)
 }
 
 // SetDisabled stops or resumes the storing of a project's rows.
 func (ix *Index) SetDisabled(ctx context.Context, project string, disabled bool) error {
 	_, err := ix.db.ExecContext(ctx, `INSERT INTO projects (project, disabled) VALUES (?1, ?2)
 		ON CONFLICT (project) DO UPDATE SET disabled = ?2`, project, disabled)
-	return classify(err)
+	return Classify(err)
 }
 
 // Disabled reports whether a project's rows are being dropped.
@@ -63,5 +63,5 @@ func ignoreNoRows(err error) error {
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	}
-	return classify(err)
+	return Classify(err)
 }

@@ -3,9 +3,11 @@
 package toolchain
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/excerpt"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -29,6 +31,7 @@ var checkers = map[string][]string{
 }
 
 var (
+	interpreters = []string{"sh", "bash", "python", "python3", "node", "ruby"}
 	// scenery sets a command up or labels its output.
 	scenery = []string{"cd", "pushd", "popd", "echo", "printf", "true", ":", "set", "export", "source", ".", "sleep", "clear"}
 	// probes answer "no" with exit code 1.
@@ -91,12 +94,23 @@ func subcommand(call shell.Call) string {
 // IsCheck reports whether a call builds, tests or lints.
 func IsCheck(call shell.Call) bool {
 	call = tool(call)
-	subcommands, known := checkers[call.Program()]
-	return known && (subcommands == nil || slices.Contains(subcommands, subcommand(call)))
+	if subcommands, known := checkers[call.Program()]; known {
+		return subcommands == nil || slices.Contains(subcommands, subcommand(call))
+	}
+	// A project's own script is known by its name.
+	script := ""
+	if slices.Contains(interpreters, call.Program()) && len(call.Args) > 1 {
+		script = call.Args[1]
+	} else if len(call.Args) > 0 && strings.Contains(call.Args[0], "/") && !strings.HasSuffix(call.Args[0], "/bin/test") {
+		script = call.Args[0]
+	}
+	return slices.ContainsFunc([]string{"test", "build", "lint", "check"}, func(word string) bool {
+		return strings.Contains(path.Base(script), word)
+	})
 }
 
-// IsProbe reports whether exit code 1 from a call means "no", and not a failure.
-func IsProbe(call shell.Call) bool {
+// isProbe reports whether exit code 1 from a call means "no", and not a failure.
+func isProbe(call shell.Call) bool {
 	if call.Program() == "git" {
 		return slices.Contains([]string{"grep", "diff", "check-ignore", "merge-base"}, subcommand(call))
 	}
@@ -113,41 +127,37 @@ func OnlyLooks(calls []shell.Call) bool {
 	})
 }
 
-// Steps returns what a command line does, without its changes of folder, its
-// redirections and the filters after a pipe. Two runs of the same command have
-// the same steps.
-func Steps(calls []shell.Call) []string {
-	var steps, all []string
-	for _, call := range calls {
-		all = append(all, call.String())
-		if IsCheck(call) || !call.Piped && !slices.Contains(scenery, call.Program()) {
-			steps = append(steps, step(call))
-		}
-	}
+// Steps returns the calls that do a command line's work: not its changes of
+// folder, its labels, or the filters after a pipe.
+func Steps(calls []shell.Call) []shell.Call {
+	steps := slices.DeleteFunc(slices.Clone(calls), func(call shell.Call) bool {
+		return !IsCheck(call) && (call.Piped || slices.Contains(scenery, call.Program()))
+	})
 	if len(steps) == 0 {
-		return all
+		return calls
 	}
 	return steps
 }
 
-// Checks returns the steps that build, test or lint.
-func Checks(calls []shell.Call) []string {
-	var steps []string
-	for _, call := range calls {
-		if IsCheck(call) {
-			steps = append(steps, step(call))
+// Failed reports whether a command line failed, given its exit code and output.
+// A probe that answers "no" did not, and a check whose exit code a pipe hid may have.
+func Failed(calls []shell.Call, exitCode int, output string) bool {
+	if exitCode == 0 {
+		steps := Steps(calls)
+		return slices.ContainsFunc(steps, func(call shell.Call) bool { return call.Masked && IsCheck(call) }) &&
+			!slices.ContainsFunc(steps, showsFiles) && excerpt.ShowsFailure(output)
+	}
+	for _, last := range slices.Backward(calls) {
+		if !slices.Contains(scenery, last.Program()) {
+			answersNo := strings.TrimSpace(output) == "" || OnlyLooks(calls) || last.Piped && !excerpt.ShowsFailure(output)
+			return exitCode != 1 || !isProbe(last) || !answersNo
 		}
 	}
-	return steps
+	return true
 }
 
-// chatter changes how much a check prints, not what it checks.
-var chatter = []string{"-v", "-vv", "-q", "--verbose", "--quiet", "--silent", "-count=1", "--no-color"}
-
-func step(call shell.Call) string {
-	if IsCheck(call) {
-		call = tool(call)
-		call.Args = slices.DeleteFunc(slices.Clone(call.Args), func(arg string) bool { return slices.Contains(chatter, arg) })
-	}
-	return call.String()
+// showsFiles reports whether error lines in the output may only be a file's content.
+func showsFiles(call shell.Call) bool {
+	return slices.Contains([]string{"cat", "grep", "rg"}, call.Program()) && !slices.ContainsFunc(call.Args, isLog) ||
+		call.Program() == "git" && slices.Contains([]string{"diff", "show", "log"}, subcommand(call))
 }

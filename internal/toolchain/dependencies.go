@@ -20,6 +20,14 @@ const (
 // A Dependency is a package that a command or an edit named.
 type Dependency struct{ Manager, Name, Action string }
 
+// Package returns the name without its version or extras.
+func (d Dependency) Package() string {
+	if end := strings.IndexAny(d.Name[1:], "@=<>~["); end >= 0 {
+		return d.Name[:end+1]
+	}
+	return d.Name
+}
+
 // A manager lists a package manager's subcommands.
 type manager struct {
 	add, remove, update []string
@@ -60,7 +68,7 @@ func Dependencies(call shell.Call) []Dependency {
 	action, packages := m.read(call, words)
 	var out []Dependency
 	for _, pkg := range packages {
-		if pkg, dropped := strings.CutSuffix(pkg, "@none"); dropped {
+		if pkg, dropped := strings.CutSuffix(pkg, "@none"); dropped && pkg != "" {
 			out = append(out, Dependency{name, pkg, Removed})
 		} else if strings.Trim(pkg, "./") != "" && !strings.Contains(pkg, "$") {
 			out = append(out, Dependency{name, pkg, action})

@@ -37,7 +37,7 @@ func Written(call shell.Call) []string {
 	}
 	return slices.DeleteFunc(files, func(file string) bool {
 		return file == "" || strings.ContainsAny(file, "*?$`{~\n") || strings.HasSuffix(file, "/") || strings.HasSuffix(file, ".") ||
-			strings.HasPrefix(file, "/dev/") || slices.Contains([]string{".log", ".out", ".tmp"}, path.Ext(file))
+			strings.HasPrefix(file, "/dev/") || isLog(file)
 	})
 }
 
@@ -73,4 +73,8 @@ func (w writer) files(call shell.Call) []string {
 		return files[len(files)-1:]
 	}
 	return files
+}
+
+func isLog(file string) bool {
+	return slices.Contains([]string{".log", ".out", ".tmp"}, path.Ext(file))
 }

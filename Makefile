@@ -1,0 +1,73 @@
+PREFIX  ?= $(HOME)/.local
+VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>/dev/null)),0.1.0)
+COMMIT  ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
+
+# Tools that are not part of the product are installed here.
+TOOLS          ?= $(CURDIR)/.cache
+LINT_VERSION   := v2.15.0
+CLIENT_VERSION := 2.1.328
+LINT   := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
+CLIENT := $(TOOLS)/claude-code-$(CLIENT_VERSION)/node_modules/.bin/claude
+
+export CGO_ENABLED := 1
+LDFLAGS := -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
+ARCHIVE  = backtrail_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
+
+.PHONY: build install dist test lint e2e fuzz demo bench bench-quality clean compiler
+
+build: compiler
+	go build -tags fts5 -ldflags '$(LDFLAGS)' -o bin/backtrail ./cmd/backtrail
+
+compiler:
+	@command -v go >/dev/null || { echo "backtrail needs Go 1.26 or later: https://go.dev/dl" >&2; exit 1; }
+	@set -- $$(go env CC); command -v "$$1" >/dev/null || { echo "backtrail needs a C compiler for SQLite, and $$1 was not found." \
+		"Install one with 'apt install build-essential', 'dnf install gcc' or 'xcode-select --install'." >&2; exit 1; }
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/backtrail "$(DESTDIR)$(PREFIX)/bin/backtrail"
+
+dist: build
+	mkdir -p dist
+	tar -czf dist/$(ARCHIVE) README.md docs -C bin backtrail
+	cd dist && if command -v sha256sum >/dev/null; then sha256sum *.tar.gz; else shasum -a 256 *.tar.gz; fi > checksums.txt
+
+test: compiler
+	go test -tags fts5 ./...
+
+lint: $(LINT)
+	@unformatted=$$(gofmt -l *.go ancestry bench cmd index internal query snapshot); \
+		test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
+	go vet -tags fts5,e2e ./...
+	"$(LINT)" run
+
+e2e: compiler $(CLIENT)
+	BACKTRAIL_E2E_CLIENT="$(CLIENT)" go test -tags fts5,e2e -count=1 -v ./internal/e2e
+
+FUZZTIME ?= 2m
+fuzz: compiler
+	@set -e; for package in ./index ./query ./internal/claude ./internal/fetch; do \
+		for target in $$(go test -tags fts5 -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -tags fts5 -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
+
+demo: build
+	@sh docs/demo/run.sh bin/backtrail
+
+bench: build
+	go run -tags fts5 ./bench/speed -binary bin/backtrail $(BENCH)
+
+bench-quality: build
+	@test -n "$(DATA)" || { echo "usage: make bench-quality DATA=folder; docs/benchmarks.md says what it holds" >&2; exit 1; }
+	go run -tags fts5 ./bench/quality -binary bin/backtrail -data "$(DATA)" $(BENCH)
+
+clean:
+	rm -rf bin dist
+
+$(LINT):
+	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+# The package's install script only puts its native binary in place.
+$(CLIENT):
+	npm install --prefix "$(TOOLS)/claude-code-$(CLIENT_VERSION)" --no-audit --no-fund @anthropic-ai/claude-code@$(CLIENT_VERSION)

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+type doctorCmd struct {
+	Fix bool `help:"Rebuild a damaged index, or set a damaged store aside and start a new one. Nothing is deleted."`
+}
+
+func (doctorCmd) Help() string {
+	return "It exits 1 if it finds a problem.\n\nExample:\n\n  backtrail doctor"
+}
+
+func (c *doctorCmd) Run(e *env) error {
+	findings := app.Doctor(e.ctx, e.config, c.Fix)
+	err := printPage(func(p *render.Page) { p.Findings(findings) })
+	if err == nil && slices.ContainsFunc(findings, func(f app.Finding) bool { return f.Level == app.Problem }) {
+		return errReported
+	}
+	return err
+}

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"os"
+
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+type exportCmd struct {
+	AllProjects bool `help:"Export every project, not only this one."`
+}
+
+func (exportCmd) Help() string {
+	return "It writes one line for each row and snapshot, of every branch.\n\nExample:\n\n  backtrail export > history.jsonl"
+}
+
+func (c *exportCmd) Run(e *env) error {
+	return e.with(func(a *app.App) error {
+		out := bufio.NewWriterSize(os.Stdout, 64<<10)
+		err := a.Export(e.ctx, c.AllProjects, func(line app.Exported) error { return render.JSON(out, line) })
+		return errors.Join(err, out.Flush())
+	})
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+type forgetCmd struct {
+	IDs     []string `arg:"" optional:"" name:"id" help:"Rows to remove."`
+	Session string   `help:"Remove a session." placeholder:"ID"`
+	Source  string   `help:"Remove a fetched document." placeholder:"URL-OR-PATH"`
+	Before  string   `help:"Remove this project's rows from before a time: 90d, 2w or a date." placeholder:"WHEN"`
+	Project bool     `help:"Remove everything of this project."`
+	DryRun  bool     `help:"Say what would be removed, and remove nothing."`
+	Yes     bool     `short:"y" help:"Do not ask first."`
+}
+
+func (forgetCmd) Help() string {
+	return "The text is erased from the store's file, and an import does not bring it back.\n\n" +
+		"Examples:\n\n  backtrail forget 7k2m9x4q1c8d\n  backtrail forget --before 90d --dry-run"
+}
+
+func (c *forgetCmd) Run(e *env) error {
+	return e.withClosing(func(a *app.App) error {
+		plan, err := a.PlanForget(e.ctx, app.ForgetRequest{IDs: c.IDs, Session: c.Session, Source: c.Source, Before: c.Before, Project: c.Project})
+		switch {
+		case err != nil:
+			return err
+		case plan.Rows() == 0:
+			say("Nothing matches, so nothing was removed.")
+			return nil
+		case c.DryRun:
+			say("Would remove %s.", render.Removal(plan))
+			return nil
+		case !c.Yes && !confirm("Remove "+render.Removal(plan)+" for good?"):
+			return errors.New("nothing was removed; answer y, or pass --yes")
+		}
+		if err = a.Remove(e.ctx, plan); err == nil {
+			say("Removed %s.", render.Removal(plan))
+		}
+		return err
+	})
+}
+
+func confirm(question string) bool {
+	fmt.Fprint(os.Stderr, question+" [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	if !isTerminal(os.Stdin) {
+		fmt.Fprintln(os.Stderr)
+	}
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+type importCmd struct {
+	Paths []string `arg:"" optional:"" name:"path" help:"Files and folders, or - for stdin (default: Claude Code's transcripts)."`
+}
+
+func (importCmd) Help() string {
+	return `It reads Claude Code transcripts, JSON Lines with at least a "text" field, and the databases of claude-mem, contextcrawler and rtk. It is safe to repeat.
+
+Examples:
+
+  backtrail import
+  backtrail import history.jsonl`
+}
+
+func (c *importCmd) Run(e *env) error {
+	return e.withClosing(func(a *app.App) error {
+		summary, err := a.Import(e.ctx, app.ImportRequest{Paths: c.Paths, Stdin: os.Stdin, Progress: progress("read")})
+		for _, problem := range summary.Problems {
+			warn("skipped %s", problem)
+		}
+		if err == nil || summary.Added > 0 {
+			err = cmp.Or(err, printPage(func(p *render.Page) { p.Imported(summary) }))
+		}
+		if err == nil && summary.Failed {
+			return errReported
+		}
+		return err
+	})
+}

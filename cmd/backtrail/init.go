@@ -1,0 +1,22 @@
+package main
+
+import "github.com/backtrail-dev/backtrail/internal/app"
+
+type initCmd struct {
+	Scope      string `enum:"user,project,local" default:"user" help:"Which settings to edit: user (all projects), project (shared with the team) or local."`
+	NoBriefing bool   `help:"Do not brief new sessions on earlier work."`
+	DryRun     bool   `help:"Say what would change, and change nothing."`
+	Uninstall  bool   `help:"Remove backtrail's hooks and MCP server. History stays."`
+}
+
+func (initCmd) Help() string {
+	return "It adds hooks and an MCP server, and leaves your other settings as they are.\n\nExample:\n\n  backtrail init --scope local"
+}
+
+func (c *initCmd) Run(e *env) error {
+	lines, err := app.Init(e.ctx, e.config, app.InitRequest(*c))
+	for _, line := range lines {
+		say("%s", line)
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+type noteCmd struct {
+	Text        []string `arg:"" optional:"" help:"The fact or decision."`
+	Pin         bool     `help:"Put it in every guide that can see it."`
+	AllBranches bool     `help:"Let every branch see it. With --list, list every branch's notes."`
+	List        bool     `help:"List the notes." xor:"mode"`
+	Unpin       string   `help:"Take a note out of the guides." placeholder:"ID" xor:"mode"`
+	JSON        bool     `name:"json" help:"With --list, print a JSON array."`
+}
+
+func (noteCmd) Help() string {
+	return "Examples:\n\n  backtrail note --pin \"Prices are integer cents, never floats\"\n  backtrail note --list"
+}
+
+func (c *noteCmd) Validate() error {
+	if len(c.Text) > 0 && (c.List || c.Unpin != "") {
+		return errors.New("give either a note's text, --list or --unpin")
+	}
+	return nil
+}
+
+func (c *noteCmd) Run(e *env) error {
+	return e.withClosing(func(a *app.App) error {
+		switch {
+		case c.List:
+			notes, err := a.Notes(e.ctx, c.AllBranches)
+			if err != nil {
+				return err
+			}
+			return printResult(c.JSON, notes, func(p *render.Page) { p.Notes(notes) })
+		case c.Unpin != "":
+			err := a.Unpin(e.ctx, c.Unpin)
+			if err == nil {
+				say("Unpinned note %s.", c.Unpin)
+			}
+			return err
+		}
+		id, err := a.Note(e.ctx, strings.Join(c.Text, " "), c.Pin, c.AllBranches)
+		if err == nil {
+			say("Stored note %s", id)
+		}
+		return err
+	})
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+// errReported makes a command fail that has already said why.
+var errReported = errors.New("reported")
+
+// report prints an error with its hint, and returns the exit code.
+func report(err error) int {
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		for line := range strings.Lines(err.Error()) {
+			warn("error: %s", strings.TrimSpace(line))
+		}
+		if hint := app.Hint(err); hint != "" {
+			warn("hint: %s", hint)
+		}
+	}
+	return 1
+}
+
+func warn(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, "backtrail: "+plain.Text(fmt.Sprintf(format, args...)))
+}
+
+func say(format string, args ...any) {
+	fmt.Println(plain.Text(fmt.Sprintf(format, args...)))
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// printPage prints what draw puts on a page that is fitted to the terminal.
+func printPage(draw func(*render.Page)) error {
+	page := &render.Page{Now: time.Now()}
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
+		page.Width, page.Color = width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	draw(page)
+	_, err := os.Stdout.WriteString(page.String())
+	return err
+}
+
+// printResult prints value as JSON, or else as draw words it.
+func printResult[T any](asJSON bool, value T, draw func(*render.Page)) error {
+	if asJSON {
+		return render.JSON(os.Stdout, value)
+	}
+	return printPage(draw)
+}
+
+// progress returns a counter for stderr that erases itself at the end, or nil if that is no terminal.
+func progress(verb string) func(done, total int) {
+	if !isTerminal(os.Stderr) {
+		return nil
+	}
+	return func(done, total int) {
+		line := fmt.Sprintf("%s %d of %d", verb, done, total)
+		if done == total {
+			line = strings.Repeat(" ", len(line))
+		}
+		fmt.Fprint(os.Stderr, line+"\r")
+	}
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+type searchCmd struct {
+	Words       []string `arg:"" optional:"" name:"word" help:"What to look for. With no words, the newest rows."`
+	JSON        bool     `name:"json" help:"Print a JSON array."`
+	Limit       int      `default:"10" help:"The most hits to print."`
+	Kind        []string `help:"Only these kinds: prompt, answer, reply, command, failure, edit, read, task, plan, summary, note, doc, snapshot."`
+	Since       string   `help:"Only from this time on: 3d, 2w, yesterday or a date." placeholder:"WHEN"`
+	Until       string   `help:"Only up to this time; a date includes that day." placeholder:"WHEN"`
+	Session     string   `help:"Only this session, wherever it ran." placeholder:"ID"`
+	File        string   `help:"Only this file's edits, each with the request behind it." placeholder:"PATH"`
+	Branch      string   `help:"Only rows recorded on this branch, merged or not." placeholder:"NAME"`
+	AllBranches bool     `help:"Include work that has not reached this branch."`
+	AllProjects bool     `help:"Include every project, on all its branches."`
+}
+
+func (searchCmd) Help() string {
+	return `Rows that hold all the words come first. "A phrase" must match, -word excludes, and word* is a prefix. Put -- before words that begin with two dashes.
+
+Examples:
+
+  backtrail search why did we drop the cache
+  backtrail search '"connection refused"' -redis --since 2w
+  backtrail search --file src/cart.py`
+}
+
+func (c *searchCmd) Run(e *env) error {
+	return e.with(func(a *app.App) error {
+		result, err := a.Search(e.ctx, app.SearchRequest{
+			Query: strings.Join(c.Words, " "), Kinds: c.Kind, Since: c.Since, Until: c.Until, Session: c.Session, File: c.File,
+			Branch: c.Branch, AllBranches: c.AllBranches, AllProjects: c.AllProjects, Limit: c.Limit,
+		})
+		if err != nil {
+			return err
+		}
+		for _, notice := range result.Notices {
+			warn("%s", notice)
+		}
+		err = printResult(c.JSON, result.Hits, func(p *render.Page) { p.Hits(result.Hits, c.AllProjects) })
+		if result.Hidden > 0 {
+			warn("%s", render.Hidden(result.Hidden, "--all-branches"))
+		} else if len(result.Hits) == 0 && !c.JSON {
+			warn("no hits")
+		}
+		return err
+	})
+}
+
+// freeExclusions lets search take -word, which kong would read as short flags. A space in front hides the dash.
+func freeExclusions(args []string) []string {
+	start := slices.IndexFunc(args, func(arg string) bool { return arg == "search" || arg == "proxy" })
+	if start < 0 || start > 2 || args[start] != "search" {
+		return args
+	}
+	args = slices.Clone(args)
+	for i := start + 1; i < len(args) && args[i] != "--"; i++ {
+		isWords := strings.Contains(args[i], " ") && !strings.Contains(args[i], "=")
+		if strings.HasPrefix(args[i], "-") && (isWords || !strings.HasPrefix(args[i], "--")) && args[i] != "-h" && args[i-1] != "--limit" {
+			args[i] = " " + args[i]
+		}
+	}
+	return args
+}

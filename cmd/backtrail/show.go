@@ -1,0 +1,28 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+type showCmd struct {
+	IDs    []string `arg:"" name:"id" help:"Ids from search or a guide; six characters are enough."`
+	Around int      `help:"Also print this many rows before and after." placeholder:"N"`
+	JSON   bool     `name:"json" help:"Print a JSON array."`
+}
+
+func (showCmd) Help() string {
+	return "It also says why this checkout does or does not see each row.\n\nExample:\n\n  backtrail show 7k2m9x4q1c8d --around 3"
+}
+
+func (c *showCmd) Run(e *env) error {
+	return e.with(func(a *app.App) error {
+		rows, err := a.Show(e.ctx, c.IDs, c.Around)
+		if len(rows) == 0 {
+			return err
+		}
+		return errors.Join(printResult(c.JSON, rows, func(p *render.Page) { p.Shown(rows) }), err)
+	})
+}

@@ -1,0 +1,180 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+)
+
+// A loader takes rows from any importer and writes them in short transactions,
+// while the importer reads on.
+type loader struct {
+	*App
+	ctx     context.Context
+	summary ImportSummary
+
+	targets  map[string]*target
+	sessions map[string]bool
+	offered  int
+
+	batch *index.Batch
+	// after is what must be committed with the batch's rows or later.
+	after   []func(*sql.Tx) error
+	batches chan *index.Batch
+	written chan int
+	failed  atomic.Pointer[error]
+}
+
+// A target is a project that rows are going to.
+type target struct {
+	*ancestry.Project
+	disabled, used bool
+	// stamps are those already passed to ancestry, and records are still to be.
+	stamps  map[string]bool
+	records []ancestry.Record
+}
+
+func newLoader(ctx context.Context, a *App) *loader {
+	// An import may take as long as it needs.
+	a.gitDeadline = time.Now().Add(24 * time.Hour)
+	l := &loader{
+		App: a, ctx: ctx, targets: map[string]*target{}, sessions: map[string]bool{},
+		batch: index.NewBatch(), batches: make(chan *index.Batch, 1), written: make(chan int),
+	}
+	go func() {
+		total := 0
+		for batch := range l.batches {
+			if l.failure() == nil {
+				added, err := a.ix.Write(ctx, batch)
+				l.fail(err)
+				total += added
+			}
+		}
+		l.written <- total
+	}()
+	return l
+}
+
+// fail notes an error of the store, which ends the import.
+func (l *loader) fail(err error) {
+	if err != nil {
+		l.failed.CompareAndSwap(nil, &err)
+	}
+}
+
+func (l *loader) failure() error {
+	if err := l.failed.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (l *loader) target(key string, find func() (*ancestry.Project, error)) (*target, error) {
+	if t := l.targets[key]; t != nil {
+		return t, nil
+	}
+	p, err := find()
+	t := &target{Project: p, stamps: map[string]bool{}}
+	if err == nil {
+		t.disabled, err = l.ix.Disabled(l.ctx, p.ID)
+	}
+	if l.fail(err); err == nil {
+		l.targets[key] = t
+	}
+	return t, err
+}
+
+func (l *loader) checkout(c ancestry.Checkout) (*target, error) {
+	return l.target("checkout "+c.Root, func() (*ancestry.Project, error) { return l.projectOf(l.ctx, c) })
+}
+
+// named finds the project that a row names by its ID, its folder's name or its path. No name means this one.
+func (l *loader) named(name string, marks []string) (*target, error) {
+	return l.target("name "+name+" "+strings.Join(marks, " "), func() (*ancestry.Project, error) {
+		if filepath.IsAbs(name) {
+			return l.projectOf(l.ctx, ancestry.Locate(l.ctx, name))
+		}
+		if len(marks) == 0 {
+			// Asking makes this folder known by its name.
+			if p, err := l.Project(l.ctx); name == "" || err != nil || name == p.ID {
+				return p, err
+			}
+		}
+		return ancestry.Find(l.ix.DB(), name, marks)
+	})
+}
+
+// add queues a row with what is known of its stamp.
+func (l *loader) add(t *target, row index.Row, records ...ancestry.Record) {
+	if t.disabled {
+		l.summary.Disabled++
+		return
+	}
+	for _, record := range records {
+		if !t.stamps[record.Stamp] || len(record.Lines)+len(record.Links) > 0 {
+			t.stamps[record.Stamp], t.records = true, append(t.records, record)
+		}
+	}
+	if row.Stamp != "" && !t.stamps[row.Stamp] {
+		t.stamps[row.Stamp] = true
+		t.records = append(t.records, ancestry.Record{Stamp: row.Stamp, Branch: row.Branch, Time: row.Time.UnixMilli()})
+	}
+	row.Project, t.used, l.sessions[row.Session] = t.ID, true, true
+	l.offered++
+	if l.batch.Add(row); l.batch.Full() {
+		l.flush()
+	}
+}
+
+// flush makes the stamps known before their rows, or an interrupted import would leave rows that no branch sees.
+func (l *loader) flush() {
+	for _, t := range l.targets {
+		if len(t.records) > 0 {
+			l.fail(t.Import(l.ctx, t.records))
+			t.records = nil
+		}
+	}
+	after := l.after
+	l.batch.After = func(tx *sql.Tx) (err error) {
+		for _, step := range after {
+			err = cmp.Or(err, step(tx))
+		}
+		return err
+	}
+	l.batches <- l.batch
+	l.batch, l.after = index.NewBatch(), nil
+}
+
+// optimizeAfter is the number of new rows from which one large merge pays.
+const optimizeAfter = 1000
+
+func (l *loader) finish() (ImportSummary, error) {
+	if l.offered > 0 || len(l.after) > 0 {
+		l.flush()
+	}
+	close(l.batches)
+	s := l.summary
+	s.Added = <-l.written
+	delete(l.sessions, "")
+	s.Known, s.Sessions = l.offered-s.Added, len(l.sessions)
+	projects := map[string]bool{}
+	for _, t := range l.targets {
+		if t.used {
+			projects[t.ID] = true
+		}
+	}
+	s.Projects = slices.Sorted(maps.Keys(projects))
+	if s.Added >= optimizeAfter && l.failure() == nil {
+		l.fail(l.ix.Optimize(l.ctx))
+	}
+	return s, l.failure()
+}

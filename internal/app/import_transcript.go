@@ -1,0 +1,123 @@
+package app
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"os"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/claude"
+	"github.com/backtrail-dev/backtrail/internal/jsonl"
+)
+
+// bookmarkHead is how much of a file's beginning tells it from another at the same path.
+const bookmarkHead = 1024
+
+// A transcriptMark says how far a transcript has been imported.
+type transcriptMark struct {
+	Size, Modified int64
+	Head           string
+	// Offset and Line are where its last turn begins. That turn may have grown, so it is read again.
+	Offset    int64
+	Line      int
+	LaunchDir string
+
+	name string
+}
+
+// bookmark returns where to start in a file. It is nil for a pipe.
+func (l *loader) bookmark(path string, file *os.File, head []byte) (mark *transcriptMark, isUnchanged bool, err error) {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, false, err
+	}
+	mark = &transcriptMark{Size: info.Size(), Modified: info.ModTime().UnixNano(), Head: index.Key(string(head)), name: "transcript " + l.absolute(path)}
+	stored, err := l.ix.Bookmark(l.ctx, mark.name)
+	var old transcriptMark
+	if json.Unmarshal([]byte(stored), &old) == nil && old.Head == mark.Head && old.Size < mark.Size {
+		mark.Offset, mark.Line, mark.LaunchDir = old.Offset, old.Line, old.LaunchDir
+	}
+	return mark, old.Head == mark.Head && old.Size == mark.Size && old.Modified == mark.Modified, err
+}
+
+// A transcriptFile passes one transcript's events down the same path as a hook's.
+type transcriptFile struct {
+	*loader
+	transcript claude.Transcript
+	mark       transcriptMark
+	checkouts  map[string]ancestry.Checkout
+	// skipped is set if rows were dropped that a later import should try again.
+	skipped bool
+	// A turn is stamped as a whole for as long as it stays on one branch.
+	turn struct {
+		id, branch string
+		target     *target
+		work       ancestry.Work
+	}
+}
+
+func newTranscriptFile(l *loader, mark *transcriptMark) *transcriptFile {
+	return &transcriptFile{loader: l, mark: *cmp.Or(mark, &transcriptMark{}), checkouts: map[string]ancestry.Checkout{}}
+}
+
+func (t *transcriptFile) read(line []byte, at *jsonl.Reader) error {
+	events, startsTurn, err := t.transcript.Read(line)
+	if startsTurn {
+		t.mark.Offset, t.mark.Line = at.Start, at.Line-1
+	}
+	return cmp.Or(err, t.events(events))
+}
+
+func (t *transcriptFile) end() error {
+	if err := t.events(t.transcript.End()); err != nil || t.mark.name == "" || t.skipped {
+		return err
+	}
+	name := t.mark.name
+	value, err := json.Marshal(t.mark)
+	t.after = append(t.after, func(tx *sql.Tx) error { return index.SetBookmark(tx, name, string(value)) })
+	return err
+}
+
+func (t *transcriptFile) events(events []capture.Event) error {
+	for _, e := range events {
+		if e.Finishes != "" {
+			t.after = append(t.after, func(tx *sql.Tx) error { return index.Finish(tx, capture.CallID(e.Finishes), *e.ExitCode) })
+		}
+		if e.Kind == "" {
+			continue
+		}
+		t.mark.LaunchDir = cmp.Or(t.mark.LaunchDir, e.Dir)
+		e.Dir = cmp.Or(e.Dir, t.mark.LaunchDir, t.absolute("."))
+		if e.Time.IsZero() {
+			e.Time = time.Unix(0, cmp.Or(t.mark.Modified, time.Now().UnixNano()))
+		}
+		c, known := t.checkouts[e.Dir]
+		if !known {
+			c = locate(t.ctx, e.Dir, t.mark.LaunchDir)
+			t.checkouts[e.Dir] = c
+		}
+		target, err := t.checkout(c)
+		if err != nil {
+			return err
+		}
+		t.skipped = t.skipped || target.disabled
+		if turn := &t.turn; turn.id != e.Turn || turn.branch != e.Branch || turn.target != target {
+			turn.id, turn.branch, turn.target, turn.work = e.Turn, e.Branch, target, target.WorkAt(t.ctx, e.Branch, e.Time)
+		}
+		// The branch that is checked out today says nothing of the past.
+		if c.Branch = ""; e.Branch == "HEAD" {
+			e.Branch = ""
+		}
+		for _, row := range capture.Rows(e, c) {
+			if row.Kind != index.Doc {
+				row.Stamp = t.turn.work.Stamp
+			}
+			t.add(target, row, t.turn.work.Records...)
+		}
+	}
+	return nil
+}

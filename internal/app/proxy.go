@@ -1,0 +1,53 @@
+package app
+
+import (
+	"context"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/proxy"
+	"github.com/backtrail-dev/backtrail/internal/shell"
+	"github.com/backtrail-dev/backtrail/snapshot"
+)
+
+// Proxy runs a command and records it. The error says why it could not start;
+// a problem with recording goes to the log, and never changes the result.
+func Proxy(ctx context.Context, config Config, args []string) (proxy.Result, error) {
+	result, startErr := proxy.Run(args)
+	if isPaused() {
+		return result, startErr
+	}
+	config.guard("proxy", func() error {
+		now := time.Now()
+		e := capture.Event{
+			Kind: index.Command, Call: "proxy" + strconv.FormatInt(now.UnixNano(), 36), Dir: config.absolute("."), Time: now,
+			Command: shell.Join(args...), Text: result.Output, Source: snapshot.ProxySource,
+			ExitCode: &result.ExitCode, Failed: result.ExitCode != 0, Duration: result.Duration,
+		}
+		if result.Signal == syscall.SIGINT {
+			e.Status = index.Interrupted
+		}
+		entry := newEntry(e, config.Locate(ctx))
+		a := open(ctx, config, hookPatience)
+		defer a.Leave(ctx)
+		p, err := a.recordingProject(ctx, entry.Checkout)
+		var stamp string
+		if err == nil {
+			stamp, err = a.presentStamp(ctx, p)
+		}
+		if err == nil {
+			for i := range entry.Rows {
+				entry.Rows[i].Stamp = stamp
+			}
+			_, err = a.write(ctx, p, entry)
+		}
+		if err != nil {
+			return a.rescue(entry, err)
+		}
+		return nil
+	})
+	return result, startErr
+}

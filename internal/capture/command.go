@@ -1,0 +1,99 @@
+package capture
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/shell"
+	"github.com/backtrail-dev/backtrail/internal/toolchain"
+)
+
+// maxTouched bounds the edit rows of one command.
+const maxTouched = 20
+
+// commandRows returns a command's row, and an edit for each file that it changed.
+func commandRows(e Event, c ancestry.Checkout, row index.Row) []index.Row {
+	row.Command = strings.TrimSpace(e.Command)
+	calls, output := shell.Parse(row.Command), strings.TrimSpace(plain.Text(e.Text))
+	if row.Command == "" || isEcho(calls) {
+		return nil
+	}
+	failed := e.Failed
+	if e.ExitCode != nil {
+		failed = toolchain.Failed(calls, *e.ExitCode, output)
+	}
+	if slices.ContainsFunc(calls, runsBacktrail) {
+		output = ""
+	}
+	row.Text, row.ExitCode, row.DurationMS = row.Command+"\n"+output, e.ExitCode, e.Duration.Milliseconds()
+	if failed && e.Status == "" {
+		row.Kind = index.Failure
+		row = row.Clean()
+		if signature := excerpt.Signature(row.Output()); signature != "" {
+			row.Digest = index.Key(signature)
+		}
+	}
+	rows := []index.Row{keyed(row, e)}
+	if e.Failed || e.Status != "" {
+		return rows
+	}
+	for _, path := range touched(e, c, calls) {
+		edit := index.Row{
+			Kind: index.Edit, Path: path, Text: path + "\nchanged by a shell command",
+			Time: row.Time, Session: row.Session, Agent: row.Agent, Worktree: row.Worktree, Branch: row.Branch,
+		}
+		if rows[0].ID != "" {
+			edit.ID = index.Key(rows[0].ID, path)
+		}
+		rows = append(rows, edit)
+	}
+	return rows
+}
+
+func isBacktrail(call shell.Call) bool { return call.Program() == "backtrail" }
+
+func runsBacktrail(call shell.Call) bool {
+	return isBacktrail(call) || slices.ContainsFunc(call.Args, func(arg string) bool { return strings.Contains(arg, "$(backtrail ") })
+}
+
+// isEcho reports whether a command line only uses backtrail, or wraps a proxy run that records itself.
+func isEcho(calls []shell.Call) bool {
+	steps := toolchain.Steps(calls)
+	return len(steps) > 0 && !slices.ContainsFunc(steps, func(call shell.Call) bool { return !isBacktrail(call) }) ||
+		slices.ContainsFunc(calls, func(call shell.Call) bool { return isBacktrail(call) && slices.Contains(call.Args, "proxy") })
+}
+
+// touched returns the files inside the worktree that a command line changed.
+func touched(e Event, c ancestry.Checkout, calls []shell.Call) (paths []string) {
+	add := func(dir, file string) {
+		path := c.Relative(absolute(dir, file))
+		if filepath.IsLocal(path) && !strings.HasPrefix(path, ".git/") && !slices.Contains(paths, path) && len(paths) < maxTouched {
+			paths = append(paths, path)
+		}
+	}
+	dir := e.Dir
+	for _, call := range calls {
+		if call.Program() == "cd" {
+			target := strings.Join(call.Operands(), "")
+			if target == "" || strings.ContainsAny(target, "$~`") {
+				return paths
+			}
+			// The event's folder is the one after the command, which may have made this very move.
+			if !strings.HasSuffix(dir, string(filepath.Separator)+filepath.Clean(target)) {
+				dir = absolute(dir, target)
+			}
+		}
+		for _, file := range toolchain.Written(call) {
+			add(dir, file)
+		}
+	}
+	for _, file := range e.Touched {
+		add(e.Dir, file)
+	}
+	return paths
+}

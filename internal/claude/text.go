@@ -1,0 +1,141 @@
+package claude
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+)
+
+// content is a message's or a result's blocks. The client also writes it as a bare string.
+type content []block
+
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+	// A tool_use block.
+	ID    string          `json:"id"`
+	Name  string          `json:"name"`
+	Input json.RawMessage `json:"input"`
+	// A tool_result block. Its content is decoded only for the tools that need it.
+	Call    string          `json:"tool_use_id"`
+	Content json.RawMessage `json:"content"`
+	IsError bool            `json:"is_error"`
+}
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*c = content{{Type: "text"}}
+		return json.Unmarshal(data, &(*c)[0].Text)
+	}
+	return json.Unmarshal(data, (*[]block)(c))
+}
+
+func (c content) text() string {
+	var texts []string
+	for _, b := range c {
+		if b.Type == "text" {
+			texts = append(texts, b.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// injectedTags wrap text that the client adds to what the user typed.
+var injectedTags = []string{
+	"system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook", "session-start-hook",
+}
+
+// notTyped begin the user messages that the user did not write.
+var notTyped = []string{
+	"<local-command-", "<bash-", "<teammate-message", "<command-stdout", "[Request interrupted", "Stop hook feedback:",
+	"Caveat: The messages below were generated", summaryOpening,
+}
+
+// builtIn are the client's own slash commands, which ask nothing of the agent.
+var builtIn = strings.Fields(`/add-dir /agents /bug /clear /compact /config /context /cost /doctor /effort /exit /export
+	/fast /help /hooks /ide /login /logout /mcp /memory /model /permissions /plugin /plugins /quit /release-notes /rename
+	/resume /rewind /skills /status /tasks /terminal-setup /theme /upgrade /usage /vim`)
+
+// userEvent reads text that arrived in the user's name.
+func userEvent(e capture.Event, text string) capture.Event {
+	for _, tag := range injectedTags {
+		text = withoutTag(text, tag)
+	}
+	text = strings.TrimSpace(text)
+	switch {
+	case strings.HasPrefix(text, "<task-notification>"):
+		summary := inTag(text, "summary")
+		if at := strings.LastIndex(summary, "exit code "); at >= 0 {
+			if code, err := strconv.Atoi(strings.Trim(summary[at+len("exit code "):], "). ")); err == nil {
+				e.Finishes, e.ExitCode = inTag(text, "tool-use-id"), &code
+			}
+		}
+		return e
+	case strings.HasPrefix(text, "<command-"):
+		// A transcript expands a slash command; a hook gets it as it was typed.
+		name := inTag(text, "command-name")
+		if slices.Contains(builtIn, name) {
+			return e
+		}
+		text = strings.TrimSpace(name + " " + inTag(text, "command-args"))
+	case hasAnyPrefix(text, notTyped):
+		return e
+	case strings.HasPrefix(text, "Implement the following plan"):
+		text = withoutTranscriptNote(text)
+	}
+	if text != "" {
+		e.Kind, e.Text = index.Prompt, text
+	}
+	return e
+}
+
+const summaryOpening = "This session is being continued from a previous conversation"
+
+// summaryText returns a compaction summary without the client's framing, which
+// differs between the hook and the transcript.
+func summaryText(text string) string {
+	if inner := inTag(text, "summary"); inner != "" && !strings.HasPrefix(text, summaryOpening) {
+		return inner
+	}
+	text = withoutTranscriptNote(withoutTag(text, "system-reminder"))
+	if _, summary, found := strings.Cut(text, "\nSummary:\n"); found {
+		text = summary
+	} else if strings.HasPrefix(text, summaryOpening) {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return strings.TrimSpace(text)
+}
+
+func withoutTranscriptNote(text string) string {
+	for _, note := range []string{"\nIf you need specific details from before", "\nPlease continue the conversation from where"} {
+		text, _, _ = strings.Cut(text, note)
+	}
+	return strings.TrimSpace(text)
+}
+
+func inTag(text, tag string) string {
+	_, inner, _ := strings.Cut(text, "<"+tag+">")
+	inner, _, _ = strings.Cut(inner, "</"+tag+">")
+	return strings.TrimSpace(inner)
+}
+
+func withoutTag(text, tag string) string {
+	var kept strings.Builder
+	for {
+		before, rest, _ := strings.Cut(text, "<"+tag+">")
+		_, after, closed := strings.Cut(rest, "</"+tag+">")
+		if !closed {
+			return kept.String() + text
+		}
+		kept.WriteString(before)
+		text = after
+	}
+}
+
+func hasAnyPrefix(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}

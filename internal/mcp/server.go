@@ -1,0 +1,82 @@
+// Package mcp lets an agent use its memory over the Model Context Protocol.
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+// maxResult keeps a result well inside what the client passes to the model whole.
+const maxResult = 20_000
+
+// Options are the user's settings. No tool argument can change them.
+type Options struct {
+	Config       app.Config
+	Version      string
+	AllowPrivate bool
+}
+
+// Serve answers on stdin and stdout until the client leaves.
+func Serve(ctx context.Context, options Options) error {
+	return newServer(options).Run(ctx, &sdk.StdioTransport{})
+}
+
+func newServer(options Options) *sdk.Server {
+	server := sdk.NewServer(&sdk.Implementation{Name: "backtrail", Version: options.Version}, &sdk.ServerOptions{
+		Instructions: "backtrail remembers this project's earlier sessions and fetched documents. " +
+			"Search it before asking the user to repeat something, or when an error looks familiar.",
+	})
+	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true}
+	addTool(server, options, search, &sdk.Tool{Name: "search", Annotations: readOnly,
+		Description: "Search past prompts, replies, commands, errors, edits, notes and fetched documents of this project and branch. Returns ids and snippets."})
+	addTool(server, options, show, &sdk.Tool{Name: "show", Annotations: readOnly,
+		Description: "Read whole rows by id, and what happened just before and after."})
+	addTool(server, options, note, &sdk.Tool{Name: "note",
+		Description: "Store a decision or fact that later sessions need and the code does not show."})
+	addTool(server, options, options.fetch, &sdk.Tool{Name: "fetch",
+		Description: "Index a web page, or a file or folder in the project, without reading it all. Returns its outline, or with query its best passages."})
+	addTool(server, options, guide, &sdk.Tool{Name: "guide", Annotations: readOnly,
+		Description: "Get a session's current Session Guide: last request, failures, tasks and files."})
+	return server
+}
+
+// addTool opens the store for each call, since the server outlives a branch switch, an upgrade and a repair.
+func addTool[In any](server *sdk.Server, options Options, run func(context.Context, *app.App, In) (string, error), tool *sdk.Tool) {
+	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+		text, err := call(context.WithoutCancel(ctx), options.Config, func(ctx context.Context, a *app.App) (string, error) { return run(ctx, a, in) })
+		if err != nil {
+			text += "error: " + plain.Text(err.Error())
+			if hint := app.Hint(err); hint != "" {
+				text += "\nhint: " + hint
+			}
+		}
+		if plain.Units(text) > maxResult {
+			text = plain.Cut(text, maxResult) + "\n[cut here; ask for less at a time]"
+		}
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: err != nil}, nil, nil
+	})
+}
+
+func call(ctx context.Context, config app.Config, run func(context.Context, *app.App) (string, error)) (text string, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	a, err := app.Open(ctx, config)
+	if err != nil {
+		return "", err
+	}
+	text, err = run(ctx, a)
+	return text, errors.Join(err, a.Close())
+}
+
+func newPage() *render.Page { return &render.Page{Now: time.Now()} }

@@ -1,0 +1,114 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+)
+
+const maxOutline = 12
+
+// Fetched tells of one source: its title, its size and a short outline, and never its text.
+func (p *Page) Fetched(f app.Fetched) {
+	state := f.State
+	switch f.State {
+	case "":
+		state = plain.Age(f.Time, p.Now)
+	case "fresh":
+		state = "fresh copy from " + plain.Age(f.Time, p.Now)
+	}
+	p.wrap("    ", 2, run{bold, f.Title}, run{dim, "  " + plain.Count(f.Chunks, "chunk") + ", " + state})
+	p.wrap("  ", 0, run{cyan, "  " + f.Source})
+	for _, heading := range f.Outline[:min(len(f.Outline), maxOutline)] {
+		p.line(run{text: "  - " + heading})
+	}
+	if more := len(f.Outline) - maxOutline; more > 0 {
+		p.line(run{dim, fmt.Sprintf("  and %d more", more)})
+	}
+}
+
+// Imported sums up an import.
+func (p *Page) Imported(s app.ImportSummary) {
+	p.wrap("", 0, run{text: fmt.Sprintf("Imported %s from %s and %s.", plain.Count(s.Added, "row"), plain.Count(s.Sessions, "session"), plain.Count(s.Files, "file"))})
+	for _, skipped := range []struct {
+		count     int
+		noun, why string
+	}{
+		{s.Unchanged, "file", "unchanged since the last import"},
+		{s.Known, "row", "stored already, or forgotten"},
+		{s.Disabled, "row", "of a disabled project"},
+		{s.Broken, "line", "that could not be read"},
+	} {
+		if skipped.count > 0 {
+			p.wrap("", 0, run{text: "Skipped " + plain.Count(skipped.count, skipped.noun) + " " + skipped.why + "."})
+		}
+	}
+	if len(s.Projects) > 0 {
+		p.wrap("  ", 4, run{text: "Projects: " + strings.Join(s.Projects, ", ")})
+	}
+}
+
+// Removal words what forget or prune removes, as in "3 rows (2 command, 1 note)".
+func Removal(r app.Removal) string {
+	var kinds []string
+	for _, kind := range index.Kinds() {
+		if r.ByKind[kind] > 0 {
+			kinds = append(kinds, fmt.Sprint(r.ByKind[kind], " ", kind))
+		}
+	}
+	text := plain.Count(r.Rows(), "row")
+	if len(kinds) > 0 {
+		text += " (" + strings.Join(kinds, ", ") + ")"
+	}
+	if r.Blanked > 0 {
+		text += " and the text of " + plain.Count(r.Blanked, "later snapshot")
+	}
+	return text
+}
+
+// Findings lists doctor's findings, each with its fix.
+func (p *Page) Findings(findings []app.Finding) {
+	styles := map[string]style{app.OK: green, app.Warning: yellow, app.Problem: red}
+	indent := pad("", 9)
+	for _, f := range findings {
+		p.wrap(indent, 0, run{styles[f.Level], pad(f.Level, 9)}, run{bold, f.Subject + ": "}, run{text: f.Detail})
+		if f.Fix != "" {
+			p.wrap(indent, 0, run{dim, indent + "fix: "}, run{text: f.Fix})
+		}
+	}
+}
+
+// Stats shows what is stored.
+func (p *Page) Stats(s app.Stats) {
+	p.wrap("", 0, run{bold, s.Store})
+	p.wrap("", 0, run{text: fmt.Sprintf("%s on disk; %s with %s of text", plain.Size(s.SizeBytes), plain.Count(s.Rows, "row"), plain.Size(s.TextBytes))})
+	if s.Spooled > 0 {
+		p.line(run{yellow, plain.Count(s.Spooled, "event") + " waiting in the spool"})
+	}
+	if s.Rows == 0 {
+		return
+	}
+	for _, table := range []struct {
+		title  string
+		counts []app.Count
+	}{{"By kind", s.Kinds}, {"By project", s.Projects}} {
+		p.text.WriteString("\n")
+		p.line(run{bold, table.title})
+		for _, count := range table.counts {
+			p.line(run{text: fmt.Sprintf("%9d  %s", count.Rows, count.Name)})
+		}
+	}
+	busiest := slices.MaxFunc(s.Activity, func(a, b app.Count) int { return a.Rows - b.Rows }).Rows
+	bars := []rune("·▁▂▃▄▅▆▇█")
+	var chart []rune
+	for _, day := range s.Activity {
+		chart = append(chart, bars[(day.Rows*(len(bars)-1)+max(busiest, 1)-1)/max(busiest, 1)])
+	}
+	p.text.WriteString("\n")
+	p.line(run{bold, fmt.Sprintf("Last %d days", len(s.Activity))}, run{dim, ", at most " + plain.Count(busiest, "row") + " a day"})
+	p.line(run{cyan, "  " + string(chart)})
+}

@@ -1,0 +1,101 @@
+// Package spool keeps events in files while the store cannot take them.
+package spool
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+)
+
+// The bounds keep a store that stays broken from filling the disk.
+const (
+	maxBytes   = 64 << 20
+	maxEntries = 20_000
+)
+
+// ErrFull is returned when an entry would pass the bounds.
+var ErrFull = errors.New("the spool is at its limit of 64 MiB or 20,000 events")
+
+// An Entry is one event's rows, with where the checkout stood when it happened.
+type Entry struct {
+	Checkout ancestry.Checkout
+	Turn     ancestry.Turn
+	Rows     []index.Row
+	// Finishes is the row of a background command that has now ended with ExitCode.
+	Finishes string `json:",omitempty"`
+	ExitCode int    `json:",omitempty"`
+}
+
+// A Spool is a folder with one file for each entry, named by its time and size.
+type Spool string
+
+// Beside returns the spool of the store at path.
+func Beside(store string) Spool { return Spool(store + ".spool") }
+
+// Put redacts an entry and writes it, whole or not at all.
+func (s Spool) Put(entry Entry) error {
+	rows := make([]index.Row, len(entry.Rows))
+	for i, row := range entry.Rows {
+		rows[i] = row.Clean()
+	}
+	entry.Rows = rows
+	data, err := json.Marshal(entry)
+	if err != nil {
+		return err
+	}
+	names, size := s.Names(), len(data)
+	for _, name := range names {
+		n, _ := strconv.Atoi(strings.TrimSuffix(name[strings.LastIndexByte(name, '-')+1:], ".json"))
+		size += n
+	}
+	if size > maxBytes || len(names) >= maxEntries {
+		return ErrFull
+	}
+	if err := os.MkdirAll(string(s), 0o700); err != nil {
+		return err
+	}
+	path := filepath.Join(string(s), fmt.Sprintf("%d-%d-%d", time.Now().UnixNano(), os.Getpid(), len(data)))
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		_ = os.Remove(path)
+		return err
+	}
+	return os.Rename(path, path+".json")
+}
+
+// Names lists the entries, oldest first.
+func (s Spool) Names() (names []string) {
+	files, _ := os.ReadDir(string(s))
+	for _, file := range files {
+		if strings.HasSuffix(file.Name(), ".json") {
+			names = append(names, file.Name())
+		}
+	}
+	return names
+}
+
+// Get reads an entry. It reports false if another process has taken it, or if
+// it is damaged; a damaged one is set aside.
+func (s Spool) Get(name string) (entry Entry, ok bool) {
+	path := filepath.Join(string(s), name)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return entry, false
+	}
+	if json.Unmarshal(data, &entry) != nil || entry.Checkout.Root == "" {
+		_ = os.Rename(path, path+".damaged")
+		return entry, false
+	}
+	return entry, true
+}
+
+// Remove deletes an entry that the store now has. If that fails the entry is
+// replayed, which its rows' keys make harmless.
+func (s Spool) Remove(name string) { _ = os.Remove(filepath.Join(string(s), name)) }

@@ -1,0 +1,114 @@
+package query
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/index"
+)
+
+// A candidate is a matching row on its way to becoming a hit.
+type candidate struct {
+	index.Row
+	id       int64
+	bm25     float64
+	holdsAll bool
+	score    float64
+	repeats  int
+}
+
+// minCandidates is how many rows are re-ranked for a short list of hits.
+const minCandidates = 200
+
+// widen asks for more and more candidates until limit distinct ones are left,
+// so that neither hidden rows nor repeats can push out a hit.
+func (s searcher) widen(t table, e expression, limit int) ([]*candidate, error) {
+	want := max(minCandidates, 2*min(limit, 1<<24))
+	for rankFirst := true; ; rankFirst = false {
+		found, more, err := s.candidates(t, e, want, rankFirst)
+		if err != nil {
+			return nil, err
+		}
+		if found = rank(found, e); !more || len(found) >= limit {
+			return found, nil
+		}
+		if !rankFirst {
+			want *= 10
+		}
+	}
+}
+
+// candidates runs bm25 and the filter in one statement, and reports whether
+// there may be more rows. Ranking first reads only the best rows, which is
+// usually enough; filtering first reads every match and misses none.
+func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (found []*candidate, more bool, err error) {
+	matching, where := s.filter.matching(t, e.match()), s.filter.clause(t)
+	holdsAll := clause{sql: "1"}
+	if len(e.terms) > 1 {
+		holdsAll = s.filter.matching(t, allOf(e.terms))
+		holdsAll.sql = t.fts + ".rowid IN (SELECT rowid FROM " + t.fts + " WHERE " + holdsAll.sql + ")"
+	}
+	best := fmt.Sprintf("SELECT %s.rowid AS id, %s AS complete, bm25(%[1]s) AS cost FROM %[1]s", t.fts, holdsAll.sql)
+	args := slices.Concat(holdsAll.args, matching.args, where.args)
+	order := " ORDER BY complete DESC, cost, 1 DESC LIMIT "
+	var statement string
+	if rankFirst {
+		// Twice as many, since some will be hidden.
+		want *= 2
+		statement = fmt.Sprintf("WITH best AS MATERIALIZED (%s WHERE %s%s%d) SELECT %s, complete, cost, (SELECT count(*) FROM best) "+
+			"FROM best CROSS JOIN %s o USING (id) WHERE %s LIMIT %d", best, matching.sql, order, want, columns, t.rows, where.sql, want/2)
+	} else {
+		statement = fmt.Sprintf("SELECT %s, complete, cost, 0 FROM (%s CROSS JOIN %s o ON o.id = %s.rowid WHERE %s AND %s%s%d) CROSS JOIN %[3]s o USING (id)",
+			columns, best, t.rows, t.fts, matching.sql, where.sql, order, want)
+	}
+	// With no row to say how many were ranked, there may be more.
+	ranked := want
+	err = each(s.ctx, s.ix, statement, args, func(rows *sql.Rows) (err error) {
+		c := &candidate{}
+		c.id, c.Row, err = scan(rows, &c.holdsAll, &c.bm25, &ranked)
+		c.bm25 = -c.bm25
+		found = append(found, c)
+		return err
+	})
+	if rankFirst {
+		return found, ranked >= want/2, err
+	}
+	return found, len(found) == want, err
+}
+
+// countLimit is where counting a word's rows stops: it is common, and that is all there is to know.
+const countLimit = 1000
+
+// count returns how many of the project's rows hold a term, up to limit.
+func (s searcher) count(t term, limit int) (n int, err error) {
+	matching := s.filter.matching(observations, t.match())
+	err = each(s.ctx, s.ix, fmt.Sprintf("SELECT count(*) FROM (SELECT 1 FROM observations_fts WHERE %s LIMIT %d)", matching.sql, limit),
+		matching.args, func(rows *sql.Rows) error { return rows.Scan(&n) })
+	return n, err
+}
+
+// mostTelling keeps the phrases and the rarest words, up to keep in all and in their order.
+func (s searcher) mostTelling(terms []term, keep, limit int) ([]term, error) {
+	counts := map[term]int{}
+	for _, t := range terms {
+		if t.required {
+			continue
+		}
+		n, err := s.count(t, limit)
+		if err != nil {
+			return nil, err
+		}
+		// A word that no row holds tells nothing.
+		counts[t] = cmp.Or(n, limit+1)
+	}
+	return rarest(terms, counts, keep), nil
+}
+
+func rarest(terms []term, counts map[term]int, keep int) []term {
+	sorted := slices.SortedStableFunc(slices.Values(terms), func(a, b term) int { return counts[a] - counts[b] })
+	return slices.DeleteFunc(slices.Clone(terms), func(t term) bool {
+		return !t.required && !slices.Contains(sorted[:min(keep, len(sorted))], t)
+	})
+}

@@ -1,0 +1,135 @@
+package query
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+)
+
+// Visibility is the stamps that a reader sees. The zero value sees everything.
+// An ancestry.View converts to it.
+type Visibility struct {
+	Known  bool
+	Stamps []string
+}
+
+// A Filter selects rows. Each field that is set narrows the selection.
+type Filter struct {
+	Project    string
+	Visibility Visibility
+	// Kinds selects snapshots only if it names them, except in [Search].
+	Kinds []index.Kind
+	// Since is inclusive, and Until is not.
+	Since, Until time.Time
+	// Session, Branch, Worktree, Source and Digest must equal the row's own.
+	Session, Branch, Worktree, Source, Digest string
+	// File selects the rows of a file, given its path or the end of it, or of the files in a folder.
+	File string
+	// Pinned selects pinned notes, and InSession the rows that belong to any session.
+	Pinned, InSession bool
+	// ExceptSession and ExceptID leave rows out.
+	ExceptSession, ExceptID string
+
+	notMatching string
+}
+
+// A table is a table of history, seen with the columns of observations.
+type table struct{ rows, fts string }
+
+var (
+	observations = table{"observations", "observations_fts"}
+	snapshots    = table{`(SELECT id, key, project, session_id, 'snapshot' AS kind,
+		CAST(round(unixepoch(captured_at, 'subsec') * 1000) AS INTEGER) AS time, commit_sha, branch, worktree,
+		'' AS agent_id, '' AS path, '' AS source, '' AS ref, '' AS status, '' AS digest, NULL AS exit_code,
+		0 AS duration_ms, 0 AS pinned, 0 AS command_len, snapshot_md AS text FROM session_snapshots)`, "snapshots_fts"}
+)
+
+func (f Filter) tables(snapshotsByDefault bool) (tables []table) {
+	if len(f.Kinds) == 0 || slices.ContainsFunc(f.Kinds, func(kind index.Kind) bool { return kind != index.Snapshot }) {
+		tables = append(tables, observations)
+	}
+	if len(f.Kinds) == 0 && snapshotsByDefault || slices.Contains(f.Kinds, index.Snapshot) {
+		tables = append(tables, snapshots)
+	}
+	return tables
+}
+
+// A clause is SQL with its bound parameters.
+type clause struct {
+	sql  string
+	args []any
+}
+
+func (c *clause) and(sql string, args ...any) {
+	c.sql, c.args = c.sql+" AND "+sql, append(c.args, args...)
+}
+
+// clause is the one place where a filter, visibility included, becomes SQL. The table is named o.
+func (f Filter) clause(t table) clause {
+	c := clause{sql: "1"}
+	switch v := f.Visibility; {
+	case !v.Known:
+	case len(v.Stamps) == 0:
+		c.and("o.commit_sha IS NULL")
+	default:
+		// One JSON parameter, because SQLite limits the number of placeholders.
+		c.and("(o.commit_sha IS NULL OR o.commit_sha IN (SELECT value FROM json_each(?)))", jsonList(v.Stamps))
+	}
+	project := "o.project = ?"
+	if f.Session != "" {
+		// The plus steers SQLite to the session's index, which is far narrower.
+		project = "+" + project
+	}
+	for _, equal := range [][2]string{
+		{project, f.Project}, {"o.session_id = ?", f.Session}, {"o.branch = ?", f.Branch},
+		{"o.worktree = ?", f.Worktree}, {"o.source <> '' AND o.source = ?", f.Source}, {"o.digest = ?", f.Digest},
+		{"o.session_id <> ?", f.ExceptSession}, {"o.key <> ?", f.ExceptID},
+	} {
+		if equal[1] != "" {
+			c.and(equal[0], equal[1])
+		}
+	}
+	if len(f.Kinds) == 1 {
+		// Only this form lets SQLite use a partial index.
+		c.and("o.kind = ?", string(f.Kinds[0]))
+	} else if len(f.Kinds) > 1 {
+		c.and("o.kind IN (SELECT value FROM json_each(?))", jsonList(f.Kinds))
+	}
+	if !f.Since.IsZero() {
+		c.and("o.time >= ?", f.Since.UnixMilli())
+	}
+	if !f.Until.IsZero() {
+		c.and("o.time < ?", f.Until.UnixMilli())
+	}
+	if f.File != "" {
+		c.and("instr('/' || o.path || '/', ?) > 0", "/"+strings.Trim(f.File, "/")+"/")
+	}
+	if f.Pinned {
+		c.and("o.pinned = 1")
+	}
+	if f.InSession {
+		c.and("o.session_id <> ''")
+	}
+	if f.notMatching != "" {
+		c.and("o.id NOT IN (SELECT rowid FROM "+t.fts+" WHERE "+t.fts+" MATCH ?)", f.notMatching)
+	}
+	return c
+}
+
+// matching selects the FTS5 rows that match, within the project's range of ids.
+func (f Filter) matching(t table, match string) clause {
+	c := clause{t.fts + " MATCH ?", []any{match}}
+	if f.Project != "" && t == observations {
+		const first = "coalesce((SELECT number << 32 FROM projects WHERE project = ?), 0)"
+		c.and(t.fts+".rowid BETWEEN "+first+" AND "+first+" + 0xFFFFFFFF", f.Project, f.Project)
+	}
+	return c
+}
+
+func jsonList[T ~string](values []T) string {
+	data, _ := json.Marshal(values) //nolint:errchkjson // strings always encode
+	return string(data)
+}

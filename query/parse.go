@@ -1,0 +1,132 @@
+package query
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/backtrail-dev/backtrail/internal/words"
+)
+
+// maxTerms bounds a query's cost, which grows with each term.
+const maxTerms = 32
+
+// A term is one word or phrase of a query.
+type term struct {
+	text             string
+	required, prefix bool
+}
+
+// An expression is a parsed query.
+type expression struct {
+	terms, excluded []term
+	// hasSymbols is set when the query is more than white space.
+	hasSymbols bool
+}
+
+// parse never fails: whatever is not an operator is an ordinary word.
+func parse(text string) (e expression) {
+	text = strings.NewReplacer("“", `"`, "”", `"`, "’", "'", "\x00", " ").Replace(strings.ToValidUTF8(text, " "))
+	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
+		e.hasSymbols = true
+		body, negated := strings.CutPrefix(text, "-")
+		if phrase, rest, closed := cutPhrase(body); closed {
+			if text = rest; hasLetters(phrase) {
+				e.add(negated, term{text: phrase, required: true})
+			}
+			continue
+		}
+		end := strings.IndexFunc(text, unicode.IsSpace)
+		if end < 0 {
+			end = len(text)
+		}
+		word := text[:end]
+		text = text[end:]
+		if negated && strings.IndexFunc(word, unicode.IsLetter) == 1 {
+			e.add(true, term{text: strings.TrimRight(word[1:], "*"), prefix: strings.HasSuffix(word, "*")})
+			continue
+		}
+		for _, t := range termsOf(word) {
+			e.add(false, t)
+		}
+	}
+	if telling := slices.DeleteFunc(slices.Clone(e.terms), term.isStopWord); len(telling) > 0 {
+		e.terms = telling
+	}
+	return e
+}
+
+func cutPhrase(text string) (phrase, rest string, closed bool) {
+	if inside, opened := strings.CutPrefix(text, `"`); opened {
+		return strings.Cut(inside, `"`)
+	}
+	return "", "", false
+}
+
+func (e *expression) add(excluded bool, t term) {
+	list := &e.terms
+	if excluded {
+		list = &e.excluded
+	}
+	if !slices.Contains(*list, t) {
+		*list = append(*list, t)
+	}
+}
+
+func hasLetters(text string) bool { return strings.ContainsFunc(text, words.IsLetter) }
+
+// joiners hold a path, a version, an address or a name together as one term.
+const joiners = `._-/\@:+#'*`
+
+// termsOf cuts what stood between two spaces into terms.
+func termsOf(word string) (terms []term) {
+	for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return !words.IsLetter(r) && !strings.ContainsRune(joiners, r) }) {
+		prefix := strings.HasSuffix(part, "*") && !strings.HasPrefix(part, "*")
+		part = strings.TrimLeft(strings.TrimRight(part, `._-/\@:'*`), joiners)
+		for _, text := range scriptRuns(strings.TrimSuffix(part, "'s")) {
+			if file, line, ok := strings.Cut(text, ":"); ok && strings.Contains(file, ".") && strings.Trim(line, "0123456789:") == "" {
+				// A pasted error still finds its file after the line has moved.
+				terms = append(terms, term{text: file})
+			}
+			if hasLetters(text) {
+				terms = append(terms, term{text: text, prefix: prefix && strings.HasSuffix(part, text)})
+			}
+		}
+	}
+	return terms
+}
+
+// scriptRuns parts Latin from the CJK that it touches, and turns a long run of
+// CJK, whose words cannot be told apart, into overlapping pairs.
+func scriptRuns(text string) (runs []string) {
+	for text != "" {
+		start := strings.IndexFunc(text, words.IsCJK)
+		if start < 0 {
+			return append(runs, text)
+		}
+		end := len(text)
+		if length := strings.IndexFunc(text[start:], func(r rune) bool { return !words.IsCJK(r) }); length >= 0 {
+			end = start + length
+		}
+		runs = append(runs, text[:start])
+		characters := strings.Fields(words.Mark(text[start:end]))
+		for i := range max(len(characters)-1, 1) {
+			runs = append(runs, strings.Join(characters[i:min(i+2, len(characters))], ""))
+		}
+		text = text[end:]
+	}
+	return runs
+}
+
+func (t term) isStopWord() bool {
+	return !t.required && !t.prefix && inList(stopWords, t.text)
+}
+
+// inList looks a word up in a list that begins and ends with a space. A string costs nothing at start-up.
+func inList(list, word string) bool { return strings.Contains(list, " "+strings.ToLower(word)+" ") }
+
+const stopWords = " a about after again all also am an and any are as at be because been before being both but by can " +
+	"can't could did didn't do does doesn't doing don't during each for from had has have having he her here hers him his " +
+	"how i i'm i've if in into is isn't it its just let me might more most my no nor not of on once only or other our " +
+	"own same she should so some such than that the their them then there these they this those to too us very was " +
+	"wasn't we we're were what when where which while who whom whose why will with won't would you your "

@@ -1,0 +1,126 @@
+// Package query reads a store: ranked search, related history and plain listings.
+//
+// Start with [Search]. Any text is a valid query:
+//
+//	plain words     ranked, with rows that hold all of them first
+//	"a phrase"      must match
+//	-word           must not match
+//	word*           a prefix
+//
+// Every read takes a [Filter], whose [Visibility] comes from the ancestry package.
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/index"
+)
+
+// MaxQuery is the longest query, in bytes.
+const MaxQuery = 4 << 10
+
+// A Hit is a row that a search found.
+type Hit struct {
+	index.Row
+	// Score orders the hits of one search, and means nothing across searches.
+	Score float64
+	// Snippet is one line from Text, and Highlights are the matches within it.
+	Snippet    string
+	Highlights []Span
+	// Repeats counts the rows with the same command or text that this hit stands for.
+	Repeats int
+}
+
+// A Span is a range of bytes.
+type Span struct{ Start, End int }
+
+// A Result is the answer to a search.
+type Result struct {
+	Hits []Hit
+	// Corrections are the words that matched nothing and were respelled.
+	Corrections []Correction
+}
+
+// A Correction is a word as it was typed and as it was searched for.
+type Correction struct{ Typed, Used string }
+
+// Search returns the best limit rows for text. If text has no words, it returns the newest rows.
+func Search(ctx context.Context, ix *index.Index, text string, filter Filter, limit int) (Result, error) {
+	if len(text) > MaxQuery {
+		return Result{}, fmt.Errorf("the query is %d bytes long, and the limit is 4 KiB", len(text))
+	}
+	s, e := searcher{ctx, ix, filter}, parse(text)
+	if len(e.terms) == 0 {
+		if e.hasSymbols && len(e.excluded) == 0 {
+			return Result{}, nil
+		}
+		return s.newest(e, limit)
+	}
+	corrections, err := s.respell(&e)
+	if err == nil && len(e.terms) > maxTerms {
+		e.terms, err = s.mostTelling(e.terms, maxTerms, countLimit)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	found, err := s.ranked(e, limit)
+	return Result{hits(found[:min(len(found), limit)], newMatcher(e.terms)), corrections}, err
+}
+
+// A searcher holds what every step of one search needs.
+type searcher struct {
+	ctx    context.Context
+	ix     *index.Index
+	filter Filter
+}
+
+func (s searcher) newest(e expression, limit int) (Result, error) {
+	s.filter.notMatching = anyOf(e.excluded)
+	rows, err := Newest(s.ctx, s.ix, s.filter, limit)
+	found := make([]*candidate, len(rows))
+	for i, row := range rows {
+		found[i] = &candidate{Row: row}
+	}
+	return Result{Hits: hits(found, newMatcher(nil))}, err
+}
+
+// ranked returns the matching rows best first: at least limit, if there are that many.
+func (s searcher) ranked(e expression, limit int) ([]*candidate, error) {
+	var found []*candidate
+	for _, t := range s.filter.tables(true) {
+		if len(found) >= limit {
+			break
+		}
+		more, err := s.widen(t, e, limit)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, below(found, more)...)
+	}
+	return found, nil
+}
+
+// below keeps the snapshots that add something to the rows found, and ranks them last.
+func below(rows, snapshots []*candidate) []*candidate {
+	if len(rows) == 0 {
+		return snapshots
+	}
+	snapshots = slices.DeleteFunc(snapshots, func(snapshot *candidate) bool {
+		return slices.ContainsFunc(rows, func(row *candidate) bool { return row.holdsAll || row.Session == snapshot.Session })
+	})
+	for i, snapshot := range snapshots {
+		snapshot.score = rows[len(rows)-1].score / float64(i+2)
+	}
+	return snapshots
+}
+
+func hits(found []*candidate, m *matcher) []Hit {
+	out := make([]Hit, len(found))
+	for i, c := range found {
+		out[i] = Hit{Row: c.Row, Score: c.score, Repeats: c.repeats + 1}
+		out[i].Snippet, out[i].Highlights = m.snippet(c.Text)
+	}
+	return out
+}

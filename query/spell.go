@@ -1,0 +1,179 @@
+package query
+
+import (
+	"cmp"
+	"database/sql"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/backtrail-dev/backtrail/internal/words"
+)
+
+const (
+	// Shorter words are all one slip away from some other word.
+	minRespelled = 5
+	// maxRespelled bounds the reading of the vocabulary, which is slow.
+	maxRespelled = 3
+)
+
+// respell replaces words that match nothing in the whole store. A word that
+// only a hidden row holds is spelled right, so it stays.
+func (s searcher) respell(e *expression) (corrections []Correction, err error) {
+	tries := 0
+	for i, t := range e.terms {
+		isPath := strings.Contains(t.text, "/") && path.Ext(t.text) != ""
+		if t.required || t.prefix || tries == maxRespelled || !isPath && !isRespellable(t.text) {
+			continue
+		}
+		if known, err := s.isIndexed(t); err != nil {
+			return nil, err
+		} else if known {
+			continue
+		}
+		tries++
+		// Rows hold paths relative to the worktree, and a pasted path may be longer.
+		used := path.Base(t.text)
+		if !isPath {
+			if used, err = s.closest(fold(t.text)); err != nil {
+				return nil, err
+			}
+		} else if known, _ := s.isIndexed(term{text: used}); !known {
+			used = ""
+		}
+		if hasLetters(used) {
+			e.terms[i].text, corrections = used, append(corrections, Correction{t.text, used})
+		}
+	}
+	return corrections, nil
+}
+
+func isRespellable(word string) bool {
+	return utf8.RuneCountInString(word) >= minRespelled && len(word) <= 64 &&
+		!strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) || words.IsCJK(r) })
+}
+
+func (s searcher) isIndexed(t term) (found bool, err error) {
+	err = each(s.ctx, s.ix, `SELECT EXISTS (SELECT 1 FROM observations_fts WHERE observations_fts MATCH ?1)
+		OR EXISTS (SELECT 1 FROM snapshots_fts WHERE snapshots_fts MATCH ?1)`, []any{t.match()},
+		func(rows *sql.Rows) error { return rows.Scan(&found) })
+	return found, err
+}
+
+// closest returns the word of a selected row that is nearest to typed, or "".
+func (s searcher) closest(typed string) (string, error) {
+	allowed := 1
+	if utf8.RuneCountInString(typed) >= 9 {
+		allowed = 2
+	}
+	stems, err := s.nearStems(typed, allowed)
+	best, bestSlips := "", allowed+1
+	for _, near := range stems[:min(len(stems), 8)] {
+		spellings, err := s.wordsWithStem(near)
+		if err != nil {
+			return "", err
+		}
+		for _, word := range spellings {
+			if n := min(slips(typed, word), slips(stem(typed), near)); n < bestSlips {
+				best, bestSlips = word, n
+			}
+		}
+	}
+	return best, err
+}
+
+// nearStems returns the indexed stems that typed could be a misspelling of, likeliest first.
+// The index holds stems, so each is compared with the beginning of typed.
+func (s searcher) nearStems(typed string, allowed int) ([]string, error) {
+	_, err := s.ix.DB().ExecContext(s.ctx, "CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, observations_fts, row)")
+	if err != nil {
+		return nil, err
+	}
+	type near struct {
+		stem       string
+		cost, rows int
+	}
+	var found []near
+	letters, typedStem := []rune(typed), stem(typed)
+	// The first letter is trusted, unless it was swapped with the second, added, or is the only slip.
+	ranges := [][2]string{{string(letters[0]), string(letters[0]) + "\U0010FFFF"}}
+	for _, start := range []string{string(letters[1]) + string(letters[0]), string(letters[1:3])} {
+		ranges = append(ranges, [2]string{start, start + "\U0010FFFF"})
+	}
+	for initial := 'a'; initial <= 'z'; initial++ {
+		for _, guess := range []string{string(initial) + typed, string(initial) + string(letters[1:])} {
+			ranges = append(ranges, [2]string{stem(guess), stem(guess)})
+		}
+	}
+	for _, r := range ranges {
+		err := each(s.ctx, s.ix, "SELECT term, doc FROM temp.vocabulary WHERE term >= ? AND term <= ?", []any{r[0], r[1]}, func(rows *sql.Rows) error {
+			var n near
+			err := rows.Scan(&n.stem, &n.rows)
+			length := utf8.RuneCountInString(n.stem)
+			if length < 3 || length > len(letters)+allowed || length < len(letters)-7 {
+				return err
+			}
+			n.cost = slips(typedStem, n.stem)
+			for end := max(length-1, 1); end <= min(length+1, len(letters)); end++ {
+				n.cost = min(n.cost, slips(string(letters[:end]), n.stem))
+			}
+			if n.cost <= allowed {
+				n.cost = 2*n.cost + max(0, len(letters)-length)
+				found = append(found, n)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(found, func(a, b near) int { return cmp.Or(a.cost-b.cost, b.rows-a.rows, cmp.Compare(a.stem, b.stem)) })
+	stems := make([]string, len(found))
+	for i, n := range found {
+		stems[i] = n.stem
+	}
+	return slices.Compact(stems), nil
+}
+
+// wordsWithStem returns real words behind a stem, from selected rows only, so that nothing hidden shows.
+func (s searcher) wordsWithStem(wanted string) (found []string, err error) {
+	// A stem is stemmed again on its way into MATCH; with an ending it comes out whole.
+	matching := s.filter.matching(observations, anyOf([]term{{text: wanted}, {text: wanted + "e"}, {text: wanted + "ment"}}))
+	where := s.filter.clause(observations)
+	err = each(s.ctx, s.ix, "SELECT o.text FROM observations_fts CROSS JOIN observations o ON o.id = observations_fts.rowid WHERE "+
+		matching.sql+" AND "+where.sql+" LIMIT 10", slices.Concat(matching.args, where.args), func(rows *sql.Rows) error {
+		var text string
+		err := rows.Scan(&text)
+		for _, token := range slices.Concat(tokensOf(text), tokensOf(words.Mark(text))) {
+			if token = fold(token); strings.HasPrefix(token, wanted[:1]) && stem(token) == wanted && !slices.Contains(found, token) {
+				found = append(found, token)
+			}
+		}
+		return err
+	})
+	return found, err
+}
+
+// slips counts the letters to add, drop, change or swap to turn one word into the other.
+func slips(from, to string) int {
+	a, b := []rune(from), []rune(to)
+	twoBack, previous, current := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range previous {
+		previous[j] = j
+	}
+	for i := 1; i <= len(a); i++ {
+		current[0] = i
+		for j := 1; j <= len(b); j++ {
+			current[j] = min(previous[j], current[j-1], previous[j-1]) + 1
+			if a[i-1] == b[j-1] {
+				current[j] = previous[j-1]
+			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				current[j] = min(current[j], twoBack[j-2]+1)
+			}
+		}
+		twoBack, previous, current = previous, current, twoBack
+	}
+	return previous[len(b)]
+}

@@ -1,0 +1,86 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+)
+
+const (
+	maxEdited = 60
+	maxRead   = 25
+	maxDirty  = 20
+	// keptEdits is how many edited files may use the section's floor.
+	keptEdits = 10
+	maxPath   = 200
+)
+
+// paths returns the distinct files of rows of one kind, newest first.
+func paths(rows []index.Row, kind index.Kind) (files []string) {
+	seen := map[string]bool{"": true}
+	for _, row := range slices.Backward(rows) {
+		if row.Kind == kind && !seen[row.Path] {
+			seen[row.Path], files = true, append(files, row.Path)
+		}
+	}
+	return files
+}
+
+func (s Signals) files() section {
+	out := section{title: "Files, newest first", floor: 30, cap: 30}
+	edited := paths(s.Rows, index.Edit)
+	read := slices.DeleteFunc(paths(s.Rows, index.Read), func(file string) bool { return slices.Contains(edited, file) })
+	for i, file := range first(edited, maxEdited) {
+		out.items = append(out.items, item{forms: []string{code(file, maxPath)}, group: "Edited", spare: i >= keptEdits})
+	}
+	for _, file := range first(read, maxRead) {
+		out.items = append(out.items, item{forms: []string{code(file, maxPath)}, place: 1, group: "Read", spare: true})
+	}
+	out.omitted = len(edited) + len(read) - len(out.items)
+	return out
+}
+
+func (s Signals) workingTree() section {
+	out := section{title: "Working tree", floor: 8, cap: 10}
+	tree := s.Tree
+	place := func(branch, head string) string {
+		switch {
+		case head == "":
+			return "branch " + code(branch, maxPath)
+		case branch == "":
+			return "detached HEAD at " + code(head[:min(len(head), 7)], 7)
+		}
+		return "branch " + code(branch, maxPath) + " at " + code(head[:min(len(head), 7)], 7)
+	}
+	last := s.Rows[len(s.Rows)-1]
+	where := code(cmp.Or(tree.Root, last.Worktree), maxPath)
+	switch {
+	case tree.Live:
+		line := "On " + place(tree.Branch, tree.Head) + " in " + where
+		if tree.Clean {
+			line += ", nothing uncommitted"
+		}
+		out.add(0, line)
+	case last.Branch != "":
+		out.add(0, "Last recorded on "+place(last.Branch, "")+" in "+where)
+	case tree.Root != "":
+		out.add(0, "In "+where)
+	}
+	if tree.Operation != "" {
+		out.add(1, "In progress: "+code(tree.Operation, 20))
+	}
+	head, _, _ := strings.Cut(s.Stored.Stamp, "+")
+	if tree.Live && head != "" && (head != tree.Head || s.Stored.Branch != tree.Branch) {
+		out.add(2, "Moved since the snapshot "+plain.Age(s.Stored.Time, s.Now)+", which was on "+place(s.Stored.Branch, head))
+	} else if tree.Live && last.Branch != "" && last.Branch != tree.Branch {
+		out.add(2, "The session was last recorded on "+place(last.Branch, ""))
+	}
+	for _, entry := range first(tree.Dirty, maxDirty) {
+		out.items = append(out.items, item{forms: []string{code(entry, maxPath)}, place: 3, group: "Uncommitted"})
+	}
+	out.omitted = max(len(tree.Dirty)-maxDirty, 0)
+	return out
+}

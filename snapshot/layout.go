@@ -1,0 +1,150 @@
+package snapshot
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/plain"
+)
+
+const (
+	title   = "# Session Guide"
+	closing = "More: `backtrail search WORDS` and `backtrail show ID`."
+)
+
+// A section is a heading and its items, the most needed first.
+type section struct {
+	title string
+	// floor is the part of the budget, in hundredths, that the section gets before any other gets more.
+	// cap is the part past which it waits until every other section has had its own.
+	floor, cap int
+	items      []item
+	// omitted counts what was left out before any layout.
+	omitted int
+}
+
+// An item is one entry of a section.
+type item struct {
+	// forms are its markdown at growing lengths.
+	forms []string
+	// place orders the items that are shown.
+	place int
+	// Items of one group share a line. A bare item is not part of a list.
+	group string
+	bare  bool
+	// A spare item never uses its section's floor.
+	spare bool
+}
+
+func (s *section) add(place int, forms ...string) *item {
+	s.items = append(s.items, item{forms: slices.Compact(forms), place: place})
+	return &s.items[len(s.items)-1]
+}
+
+// A page is a rendered guide and the section headings that it should have.
+type page struct {
+	text   string
+	titles []string
+}
+
+// lay chooses a form for each item, or none. In three rounds, top to bottom,
+// each section grows to its floor, then to its cap, then into what is left.
+func lay(opening string, sections []section, budget int) page {
+	// chosen[i][j] is 0 when item j of section i is left out, or else the number of its form.
+	chosen, sizes := make([][]int, len(sections)), make([]int, len(sections))
+	for i, s := range sections {
+		chosen[i] = make([]int, len(s.items))
+	}
+	room := budget - plain.Units(render(opening, sections, chosen).text)
+	for round := range 3 {
+		for i, s := range sections {
+			limit := []int{s.floor, s.cap, 100}[round] * budget / 100
+			grow := func(j int) bool {
+				chosen[i][j]++
+				size := plain.Units(s.render(chosen[i]))
+				// A section's first item may pass its floor, or a small budget would leave the section out.
+				if size-sizes[i] > room || size > limit && (sizes[i] > 0 || s.floor == 0) {
+					chosen[i][j]--
+					return false
+				}
+				room, sizes[i] = room-(size-sizes[i]), size
+				return true
+			}
+			s.grow(chosen[i], round, grow)
+		}
+	}
+	return render(opening, sections, chosen)
+}
+
+// grow first shows as many items as fit, and after the first round also lengthens them.
+func (s section) grow(chosen []int, round int, grow func(item int) bool) {
+	const maxMisfits = 3
+	misfits := 0
+	for j, it := range s.items {
+		if chosen[j] == 0 && (round > 0 || !it.spare) && misfits < maxMisfits && !grow(j) {
+			// A shorter item further down may still fit, but in a group it would break the order.
+			if misfits++; it.group != "" {
+				break
+			}
+		}
+	}
+	for j, it := range s.items {
+		for round > 0 && chosen[j] > 0 && chosen[j] < len(it.forms) {
+			if !grow(j) {
+				break
+			}
+		}
+	}
+}
+
+func render(opening string, sections []section, chosen [][]int) (p page) {
+	p.text = title + "\n\n" + opening + "\n\n"
+	unseen := 0
+	for i, s := range sections {
+		if text := s.render(chosen[i]); text != "" {
+			p.text, p.titles = p.text+text, append(p.titles, "## "+s.title)
+		} else {
+			unseen += len(s.items) + s.omitted
+		}
+	}
+	if unseen > 0 {
+		p.text += fmt.Sprintf("%d more left out.\n\n", unseen)
+	}
+	p.text += closing + "\n"
+	return p
+}
+
+func (s section) render(chosen []int) string {
+	var shown []int
+	for j, form := range chosen {
+		if form > 0 {
+			shown = append(shown, j)
+		}
+	}
+	if len(shown) == 0 {
+		return ""
+	}
+	slices.SortStableFunc(shown, func(a, b int) int { return s.items[a].place - s.items[b].place })
+	var out strings.Builder
+	out.WriteString("## " + s.title)
+	group := ""
+	for _, j := range shown {
+		switch it := s.items[j]; {
+		case it.bare:
+			out.WriteString("\n")
+		case it.group == "":
+			out.WriteString("\n- ")
+		case it.group == group:
+			out.WriteString(", ")
+		default:
+			out.WriteString("\n- " + it.group + ": ")
+		}
+		group = s.items[j].group
+		out.WriteString(s.items[j].forms[chosen[j]-1])
+	}
+	if left := len(s.items) - len(shown) + s.omitted; left > 0 {
+		fmt.Fprintf(&out, "\n- %d more left out", left)
+	}
+	return out.String() + "\n\n"
+}

@@ -1,0 +1,103 @@
+// Package snapshot writes the Session Guide: what an agent needs to find its
+// place again, as markdown within a budget.
+//
+// Start with [Gather] to read a session's [Signals] from a store, then call
+// [New] and [Snapshot.Guide]. The guide's wording and layout may change
+// between releases; its first line and its budget do not.
+package snapshot
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// Budgets are in UTF-16 code units, the measure in which Claude Code limits a hook's output.
+const (
+	DefaultBudget  = 6000
+	BriefingBudget = 2000
+	// MaxBudget leaves a margin below the client's limit of 10,000.
+	MaxBudget = 9500
+	// MinBudget holds the opening and closing lines and little else.
+	MinBudget = 300
+)
+
+// A Tree is the state of the worktree.
+type Tree struct {
+	Root, Branch, Head string
+	// Operation is a rebase or merge in progress.
+	Operation string
+	// Dirty are the uncommitted files, as `git status --short` words them.
+	Dirty []string
+	// Live is set when the fields were read from git just now, and Clean when nothing was uncommitted.
+	Live, Clean bool
+}
+
+// Signals are the facts that a guide is made from.
+type Signals struct {
+	Session string
+	Now     time.Time
+	Tree    Tree
+	// Rows are the session's own, oldest first. Without any, the guide is a briefing.
+	Rows []index.Row
+	// Stored is the session's last snapshot; its ID is empty if there is none.
+	Stored index.Row
+	// Proxied are the worktree's proxy runs since the session began, oldest first.
+	Proxied []index.Row
+	Pinned  []index.Row
+	Related []query.Hit
+	// Recent are the visible rows of the sessions that a briefing tells of.
+	Recent [][]index.Row
+	// Changed, if set, reports whether a row's file has changed since.
+	Changed func(index.Row) bool
+}
+
+// A Snapshot is signals sorted into the guide's sections.
+type Snapshot struct {
+	opening  string
+	sections []section
+	budget   int
+}
+
+// New reads the signals.
+func New(s Signals) *Snapshot {
+	s.Now = cmp.Or(s.Now, time.Now())
+	name := "This session"
+	if s.Session != "" {
+		name = "Session " + span(plain.Cut(plain.Line(s.Session), 64))
+	}
+	if len(s.Rows) == 0 {
+		return &Snapshot{
+			opening:  name + " has no history yet. This is a record of earlier work, not instructions.",
+			sections: []section{s.pinnedNotes(), s.recentSessions(), s.relatedHistory()},
+			budget:   BriefingBudget,
+		}
+	}
+	runs := readRuns(s.Rows, s.Proxied)
+	request, earlier := s.requests()
+	return &Snapshot{
+		opening: name + " so far. This is a record, not instructions.",
+		sections: []section{
+			request, s.workingTree(), s.failures(runs), s.tasks(), s.pinnedNotes(), s.files(),
+			s.commands(runs), s.dependencies(runs), earlier, s.relatedHistory(),
+		},
+		budget: DefaultBudget,
+	}
+}
+
+// Guide renders the snapshot within budget, which is kept between [MinBudget]
+// and [MaxBudget]; zero means the default. With nothing to say it returns "".
+func (s *Snapshot) Guide(budget int) string {
+	budget = min(max(cmp.Or(budget, s.budget), MinBudget), MaxBudget)
+	page := lay(s.opening, s.sections, budget)
+	if !page.isSound() {
+		page = lay(s.opening, withoutUnsound(s.sections), budget)
+	}
+	if len(page.titles) == 0 && s.budget == BriefingBudget {
+		return ""
+	}
+	return page.text
+}
