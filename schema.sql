@@ -90,7 +90,7 @@ CREATE TABLE bookmarks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWI
 -- Tables of the ancestry package ---------------------------------------------
 
 -- Signs by which a checkout is known to belong to a project: root:<commit>,
--- remote:<hash of the URL>, path:<folder> and name:<folder name>.
+-- remote:<hash of the URL>, birth:<inode and time>, path:<folder> and name:<folder name>.
 CREATE TABLE project_marks (
   mark    TEXT NOT NULL,
   project TEXT NOT NULL,

@@ -8,7 +8,7 @@
 // yet. Work is visible where a commit that carries it is an ancestor of HEAD.
 // Each rule has a name, and a file:
 //
-//	Stamp, Turn        stamp.go, turn.go
+//	Stamp, Turn        stamp.go, homes.go
 //	Carry, Undo        carry.go
 //	Overwrite          overwrite.go
 //	Follow, Fall back  visible.go

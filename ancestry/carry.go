@@ -110,19 +110,21 @@ func (m *matcher) underOldNames(c *commit) lineSet {
 			m.clone.Moves = append(m.clone.Moves[max(0, len(m.clone.Moves)-maxMoves):], found)
 		}
 	}
-	aliases := map[line]int{}
-	for x, times := range c.balance {
-		names := []pathHash{x.path()}
-		for old, ok := m.movedFrom[x.path()]; ok && !slices.Contains(names, old); old, ok = m.movedFrom[old] {
-			names = append(names, old)
-			aliases[x.in(old)] += times
+	for _, balance := range []map[line]int{c.balance, c.faint} {
+		aliases := map[line]int{}
+		for x, times := range balance {
+			names := []pathHash{x.path()}
+			for old, ok := m.movedFrom[x.path()]; ok && !slices.Contains(names, old); old, ok = m.movedFrom[old] {
+				names = append(names, old)
+				aliases[x.in(old)] += times
+			}
+		}
+		for x, times := range aliases {
+			balance[x] += times
+			c.paths[x.path()] = ""
 		}
 	}
-	for x, times := range aliases {
-		c.balance[x] += times
-		c.paths[x.path()] = ""
-	}
-	return c.lines()
+	return c.allLines()
 }
 
 // moves pairs each new file with the deleted file that had at least half of its lines.

@@ -7,16 +7,16 @@ import (
 
 // catchUp applies the Catch up rule: the commits that a known topic gained
 // between two calls become its work. HEAD's reflog has them even after the
-// branch is deleted.
-func (l *ledger) catchUp(ctx context.Context) {
+// branch is deleted. It returns the commits made since the last call, on any branch.
+func (l *ledger) catchUp(ctx context.Context) (made []logEntry) {
 	c, cursor := l.Checkout, &l.worktree.Log
 	version := c.headLogVersion()
 	if version == cursor.Version {
-		return
+		return nil
 	}
 	log := c.headLog(ctx)
 	if ctx.Err() != nil {
-		return
+		return nil
 	}
 	topics := map[string]branchIdentity{}
 	for _, entry := range log[l.firstUnread(log):] {
@@ -24,7 +24,7 @@ func (l *ledger) catchUp(ctx context.Context) {
 			continue
 		}
 		// No branch may lead to this commit any more, yet it may carry a draft.
-		l.clone.Queue = append(l.clone.Queue, entry.commit)
+		l.clone.Queue, made = append(l.clone.Queue, entry.commit), append(made, entry)
 		branch, looked := topics[entry.branch]
 		if !looked {
 			branch = l.identityOf(ctx, entry.branch)
@@ -39,6 +39,7 @@ func (l *ledger) catchUp(ctx context.Context) {
 		last := log[len(log)-1]
 		cursor.Last, cursor.Time = digest(last.commit, last.message), last.time
 	}
+	return made
 }
 
 func (l *ledger) firstUnread(log []logEntry) int {

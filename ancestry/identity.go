@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // checkoutState remembers a clone's or a plain folder's project, so that git is asked only once.
@@ -21,7 +24,7 @@ type checkoutState struct {
 }
 
 // marks are the signs by which a checkout is recognised, strongest first.
-type marks struct{ root, remote, path string }
+type marks struct{ root, remote, birth, path string }
 
 func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 	place, birth := c.Root, ""
@@ -43,6 +46,10 @@ func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 	}
 
 	m := marks{path: "path:" + place}
+	if info, err := os.Stat(filepath.Join(c.commonDir(), "description")); c.GitDir != "" && err == nil {
+		// This follows a moved folder whose root commit is missing or was amended.
+		m.birth = fmt.Sprint("birth:", info.Sys().(*syscall.Stat_t).Ino, "@", info.ModTime().UnixNano())
+	}
 	if c.Head != "" {
 		m.remote = c.remoteMark(ctx)
 		m.root, err = c.rootMark(ctx, &state)
@@ -63,7 +70,7 @@ func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 		if _, err := tx.Exec("DELETE FROM project_marks WHERE mark = ?", m.path); err != nil {
 			return err
 		}
-		if err := addMarks(tx, id, m.root, m.remote, m.path, "name:"+folder); err != nil {
+		if err := addMarks(tx, id, m.root, m.remote, m.birth, m.path, "name:"+folder); err != nil {
 			return err
 		}
 		return saveState(tx, name, id, state)
@@ -73,7 +80,7 @@ func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 
 // recognise returns the known project that has these marks, or "".
 func recognise(ctx context.Context, db *sql.DB, c Checkout, m marks) (string, error) {
-	if id, err := projectWithMark(db, m.root, m.remote); id != "" || err != nil {
+	if id, err := projectWithMark(db, m.root, m.remote, m.birth); id != "" || err != nil {
 		return id, err
 	}
 	if c.Head != "" && c.isShallow() {

@@ -1,6 +1,7 @@
 package ancestry
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"hash/crc32"
@@ -38,6 +39,12 @@ func hashLine(path pathHash, text []byte) (line, bool) {
 	return line(hash)<<32 | line(path), characters >= minWordCharacters
 }
 
+// hashWhole hashes a line with its operators and punctuation.
+func hashWhole(path pathHash, text []byte) (line, bool) {
+	text = bytes.TrimSpace(text[:min(len(text), maxLineBytes)])
+	return line(crc32.ChecksumIEEE(text))<<32 | line(path), len(text) >= minWordCharacters
+}
+
 func (l line) path() pathHash        { return pathHash(l &^ removedBit) }
 func (l line) in(path pathHash) line { return l>>32<<32 | line(path) | l&removedBit }
 func (l line) isRemoved() bool       { return l&removedBit != 0 }
@@ -48,6 +55,12 @@ type lineSet []line
 func (s lineSet) has(l line) bool {
 	_, found := slices.BinarySearch(s, l)
 	return found
+}
+
+func (s lineSet) with(other lineSet) lineSet {
+	all := slices.Concat(s, other)
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func (s lineSet) filter(keep func(line) bool) lineSet {

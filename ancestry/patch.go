@@ -19,48 +19,6 @@ var patchOptions = []string{
 	"--submodule=short", "--ignore-submodules=dirty",
 }
 
-// A change is the lines that a commit or a dirty tree adds and removes.
-type change struct {
-	// balance is how many more times each line was added than removed.
-	balance          map[line]int
-	paths            map[pathHash]string
-	created, deleted map[pathHash]bool
-	read             int
-}
-
-func newChange() *change {
-	return &change{
-		balance: map[line]int{}, paths: map[pathHash]string{}, created: map[pathHash]bool{}, deleted: map[pathHash]bool{},
-	}
-}
-
-func (ch *change) file(path string) pathHash {
-	hash := hashPath(path)
-	ch.paths[hash] = path
-	return hash
-}
-
-func (ch *change) count(path pathHash, text []byte, times int) {
-	ch.read++
-	if l, ok := hashLine(path, text); ok {
-		ch.balance[l] += times
-	}
-}
-
-// lines returns the net change, so a line that only moved or was indented is not in it.
-func (ch *change) lines() lineSet {
-	set := make(lineSet, 0, len(ch.balance))
-	for l, times := range ch.balance {
-		if times > 0 {
-			set = append(set, l)
-		} else if times < 0 {
-			set = append(set, l|removedBit)
-		}
-	}
-	slices.Sort(set)
-	return set
-}
-
 // A patchReader counts git's patch text into a change.
 type patchReader struct {
 	*change
@@ -92,6 +50,9 @@ func (r *patchReader) readLine(text []byte) {
 		r.deleted[r.path] = true
 	case header("index "):
 		r.blobs, _, _ = strings.Cut(string(text[len("index "):]), " ")
+		if _, after, _ := strings.Cut(r.blobs, ".."); !r.deleted[r.path] && !r.created[r.path] {
+			r.countFaint(r.path, []byte(after), 1)
+		}
 	case header("Binary files "):
 		// A binary or large file counts as one line: its blob id.
 		before, after, _ := strings.Cut(r.blobs, "..")

@@ -28,7 +28,7 @@ func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err er
 	}
 	before, dirty := l.worktree, change.lines()
 	l.worktree.Head, l.worktree.Dirty = c.Head, dirty
-	defer l.noteUncommitted(l.draftsHere(), dirty)
+	defer l.noteUncommitted(l.draftsHere(), change.allLines())
 
 	fresh := dirty.filter(func(x line) bool { return !before.Dirty.has(x) })
 	if len(fresh) > 0 {
@@ -39,8 +39,7 @@ func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err er
 		if before.Head == c.Head {
 			// Lines that were never committed leave no removal in the diff.
 			gone := before.Dirty.filter(func(x line) bool { return !dirty.has(x) && change.paths[x.path()] != "" })
-			fresh = append(fresh, gone.reversed()...)
-			slices.Sort(fresh)
+			fresh = fresh.with(gone.reversed())
 		}
 		l.overwrite(draft, fresh)
 		l.worktree.Draft = draft.stamp

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -81,12 +80,12 @@ func (p *Project) Settle(ctx context.Context, session string, restamp Restamp) (
 		return "", err
 	}
 	segments := slices.DeleteFunc(slices.Clone(l.work), func(w *work) bool { return session == "" || w.session != session })
-	l.catchUp(ctx)
+	made := l.catchUp(ctx)
 	present, isFresh, err := l.stamp(ctx)
 	if err != nil {
 		return "", err
 	}
-	homes := l.homes(ctx, segments, present, isFresh)
+	homes := l.homes(ctx, segments, ending{present, isFresh, made})
 	// Whatever is left unscanned here is scanned by the next call.
 	_ = l.findCarriers(ctx)
 
@@ -106,71 +105,4 @@ func (p *Project) Settle(ctx context.Context, session string, restamp Restamp) (
 		_, err := l.save(tx)
 		return err
 	})
-}
-
-// homes applies the Turn rule. A turn has one segment for each place that its
-// hooks saw. It is settled as one unit, where it did its work, and is split
-// only where it worked on two branches.
-func (l *ledger) homes(ctx context.Context, segments []*work, present *work, isFresh bool) []*work {
-	if len(segments) == 0 {
-		return nil
-	}
-	c, last := l.Checkout, segments[len(segments)-1]
-	isHere := func(w *work) bool {
-		return w.worktree == c.Root && w.topic == c.Topic && (w.topic != "" || w.branch == c.Branch)
-	}
-	endedHere := slices.ContainsFunc(segments, isHere)
-	homes := make([]*work, len(segments))
-	for i, segment := range segments {
-		committed := l.committedAfter(segment)
-		switch {
-		case isHere(segment) && (segment.uncommitted || committed || isFresh):
-			homes[i] = present
-			if committed && isFresh {
-				// What the turn left uncommitted may be a stray file that no commit will ever carry.
-				present.link(c.Head, "")
-			}
-		case !segment.uncommitted && !committed:
-		case endedHere && segment.topic == "" && segment.worktree == c.Root &&
-			(segment.branch == "" || c.readRef(ctx, "refs/heads/"+segment.branch) == segment.head):
-			// Edits that began on a trunk came along to this branch.
-			homes[i] = present
-		default:
-			homes[i] = l.leaveBehind(segment)
-		}
-	}
-	if !slices.ContainsFunc(homes, func(home *work) bool { return home != nil }) {
-		if homes[len(homes)-1] = present; !endedHere {
-			homes[len(homes)-1] = l.leaveBehind(last)
-		}
-	}
-	// A segment with no work of its own goes with the next one, or else the one before.
-	for i := len(homes) - 2; i >= 0; i-- {
-		if homes[i] == nil {
-			homes[i] = homes[i+1]
-		}
-	}
-	for i := range homes {
-		if homes[i] == nil {
-			homes[i] = homes[i-1]
-		}
-	}
-	return homes
-}
-
-// committedAfter reports whether a segment's topic gained a commit after the segment began.
-func (l *ledger) committedAfter(segment *work) bool {
-	later := l.work[slices.Index(l.work, segment):]
-	head := slices.IndexFunc(later, func(w *work) bool { return w.stamp == segment.head })
-	return segment.topic != "" && slices.ContainsFunc(later[head+1:], func(w *work) bool {
-		return w.topic == segment.topic && w.isCommit()
-	})
-}
-
-// leaveBehind settles a segment on a branch that is no longer checked out here.
-// Its lines cannot be seen, so it becomes an empty draft.
-func (l *ledger) leaveBehind(segment *work) *work {
-	w := l.add(strings.Replace(segment.stamp, provisionalMark, "+", 1), segment.branch, segment.topic)
-	w.time, w.worktree = segment.time, segment.worktree
-	return w
 }

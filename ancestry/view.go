@@ -197,7 +197,7 @@ func (l *ledger) showUncommitted(ctx context.Context, g *graph) (paths []string,
 	versions = l.versions(paths)
 	change, err := l.Checkout.uncommitted(ctx, paths)
 	if err == nil {
-		l.noteUncommitted(drafts, change.lines())
+		l.noteUncommitted(drafts, change.allLines())
 	}
 	for _, w := range drafts {
 		if w.uncommitted {

@@ -61,12 +61,21 @@ func (g *graph) shows(stamp string) bool { return g.visible[stamp].rule != 0 }
 func (l *ledger) graph() *graph {
 	g := &graph{map[string][]dependent{}, make(map[string]reason, len(l.work))}
 	topics := map[string][]*work{}
+	// The Turn rule also holds for a turn that was never settled: its start on a trunk goes with its edits on a topic.
+	editedOnTopic := map[string]*work{}
+	for _, w := range l.work {
+		if w.isProvisional() && w.topic != "" && w.uncommitted {
+			editedOnTopic[w.session] = w
+		}
+	}
 	for _, w := range l.work {
 		for _, link := range w.links {
 			g.goesWith(w, link.Target, ruleLink)
 		}
 		if w.topic != "" {
 			topics[w.topic] = append(topics[w.topic], w)
+		} else if edits := editedOnTopic[w.session]; edits != nil && edits.time >= w.time {
+			g.goesWith(w, edits.stamp, ruleFollow)
 		} else if l.fallsBack(w) {
 			g.goesWith(w, w.head, ruleFallBack)
 		}

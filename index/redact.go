@@ -1,19 +1,16 @@
 package index
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/backtrail-dev/backtrail/internal/excerpt"
-	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 const (
 	redacted = "[redacted]"
-	withheld = "[withheld: the command reads a file of secrets]"
 	// maxScanned bounds the work of the line rules. Far less than this is stored.
 	maxScanned = 256 << 10
 )
@@ -70,8 +67,8 @@ func lowerASCII(text string) string {
 	return string(lower)
 }
 
-// redactBlocks removes <private> passages and private keys. One that never
-// closes runs to the end of the text.
+// redactBlocks removes <private> passages and private keys. A passage that
+// never closes runs to the end of the text.
 func redactBlocks(text, lower string) string {
 	var spans []span
 	for at := 0; ; {
@@ -93,14 +90,26 @@ func redactBlocks(text, lower string) string {
 			continue
 		}
 		closing := "-----end " + label + "-----"
-		if at = indexFrom(lower, closing, at); at < 0 {
-			at = len(lower)
+		if end := indexFrom(lower, closing, at); end >= 0 {
+			at = end + len(closing)
 		} else {
-			at += len(closing)
+			at = endOfCutKey(lower, at+len(label))
 		}
 		spans = append(spans, span{start, at})
 	}
 	return replaceSpans(text, spans)
+}
+
+// endOfCutKey finds where a key without its last line ends: at the first word that is neither base64 nor a header.
+func endOfCutKey(lower string, at int) int {
+	for word := range strings.FieldsSeq(lower[at:]) {
+		isHeader := strings.HasSuffix(word, ":") || strings.Contains(word, ",") && strings.HasSuffix(lower[:at], ":")
+		if !isHeader && strings.TrimLeft(word, `abcdefghijklmnopqrstuvwxyz0123456789+/=\-"',`) != "" {
+			break
+		}
+		at = indexFrom(lower, word, at) + len(word)
+	}
+	return at
 }
 
 func endOfPrivate(lower string, start int) int {
@@ -148,9 +157,7 @@ func (r *secretRule) find(text, lower string) (spans []span) {
 				continue
 			}
 			start := strings.LastIndexByte(text[:at], '\n') + 1
-			if at = indexFrom(text, "\n", at); at < 0 {
-				at = len(text)
-			}
+			at = endOfLine(text, at)
 			r.once.Do(func() { r.compiled = regexp.MustCompile(r.pattern) })
 			for _, m := range r.compiled.FindAllStringSubmatchIndex(text[start:at], -1) {
 				secret := span{start + m[len(m)-2], start + m[len(m)-1]}
@@ -163,36 +170,16 @@ func (r *secretRule) find(text, lower string) (spans []span) {
 	return spans
 }
 
+// endOfLine reads on past a line that ends in a backslash.
+func endOfLine(text string, at int) int {
+	for {
+		if at = indexFrom(text, "\n", at); at < 0 {
+			return len(text)
+		} else if text[at-1] != '\\' {
+			return at
+		}
+		at++
+	}
+}
+
 func isAlphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
-
-// IsSecretFile reports whether a path names a file whose content is never
-// stored, such as .env or a private key.
-func IsSecretFile(path string) bool {
-	name := strings.ToLower(filepath.Base(path))
-	extension := filepath.Ext(name)
-	switch {
-	case slices.Contains([]string{".example", ".sample", ".template", ".dist", ".pub"}, extension):
-		return false
-	case strings.HasPrefix(name, ".env."), slices.Contains(secretExtensions, extension):
-		return true
-	}
-	return slices.ContainsFunc(secretFiles, func(file string) bool {
-		return strings.HasSuffix("/"+strings.ToLower(filepath.ToSlash(path)), "/"+file)
-	})
-}
-
-// printsSecretFile reports whether a command line may print a file of secrets.
-func printsSecretFile(command string) bool {
-	names := func(word string) bool {
-		// git show names a file as REVISION:PATH, and a glob may end one.
-		return IsSecretFile(strings.TrimRight(word[strings.LastIndexByte(word, ':')+1:], "*"))
-	}
-	fields := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n'\";|&<>()`", r) })
-	if !slices.ContainsFunc(fields, names) {
-		return false
-	}
-	return slices.ContainsFunc(shell.Parse(command), func(call shell.Call) bool {
-		return slices.Contains(filePrinters, call.Program()) &&
-			(slices.ContainsFunc(call.Args, names) || slices.ContainsFunc(call.Reads, names))
-	})
-}

@@ -107,16 +107,13 @@ func (r Row) Clean() Row {
 	}
 	switch {
 	case r.Command != "":
-		output := r.Output()
-		if output != "" && printsSecretFile(r.Command) {
-			output = withheld
-		}
-		r.Command = cleanText(r.Command, maxText-maxOutput-1)
+		command, output := withoutSecretFiles(r.Command, r.Output())
+		r.Command = cleanText(command, maxText-maxOutput-1)
 		r.Text = r.Command
 		if output != "" {
 			r.Text += "\n" + cleanText(output, maxOutput)
 		}
-	case r.Kind == Edit && IsSecretFile(r.Path):
+	case r.Path != "" && IsSecretFile(r.Path):
 		r.Text = cleanText(r.Path, maxField)
 		r.Digest = ""
 	default:

@@ -20,7 +20,7 @@ type candidate struct {
 }
 
 // minCandidates is how many rows are re-ranked for a short list of hits.
-const minCandidates = 200
+const minCandidates = 400
 
 // widen asks for more and more candidates until limit distinct ones are left,
 // so that neither hidden rows nor repeats can push out a hit.

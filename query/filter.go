@@ -2,6 +2,7 @@ package query
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -26,7 +27,8 @@ type Filter struct {
 	Since, Until time.Time
 	// Session, Branch, Worktree, Source and Digest must equal the row's own.
 	Session, Branch, Worktree, Source, Digest string
-	// File selects the rows of a file, given its path or the end of it, or of the files in a folder.
+	// File selects the rows of a file, or of the files in a folder. With a leading
+	// "./" it is a path from the top of the worktree; otherwise any part of one.
 	File string
 	// Pinned selects pinned notes, and InSession the rows that belong to any session.
 	Pinned, InSession bool
@@ -104,7 +106,9 @@ func (f Filter) clause(t table) clause {
 	if !f.Until.IsZero() {
 		c.and("o.time < ?", f.Until.UnixMilli())
 	}
-	if f.File != "" {
+	if path, isWhole := strings.CutPrefix(f.File, "./"); isWhole {
+		c.and("o.path <> '' AND instr('/' || o.path || '/', ?) = 1", strings.TrimSuffix(filepath.Clean("/"+path), "/")+"/")
+	} else if f.File != "" {
 		c.and("instr('/' || o.path || '/', ?) > 0", "/"+strings.Trim(f.File, "/")+"/")
 	}
 	if f.Pinned {

@@ -34,6 +34,13 @@ func (t term) spellings() []spelling {
 	if len(typed) > 1 && isName && strings.Trim(t.text, "0123456789_-") != "" {
 		all = append(all, spelling{[]string{strings.Join(typed, "")}, t.prefix})
 	}
+	if number := strings.TrimPrefix(strings.ToLower(t.text), "v"); strings.Contains(number, ".") && strings.Trim(number, "0123456789.") == "" {
+		// A version is written with and without its v.
+		all = []spelling{{tokensOf(number), t.prefix}, {tokensOf("v" + number), t.prefix}}
+	} else if len(t.text) >= 7 && strings.Trim(t.text, "0123456789abcdef") == "" && strings.ContainsAny(t.text, "0123456789") && strings.ContainsAny(t.text, "abcdef") {
+		// A short commit id finds the long one.
+		all[0].prefix = true
+	}
 	if last := len(typed) - 1; t.prefix && last >= 0 {
 		for _, word := range completions(typed[last]) {
 			all = append(all, spelling{tokens: append(slices.Clone(typed[:last]), word)})
@@ -97,9 +104,27 @@ func joined(terms []term, operator string) string {
 func anyOf(terms []term) string { return joined(terms, " OR ") }
 func allOf(terms []term) string { return joined(terms, " AND ") }
 
+// ranked returns the terms and, in a query of several, the words inside its
+// names: "drop staleSession" is also about a row that says "stale sessions".
+func (e expression) ranked() []term {
+	all := slices.Clone(e.terms)
+	for _, t := range e.terms {
+		pieces := tokensOf(words.Mark(t.text))
+		if len(e.terms) < 2 || len(pieces) < 2 || t.required || e.isExact || words.NeedsMarks(t.text) {
+			continue
+		}
+		for _, piece := range pieces {
+			if inner := (term{text: piece}); len(piece) > 2 && len(all) < maxTerms && !inner.isStopWord() && !slices.Contains(all, inner) {
+				all = append(all, inner)
+			}
+		}
+	}
+	return all
+}
+
 // match selects the rows that have every phrase, any term, and nothing that is excluded.
 func (e expression) match() string {
-	match := anyOf(e.terms)
+	match := anyOf(e.ranked())
 	if required := slices.DeleteFunc(slices.Clone(e.terms), func(t term) bool { return !t.required }); len(required) > 0 {
 		match = group([]string{allOf(required), match}, " AND ")
 	}

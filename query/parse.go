@@ -3,6 +3,7 @@ package query
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/backtrail-dev/backtrail/internal/words"
@@ -22,6 +23,10 @@ type expression struct {
 	terms, excluded []term
 	// hasSymbols is set when the query is more than white space.
 	hasSymbols bool
+	// isExact keeps names whole.
+	isExact bool
+	// months has a bit for each month that the query names.
+	months uint16
 }
 
 // parse never fails: whatever is not an operator is an ordinary word.
@@ -48,6 +53,11 @@ func parse(text string) (e expression) {
 		}
 		for _, t := range termsOf(word) {
 			e.add(false, t)
+		}
+	}
+	for _, t := range e.terms {
+		if month, err := time.Parse("January", t.text); err == nil && t.text != "may" {
+			e.months |= 1 << month.Month()
 		}
 	}
 	if telling := slices.DeleteFunc(slices.Clone(e.terms), term.isStopWord); len(telling) > 0 {

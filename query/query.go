@@ -66,7 +66,7 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 		return Result{}, err
 	}
 	found, err := s.ranked(e, limit)
-	return Result{hits(found[:min(len(found), limit)], newMatcher(e.terms)), corrections}, err
+	return Result{hits(found[:min(len(found), limit)], newMatcher(e.ranked())), corrections}, err
 }
 
 // A searcher holds what every step of one search needs.

@@ -3,77 +3,73 @@ package query
 import (
 	"cmp"
 	"math"
-	"os"
+	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
 )
 
-func w(name string, v float64) float64 {
-	if s := os.Getenv("W_" + name); s != "" {
-		v, _ = strconv.ParseFloat(s, 64)
-	}
-	return v
-}
+// What each signal is worth is measured in docs/benchmarks.md.
+const (
+	// Each pair of query words that stand together in the row adds pairWeight.
+	pairWeight = 0.1
+	pairGap    = 30
+	inOrderGap = 12
+	// bm25 favours very short rows, so length counts for a little, up to fullLength.
+	lengthPower = 0.2
+	fullLength  = 300
+	// The answer is often next to the row that repeats the question's words.
+	neighbourWeight = 0.3
+	neighbourReach  = 2
+	// A session's two best rows lift all of its rows.
+	sessionWeight = 0.3
+	// A row from a month that the query names counts double.
+	monthWeight = 2
+	// Recency only breaks near ties.
+	recencyWeight = 0.1
+	halfLife      = 30 * 24 * time.Hour
+	// maxScanned is how much of a row is read for pairs.
+	maxScanned = 4 << 10
+)
 
-const halfLife = 30 * 24 * time.Hour
+// without names a signal to leave out. Only the quality benchmark sets it, through the linker.
+var without string
+
+func worth(signal string, weight float64) float64 {
+	if signal == without {
+		return 0
+	}
+	return weight
+}
 
 // rank re-scores what bm25 found, sorts it and collapses repeats.
 func rank(found []*candidate, e expression) []*candidate {
-	m := newMatcher(e.terms)
-	own, best := map[int64]*candidate{}, map[string]float64{}
-	base := map[int64]float64{}
-	held := map[int64]uint64{}
-	sessHeld := map[string]uint64{}
-	pairW, covW, lenW, nW, sW := w("pair", .15), w("cov", 0), w("len", .2), w("n", .3), w("s", 1)
+	m := newMatcher(e.ranked())
+	own, byID, best := make(map[int64]float64, len(found)), make(map[int64]*candidate, len(found)), map[string][2]float64{}
 	for _, c := range found {
-		ms := m.find(c.Text)
-		var set, pairs uint64
-		for i, x := range ms {
-			set |= 1 << x.term
-			if i > 0 && ms[i-1].term != x.term && x.Start-ms[i-1].End <= int(w("gap", 8)) && (w("ord", 1) == 0 || ms[i-1].term == x.term-1) {
-				pairs |= 1 << x.term
-			}
+		score := c.bm25 * kindWeight(c.Kind) * math.Pow(float64(min(max(len(c.Text), 1), fullLength)), worth("length", lengthPower))
+		if len(e.terms) > 1 {
+			score *= 1 + worth("pairs", pairWeight)*pairs(m.find(c.Text[:min(len(c.Text), maxScanned)]))
 		}
-		held[c.id] = set
-		sessHeld[c.thread()] |= set
-		b := c.bm25 * (1 + pairW*float64(pop(pairs))) * math.Pow(float64(max(1, pop(set))), covW) * math.Pow(min(float64(len(c.Text)), w("cap", 1000)), lenW)
-		base[c.id] = b
-		own[c.id] = c
-		best[c.thread()] = max(best[c.thread()], b)
+		own[c.id], byID[c.id] = score, c
+		two := best[c.thread()]
+		best[c.thread()] = [2]float64{max(two[0], score), max(two[1], min(two[0], score))}
 	}
-	now := time.Now()
-	top := 0.0
+	now, top := time.Now(), 0.0
 	for _, c := range found {
-		c.score = base[c.id]
-		set := held[c.id]
-		near := 0.0
-		for _, d := range []int64{-2, -1, 1, 2} {
-			if n := own[c.id+d]; n != nil && n.thread() == c.thread() {
-				k := 1.0
-				if d == -2 || d == 2 {
-					k = w("far", 1)
-				}
-				if d > 0 {
-					k *= w("after", 1)
-				}
-				if n.repeatKey() == c.repeatKey() {
-					continue
-				}
-				if w("nmax", 0) > 0 {
-					near = max(near, k*base[n.id])
-				} else {
-					near += k * base[n.id]
-				}
-				set |= held[n.id]
+		two := best[c.thread()]
+		c.score = own[c.id] + worth("session", sessionWeight)*(two[0]+two[1])
+		for id := c.id - neighbourReach; id <= c.id+neighbourReach; id++ {
+			if n := byID[id]; n != nil && n.thread() == c.thread() && n.repeatKey() != c.repeatKey() {
+				c.score += worth("neighbours", neighbourWeight) * own[id]
 			}
 		}
-		c.score += nW*near + sW*best[c.thread()]
-		c.score *= math.Pow(float64(max(1, pop(set))), w("ncov", 0)) * math.Pow(float64(max(1, pop(sessHeld[c.thread()]))), w("scov", 0))
-		c.score *= (1 + 0.1*math.Exp2(-max(now.Sub(c.Time), 0).Hours()/halfLife.Hours())) * kindWeight(c.Kind)
+		if e.months&(1<<c.Time.Local().Month()) != 0 {
+			c.score *= max(worth("dates", monthWeight), 1)
+		}
+		c.score *= 1 + worth("recency", recencyWeight)*math.Exp2(-max(now.Sub(c.Time), 0).Hours()/halfLife.Hours())
 		top = max(top, c.score)
 	}
 	for _, c := range found {
@@ -87,21 +83,32 @@ func rank(found []*candidate, e expression) []*candidate {
 	return collapse(found)
 }
 
-func pop(x uint64) (n int) {
-	for ; x > 0; x &= x - 1 {
-		n++
+// pairs counts the terms that closely follow another term, and again those that do so in the query's order.
+func pairs(found []occurrence) float64 {
+	var near, inOrder uint64
+	for i := 1; i < len(found); i++ {
+		previous, next := found[i-1], found[i]
+		if gap := next.Start - previous.End; previous.term != next.term && gap <= pairGap {
+			if near |= 1 << next.term; previous.term == next.term-1 && gap <= inOrderGap {
+				inOrder |= 1 << next.term
+			}
+		}
 	}
-	return n
+	return float64(bits.OnesCount64(near) + bits.OnesCount64(inOrder))
 }
 
+// kindWeight puts a note above any raw activity with the same words, even activity that its neighbours lift.
 func kindWeight(kind index.Kind) float64 {
 	switch kind {
 	case index.Note:
-		return 2
+		return 2.5
+	case index.Command:
+		return 0.6
 	case index.Read:
 		return 0.5
+	default:
+		return 1
 	}
-	return w(string(kind), 1)
 }
 
 // thread names the run of rows that a row is part of: its session or its document.

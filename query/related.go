@@ -48,7 +48,7 @@ func Related(ctx context.Context, ix *index.Index, text string, filter Filter, l
 	if terms = rarest(terms, counts, relatedWordsUsed); len(terms) == 0 {
 		return nil, nil
 	}
-	found, err := s.widen(observations, expression{terms: terms}, limit)
+	found, err := s.widen(observations, expression{terms: terms, isExact: true}, limit)
 	m, needed := newMatcher(terms), 2
 	if len(terms) > 8 {
 		needed = 3

@@ -18,7 +18,7 @@ const (
 	// The newest checks are kept even when other commands came after them.
 	keptChecks = 3
 	trivial    = 250 * time.Millisecond
-	// An errand's failure is dropped once this many commands have followed it.
+	// A failed errand or a mistyped command is dropped once this many commands have followed it.
 	errandLife = 8
 )
 
@@ -73,7 +73,7 @@ func (r *run) follow(later *run) {
 	switch {
 	case later.failed() && !r.repeated && later.Repeats(r.open):
 		r.repeated, later.times = true, later.times+r.times
-	case !later.failed() && later.Status == "":
+	case !later.failed() && later.Status == "" && later.ExitCode != nil:
 		if r.open = r.open.After(later.Run); r.IsCheck && later.IsCheck {
 			r.passedAfter = later.Command
 		}
@@ -83,7 +83,7 @@ func (r *run) follow(later *run) {
 // stillFailing returns the failures that nothing has fixed or repeated, newest first.
 func stillFailing(runs []*run) (failing []*run) {
 	for i, r := range slices.Backward(runs) {
-		if r.failed() && !r.repeated && !r.open.Done() && (!r.IsErrand() || len(runs)-1-i < errandLife) {
+		if r.failed() && !r.repeated && !r.open.Done() && (len(runs)-1-i < errandLife || !r.IsErrand() && !toolchain.IsMistyped(r.Output())) {
 			failing = append(failing, r)
 		}
 	}
@@ -111,7 +111,7 @@ func (s Signals) failures(runs []*run) section {
 			}
 			return text
 		}
-		out.add(i, form(100, 2, 220), form(200, 6, 480))
+		out.add(i, form(100, 2, 220), form(200, 5, 600))
 	}
 	out.omitted = len(failing) - len(out.items)
 	return out
@@ -151,8 +151,8 @@ func outcome(row index.Row) string {
 }
 
 func (s Signals) commands(runs []*run) section {
-	out := section{title: "Commands, newest first", floor: 14, cap: 16}
-	var checks, others []item
+	out := section{title: "Commands, newest first", floor: 17, cap: 17}
+	var checks, others, looks []item
 	// A command that was slow once is listed with its last outcome, however quick.
 	unlisted := map[string]bool{}
 	for _, r := range runs {
@@ -173,11 +173,13 @@ func (s Signals) commands(runs []*run) section {
 		it := item{place: -i, forms: slices.Compact([]string{code(line, 120) + " " + result, code(line, 220) + " " + result})}
 		if r.IsCheck && len(checks) < keptChecks {
 			checks = append(checks, it)
+		} else if it.spare = true; r.OnlyLooks {
+			looks = append(looks, it)
 		} else {
-			it.spare, others = true, append(others, it)
+			others = append(others, it)
 		}
 	}
-	out.items = first(slices.Concat(checks, others), maxCommands)
-	out.omitted = len(checks) + len(others) - len(out.items)
+	out.items = first(slices.Concat(checks, others, looks), maxCommands)
+	out.omitted = len(checks) + len(others) + len(looks) - len(out.items)
 	return out
 }

@@ -68,6 +68,14 @@ func (s Signals) requests() (request, earlier section) {
 			request.add(1, "It answers the agent's:\n"+block(ending(text, 120), 125), "It answers the agent's:\n"+block(ending(text, 320), 325)).bare = true
 		}
 	}
+	shown := []int{last, telling}
+	for i, row := range slices.Backward(s.Rows[last+1:]) {
+		if row.Kind == index.Answer {
+			quote(&request, 3, "Since then the user answered", row, 160, 500)
+			shown = append(shown, last+1+i)
+			break
+		}
+	}
 	if len(s.Proxied) > 0 {
 		row := s.Proxied[len(s.Proxied)-1]
 		brief := fmt.Sprintf("Last `proxy` run, %s: %s %s", plain.Age(row.Time, s.Now), code(row.Command, 160), outcome(row))
@@ -75,13 +83,13 @@ func (s Signals) requests() (request, earlier section) {
 		if lines := excerpt.Explain(row.Output(), 3); row.Kind == index.Failure && len(lines) > 0 {
 			full += fence(strings.Join(lines, "\n"), 300)
 		}
-		request.add(3, brief, full)
+		request.add(4, brief, full)
 		// It is a signal of its own, so it comes before the context of a "yes".
 		if n := len(request.items); n > 2 {
 			request.items[1], request.items[n-1] = request.items[n-1], request.items[1]
 		}
 	}
-	return request, s.earlierRequests(last, telling)
+	return request, s.earlierRequests(shown...)
 }
 
 // quote adds a row's text word for word, up to each of limits in turn.

@@ -48,7 +48,7 @@ func foldTasks(rows []index.Row) (open []task, done int) {
 }
 
 func (s Signals) tasks() section {
-	out := section{title: "Tasks", floor: 22, cap: 22}
+	out := section{title: "Tasks", floor: 32, cap: 32}
 	open, done := foldTasks(s.Rows)
 	for i, t := range open {
 		label := "Open"

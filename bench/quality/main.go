@@ -66,7 +66,9 @@ func decode[T any](text []byte) (value T) {
 // A store is a throwaway home in which the binary runs.
 type store struct{ sandbox.Home }
 
-func newStore(name string) store { return store{must(sandbox.NewHome(filepath.Join(work, "homes", name)))} }
+func newStore(name string) store {
+	return store{must(sandbox.NewHome(filepath.Join(work, "homes", name)))}
+}
 
 func (s store) run(stdin string, args ...string) string {
 	return must(s.Run(string(s.Home), stdin, *binary, args...))

@@ -54,10 +54,10 @@ func (c *resumeCmd) Validate() error {
 func (c *resumeCmd) Run(e *env) error {
 	return e.inSession(c.Session, func(a *app.App, session string, isHook bool) error {
 		guide, err := a.Guide(e.ctx, app.GuideRequest{Session: session, Budget: c.Budget, IfSnapshot: c.IfSnapshot})
+		if !isHook && !c.IfSnapshot && err == nil && (c.Session != "" || isTerminal(os.Stderr)) && !a.HasSession(e.ctx, session) {
+			warn("that session has no rows; `backtrail session list` shows those that do")
+		}
 		if guide == "" {
-			if !isHook && !c.IfSnapshot && err == nil && isTerminal(os.Stderr) {
-				warn("nothing is recorded here yet; see `backtrail doctor`")
-			}
 			return err
 		}
 		if err != nil && !isHook {

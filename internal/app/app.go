@@ -53,14 +53,19 @@ type App struct {
 	broken error
 	// gitDeadline bounds the wait for git. The store has a wait of its own.
 	gitDeadline time.Time
-	here        *ancestry.Project
+	// wait is how long a write waits for the lock.
+	wait time.Duration
+	here *ancestry.Project
 }
 
 const (
 	// hookPatience leaves room within a hook's two seconds to spool the event.
 	hookPatience = 1500 * time.Millisecond
-	// gitPatience is for a person at a terminal.
-	gitPatience = 2 * time.Minute
+	// These are for a person at a terminal.
+	gitPatience   = 2 * time.Minute
+	storePatience = 10 * time.Second
+	// cachePatience is for a write that only saves time later.
+	cachePatience = 250 * time.Millisecond
 )
 
 // Open opens the store and brings in whatever hooks have spooled.
@@ -75,11 +80,10 @@ func open(ctx context.Context, config Config, patience time.Duration) *App {
 	if a.Store, a.broken = config.StorePath(); a.broken != nil {
 		return a
 	}
-	wait := patience
-	if patience > 0 && a.isCompacting() {
-		wait = briefWait
+	if a.wait = cmp.Or(patience, storePatience); patience > 0 && a.isCompacting() {
+		a.wait = briefWait
 	}
-	if a.ix, a.broken = index.Open(ctx, a.Store, index.Options{Wait: wait}); a.broken == nil {
+	if a.ix, a.broken = index.Open(ctx, a.Store, index.Options{Wait: a.wait}); a.broken == nil {
 		a.drain(ctx, patience)
 	}
 	return a
@@ -102,6 +106,19 @@ func (a *App) Leave(ctx context.Context) {
 }
 
 func (a *App) spool() spool.Spool { return spool.Beside(a.Store) }
+
+// waitAtMost shortens the wait for the lock, until the function that it returns is called.
+func (a *App) waitAtMost(wait time.Duration) (restore func()) {
+	a.ix.SetWait(min(wait, a.wait))
+	return func() { a.ix.SetWait(a.wait) }
+}
+
+// stopWaiting is for a store that has been waited for once in vain.
+func (a *App) stopWaiting() {
+	if a.wait = briefWait; a.ix != nil {
+		a.ix.SetWait(a.wait)
+	}
+}
 
 // forGit bounds a call into ancestry. Queries get no deadline, because the driver pays a goroutine per row for one.
 func (a *App) forGit(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -130,6 +147,7 @@ func (a *App) projectOf(ctx context.Context, c ancestry.Checkout) (*ancestry.Pro
 	}
 	ctx, cancel := a.forGit(ctx)
 	defer cancel()
+	defer a.waitAtMost(cachePatience)()
 	p, err := ancestry.Open(ctx, a.ix.DB(), c)
 	return p, index.Classify(err)
 }
@@ -147,6 +165,7 @@ func (a *App) Project(ctx context.Context) (p *ancestry.Project, err error) {
 func (a *App) visible(ctx context.Context, p *ancestry.Project) (query.Filter, error) {
 	ctx, cancel := a.forGit(ctx)
 	defer cancel()
+	defer a.waitAtMost(cachePatience)()
 	view, err := p.View(ctx)
 	return query.Filter{Project: p.ID, Visibility: query.Visibility(view)}, err
 }

@@ -72,7 +72,7 @@ func (c *checkup) store(ctx context.Context, config Config, fix bool) *App {
 	case hint != "":
 		c.add(Problem, "store", err.Error(), hint)
 	default:
-		c.add(Problem, "store", err.Error(), "make "+a.Store+" and its folder writable, or choose another path with BACKTRAIL_DB")
+		c.add(Problem, "store", err.Error(), "make "+a.Store+", its -wal and -shm files and its folder writable, or choose another path with BACKTRAIL_DB")
 	}
 	return a
 }
@@ -91,8 +91,17 @@ func (c *checkup) repair(ctx context.Context, a *App) (*App, error) {
 			return &App{Config: a.Config}, err
 		}
 	}
-	c.add(Warning, "repair", "set the damaged store aside as "+aside+" and started a new one", "run `backtrail import` to bring back the sessions that the client still has")
-	return Open(ctx, a.Config)
+	// The spool waits until the old rows have their ids back.
+	a = &App{Config: a.Config, gitDeadline: a.gitDeadline, wait: a.wait}
+	if a.ix, a.broken = index.Open(ctx, a.Store, index.Options{}); a.broken != nil {
+		return a, a.broken
+	}
+	defer a.drain(ctx, 0)
+	// A store that cannot be opened at all has nothing to save.
+	saved, _ := a.ix.Salvage(ctx, aside)
+	c.add(Warning, "repair", fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read", aside, plain.Count(saved, "row")),
+		"run `backtrail import` to bring back the sessions that the client still has")
+	return a, a.ix.Check(ctx)
 }
 
 var scopes = []claude.Scope{claude.User, claude.Project, claude.Local}

@@ -65,6 +65,8 @@ func (a *App) Fetch(ctx context.Context, request FetchRequest) ([]Fetched, error
 	}
 	f := fetcher{App: a, project: p, request: request, client: fetch.NewClient(request.AllowPrivate)}
 	f.stamp = sync.OnceValues(func() (string, error) { return a.presentStamp(ctx, p) })
+	// If git fails, every copy is seen and replaced.
+	f.scope, _ = a.visible(ctx, p)
 	var results []Fetched
 	var targets []string
 	for _, target := range request.Targets {
@@ -102,6 +104,7 @@ type fetcher struct {
 	request FetchRequest
 	client  *fetch.Client
 	stamp   func() (string, error)
+	scope   query.Filter
 }
 
 func isURL(target string) bool { return strings.Contains(target, "://") }
@@ -139,10 +142,20 @@ func sourceName(c ancestry.Checkout, target string) string {
 	return cleanSource(c.Relative(target))
 }
 
-func cleanSource(source string) string { return index.Row{Source: source}.Clean().Source }
+// cleanSource redacts a URL, and keeps apart two that differ only in what was redacted.
+func cleanSource(source string) string {
+	clean := index.Row{Source: source}.Clean().Source
+	if clean != source {
+		clean += " #" + index.Key(source)[:4]
+	}
+	return clean
+}
 
 func (f fetcher) fetch(ctx context.Context, target string, result *Fetched) error {
-	stored, err := query.Oldest(ctx, f.ix, query.Filter{Project: f.project.ID, Source: result.Source, Kinds: []index.Kind{index.Doc}}, math.MaxInt32)
+	// Another branch's copy of a file is not ours to replace.
+	filter := f.scope
+	filter.Source, filter.Kinds = result.Source, []index.Kind{index.Doc}
+	stored, err := query.Oldest(ctx, f.ix, filter, math.MaxInt32)
 	if err != nil {
 		return err
 	}
@@ -188,7 +201,7 @@ func (f fetcher) replace(ctx context.Context, old []index.Row, row index.Row, ch
 	for i, chunk := range chunks {
 		row.Text = chunk
 		row = row.Clean()
-		row.ID = index.Key(string(index.Doc), row.Project, row.Source, strconv.Itoa(i), row.Text)
+		row.ID = index.Key(string(index.Doc), row.Project, row.Source, row.Branch, strconv.Itoa(i), row.Text)
 		batch.Add(row)
 	}
 	bookmark, err := json.Marshal(state)

@@ -2,8 +2,11 @@ package app
 
 import (
 	"context"
+	"database/sql"
+	"encoding/json"
 	"errors"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -27,6 +30,8 @@ type Removal struct {
 
 	ids, blank []string
 	isProject  bool
+	// earliest is the time of each project's oldest forgotten row.
+	earliest map[string]time.Time
 }
 
 // Rows returns how many rows and snapshots would be removed.
@@ -67,11 +72,18 @@ func (a *App) PlanForget(ctx context.Context, request ForgetRequest) (Removal, e
 		if err != nil {
 			return plan, err
 		}
+		// A folder stands for the documents in it.
+		folder := strings.TrimPrefix(filter.Source+"/", "./")
+		if info, err := os.Stat(request.Source); err == nil && info.IsDir() {
+			filter.Source, filter.Kinds = "", []index.Kind{index.Doc}
+		}
 		for row, err := range query.All(ctx, a.ix, filter) {
 			if err != nil {
 				return plan, err
 			}
-			add(row)
+			if filter.Source != "" || request.Source == "" || strings.HasPrefix(row.Source, folder) {
+				add(row)
+			}
 		}
 	} else if len(request.IDs) == 0 {
 		return plan, hinted(errors.New("nothing is selected"), "give ids, --session, --source, --before or --project")
@@ -86,7 +98,7 @@ func (a *App) PlanForget(ctx context.Context, request ForgetRequest) (Removal, e
 			}
 		}
 	}
-	plan.Blanked = len(plan.blank)
+	plan.Blanked, plan.earliest = len(plan.blank), earliest
 	return plan, nil
 }
 
@@ -119,6 +131,11 @@ func (a *App) Remove(ctx context.Context, plan Removal) error {
 	if err := a.ix.Blank(ctx, plan.blank); err != nil {
 		return err
 	}
+	for project, since := range plan.earliest {
+		if err := a.noteForgotten(ctx, project, since); err != nil {
+			return err
+		}
+	}
 	if err := a.ix.Remove(ctx, plan.ids); err != nil {
 		return err
 	}
@@ -131,6 +148,24 @@ func (a *App) Remove(ctx context.Context, plan Removal) error {
 		return hinted(err, "the rows are gone, but the file was not rewritten; run `backtrail prune` to finish")
 	}
 	return nil
+}
+
+// A period is when snapshots may have quoted rows that were then forgotten.
+type period struct{ Since, Until time.Time }
+
+func (a *App) forgotten(ctx context.Context, project string) (periods []period) {
+	// With no bookmark, nothing was forgotten.
+	bookmark, _ := a.ix.Bookmark(ctx, "forgotten "+project)
+	_ = json.Unmarshal([]byte(bookmark), &periods)
+	return periods
+}
+
+func (a *App) noteForgotten(ctx context.Context, project string, since time.Time) error {
+	value, err := json.Marshal(append(a.forgotten(ctx, project), period{since, time.Now()}))
+	if err == nil {
+		_, err = a.ix.Write(ctx, &index.Batch{After: func(tx *sql.Tx) error { return index.SetBookmark(tx, "forgotten "+project, string(value)) }})
+	}
+	return err
 }
 
 // compact tells hooks to spool at once, so that they do not wait for the one long lock there is.

@@ -109,7 +109,7 @@ func (a *App) Snapshot(ctx context.Context, session string) (string, error) {
 	if err == nil {
 		if row.Stamp, stampErr = a.stamp(ctx, p, session); stampErr != nil {
 			row.Stamp = ""
-			a.ix.SetWait(briefWait)
+			a.stopWaiting()
 		}
 	}
 	signals, gatherErr := a.signals(ctx, session, false)

@@ -67,7 +67,7 @@ func record(ctx context.Context, config Config, e capture.Event) (advice string,
 		// A turn that the user interrupted got no Stop.
 		if interrupted, _ := p.Interrupted(entry.Turn); interrupted {
 			if _, settleErr = a.stamp(ctx, p, e.Session); settleErr != nil {
-				a.ix.SetWait(briefWait)
+				a.stopWaiting()
 			}
 		}
 	}

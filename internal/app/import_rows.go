@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -21,6 +22,7 @@ type importedRow struct {
 	ID        scalar        `json:"id"`
 	Session   scalar        `json:"session_id"`
 	Time      scalar        `json:"time"`
+	Timestamp scalar        `json:"timestamp"`
 	CommitSHA string        `json:"commit_sha"`
 	Work      ancestry.Work `json:"work"`
 }
@@ -60,6 +62,9 @@ func (l *loader) row(line []byte) error {
 		row = row.Clean()
 		row.ID = index.Key(string(row.Kind), row.Text, t.ID, row.Session, row.ID, when, row.Stamp, row.Branch, row.Source)
 	}
+	if row.Kind == index.Snapshot && slices.ContainsFunc(l.forgotten(l.ctx, t.ID), func(p period) bool { return !row.Time.Before(p.Since) && row.Time.Before(p.Until) }) {
+		row.Text = ""
+	}
 	l.add(t, row, in.Work.Records...)
 	return nil
 }
@@ -86,13 +91,14 @@ func parseRow(line []byte) (in importedRow, err error) {
 	if strings.TrimSpace(in.Text) == "" && in.Kind != index.Snapshot {
 		return in, errors.New(`it has no "text"`)
 	}
+	in.Time = cmp.Or(in.Time, in.Timestamp)
 	if in.Row.Time = time.Now(); in.Time != "" {
 		if in.Row.Time, err = when.Time(string(in.Time), time.Local); err != nil {
 			return in, err
 		}
 	}
 	in.Row.Session, in.CommitSHA = string(in.Session), strings.ToLower(strings.TrimSpace(in.CommitSHA))
-	if strings.Trim(in.CommitSHA, "0123456789abcdef") != "" || len(in.CommitSHA) > 64 {
+	if strings.Trim(in.CommitSHA, "0123456789abcdef") != "" || len(in.CommitSHA) > 64 || in.CommitSHA != "" && len(in.CommitSHA) < 4 {
 		return in, fmt.Errorf("commit_sha %q is not a commit id; leave it out for a row that every branch sees", in.CommitSHA)
 	}
 	if strings.Trim(in.Work.Stamp, "0123456789abcdef+~") != "" {

@@ -97,5 +97,5 @@ func (a *App) SetRecording(ctx context.Context, on bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return p.ID, a.ix.SetDisabled(ctx, p.ID, !on)
+	return p.ID, errors.Join(a.ix.SetDisabled(ctx, p.ID, !on), a.spool().SetOff(p.ID, p.Checkout.Root, !on))
 }

@@ -63,12 +63,10 @@ const spooledNotice = "an event was spooled"
 
 // rescue spools an entry that the store did not take because of cause, and returns what should be logged.
 func (a *App) rescue(entry spool.Entry, cause error) error {
-	if errors.Is(cause, errDisabled) {
+	if errors.Is(cause, errDisabled) || a.spool().IsOff(entry.Checkout.Root) {
 		return nil
 	}
-	if a.ix != nil {
-		a.ix.SetWait(briefWait)
-	}
+	a.stopWaiting()
 	if a.Store == "" {
 		return cause
 	}
@@ -84,11 +82,9 @@ func (a *App) drain(ctx context.Context, patience time.Duration) {
 	if len(names) == 0 {
 		return
 	}
-	// A reader must not hang on a lock for the sake of the spool.
-	wait, stop := 10*time.Second, a.gitDeadline
-	if a.ix.SetWait(time.Second); patience > 0 {
-		wait, stop = patience, time.Now().Add(patience/3)
-		a.ix.SetWait(briefWait)
+	stop := a.gitDeadline
+	if patience > 0 {
+		stop = time.Now().Add(patience / 3)
 	}
 	for _, name := range names {
 		entry, ok := a.spool().Get(name)
@@ -97,17 +93,20 @@ func (a *App) drain(ctx context.Context, patience time.Duration) {
 		}
 		p, err := a.recordingProject(ctx, entry.Checkout)
 		if err == nil {
+			// No call should hang on a lock for the sake of the spool.
+			restore := a.waitAtMost(cachePatience)
 			_, err = a.write(ctx, p, entry)
+			restore()
 		}
 		if errors.Is(err, index.ErrBusy) && patience > 0 {
 			// An earlier hook has waited for this lock already.
+			a.stopWaiting()
+		}
+		if err != nil && !errors.Is(err, errDisabled) {
 			return
-		} else if err != nil && !errors.Is(err, errDisabled) {
-			break
 		}
 		if a.spool().Remove(name); time.Now().After(stop) {
-			break
+			return
 		}
 	}
-	a.ix.SetWait(wait)
 }

@@ -184,7 +184,9 @@ func parseKind(name string) (index.Kind, error) {
 func (a *App) filePath(c ancestry.Checkout, path string) string {
 	full := a.absolute(path)
 	if _, err := os.Lstat(full); err == nil || !filepath.IsLocal(path) {
-		return c.Relative(full)
+		if path = c.Relative(full); filepath.IsLocal(path) {
+			return "./" + path
+		}
 	}
 	return filepath.Clean(path)
 }

@@ -66,3 +66,9 @@ func (a *App) projectFilter(ctx context.Context, allProjects bool) (query.Filter
 	}
 	return query.Filter{Project: p.ID}, nil
 }
+
+// HasSession reports whether a session has any row.
+func (a *App) HasSession(ctx context.Context, session string) bool {
+	rows, _ := query.Newest(ctx, a.ix, query.Filter{Session: session}, 1)
+	return session != "" && len(rows) > 0
+}

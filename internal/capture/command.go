@@ -23,15 +23,24 @@ func commandRows(e Event, c ancestry.Checkout, row index.Row) []index.Row {
 	if row.Command == "" || isEcho(calls) {
 		return nil
 	}
-	failed := e.Failed
+	row.ExitCode, row.DurationMS = e.ExitCode, e.Duration.Milliseconds()
+	outcome := toolchain.Unknown
 	if e.ExitCode != nil {
-		failed = toolchain.Failed(calls, *e.ExitCode, output)
+		outcome = toolchain.Judge(calls, *e.ExitCode, output)
+	} else if e.Failed {
+		outcome = toolchain.Failed
 	}
-	if slices.ContainsFunc(calls, runsBacktrail) {
+	if slices.ContainsFunc(calls, printsHistory) || strings.Contains(row.Command, "$(backtrail ") {
 		output = ""
 	}
-	row.Text, row.ExitCode, row.DurationMS = row.Command+"\n"+output, e.ExitCode, e.Duration.Milliseconds()
-	if failed && e.Status == "" {
+	row.Text = row.Command + "\n" + output
+	switch {
+	case e.Status != "":
+	case outcome == toolchain.Interrupted:
+		row.Status = index.Interrupted
+	case outcome == toolchain.Unknown:
+		row.ExitCode = nil
+	case outcome == toolchain.Failed:
 		row.Kind = index.Failure
 		row = row.Clean()
 		if signature := excerpt.Signature(row.Output()); signature != "" {
@@ -40,7 +49,8 @@ func commandRows(e Event, c ancestry.Checkout, row index.Row) []index.Row {
 	}
 	rows := []index.Row{keyed(row, e)}
 	if e.Failed || e.Status != "" {
-		return rows
+		// Only what came before a check is sure to have run.
+		calls = calls[:max(slices.IndexFunc(calls, toolchain.IsCheck), 0)]
 	}
 	for _, path := range touched(e, c, calls) {
 		edit := index.Row{
@@ -57,15 +67,15 @@ func commandRows(e Event, c ancestry.Checkout, row index.Row) []index.Row {
 
 func isBacktrail(call shell.Call) bool { return call.Program() == "backtrail" }
 
-func runsBacktrail(call shell.Call) bool {
-	return isBacktrail(call) || slices.ContainsFunc(call.Args, func(arg string) bool { return strings.Contains(arg, "$(backtrail ") })
+func printsHistory(call shell.Call) bool {
+	return isBacktrail(call) && (slices.Index(call.Operands(), "note") != 0 || slices.Contains(call.Args, "--list"))
 }
 
 // isEcho reports whether a command line only uses backtrail, or wraps a proxy run that records itself.
 func isEcho(calls []shell.Call) bool {
 	steps := toolchain.Steps(calls)
 	return len(steps) > 0 && !slices.ContainsFunc(steps, func(call shell.Call) bool { return !isBacktrail(call) }) ||
-		slices.ContainsFunc(calls, func(call shell.Call) bool { return isBacktrail(call) && slices.Contains(call.Args, "proxy") })
+		slices.ContainsFunc(calls, func(call shell.Call) bool { return isBacktrail(call) && slices.Index(call.Operands(), "proxy") == 0 })
 }
 
 // touched returns the files inside the worktree that a command line changed.

@@ -58,6 +58,8 @@ func Rows(e Event, c ancestry.Checkout) []index.Row {
 		return commandRows(e, c, row)
 	case index.Doc:
 		return documentRows(e, row)
+	case index.Failure:
+		row.Path = c.Relative(e.Path)
 	case index.Edit, index.Read:
 		if e.Path == "" {
 			return nil

@@ -51,7 +51,7 @@ var injectedTags = []string{
 
 // notTyped begin the user messages that the user did not write.
 var notTyped = []string{
-	"<local-command-", "<bash-", "<teammate-message", "<command-stdout", "[Request interrupted", "Stop hook feedback:",
+	"<local-command-", "<bash-", "<teammate-message", "<command-stdout", "[Request interrupted", "Stop hook feedback:", "Operation stopped by hook:",
 	"Caveat: The messages below were generated", summaryOpening,
 }
 

@@ -91,6 +91,7 @@ func (c toolCall) event(e capture.Event) capture.Event {
 	case c.failed && !c.interrupted:
 		in := decode[toolInput](c.input)
 		e.Kind, e.Text = index.Failure, strings.TrimSpace(c.name+" "+cmp.Or(in.FilePath, in.URL))+"\n"+c.text
+		e.Path = in.FilePath
 	case !c.failed:
 		return c.result(e)
 	}

@@ -162,7 +162,13 @@ func (t *Transcript) user(r record, e capture.Event) (startsTurn bool) {
 	}
 	text := r.Message.Content.text()
 	switch {
-	case isResult || r.IsMeta:
+	case r.IsMeta:
+		return false
+	case isResult:
+		// What the user types while approving a call comes with its result.
+		if e.Agent == "" {
+			t.events = append(t.events, userEvent(e, text))
+		}
 		return false
 	case strings.HasPrefix(text, "[Request interrupted"):
 		delete(t.replies, e.Agent)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // maxClassified bounds the lines kept in memory for one log.
@@ -146,6 +147,17 @@ func ShowsFailure(output string) bool {
 	return slices.ContainsFunc(classify(output), func(l line) bool { return l.proof })
 }
 
+// MentionsFailure reports whether any line of output might be about a failure.
+func MentionsFailure(output string) bool { return len(classify(output)) > 0 }
+
+// ShowsSuccess reports whether output holds a tool's word that it passed.
+func ShowsSuccess(output string) bool {
+	words := strings.FieldsFunc(strings.ToLower(output), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return len(words) > 0 && words[len(words)-1] == "0" || slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"ok", "pass", "passed", "passing", "success", "successfully", "finished", "issues"}, word)
+	})
+}
+
 // noise is what differs between two runs that hit the same error: temporary
 // paths, folders, addresses and ids, times of day, durations, and line numbers.
 var noise = sync.OnceValue(func() *regexp.Regexp {
@@ -159,8 +171,11 @@ var noise = sync.OnceValue(func() *regexp.Regexp {
 func Signature(output string) string {
 	var telling []string
 	causes := 0
-	for _, l := range classify(output) {
-		if l.weight < subject {
+	lines := classify(output)
+	for i, l := range lines {
+		// Python's errors are alike everywhere; the frame above one says whose it is.
+		isLastFrame := strings.HasPrefix(l.text, `File "`) && i+1 < len(lines) && !strings.HasPrefix(lines[i+1].text, `File "`)
+		if l.weight < subject && !isLastFrame {
 			continue
 		}
 		text := strings.Join(strings.Fields(noise().ReplaceAllString(withoutTaskLabel(l.text), "")), " ")

@@ -47,7 +47,7 @@ func read(body io.Reader, contentType, name string) (Document, error) {
 	switch {
 	case media == "application/pdf":
 		return Document{}, errors.New("it is a PDF; convert it to text first, for example with pdftotext")
-	case !isHTML && !strings.HasPrefix(media, "text/") && !slices.Contains(textTypes, media):
+	case !isHTML && !strings.HasPrefix(media, "text/") && !slices.Contains(textTypes, media) && !strings.Contains(media, "+"):
 		return Document{}, fmt.Errorf("it is a binary file (%s), not text", media)
 	case parameters["charset"] == "" && utf8.Valid(data):
 		// The library looks only at the first kilobyte, and takes plain ASCII there for Windows-1252.

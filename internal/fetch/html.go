@@ -3,6 +3,7 @@ package fetch
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/JohannesKaufmann/dom"
@@ -50,8 +51,24 @@ func simplify(content *html.Node) {
 			dom.RemoveNode(node)
 		case name == "a":
 			node.Data, node.DataAtom = "span", 0
+		case name == "table" && isLayout(node):
+			unwrapTable(node)
 		case name == "dt", name == "dd", name == "summary":
 			node.Data, node.DataAtom = "div", 0
+		}
+	}
+}
+
+// isLayout reports whether a table only arranges the page.
+func isLayout(table *html.Node) bool {
+	return dom.ContainsNode(table, named("table")) || len(dom.FindAllNodes(table, named("td"))) <= 1 || strings.TrimSpace(dom.CollectText(table)) == ""
+}
+
+func unwrapTable(node *html.Node) {
+	node.Data, node.DataAtom = "div", 0
+	for _, child := range dom.AllChildElements(node) {
+		if slices.Contains([]string{"thead", "tbody", "tr", "td", "th"}, child.Data) {
+			unwrapTable(child)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,7 +40,12 @@ func (t *tap) open(stream *os.File) *os.File {
 	t.copying.Go(func() {
 		// Closing passes a broken pipe back to the command.
 		defer reader.Close()
-		_, _ = io.Copy(io.MultiWriter(t, stream), lingering{reader, &t.ended})
+		if _, err := io.Copy(io.MultiWriter(t, stream), lingering{reader, &t.ended}); errors.Is(err, os.ErrDeadlineExceeded) {
+			// The command left a child running, whose output must get through after this process has gone.
+			relay := exec.Command("cat") //nolint:noctx // it ends with that child
+			relay.Stdin, relay.Stdout = reader, stream
+			_ = relay.Start()
+		}
 	})
 	return writer
 }

@@ -46,7 +46,10 @@ func Find(failure index.Row, sequel []index.Row) (Remedy, bool) {
 			r.Files = append(r.Files, row.Path)
 		case row.Kind == index.Command && row.Command != "" && row.Status == "":
 			run := toolchain.NewRun(row.Command)
-			if open = open.After(run); open.Done() {
+			if row.ExitCode != nil {
+				open = open.After(run)
+			}
+			if open.Done() {
 				if run.Prepares(toolchain.NewRun(failure.Command)) {
 					r.Commands = append(r.Commands, row.Command)
 				}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -99,3 +100,27 @@ func (s Spool) Get(name string) (entry Entry, ok bool) {
 // Remove deletes an entry that the store now has. If that fails the entry is
 // replayed, which its rows' keys make harmless.
 func (s Spool) Remove(name string) { _ = os.Remove(filepath.Join(string(s), name)) }
+
+// SetOff notes whether a project, which has a worktree at root, is disabled.
+// The store says so too, but the spool is used when the store cannot be read.
+func (s Spool) SetOff(project, root string, off bool) error {
+	if off {
+		return errors.Join(os.MkdirAll(string(s), 0o700), os.WriteFile(filepath.Join(string(s), offPrefix(root)+index.Key(project)), nil, 0o600))
+	}
+	var err error
+	files, _ := os.ReadDir(string(s))
+	for _, file := range files {
+		if strings.HasSuffix(file.Name(), "-"+index.Key(project)) {
+			err = errors.Join(err, os.Remove(filepath.Join(string(s), file.Name())))
+		}
+	}
+	return err
+}
+
+// IsOff reports whether the worktree at root was disabled.
+func (s Spool) IsOff(root string) bool {
+	files, _ := os.ReadDir(string(s))
+	return slices.ContainsFunc(files, func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), offPrefix(root)) })
+}
+
+func offPrefix(root string) string { return "off-" + index.Key(root) + "-" }

@@ -7,21 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/excerpt"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 // launchers run the tool that follows them.
 var launchers = [][]string{
 	{"npx"}, {"bunx"}, {"uvx"}, {"pnpm", "exec"}, {"pnpm", "dlx"}, {"uv", "run"}, {"poetry", "run"},
-	{"bundle", "exec"}, {"go", "tool"}, {"python", "-m"}, {"python3", "-m"}, {"mise", "exec", "--"},
+	{"bundle", "exec"}, {"go", "tool"}, {"python", "-m"}, {"mise", "exec", "--"},
 }
 
 // checkers build, test or lint. A tool with no subcommands listed always does.
 var checkers = map[string][]string{
 	"go": {"build", "test", "vet", "install"}, "cargo": {"build", "test", "check", "clippy", "nextest", "bench"},
-	"npm": {"test", "t", "run"}, "pnpm": {"test", "run", "build", "lint", "typecheck", "vitest", "jest", "tsc"},
-	"yarn": {"test", "run", "build", "lint", "typecheck", "vitest", "jest", "tsc"}, "bun": {"test", "run", "build"},
+	"npm": scripts, "pnpm": scripts, "yarn": scripts, "bun": scripts,
 	"deno": {"test", "check", "lint"}, "dotnet": {"build", "test"}, "swift": {"build", "test"}, "mix": {"test", "compile"},
 	"mise": {"run", "test", "lint", "build"}, "zig": {"build", "test"}, "bazel": {"build", "test"},
 	"make": nil, "just": nil, "task": nil, "cmake": nil, "ctest": nil, "ninja": nil, "mvn": nil, "gradle": nil, "gradlew": nil,
@@ -31,7 +29,8 @@ var checkers = map[string][]string{
 }
 
 var (
-	interpreters = []string{"sh", "bash", "python", "python3", "node", "ruby"}
+	scripts      = []string{"test", "t", "run", "build", "lint", "check", "typecheck", "vitest", "jest", "tsc"}
+	interpreters = []string{"sh", "bash", "python", "node", "ruby"}
 	// scenery sets a command up or labels its output.
 	scenery = []string{"cd", "pushd", "popd", "echo", "printf", "true", ":", "set", "export", "source", ".", "sleep", "clear"}
 	// probes answer "no" with exit code 1.
@@ -47,26 +46,38 @@ var (
 	}
 )
 
-// tool returns a call without its launcher.
+// tool returns a call without its launcher, and with one name for python3.12, pip3 and their kin.
 func tool(call shell.Call) shell.Call {
+	if name := strings.TrimRight(call.Program(), ".0123456789"); name == "python" || name == "pip" {
+		call.Args = append([]string{name}, call.Args[1:]...)
+	}
 	for _, launcher := range launchers {
 		n := len(launcher)
 		if len(call.Args) > n && call.Program() == launcher[0] && slices.Equal(call.Args[1:n], launcher[1:]) {
-			call.Args = call.Args[n:]
-			for len(call.Args) > 1 && strings.HasPrefix(call.Args[0], "-") {
-				call.Args = call.Args[1:]
+			for n < len(call.Args)-1 && strings.HasPrefix(call.Args[n], "-") {
+				if n++; takesValue(call, call.Args[n-1]) && n < len(call.Args)-1 {
+					n++
+				}
 			}
+			call.Args = call.Args[n:]
 			return tool(call)
 		}
 	}
 	return call
 }
 
-// valueFlags take the next argument, which is therefore no subcommand or package.
-var valueFlags = []string{
-	"-C", "-c", "-p", "-r", "-e", "-i", "-F", "-o", "-run", "-tags", "-timeout", "-count", "-bench", "--package",
-	"--filter", "--workspace", "--prefix", "--dir", "--cwd", "--features", "--manifest-path", "--path", "--git",
-	"--index-url", "--extra-index-url", "--registry", "--group", "--extra", "--python", "--target", "--branch", "--rename",
+// valueFlags take the next argument, which is therefore no subcommand or package. Those under "" do so for every tool.
+var valueFlags = map[string]string{
+	"": "-C --package --filter --workspace --prefix --dir --cwd --features --manifest-path --path --git --index-url " +
+		"--extra-index-url --registry --group --extra --python --target --branch --rename --precise --optional --with " +
+		"--loglevel --omit --include --only-binary --no-binary --tag --rev --index --constraint --requirement --find-links",
+	"go": "-o -p -run -tags -timeout -count -bench -ldflags -coverprofile", "git": "-c", "npm": "-w", "pnpm": "-F", "npx": "-p",
+	"cargo": "-p -F", "pip": "-r -c -e -i -t -f", "uv": "-r -c -e -i -p -P --upgrade-package",
+}
+
+func takesValue(call shell.Call, flag string) bool {
+	isSwitch := flag == "--optional" && call.Program() != "uv" || flag == "--workspace" && call.Program() != "npm"
+	return !isSwitch && strings.HasPrefix(flag, "-") && strings.Contains(" "+valueFlags[""]+" "+valueFlags[call.Program()]+" ", " "+flag+" ")
 }
 
 func operands(call shell.Call) []string {
@@ -75,7 +86,7 @@ func operands(call shell.Call) []string {
 		switch arg := call.Args[i]; {
 		case arg == "--":
 			return out
-		case slices.Contains(valueFlags, arg), arg == "-w" && call.Program() == "npm":
+		case takesValue(call, arg), arg == "workspace" && call.Program() == "yarn":
 			i++
 		case arg != "" && arg[0] != '-' && arg[0] != '+':
 			out = append(out, arg)
@@ -95,12 +106,15 @@ func subcommand(call shell.Call) string {
 func IsCheck(call shell.Call) bool {
 	call = tool(call)
 	if subcommands, known := checkers[call.Program()]; known {
-		return subcommands == nil || slices.Contains(subcommands, subcommand(call))
+		name, _, _ := strings.Cut(subcommand(call), ":")
+		return subcommands == nil || slices.Contains(subcommands, name)
 	}
 	// A project's own script is known by its name.
 	script := ""
 	if slices.Contains(interpreters, call.Program()) && len(call.Args) > 1 {
-		script = call.Args[1]
+		if script = call.Args[1]; script == "manage.py" && len(call.Args) > 2 {
+			script = call.Args[2]
+		}
 	} else if len(call.Args) > 0 && strings.Contains(call.Args[0], "/") && !strings.HasSuffix(call.Args[0], "/bin/test") {
 		script = call.Args[0]
 	}
@@ -114,7 +128,8 @@ func isProbe(call shell.Call) bool {
 	if call.Program() == "git" {
 		return slices.Contains([]string{"grep", "diff", "check-ignore", "merge-base"}, subcommand(call))
 	}
-	return slices.Contains(probes, call.Program())
+	return slices.Contains(probes, call.Program()) ||
+		call.Program() == "xargs" && slices.ContainsFunc(call.Args, func(arg string) bool { return arg == "grep" || arg == "rg" })
 }
 
 // OnlyLooks reports whether calls do no more than look around.
@@ -137,27 +152,4 @@ func Steps(calls []shell.Call) []shell.Call {
 		return calls
 	}
 	return steps
-}
-
-// Failed reports whether a command line failed, given its exit code and output.
-// A probe that answers "no" did not, and a check whose exit code a pipe hid may have.
-func Failed(calls []shell.Call, exitCode int, output string) bool {
-	if exitCode == 0 {
-		steps := Steps(calls)
-		return slices.ContainsFunc(steps, func(call shell.Call) bool { return call.Masked && IsCheck(call) }) &&
-			!slices.ContainsFunc(steps, showsFiles) && excerpt.ShowsFailure(output)
-	}
-	for _, last := range slices.Backward(calls) {
-		if !slices.Contains(scenery, last.Program()) {
-			answersNo := strings.TrimSpace(output) == "" || OnlyLooks(calls) || last.Piped && !excerpt.ShowsFailure(output)
-			return exitCode != 1 || !isProbe(last) || !answersNo
-		}
-	}
-	return true
-}
-
-// showsFiles reports whether error lines in the output may only be a file's content.
-func showsFiles(call shell.Call) bool {
-	return slices.Contains([]string{"cat", "grep", "rg"}, call.Program()) && !slices.ContainsFunc(call.Args, isLog) ||
-		call.Program() == "git" && slices.Contains([]string{"diff", "show", "log"}, subcommand(call))
 }

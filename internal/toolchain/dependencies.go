@@ -48,19 +48,17 @@ var managers = map[string]manager{
 
 // Dependencies returns the packages that a call adds, removes, updates, builds or tests by name.
 func Dependencies(call shell.Call) []Dependency {
-	if !slices.Contains(call.Args, "--package") {
+	if call.Program() != "uv" {
 		call = tool(call)
 	}
-	name := strings.TrimRight(call.Program(), "3.0123456789")
+	name := call.Program()
 	m, known := managers[name]
 	words := operands(call)
 	switch {
-	case !known:
+	case !known || slices.Contains(call.Args, "--dry-run"):
 		return nil
 	case name == "uv" && len(words) > 0 && words[0] == "pip":
 		words = words[1:]
-	case name == "yarn" && len(words) > 1 && words[0] == "workspace":
-		words = words[2:]
 	}
 	if len(words) == 0 {
 		return nil
@@ -91,9 +89,10 @@ func (m manager) read(call shell.Call, words []string) (action string, packages 
 		return Updated, append(words[1:], flagValues(call, m.selectors)...)
 	case slices.Contains(m.update, verb):
 		return Updated, slices.Compact(append(words[1:], flagValues(call, []string{"--upgrade-package", "-P"})...))
+	case !IsCheck(call):
 	case call.Program() != "go":
 		packages = flagValues(call, m.selectors)
-	case IsCheck(call):
+	default:
 		isTest = verb == "test"
 		packages = slices.DeleteFunc(words[1:], func(word string) bool { return !strings.Contains(word, "/") })
 	}

@@ -30,13 +30,23 @@ func NewRun(command string) Run {
 		if IsCheck(step) {
 			step = tool(step)
 			step.Args = slices.DeleteFunc(slices.Clone(step.Args), func(arg string) bool { return slices.Contains(chatter, arg) })
+			// "npm run test" is "npm test".
+			if len(step.Args) > 2 && step.Args[1] == "run" && slices.Contains([]string{"npm", "pnpm", "yarn", "mise"}, step.Program()) {
+				step.Args = slices.Delete(step.Args, 1, 2)
+			}
 		} else if run.IsCheck {
 			continue
 		}
 		run.goals = append(run.goals, step)
 	}
+	// A formatter in front of a check is rarely what failed, and rarely run again with it.
+	if checks := slices.DeleteFunc(slices.Clone(run.goals), formats); len(checks) > 0 {
+		run.goals = checks
+	}
 	return run
 }
+
+func formats(call shell.Call) bool { return subcommand(call) == "fmt" || subcommand(call) == "format" }
 
 // Done reports whether every goal has been met; see [Run.After].
 func (r Run) Done() bool { return len(r.goals) == 0 }

@@ -53,7 +53,7 @@ var (
 	dates  = []string{"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006"}
 	clocks = []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04", " 3:04:05 PM", " 3:04 PM", "T150405"}
 	zones  = []string{"Z07:00", "", "Z0700", "Z07", " Z07:00", " Z0700", " -0700 MST"}
-	others = []string{time.RFC1123Z, "Mon, 2 Jan 2006 15:04:05 -0700", "Mon Jan 2 15:04:05 2006 -0700", time.ANSIC}
+	others = []string{time.RFC1123Z, "Mon, 2 Jan 2006 15:04:05 -0700", "Mon Jan 2 15:04:05 2006 -0700", time.ANSIC, "Mon, 2 Jan 2006 15:04:05"}
 )
 
 // Time reads a date or a time. Without a zone it is in local.
@@ -75,24 +75,34 @@ func Time(text string, local *time.Location) (time.Time, error) {
 			spelled, local = before+after, time.UTC
 		}
 	}
-	layouts := append(append([]string{}, dates...), others...)
-	layouts = append(layouts, "Mon, 2 Jan 2006 15:04:05")
+	at, err := parse(spelled, append(withClocks(dates...), others...), local)
+	if err == nil {
+		return at, nil
+	}
+	dayFirst, dayErr := parse(spelled, withClocks("2/1/2006", "2.1.2006", "2-1-2006"), local)
+	monthFirst, monthErr := parse(spelled, withClocks("1/2/2006", "1.2.2006", "1-2-2006"), local)
+	cause := "is not a time that can be read"
+	switch {
+	case dayErr == nil && monthErr == nil && !dayFirst.Equal(monthFirst):
+		cause = "is ambiguous, since either the day or the month could come first"
+	case dayErr == nil:
+		return dayFirst, nil
+	case monthErr == nil:
+		return monthFirst, nil
+	}
+	return at, fmt.Errorf("the time %q %s; write it like 2026-01-31, 2026-01-31T15:04:05Z", text, cause)
+}
+
+func withClocks(dates ...string) (layouts []string) {
 	for _, date := range dates {
+		layouts = append(layouts, date)
 		for _, clock := range clocks {
 			for _, zone := range zones {
 				layouts = append(layouts, date+clock+zone)
 			}
 		}
 	}
-	at, err := parse(spelled, layouts, local)
-	if err == nil {
-		return at, nil
-	}
-	cause := "is not a time that can be read"
-	if date, _, _ := strings.Cut(spelled, " "); strings.IndexAny(date, "/.-") <= 2 && strings.Count(date, "/")+strings.Count(date, ".")+strings.Count(date, "-") == 2 {
-		cause = "is ambiguous, since either the day or the month could come first"
-	}
-	return at, fmt.Errorf("the time %q %s; write it like 2026-01-31, 2026-01-31T15:04:05Z", text, cause)
+	return layouts
 }
 
 func parse(text string, layouts []string, local *time.Location) (at time.Time, err error) {

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"log"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	_ "github.com/mattn/go-sqlite3"
+
+	"github.com/backtrail-dev/backtrail/internal/sandbox"
+)
+
+// events makes up one session's hook payloads, none of them a repeat.
+type events struct {
+	writer
+	session, turn, dir string
+}
+
+func newEvents(dir string) *events {
+	w := newWriter(randomSeed())
+	return &events{writer: w, session: w.uuid(), turn: w.uuid(), dir: dir}
+}
+
+func (e *events) payload(event string) sandbox.Payload {
+	return sandbox.Payload{Event: event, Session: e.session, Turn: e.turn, Dir: e.dir}
+}
+
+func (e *events) prompt() sandbox.Payload {
+	e.turn = e.uuid()
+	p := e.payload("UserPromptSubmit")
+	p.Prompt = e.prose(10, 40)
+	return p
+}
+
+func (e *events) command() sandbox.Payload {
+	p := e.payload("PostToolUse")
+	p.Tool, p.Call, p.DurationMS = "Bash", e.uuid(), 900
+	p.Input, p.Response = &sandbox.ToolInput{Command: "git diff --stat && go test ./" + e.name()}, &sandbox.Output{Stdout: e.testOutput()}
+	return p
+}
+
+func (e *events) edit() sandbox.Payload {
+	p := e.payload("PostToolUse")
+	p.Tool, p.Call, p.Response = "Edit", e.uuid(), &sandbox.Output{}
+	p.Input = &sandbox.ToolInput{FilePath: filepath.Join(e.dir, "internal", e.name()+".go"), NewString: e.code()}
+	return p
+}
+
+func (e *events) stop() sandbox.Payload {
+	p := e.payload("Stop")
+	p.Reply = e.prose(30, 120)
+	return p
+}
+
+func (e *events) compacted() sandbox.Payload {
+	p := e.payload("SessionStart")
+	p.Source = "compact"
+	return p
+}
+
+func (p place) hook(name string, payload func() sandbox.Payload) *series {
+	return &series{name: name, command: func(int) *exec.Cmd { return withInput(p.Command(p.dir, *binary, "hook"), payload()) }}
+}
+
+// turn returns the four hooks of a turn.
+func (p place) turn(label string) []*series {
+	e := newEvents(p.dir)
+	return []*series{
+		p.hook("hook, prompt, "+label, e.prompt), p.hook("hook, command, "+label, e.command),
+		p.hook("hook, edit, "+label, e.edit), p.hook("hook, end of turn, "+label, e.stop),
+	}
+}
+
+// peer runs one of context-mode's hooks.
+func (p place) peer(script string, payload sandbox.Payload) *exec.Cmd {
+	modules := filepath.Join(work, "peer", "node_modules")
+	bun := must(filepath.Glob(filepath.Join(modules, "@oven", "bun-"+runtime.GOOS+"-*", "bin", "bun")))
+	cmd := p.Command(filepath.Join(modules, "context-mode"), bun[0], "--no-install", "hooks/"+script)
+	cmd.Env = append(cmd.Env, "CLAUDE_PROJECT_DIR="+p.dir)
+	return withInput(cmd, payload)
+}
+
+func (p place) peerEvents() (count int) {
+	for _, path := range must(filepath.Glob(p.Path(".claude", "context-mode", "sessions", "*.db"))) {
+		db := must(sql.Open("sqlite3", path))
+		var n int
+		check(db.QueryRow("SELECT count(*) FROM session_events").Scan(&n)) //nolint:noctx // a benchmark
+		check(db.Close())
+		count += n
+	}
+	return count
+}
+
+type stats struct {
+	Rows int     `json:"rows"`
+	Size float64 `json:"size_bytes"`
+	Text float64 `json:"text_bytes"`
+}
+
+func (p place) stats() (s stats) {
+	check(json.Unmarshal([]byte(p.run("", "stats", "--json")), &s))
+	return s
+}
+
+func timeHooks() {
+	small, medium, large := store(10_000), store(100_000), store(1_000_000)
+	before := large.stats()
+	atSmall, atMedium, atLarge := small.turn("10,000 rows"), medium.turn("100,000 rows"), large.turn("1,000,000 rows")
+	other := newPlace(fmt.Sprint("other", randomSeed()), func(p place) { p.history(p.dir, 3) })
+	theirs := newEvents(other.dir)
+	bare := &series{name: "bare program that closes", command: func(int) *exec.Cmd {
+		return withInput(other.Command(other.dir, filepath.Join(work, "bare"), other.Path("bare.db")), theirs.command())
+	}}
+	peer := &series{name: "context-mode, edit", command: func(int) *exec.Cmd { return other.peer("posttooluse.mjs", theirs.edit()) }}
+	all := append(append(append([]*series{bare, peer}, atSmall...), atMedium...), atLarge...)
+	interleave(*runs, all...)
+	if added := large.stats().Rows - before.Rows; added != 4**runs || other.peerEvents() < *runs {
+		log.Panicf("after %d turns, backtrail added %d rows and context-mode %d", *runs, added, other.peerEvents())
+	}
+
+	reads := timeReads(large)
+	printTimes(append(all, reads...)...)
+	slowest, growth, tail := 0.0, 0.0, 0.0
+	for i, s := range atLarge[:3] {
+		slowest, growth, tail = max(slowest, s.median()), max(growth, s.median()/atSmall[i].median()), max(tail, s.percentile(0.99)/s.median())
+	}
+	resume, peerResume, hook, rare, question := reads[0], reads[1], reads[2], reads[3], reads[4]
+	fmt.Println("| Ratio at 1,000,000 rows | Measured |\n|---|---|")
+	fmt.Printf("| context-mode's capture / slowest of the three hooks | %.1f |\n", peer.median()/slowest)
+	fmt.Printf("| slowest hook / bare program | %.2f |\n", slowest/bare.median())
+	fmt.Printf("| hook / the same at 10,000 rows, worst | %.2f |\n", growth)
+	fmt.Printf("| hook p99 / median, worst, starting just after the bulk import | %.1f |\n", tail)
+	fmt.Printf("| hook's peak memory, MB | %.0f |\n", large.peakMB(newEvents(large.dir).command().String(), "hook"))
+	fmt.Printf("| resume / context-mode's resume | %.2f |\n", resume.median()/peerResume.median())
+	fmt.Printf("| search for a rare word / hook | %.1f |\n", rare.median()/hook.median())
+	fmt.Printf("| search for a six-word question / hook | %.1f |\n", question.median()/hook.median())
+	fmt.Printf("| store size / its text (%.0f MB) | %.2f |\n", before.Text/1e6, before.Size/before.Text)
+}
+
+// timeReads times the guide of a 60-event session, and search, each just after a write.
+func timeReads(large place) []*series {
+	other := newPlace(fmt.Sprint("other", randomSeed()), func(p place) { p.history(p.dir, 3) })
+	ours, theirs := newEvents(large.dir), newEvents(other.dir)
+	for range 15 {
+		for _, payload := range []sandbox.Payload{ours.prompt(), ours.edit(), ours.command(), ours.stop()} {
+			large.run(payload.String(), "hook")
+		}
+		check(other.peer("posttooluse.mjs", theirs.edit()).Run())
+	}
+	large.run(ours.payload("PreCompact").String(), "session", "snapshot")
+	check(other.peer("precompact.mjs", theirs.payload("PreCompact")).Run())
+	search := func(name string, words func(i int) string) *series {
+		return &series{name: name, expect: " ago ", command: func(i int) *exec.Cmd { return large.Command(large.dir, *binary, "search", words(i)) }}
+	}
+	reads := []*series{
+		{name: "session resume, 1,000,000 rows", expect: "## Last request", command: func(int) *exec.Cmd {
+			return withInput(large.Command(large.dir, *binary, "session", "resume", "--if-snapshot"), ours.compacted())
+		}},
+		{name: "context-mode, resume", expect: "session_knowledge", command: func(int) *exec.Cmd { return other.peer("sessionstart.mjs", theirs.compacted()) }},
+		large.hook("hook, command, between searches", newEvents(large.dir).command),
+		search("search, rare word, 1,000,000 rows", func(i int) string { return wordAt(8000 + i) }),
+		search("search, six-word question, 1,000,000 rows", func(i int) string {
+			return strings.Join([]string{"why", "is", wordAt(25 + i%20), wordAt(60 + i%50), wordAt(300 + i), wordAt(1500 + i)}, " ")
+		}),
+	}
+	interleave(*runs/3, reads...)
+	return reads
+}
