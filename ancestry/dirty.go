@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"crypto/sha1" //nolint:gosec // git's blob ids are SHA-1
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -63,7 +63,7 @@ func (c Checkout) countUntracked(ch *change, path string) int {
 	data := readAsBlob(filepath.Join(c.Root, path))
 	file := ch.file(path)
 	if len(data) > maxTextFile || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
-		hash := sha1.New() //nolint:gosec // see the import
+		hash := sha1.New()
 		if len(c.Head) == 2*sha256.Size {
 			hash = sha256.New()
 		}

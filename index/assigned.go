@@ -17,10 +17,10 @@ var (
 
 // assignedSecrets finds the values given to secret-looking names: NAME=value,
 // "name": "value", name: value and --name value.
-func assignedSecrets(text, lower string) (spans []span) {
+func assignedSecrets(text, lower string, present *sieve) (spans []span) {
 	isNamePart := func(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' }
 	for _, word := range secretNames {
-		for at := indexFrom(lower, word, 0); at >= 0; at = indexFrom(lower, word, at) {
+		for at := present.first(lower, word); at >= 0; at = indexFrom(lower, word, at) {
 			name, wordEnd := span{at, at + len(word)}, at+len(word)
 			for name.end < min(len(text), wordEnd+20) && isNamePart(text[name.end]) {
 				name.end++

@@ -26,10 +26,11 @@ func redact(text string) string {
 		lower = lowerASCII(text)
 	}
 	var spans []span
+	present := sieveOf(lower)
 	for i := range secretRules {
-		spans = append(spans, secretRules[i].find(text, lower)...)
+		spans = append(spans, secretRules[i].find(text, lower, present)...)
 	}
-	return replaceSpans(text, append(spans, assignedSecrets(text, lower)...))
+	return replaceSpans(text, append(spans, assignedSecrets(text, lower, present)...))
 }
 
 // RedactPassages removes the secrets that run over several lines: private keys
@@ -149,9 +150,9 @@ type secretRule struct {
 	compiled *regexp.Regexp
 }
 
-func (r *secretRule) find(text, lower string) (spans []span) {
+func (r *secretRule) find(text, lower string, present *sieve) (spans []span) {
 	for _, keyword := range r.keywords {
-		for at := indexFrom(lower, keyword, 0); at >= 0; at = indexFrom(lower, keyword, at) {
+		for at := present.first(lower, keyword); at >= 0; at = indexFrom(lower, keyword, at) {
 			if at > 0 && isAlphanumeric(keyword[0]) && isAlphanumeric(lower[at-1]) {
 				at++
 				continue

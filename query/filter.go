@@ -134,6 +134,6 @@ func (f Filter) matching(t table, match string) clause {
 }
 
 func jsonList[T ~string](values []T) string {
-	data, _ := json.Marshal(values) //nolint:errchkjson // strings always encode
+	data, _ := json.Marshal(values)
 	return string(data)
 }

@@ -89,7 +89,7 @@ func (p place) peerEvents() (count int) {
 	for _, path := range must(filepath.Glob(p.Path(".claude", "context-mode", "sessions", "*.db"))) {
 		db := must(sql.Open("sqlite3", path))
 		var n int
-		check(db.QueryRow("SELECT count(*) FROM session_events").Scan(&n)) //nolint:noctx // a benchmark
+		check(db.QueryRow("SELECT count(*) FROM session_events").Scan(&n))
 		check(db.Close())
 		count += n
 	}

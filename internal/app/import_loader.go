@@ -26,13 +26,24 @@ type loader struct {
 	sessions map[string]bool
 	offered  int
 
-	batch *index.Batch
-	// after is what must be committed with the batch's rows or later.
-	after   []func(*sql.Tx) error
-	batches chan *index.Batch
+	next    load
+	loads   chan load
 	written chan int
 	failed  atomic.Pointer[error]
 }
+
+// A load is rows on their way to the writer.
+type load struct {
+	rows  []index.Row
+	bytes int
+	// after must be committed with the rows, or later.
+	after []func(*sql.Tx) error
+}
+
+const (
+	loadRows  = 3000
+	loadBytes = 2 << 20
+)
 
 // A target is a project that rows are going to.
 type target struct {
@@ -48,20 +59,42 @@ func newLoader(ctx context.Context, a *App) *loader {
 	a.gitDeadline = time.Now().Add(24 * time.Hour)
 	l := &loader{
 		App: a, ctx: ctx, targets: map[string]*target{}, sessions: map[string]bool{},
-		batch: index.NewBatch(), batches: make(chan *index.Batch, 1), written: make(chan int),
+		loads: make(chan load, 1), written: make(chan int),
 	}
 	go func() {
 		total := 0
-		for batch := range l.batches {
-			if l.failure() == nil {
-				added, err := a.ix.Write(ctx, batch)
-				l.fail(err)
-				total += added
-			}
+		for next := range l.loads {
+			total += l.write(next)
 		}
 		l.written <- total
 	}()
 	return l
+}
+
+// write cleans and stores a load, and returns how many of its rows were new.
+func (l *loader) write(next load) (total int) {
+	batch := index.NewBatch()
+	commit := func() {
+		if l.failure() == nil {
+			added, err := l.ix.Write(l.ctx, batch)
+			total, batch = total+added, index.NewBatch()
+			l.fail(err)
+		}
+	}
+	for _, row := range next.rows {
+		if batch.Full() {
+			commit()
+		}
+		batch.Add(row)
+	}
+	batch.After = func(tx *sql.Tx) (err error) {
+		for _, step := range next.after {
+			err = cmp.Or(err, step(tx))
+		}
+		return err
+	}
+	commit()
+	return total
 }
 
 // fail notes an error of the store, which ends the import.
@@ -130,7 +163,8 @@ func (l *loader) add(t *target, row index.Row, records ...ancestry.Record) {
 	}
 	row.Project, t.used, l.sessions[row.Session] = t.ID, true, true
 	l.offered++
-	if l.batch.Add(row); l.batch.Full() {
+	l.next.rows, l.next.bytes = append(l.next.rows, row), l.next.bytes+len(row.Text)
+	if len(l.next.rows) >= loadRows || l.next.bytes >= loadBytes {
 		l.flush()
 	}
 }
@@ -143,25 +177,18 @@ func (l *loader) flush() {
 			t.records = nil
 		}
 	}
-	after := l.after
-	l.batch.After = func(tx *sql.Tx) (err error) {
-		for _, step := range after {
-			err = cmp.Or(err, step(tx))
-		}
-		return err
-	}
-	l.batches <- l.batch
-	l.batch, l.after = index.NewBatch(), nil
+	l.loads <- l.next
+	l.next = load{}
 }
 
 // optimizeAfter is the number of new rows from which one large merge pays.
 const optimizeAfter = 1000
 
 func (l *loader) finish() (ImportSummary, error) {
-	if l.offered > 0 || len(l.after) > 0 {
+	if l.offered > 0 || len(l.next.after) > 0 {
 		l.flush()
 	}
-	close(l.batches)
+	close(l.loads)
 	s := l.summary
 	s.Added = <-l.written
 	delete(l.sessions, "")

@@ -78,14 +78,14 @@ func (t *transcriptFile) end() error {
 	}
 	name := t.mark.name
 	value, err := json.Marshal(t.mark)
-	t.after = append(t.after, func(tx *sql.Tx) error { return index.SetBookmark(tx, name, string(value)) })
+	t.next.after = append(t.next.after, func(tx *sql.Tx) error { return index.SetBookmark(tx, name, string(value)) })
 	return err
 }
 
 func (t *transcriptFile) events(events []capture.Event) error {
 	for _, e := range events {
 		if e.Finishes != "" {
-			t.after = append(t.after, func(tx *sql.Tx) error { return index.Finish(tx, capture.CallID(e.Finishes), *e.ExitCode) })
+			t.next.after = append(t.next.after, func(tx *sql.Tx) error { return index.Finish(tx, capture.CallID(e.Finishes), *e.ExitCode) })
 		}
 		if e.Kind == "" {
 			continue

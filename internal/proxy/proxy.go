@@ -27,7 +27,7 @@ var forwarded = []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, sy
 // Run runs args with this process's streams. A stream that is a terminal is
 // handed over as it is, and so is not copied: a pipe would change how the command behaves.
 func Run(args []string) (Result, error) {
-	cmd := exec.Command(args[0], args[1:]...) //nolint:noctx // it ends by itself or by a forwarded signal
+	cmd := exec.Command(args[0], args[1:]...)
 	if errors.Is(cmd.Err, exec.ErrDot) {
 		cmd.Err = nil
 	}

@@ -42,7 +42,7 @@ func (t *tap) open(stream *os.File) *os.File {
 		defer reader.Close()
 		if _, err := io.Copy(io.MultiWriter(t, stream), lingering{reader, &t.ended}); errors.Is(err, os.ErrDeadlineExceeded) {
 			// The command left a child running, whose output must get through after this process has gone.
-			relay := exec.Command("cat") //nolint:noctx // it ends with that child
+			relay := exec.Command("cat")
 			relay.Stdin, relay.Stdout = reader, stream
 			_ = relay.Start()
 		}

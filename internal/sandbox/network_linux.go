@@ -19,7 +19,7 @@ func OnlyLoopback() error {
 	if os.Getenv(insideVariable) != "" {
 		return raiseLoopback()
 	}
-	cmd := exec.Command("/proc/self/exe", os.Args[1:]...) //nolint:noctx // it is this very program
+	cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), insideVariable+"=1"), os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	if os.Geteuid() != 0 {

@@ -61,7 +61,7 @@ func (h Home) Command(dir, program string, args ...string) *exec.Cmd {
 	if !strings.Contains(program, "/") {
 		program = h.Path("bin", program)
 	}
-	cmd := exec.Command(program, args...) //nolint:noctx // the test or benchmark has a time limit of its own
+	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = dir, h.Env()
 	return cmd
 }
@@ -111,6 +111,6 @@ type Output struct {
 }
 
 func (p Payload) String() string {
-	data, _ := json.Marshal(p) //nolint:errchkjson // strings and numbers always encode
+	data, _ := json.Marshal(p)
 	return string(data) + "\n"
 }
