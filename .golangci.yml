@@ -13,6 +13,8 @@ linters:
         - (*database/sql.Rows).Close
         - (*database/sql.Stmt).Close
         - (*database/sql.DB).Close
+        - (*github.com/backtrail-dev/backtrail/index.Index).Close
+        - (*github.com/backtrail-dev/backtrail/internal/app.App).Close
         - os.Remove
         - os.RemoveAll
         - fmt.Fprint

@@ -48,7 +48,8 @@ CREATE TABLE observations (
   text        TEXT NOT NULL,
   parts       TEXT NOT NULL
 );
-CREATE INDEX observations_by_session ON observations (session_id, time);
+-- The end of a session id is as selective as the whole, in a quarter of the room.
+CREATE INDEX observations_by_session ON observations (substr(session_id, -8), time);
 CREATE INDEX observations_by_time ON observations (project, time);
 CREATE INDEX observations_prompts ON observations (project, time) WHERE kind = 'prompt';
 CREATE INDEX observations_pinned ON observations (project, time) WHERE pinned = 1;

@@ -50,10 +50,9 @@ func (c Checkout) uncommitted(ctx context.Context, paths []string) (*change, err
 	}
 	room := maxUntrackedBytes
 	for _, path := range untracked {
-		if room <= 0 || patch.read > maxChangeLines || ctx.Err() != nil {
-			break
+		if room > 0 && patch.read <= maxChangeLines && ctx.Err() == nil {
+			room -= c.countUntracked(patch.change, path)
 		}
-		room -= c.countUntracked(patch.change, path)
 	}
 	return patch.change, nil
 }

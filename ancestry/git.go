@@ -58,7 +58,8 @@ func (c Checkout) stream(ctx context.Context, input, args []string, read func(*b
 	switch {
 	case errors.Is(readErr, errEnough):
 		return errEnough
-	case readErr == nil && err == nil:
+	// On a busy machine even an empty stderr may take longer than WaitDelay to close.
+	case readErr == nil && (err == nil || errors.Is(err, exec.ErrWaitDelay)):
 		return nil
 	case ctx.Err() != nil:
 		return fmt.Errorf("git %s: %w", args[0], ctx.Err())

@@ -58,7 +58,7 @@ func (l *ledger) home(ctx context.Context, segment *work, turn []*work, end endi
 				topic = digest(branch)
 			}
 			return l.add(end.made[last].commit, branch, topic)
-		case committed && end.isFresh:
+		case end.isFresh && segment.head != c.Head && c.OwnHead:
 			// What the turn left uncommitted may be a stray file that no commit will ever carry.
 			end.present.link(c.Head, "")
 		case !segment.uncommitted && !committed && !end.isFresh:

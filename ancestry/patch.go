@@ -11,8 +11,12 @@ import (
 	"strings"
 )
 
-// maxChangeLines bounds the memory and time that one commit or one dirty tree can take.
-const maxChangeLines = 200_000
+const (
+	// maxChangeLines bounds the memory and time that one commit or one dirty tree can take.
+	maxChangeLines = 200_000
+	// linesPerFile is about what opening one more file costs git.
+	linesPerFile = 100
+)
 
 var patchOptions = []string{
 	"-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--full-index",
@@ -44,6 +48,7 @@ func (r *patchReader) readLine(text []byte) {
 			name = unquoted
 		}
 		r.path, r.inHunk = r.file(strings.TrimPrefix(name, "a/")), false
+		r.read += linesPerFile
 	case header("new file"):
 		r.created[r.path] = true
 	case header("deleted file"):

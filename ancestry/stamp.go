@@ -24,7 +24,8 @@ func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err er
 	defer cancel()
 	change, err := c.uncommitted(looking, nil)
 	if err != nil {
-		return base(), false, nil //nolint:nilerr // a tree too large to read in time still gets a stamp
+		// A tree too large to read in time still gets a stamp.
+		return base(), false, nil
 	}
 	before, dirty := l.worktree, change.lines()
 	l.worktree.Head, l.worktree.Dirty = c.Head, dirty

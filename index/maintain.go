@@ -11,8 +11,8 @@ import (
 // Every commit adds an FTS5 segment, and a search reads them all. Merging a few
 // pages every few rows keeps their number low without a pause that a hook would feel.
 const (
-	mergeEvery     = 4
-	hookMergePages = 16
+	mergeEvery     = 7
+	hookMergePages = 24
 	bulkMergePages = 300
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
-// partsGap is a token that no query holds, so a phrase cannot run from one identifier into the next.
-const partsGap = " \uE002 "
+// partsGap is a letter that is no word, so a phrase cannot run from one identifier into the next.
+const partsGap = " \u01C1 "
 
 // parts returns the spellings that the tokenizer would not find in text. They
 // go in a column of their own, so the stored text stays exactly as it was.

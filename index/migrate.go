@@ -23,7 +23,8 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 	}
 	// SQLite does not wait for the lock that a change of journal mode needs.
 	err = retryWhileBusy(ix.patience(), func() error {
-		_, err := ix.db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+		// Rows of a few hundred bytes waste less of a larger page. The size only takes hold in a new file.
+		_, err := ix.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")
 		return err
 	})
 	if err != nil {

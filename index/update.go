@@ -13,7 +13,7 @@ import (
 // from, none of which is older than since.
 func Restamp(tx *sql.Tx, session string, since time.Time, from, to, branch string) error {
 	_, err := tx.Exec(`UPDATE observations SET commit_sha = ?1, branch = ?2
-		WHERE session_id = ?3 AND commit_sha = ?4 AND time >= ?5;
+		WHERE substr(session_id, -8) = substr(?3, -8) AND session_id = ?3 AND commit_sha = ?4 AND time >= ?5;
 		UPDATE session_snapshots SET commit_sha = ?, branch = ? WHERE session_id = ? AND commit_sha = ?`,
 		to, branch, session, from, since.UnixMilli(), to, branch, session, from)
 	return err

@@ -26,6 +26,9 @@ const minCandidates = 400
 // so that neither hidden rows nor repeats can push out a hit.
 func (s searcher) widen(t table, e expression, limit int) ([]*candidate, error) {
 	want := max(minCandidates, 2*min(limit, 1<<24))
+	if e.isExact {
+		want = relatedCandidates
+	}
 	for rankFirst := true; ; rankFirst = false {
 		found, more, err := s.candidates(t, e, want, rankFirst)
 		if err != nil {
@@ -45,6 +48,17 @@ func (s searcher) widen(t table, e expression, limit int) ([]*candidate, error) 
 // usually enough; filtering first reads every match and misses none.
 func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (found []*candidate, more bool, err error) {
 	matching, where := s.filter.matching(t, e.match()), s.filter.clause(t)
+	if rankFirst && t == observations {
+		rare, err := s.rareTerms(e, want)
+		if err != nil {
+			return nil, false, err
+		}
+		if rare != nil {
+			// Scoring is most of the cost, and a row with only common words is not among the best.
+			among := s.filter.matching(t, anyOf(rare))
+			matching.and("+"+t.fts+".rowid IN (SELECT rowid FROM "+t.fts+" WHERE "+among.sql+")", among.args...)
+		}
+	}
 	holdsAll := clause{sql: "1"}
 	if len(e.terms) > 1 {
 		holdsAll = s.filter.matching(t, allOf(e.terms))
@@ -76,6 +90,30 @@ func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (f
 		return found, ranked >= want/2, err
 	}
 	return found, len(found) == want, err
+}
+
+// commonRows is how many rows make a word common in a large project.
+const commonRows = 3000
+
+// rareTerms returns the terms that are not common, if there are both sorts and the rare ones alone fill want.
+func (s searcher) rareTerms(e expression, want int) (rare []term, err error) {
+	terms, rows := e.ranked(), 0
+	if len(terms) < 2 || e.isExact {
+		return nil, nil
+	}
+	for _, t := range terms {
+		n, err := s.count(t, commonRows)
+		if err != nil {
+			return nil, err
+		}
+		if n < commonRows {
+			rare, rows = append(rare, t), rows+n
+		}
+	}
+	if len(rare) == len(terms) || rows < want {
+		return nil, nil
+	}
+	return rare, nil
 }
 
 // countLimit is where counting a word's rows stops: it is common, and that is all there is to know.

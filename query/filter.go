@@ -84,6 +84,7 @@ func (f Filter) clause(t table) clause {
 	if f.Session != "" {
 		// The plus steers SQLite to the session's index, which is far narrower.
 		project = "+" + project
+		c.and("substr(o.session_id, -8) = substr(?, -8)", f.Session)
 	}
 	for _, equal := range [][2]string{
 		{project, f.Project}, {"o.session_id = ?", f.Session}, {"o.branch = ?", f.Branch},

@@ -27,6 +27,9 @@ func (t term) spellings() []spelling {
 		return []spelling{{split, t.prefix}}
 	}
 	all := []spelling{{typed, t.prefix}}
+	if t.asTyped {
+		return all
+	}
 	if len(split) > len(typed) {
 		all = append(all, spelling{split, t.prefix})
 	}

@@ -19,6 +19,8 @@ type matcher struct {
 	// initials are the bytes that a pattern's token can begin with; most tokens need no stemming.
 	initials [256]bool
 	stems    map[string]string
+	// whole and pieces are reused from one text to the next.
+	whole, pieces []unit
 }
 
 // A pattern is a spelling with its tokens stemmed.
@@ -94,23 +96,27 @@ func (m *matcher) find(text string) (found []occurrence) {
 	if len(m.patterns) == 0 {
 		return nil
 	}
-	var whole, pieces []unit
+	whole, pieces, hasCompound := m.whole[:0], m.pieces[:0], false
 	for start, end := range words.Tokens(text) {
-		whole = append(whole, m.unit(text, start, end))
-		for from, to := range words.Pieces(text[start:end]) {
-			if to-from == end-start {
-				pieces = append(pieces, whole[len(whole)-1])
-			} else {
+		if whole = append(whole, m.unit(text, start, end)); !words.IsCompound(text[start:end]) {
+			pieces = append(pieces, whole[len(whole)-1])
+		} else {
+			hasCompound = true
+			for from, to := range words.Pieces(text[start:end]) {
 				pieces = append(pieces, m.unit(text, start+from, start+to))
 			}
 		}
 		if suffix := words.LanguageSuffix(text, start, end); suffix != "" {
+			hasCompound = true
 			last := &pieces[len(pieces)-1]
 			last.End += len(suffix)
 			last.stem = tokensOf(words.Mark(text[last.Start:last.End]))[0]
 		}
 	}
-	found = m.scan(m.scan(nil, pieces), whole)
+	if found = m.scan(nil, whole); hasCompound {
+		found = m.scan(found, pieces)
+	}
+	m.whole, m.pieces = whole, pieces
 	slices.SortFunc(found, func(a, b occurrence) int {
 		if a.Start != b.Start {
 			return a.Start - b.Start
@@ -125,8 +131,8 @@ func (m *matcher) scan(found []occurrence, units []unit) []occurrence {
 		if u.stem == "" {
 			continue
 		}
-		for _, p := range m.patterns {
-			if p.matches(units[i:]) {
+		for j := range m.patterns {
+			if p := &m.patterns[j]; p.matches(units[i:]) {
 				found = append(found, occurrence{Span{u.Start, units[i+len(p.tokens)-1].End}, p.term})
 			}
 		}
@@ -134,7 +140,7 @@ func (m *matcher) scan(found []occurrence, units []unit) []occurrence {
 	return found
 }
 
-func (p pattern) matches(units []unit) bool {
+func (p *pattern) matches(units []unit) bool {
 	if len(units) < len(p.tokens) || len(p.tokens) == 0 {
 		return false
 	}

@@ -16,6 +16,8 @@ const maxTerms = 32
 type term struct {
 	text             string
 	required, prefix bool
+	// asTyped leaves out the other spellings, which are slow to count when their pieces are common.
+	asTyped bool
 }
 
 // An expression is a parsed query.

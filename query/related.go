@@ -12,10 +12,11 @@ import (
 )
 
 const (
-	relatedWordsTried = 40
-	relatedWordsUsed  = 12
+	relatedWordsTried = 32
+	relatedWordsUsed  = 10
+	relatedCandidates = 80
 	// A word that this many rows hold says nothing about what two of them share.
-	relatedCommon = 600
+	relatedCommon = 400
 )
 
 // everyday words turn up in any work on any code.
@@ -32,7 +33,7 @@ func Related(ctx context.Context, ix *index.Index, text string, filter Filter, l
 	counts := map[term]int{}
 	for word := range strings.FieldsSeq(plain.Text(text)) {
 		for _, t := range termsOf(word) {
-			t.prefix = false
+			t.prefix, t.asTyped = false, true
 			if _, tried := counts[t]; tried || len(counts) == relatedWordsTried || !t.isTelling() {
 				continue
 			}
@@ -55,8 +56,12 @@ func Related(ctx context.Context, ix *index.Index, text string, filter Filter, l
 	}
 	var strong []*candidate
 	for _, c := range found {
-		_, held := densest(m.find(c.Text), snippetBytes-snippetLead)
+		together, held := densest(m.find(c.Text), snippetBytes-snippetLead)
 		evidence := len(held)
+		if pairs(together) >= 2 {
+			// The words stand as they do in text, or there are several close pairs.
+			evidence++
+		}
 		for i := range held {
 			if terms[i].isName() {
 				evidence++

@@ -135,7 +135,7 @@ func Get(ctx context.Context, ix *index.Index, id string) (index.Row, error) {
 	return found[0], nil
 }
 
-// Sessions returns up to limit session ids that begin with prefix, in order.
+// Sessions returns up to limit session ids that begin with prefix, in order. It reads every row.
 // A prefix of under six characters matches only itself.
 func Sessions(ctx context.Context, ix *index.Index, prefix string, limit int) (ids []string, err error) {
 	err = each(ctx, ix, "SELECT DISTINCT session_id FROM observations WHERE session_id BETWEEN ? AND ? ORDER BY 1 LIMIT ?",

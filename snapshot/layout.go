@@ -48,8 +48,18 @@ type page struct {
 	titles []string
 }
 
-// lay chooses a form for each item, or none. In three rounds, top to bottom,
-// each section grows to its floor, then to its cap, then into what is left.
+// The rounds of a layout. In each, the sections grow from top to bottom.
+const (
+	firstItems = iota
+	toFloor
+	toCap
+	spareRoom
+)
+
+// floorBudget is the budget from which floors stop growing, so that together they leave room for the top.
+const floorBudget = 2500
+
+// lay chooses a form for each item, or none.
 func lay(opening string, sections []section, budget int) page {
 	// chosen[i][j] is 0 when item j of section i is left out, or else the number of its form.
 	chosen, sizes := make([][]int, len(sections)), make([]int, len(sections))
@@ -57,40 +67,41 @@ func lay(opening string, sections []section, budget int) page {
 		chosen[i] = make([]int, len(s.items))
 	}
 	room := budget - plain.Units(render(opening, sections, chosen).text)
-	for round := range 3 {
+	for round := firstItems; round <= spareRoom; round++ {
 		for i, s := range sections {
-			limit := []int{s.floor, s.cap, 100}[round] * budget / 100
-			grow := func(j int) bool {
+			limit := []int{0, s.floor * min(budget, floorBudget) / 100, s.cap * budget / 100, budget}[round]
+			s.grow(chosen[i], round, func(j int) bool {
 				chosen[i][j]++
 				size := plain.Units(s.render(chosen[i]))
-				// A section's first item may pass its floor, or a small budget would leave the section out.
-				if size-sizes[i] > room || size > limit && (sizes[i] > 0 || s.floor == 0) {
+				// A section without a floor gives way only in a small budget.
+				isFirst := sizes[i] == 0 && (s.floor > 0 || budget > floorBudget)
+				if size-sizes[i] > room || size > limit && !isFirst {
 					chosen[i][j]--
 					return false
 				}
 				room, sizes[i] = room-(size-sizes[i]), size
 				return true
-			}
-			s.grow(chosen[i], round, grow)
+			})
 		}
 	}
 	return render(opening, sections, chosen)
 }
 
-// grow first shows as many items as fit, and after the first round also lengthens them.
+// grow first shows as many items as fit, and past the floor also lengthens them.
 func (s section) grow(chosen []int, round int, grow func(item int) bool) {
 	const maxMisfits = 3
 	misfits := 0
 	for j, it := range s.items {
-		if chosen[j] == 0 && (round > 0 || !it.spare) && misfits < maxMisfits && !grow(j) {
-			// A shorter item further down may still fit, but in a group it would break the order.
-			if misfits++; it.group != "" {
-				break
-			}
+		// A shorter item further down may still fit, but in a group it would jump the queue.
+		if misfits == maxMisfits || misfits > 0 && it.group != "" {
+			break
+		}
+		if chosen[j] == 0 && (round > toFloor || !it.spare) && !grow(j) {
+			misfits++
 		}
 	}
 	for j, it := range s.items {
-		for round > 0 && chosen[j] > 0 && chosen[j] < len(it.forms) {
+		for round > toFloor && chosen[j] > 0 && chosen[j] < len(it.forms) {
 			if !grow(j) {
 				break
 			}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,7 +45,10 @@ func (b *blocks) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	// Some tools use these field names with other types.
-	_ = json.Unmarshal(data, (*[]block)(b))
+	var mismatch *json.UnmarshalTypeError
+	if err := json.Unmarshal(data, (*[]block)(b)); !errors.As(err, &mismatch) {
+		return err
+	}
 	return nil
 }
 

@@ -69,7 +69,7 @@ func (w writer) lines(least, most int, line func() string) string {
 }
 
 func (w writer) code() string {
-	return w.lines(2, 20, func() string { return fmt.Sprintf("\t%s := %s(%s, %s)", w.word(), w.name(), w.word(), w.word()) })
+	return w.lines(2, 26, func() string { return fmt.Sprintf("\t%s := %s(%s, %s)", w.word(), w.name(), w.word(), w.word()) })
 }
 
 func (w writer) testOutput() string {
@@ -99,13 +99,13 @@ type importLine struct {
 	Commit   string `json:"commit_sha"`
 }
 
-// row follows the mix of kinds in real sessions.
+// row follows the mix of kinds in the sample sessions, and their 350 bytes of text to a row.
 func (w writer) row(position int) (r importLine) {
 	switch roll := w.IntN(100); {
 	case position%10 == 0:
 		r.Kind, r.Text = "prompt", w.prose(5, 70)
 	case position%10 == 9:
-		r.Kind, r.Text = "reply", w.prose(30, 240)
+		r.Kind, r.Text = "reply", w.prose(30, 330)
 	case roll < 32:
 		r.Kind, r.Path = "read", w.path()
 		r.Text = r.Path

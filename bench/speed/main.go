@@ -106,7 +106,7 @@ func newPlace(name string, fill func(place)) place {
 	return p
 }
 
-func (p place) git(args ...string) string { return must(p.Run(p.dir, "", "git", args...)) }
+func (p place) git(args ...string) { must(p.Run(p.dir, "", "git", args...)) }
 
 func (p place) run(stdin string, args ...string) string {
 	return must(p.Run(p.dir, stdin, *binary, args...))

@@ -21,7 +21,7 @@ func (c *mcpCmd) Run(e *env) error {
 	defer stop()
 	err := mcp.Serve(ctx, mcp.Options{Config: e.config, Version: version, AllowPrivate: c.AllowPrivate})
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // see above
+		return nil
 	}
 	return err
 }

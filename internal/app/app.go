@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -107,9 +106,9 @@ func (a *App) Leave(ctx context.Context) {
 
 func (a *App) spool() spool.Spool { return spool.Beside(a.Store) }
 
-// waitAtMost shortens the wait for the lock, until the function that it returns is called.
-func (a *App) waitAtMost(wait time.Duration) (restore func()) {
-	a.ix.SetWait(min(wait, a.wait))
+// hurry shortens the wait for the lock to cachePatience, until the function that it returns is called.
+func (a *App) hurry() (restore func()) {
+	a.ix.SetWait(min(cachePatience, a.wait))
 	return func() { a.ix.SetWait(a.wait) }
 }
 
@@ -147,7 +146,7 @@ func (a *App) projectOf(ctx context.Context, c ancestry.Checkout) (*ancestry.Pro
 	}
 	ctx, cancel := a.forGit(ctx)
 	defer cancel()
-	defer a.waitAtMost(cachePatience)()
+	defer a.hurry()()
 	p, err := ancestry.Open(ctx, a.ix.DB(), c)
 	return p, index.Classify(err)
 }
@@ -165,7 +164,7 @@ func (a *App) Project(ctx context.Context) (p *ancestry.Project, err error) {
 func (a *App) visible(ctx context.Context, p *ancestry.Project) (query.Filter, error) {
 	ctx, cancel := a.forGit(ctx)
 	defer cancel()
-	defer a.waitAtMost(cachePatience)()
+	defer a.hurry()()
 	view, err := p.View(ctx)
 	return query.Filter{Project: p.ID, Visibility: query.Visibility(view)}, err
 }
@@ -186,9 +185,7 @@ type hintedError struct {
 
 func (e hintedError) Unwrap() error { return e.error }
 
-func hinted(err error, format string, args ...any) error {
-	return hintedError{err, fmt.Sprintf(format, args...)}
-}
+func hinted(err error, hint string) error { return hintedError{err, hint} }
 
 // Hint says what to do about an error, or "" if the error says so itself.
 func Hint(err error) string {

@@ -187,11 +187,14 @@ func (a *App) addSpooled(s *snapshot.Signals) {
 
 // sessionID completes the beginning of a session's id. An unknown id stays as it is.
 func (a *App) sessionID(ctx context.Context, name string) (string, error) {
+	if a.HasSession(ctx, name) {
+		return name, nil
+	}
 	ids, err := query.Sessions(ctx, a.ix, name, 2)
 	switch {
 	case len(ids) == 0:
 		return name, err
-	case len(ids) > 1 && ids[0] != name:
+	case len(ids) > 1:
 		return "", hinted(fmt.Errorf("more than one session begins with %q", name), "give more of the id; `backtrail session list --json` has them whole")
 	}
 	return ids[0], nil

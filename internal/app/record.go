@@ -94,7 +94,7 @@ func (a *App) drain(ctx context.Context, patience time.Duration) {
 		p, err := a.recordingProject(ctx, entry.Checkout)
 		if err == nil {
 			// No call should hang on a lock for the sake of the spool.
-			restore := a.waitAtMost(cachePatience)
+			restore := a.hurry()
 			_, err = a.write(ctx, p, entry)
 			restore()
 		}

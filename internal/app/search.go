@@ -67,6 +67,7 @@ type SearchResult struct {
 }
 
 const (
+	// DefaultLimit is how many hits a search returns unless told otherwise.
 	DefaultLimit = 10
 	// fewHits is when other branches are worth a look, and MaxHidden where counting them stops.
 	fewHits   = 3

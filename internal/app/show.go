@@ -37,7 +37,7 @@ func (a *App) Show(ctx context.Context, ids []string, around int) ([]Shown, erro
 		shown := Shown{Row: rowOf(row), Reason: "it belongs to the project " + row.Project}
 		var scope query.Filter
 		if row.Project == p.ID {
-			restore := a.waitAtMost(cachePatience)
+			restore := a.hurry()
 			shown.Visible, shown.Reason = p.Explain(git, row.Stamp)
 			restore()
 			// Explain has named any failure of git.

@@ -74,12 +74,12 @@ func Rows(e Event, c ancestry.Checkout) []index.Row {
 }
 
 // keyed gives a row that is no tool call the ID of its kind, text and turn.
-// White space is left out, since a hook and a transcript differ in it.
+// White space is evened out, since a hook and a transcript differ in it.
 func keyed(row index.Row, e Event) index.Row {
 	// A subagent's report can arrive in a later turn than the one that started it.
 	if turn := cmp.Or(e.Agent, e.Turn); row.ID == "" && turn != "" {
 		row = row.Clean()
-		row.ID = index.Key(string(row.Kind), strings.Join(strings.Fields(row.Text), ""), turn)
+		row.ID = index.Key(string(row.Kind), strings.Join(strings.Fields(row.Text), " "), turn)
 	}
 	return row
 }

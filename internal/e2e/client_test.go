@@ -54,9 +54,7 @@ func newMachine(t *testing.T) *machine {
 	home, err := sandbox.NewHome(t.TempDir())
 	m := &machine{t, home, home.Path("shop")}
 	m.check(err)
-	shell, err := exec.LookPath("bash")
-	m.check(err)
-	m.check(home.Install("bash", shell))
+	m.check(home.InstallFromPath("bash"))
 	m.check(home.Install("claude", os.Getenv("BACKTRAIL_E2E_CLIENT")))
 	for _, dir := range []string{m.repo, home.Path("tmp")} {
 		m.check(os.Mkdir(dir, 0o700))
@@ -83,7 +81,7 @@ func (m *machine) run(program string, args ...string) string {
 	return out
 }
 
-func (m *machine) sh(script string) string { return m.run("sh", "-c", script) }
+func (m *machine) sh(script string) { m.run("sh", "-c", script) }
 
 func (m *machine) has(text string, wanted ...string) {
 	m.Helper()

@@ -22,7 +22,9 @@ type reply struct {
 	tokens int
 }
 
-func bash(command string) reply { return reply{tool: "Bash", input: sandbox.ToolInput{Command: command}} }
+func bash(command string) reply {
+	return reply{tool: "Bash", input: sandbox.ToolInput{Command: command}}
+}
 
 func write(path, content string) reply {
 	return reply{tool: "Write", input: sandbox.ToolInput{FilePath: path, Content: content}}

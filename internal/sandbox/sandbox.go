@@ -25,11 +25,7 @@ func NewHome(dir string) (Home, error) {
 		return "", err
 	}
 	for _, tool := range []string{"git", "sh", "cat", "sleep", "env", "head", "tail", "grep", "sed", "uname", "dirname", "basename"} {
-		path, err := exec.LookPath(tool)
-		if err == nil {
-			err = Home(dir).Install(tool, path)
-		}
-		if err != nil {
+		if err := Home(dir).InstallFromPath(tool); err != nil {
 			return "", err
 		}
 	}
@@ -38,6 +34,15 @@ func NewHome(dir string) (Home, error) {
 
 // Install puts a program on the home's PATH.
 func (h Home) Install(name, path string) error { return os.Symlink(path, h.Path("bin", name)) }
+
+// InstallFromPath does the same for one of this machine's ordinary tools.
+func (h Home) InstallFromPath(name string) error {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return err
+	}
+	return h.Install(name, path)
+}
 
 // Path returns a path inside the home.
 func (h Home) Path(parts ...string) string {

@@ -1,0 +1,32 @@
+#!/bin/sh
+# Replays a small session through the hooks, in a temporary repository and home folder.
+set -eu
+backtrail=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
+demo=$(cd "$(dirname "$0")" && pwd)
+home=$(cd "$(mktemp -d)" && pwd -P)
+trap 'rm -rf "$home"' EXIT
+
+run() { env -i HOME="$home" PATH="$PATH" TERM="${TERM:-dumb}" NO_COLOR="${NO_COLOR:-}" GIT_CONFIG_NOSYSTEM=1 "$@"; }
+commit() { run git add -A && run git -c user.name=demo -c user.email=demo@example.test commit -qm "$1"; }
+replay() {
+	sed "s|@REPO@|$home/shop|g" "$demo/$1" | while IFS= read -r event; do
+		printf '%s\n' "$event" | run "$backtrail" hook
+	done
+}
+
+mkdir "$home/shop" && cd "$home/shop"
+run git init -q -b main
+echo 'def total(items): return sum(items)' >cart.py
+commit "Add the cart"
+replay earlier.jsonl
+run "$backtrail" note --pin "Prices are integer cents, never floats." >/dev/null
+
+run git switch -qc fix/coupons
+echo 'def percent_off(cents, rate): return cents * rate // 100' >coupon.py
+replay session.jsonl
+
+echo '$ backtrail session resume'
+run "$backtrail" session resume </dev/null | sed "s|$home|~|"
+echo
+echo '$ backtrail search rounding'
+run "$backtrail" search rounding
