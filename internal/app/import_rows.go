@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -23,6 +25,8 @@ type importedRow struct {
 	Session   scalar        `json:"session_id"`
 	Time      scalar        `json:"time"`
 	Timestamp scalar        `json:"timestamp"`
+	ExitCode  scalar        `json:"exit_code"`
+	Duration  scalar        `json:"duration_ms"`
 	CommitSHA string        `json:"commit_sha"`
 	Work      ancestry.Work `json:"work"`
 }
@@ -36,6 +40,15 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	return json.Unmarshal(data, (*string)(s))
+}
+
+// whole reads 1200, 1200.0 and "1200" alike.
+func (s scalar) whole(field string) (int64, error) {
+	number, err := strconv.ParseFloat(cmp.Or(strings.TrimSpace(string(s)), "0"), 64)
+	if err != nil || !(math.Abs(number) < 1e15) {
+		return 0, fmt.Errorf("%s %q is not a number", field, s)
+	}
+	return int64(number), nil
 }
 
 func (l *loader) row(line []byte) error {
@@ -96,6 +109,14 @@ func parseRow(line []byte) (in importedRow, err error) {
 		if in.Row.Time, err = when.Time(string(in.Time), time.Local); err != nil {
 			return in, err
 		}
+	}
+	duration, durationErr := in.Duration.whole("duration_ms")
+	exitCode, exitErr := in.ExitCode.whole("exit_code")
+	if err := cmp.Or(durationErr, exitErr); err != nil {
+		return in, err
+	}
+	if in.DurationMS = duration; in.ExitCode != "" {
+		in.Row.ExitCode = new(int(exitCode))
 	}
 	in.Row.Session, in.CommitSHA = string(in.Session), strings.ToLower(strings.TrimSpace(in.CommitSHA))
 	if strings.Trim(in.CommitSHA, "0123456789abcdef") != "" || len(in.CommitSHA) > 64 || in.CommitSHA != "" && len(in.CommitSHA) < 4 {

@@ -67,7 +67,9 @@ func TestSignature(t *testing.T) {
 			t.Errorf("%q and %q", a, b)
 		}
 	}
-	if got := Signature("FAIL\nError: exit status 1"); got != "" {
-		t.Errorf("a vague failure has the signature %q", got)
+	for _, vague := range []string{"FAIL\nError: exit status 1", "Error: context deadline exceeded\n" + strings.Repeat("a test's chatter\n", 99) + "FAIL"} {
+		if got := Signature(vague); got != "" {
+			t.Errorf("a vague failure has the signature %q", got)
+		}
 	}
 }

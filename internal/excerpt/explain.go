@@ -171,7 +171,8 @@ var noise = sync.OnceValue(func() *regexp.Regexp {
 func Signature(output string) string {
 	var telling []string
 	causes := 0
-	lines := classify(output)
+	lines, ending := classify(output), output[max(0, len(output)-1200):]
+	hasSubject := slices.ContainsFunc(lines, func(l line) bool { return l.weight == subject })
 	for i, l := range lines {
 		// Python's errors are alike everywhere; the frame above one says whose it is.
 		isLastFrame := strings.HasPrefix(l.text, `File "`) && i+1 < len(lines) && !strings.HasPrefix(lines[i+1].text, `File "`)
@@ -179,7 +180,8 @@ func Signature(output string) string {
 			continue
 		}
 		text := strings.Join(strings.Fields(noise().ReplaceAllString(withoutTaskLabel(l.text), "")), " ")
-		if l.weight == cause {
+		// Far from the end of a log that names no failing test, a line such as "Error: timeout" may be what a passing one printed.
+		if l.weight == cause && (l.proof || hasSubject || strings.Contains(ending, strings.TrimSuffix(l.text, "…"))) {
 			causes += len(text)
 		}
 		if telling = append(telling, text); len(telling) == 40 {

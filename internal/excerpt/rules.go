@@ -33,7 +33,7 @@ type rule struct {
 }
 
 // rules are tried in order on each line, without its indentation. To support a
-// new tool, add its lines here and a sample to testdata.
+// new tool, add its lines here and a sample to the test.
 var rules = []rule{
 	{tool: "go", weight: subject, keyword: "--- FAIL", pattern: `^--- FAIL: `},
 	{tool: "go", weight: cause, keyword: "panic: ", pattern: `^panic: `},

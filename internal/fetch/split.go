@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
@@ -56,7 +57,7 @@ func split(title, name, source string, isMarkdown bool) (d Document) {
 	var body strings.Builder
 	label, hasText := d.Title, false
 	flush := func() {
-		if content := strings.Trim(body.String(), "\n"); strings.TrimSpace(content) != "" {
+		if content := strings.TrimLeft(strings.TrimRightFunc(body.String(), unicode.IsSpace), "\n"); content != "" {
 			d.Chunks = append(d.Chunks, label+"\n\n"+content)
 		}
 		body.Reset()
