@@ -9,7 +9,7 @@ import (
 // between two calls become its work. HEAD's reflog has them even after the
 // branch is deleted. It returns the commits made since the last call, on any branch.
 func (l *ledger) catchUp(ctx context.Context) (made []logEntry) {
-	c, cursor := l.Checkout, &l.worktree.Log
+	c, cursor := l.Checkout, &l.log
 	version := c.headLogVersion()
 	if version == cursor.Version {
 		return nil
@@ -43,7 +43,7 @@ func (l *ledger) catchUp(ctx context.Context) (made []logEntry) {
 }
 
 func (l *ledger) firstUnread(log []logEntry) int {
-	cursor := l.worktree.Log
+	cursor := l.log
 	if cursor.Version == "" {
 		// On the first look, start where this worktree's first turn began.
 		if i := slices.IndexFunc(l.work, func(w *work) bool { return w.worktree == l.Checkout.Root && w.isProvisional() }); i >= 0 {

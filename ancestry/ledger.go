@@ -36,6 +36,7 @@ type ledger struct {
 	work     []*work
 	byStamp  map[string]*work
 	worktree worktreeState
+	log      logCursor
 	clone    cloneState
 }
 
@@ -43,12 +44,13 @@ type ledger struct {
 type worktreeState struct {
 	Head, Draft string
 	Dirty       lineSet
-	// Log says how much of HEAD's reflog has been read.
-	Log struct {
-		Version, Last string
-		Count         int
-		Time          int64
-	}
+}
+
+// logCursor says how much of HEAD's reflog has been read.
+type logCursor struct {
+	Version, Last string
+	Count         int
+	Time          int64
 }
 
 func (p *Project) load() (*ledger, error) {
@@ -91,7 +93,8 @@ func (p *Project) load() (*ledger, error) {
 	}
 	_, worktreeErr := loadState(p.db, p.stateName("worktree", p.Checkout.Root), &l.worktree)
 	_, cloneErr := loadState(p.db, p.stateName("clone", p.Checkout.commonDir()), &l.clone)
-	return l, errors.Join(worktreeErr, cloneErr)
+	_, logErr := loadState(p.db, p.stateName("log", p.Checkout.Root), &l.log)
+	return l, errors.Join(worktreeErr, cloneErr, logErr)
 }
 
 // add returns the work of a stamp, and enters it as this worktree's newest if it is new.
@@ -141,7 +144,7 @@ func (l *ledger) save(tx *sql.Tx) (revision int64, err error) {
 	}
 	l.clone.Revision = min(l.clone.Revision, revision)
 	return revision, errors.Join(
-		saveState(tx, l.stateName("worktree", l.Checkout.Root), l.ID, l.worktree),
+		saveState(tx, l.stateName("log", l.Checkout.Root), l.ID, l.log),
 		saveState(tx, l.stateName("clone", l.Checkout.commonDir()), l.ID, l.clone))
 }
 

@@ -80,6 +80,9 @@ func column(db *sql.DB, query string, args ...any) (values []string, err error) 
 	return values, err
 }
 
+// Tables names the tables that hold what cannot be derived again.
+func Tables() []string { return []string{"project_marks", "work", "work_links"} }
+
 // Forget removes all that is known of the project's work: its branches, paths and line hashes.
 func (p *Project) Forget() error {
 	return transact(p.db, func(tx *sql.Tx) error {

@@ -103,6 +103,6 @@ func (p *Project) Settle(ctx context.Context, session string, restamp Restamp) (
 			homes[i].changed = true
 		}
 		_, err := l.save(tx)
-		return err
+		return errors.Join(err, saveState(tx, p.stateName("worktree", p.Checkout.Root), p.ID, l.worktree))
 	})
 }

@@ -197,7 +197,7 @@ func TestSalvageSavesRowsFromADamagedStore(t *testing.T) {
 		t.Fatalf("Check gave %v", err)
 	}
 	fresh := openTemp(t)
-	if saved, err := fresh.Salvage(ctx, ix.path); saved != 2 || err != nil {
+	if saved, lost, err := fresh.Salvage(ctx, ix.path); saved != 2 || lost != nil || err != nil {
 		t.Fatalf("saved %d rows: %v", saved, err)
 	}
 	fresh.expect(t, "SELECT project FROM observations WHERE id IN (SELECT rowid FROM observations_fts('precious'))", "p")

@@ -92,7 +92,7 @@ func TestFilesOfSecretsAreNeverStored(t *testing.T) {
 		{Kind: Failure, Path: "certs/a.key", Text: "Edit\nString: hush"},
 		command("cat .env", "FOO=hush"), command("docker exec c cat /app/.env | sort", "FOO=hush"), command("git show HEAD:.env", "FOO=hush"),
 		command("cat > .env <<EOF\nFOO=hush\nEOF", ""), command("echo FOO=hush >> .env", ""),
-		command("grep -rn FOO .", "./.env:1:FOO=hush"), command("git diff", "diff --git a/.env b/.env\n+++ b/.env\n+FOO=hush"),
+		command("grep -rn FOO .", "./.env:1:FOO=hush\n./a-b/.env-2-BAR=hush"), command("git diff", "diff --git a/.env b/.env\n+++ b/.env\n+FOO=hush"),
 	} {
 		if clean := row.Clean(); strings.Contains(clean.Text, "hush") || clean.Clean() != clean {
 			t.Errorf("%q became %q and then %q", row.Text, clean.Text, clean.Clean().Text)

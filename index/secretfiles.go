@@ -80,10 +80,20 @@ func withoutSecretLines(output string) string {
 			inSecretDiff = slices.ContainsFunc(strings.Fields(line), namesSecretFile)
 		} else if inSecretDiff && strings.ContainsRune("+- @", rune(line[0])) {
 			continue
-		} else if file, _, found := strings.Cut(line[:min(len(line), 300)], ":"); found && !strings.Contains(file, " ") && namesSecretFile(file) {
+		} else if file := secretFileAtStart(line); file != "" {
 			line = file + ":" + withheld + line[len(strings.TrimSuffix(line, "\n")):]
 		}
 		kept.WriteString(line)
 	}
 	return kept.String()
+}
+
+// secretFileAtStart returns the file of secrets that grep has put before a match or a line of its context, or "".
+func secretFileAtStart(line string) string {
+	for i := 1; i < min(len(line), 300) && line[i-1] != ' ' && line[i-1] != ':'; i++ {
+		if (line[i] == ':' || line[i] == '-') && namesSecretFile(line[:i]) {
+			return line[:i]
+		}
+	}
+	return ""
 }

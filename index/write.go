@@ -40,8 +40,8 @@ func NewBatch(rows ...Row) *Batch {
 	return b
 }
 
-// Add cleans a row, fills in its defaults, and returns it as it will be stored.
-func (b *Batch) Add(row Row) Row {
+// Add cleans a row, fills in its defaults and queues it.
+func (b *Batch) Add(row Row) {
 	row = row.Clean()
 	row.Kind = cmp.Or(row.Kind, Note)
 	if row.Time.IsZero() {
@@ -52,7 +52,6 @@ func (b *Batch) Add(row Row) Row {
 	}
 	b.rows = append(b.rows, markedRow{row, parts(row.Text)})
 	b.bytes += len(row.Text)
-	return row
 }
 
 // Full reports that the batch is as large as bulk work should write at once:

@@ -7,7 +7,8 @@
 //	-word           must not match
 //	word*           a prefix
 //
-// Every read takes a [Filter], whose [Visibility] comes from the ancestry package.
+// Every search and listing takes a [Filter], whose [Visibility] comes from the
+// ancestry package. Looking up an id ignores visibility.
 package query
 
 import (
@@ -18,8 +19,8 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 )
 
-// MaxQuery is the longest query, in bytes.
-const MaxQuery = 4 << 10
+// maxQuery is the longest query, in bytes.
+const maxQuery = 4 << 10
 
 // A Hit is a row that a search found.
 type Hit struct {
@@ -48,7 +49,7 @@ type Correction struct{ Typed, Used string }
 
 // Search returns the best limit rows for text. If text has no words, it returns the newest rows.
 func Search(ctx context.Context, ix *index.Index, text string, filter Filter, limit int) (Result, error) {
-	if len(text) > MaxQuery {
+	if len(text) > maxQuery {
 		return Result{}, fmt.Errorf("the query is %d bytes long, and the limit is 4 KiB", len(text))
 	}
 	s, e := searcher{ctx, ix, filter}, parse(text)

@@ -203,7 +203,7 @@ func TestLongQueries(t *testing.T) {
 		text += fmt.Sprint("absent", i, " ")
 	}
 	expect(t, found(t, ix, text+"needle", Filter{}, 9), "the needle")
-	if _, err := Search(ctx, ix, strings.Repeat("x", MaxQuery+1), Filter{}, 9); err == nil || !strings.Contains(err.Error(), "4 KiB") {
+	if _, err := Search(ctx, ix, strings.Repeat("x", maxQuery+1), Filter{}, 9); err == nil || !strings.Contains(err.Error(), "4 KiB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -233,7 +233,7 @@ func FuzzSearch(f *testing.F) {
 	for _, seed := range append(fragments, `"a b" -c d*`, "chekout") {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) { found(t, ix, text[:min(len(text), MaxQuery)], Filter{}, 5) })
+	f.Fuzz(func(t *testing.T, text string) { found(t, ix, text[:min(len(text), maxQuery)], Filter{}, 5) })
 }
 
 func TestSearchReturnsExactlyTheVisibleMatches(t *testing.T) {

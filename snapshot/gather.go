@@ -93,7 +93,9 @@ func (g *gatherer) recent(scope query.Filter, root string) (sessions [][]index.R
 			rows = append(g.newest(scope, maxRecentRows), rows...)
 			scope.Until = time.Time{}
 		}
-		sessions = append(sessions, rows)
+		if len(rows) > 0 {
+			sessions = append(sessions, rows)
+		}
 	}
 	return sessions
 }

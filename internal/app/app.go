@@ -54,7 +54,9 @@ type App struct {
 	gitDeadline time.Time
 	// wait is how long a write waits for the lock.
 	wait time.Duration
-	here *ancestry.Project
+	// isPatient is set while another goroutine writes, whose wait must not be cut short.
+	isPatient bool
+	here      *ancestry.Project
 }
 
 const (
@@ -108,7 +110,9 @@ func (a *App) spool() spool.Spool { return spool.Beside(a.Store) }
 
 // hurry shortens the wait for the lock to cachePatience, until the function that it returns is called.
 func (a *App) hurry() (restore func()) {
-	a.ix.SetWait(min(cachePatience, a.wait))
+	if !a.isPatient {
+		a.ix.SetWait(min(cachePatience, a.wait))
+	}
 	return func() { a.ix.SetWait(a.wait) }
 }
 

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,8 +98,12 @@ func (c *checkup) repair(ctx context.Context, a *App) (*App, error) {
 		return a, a.broken
 	}
 	defer a.drain(ctx, 0)
-	// A store that cannot be opened at all has nothing to save.
-	saved, _ := a.ix.Salvage(ctx, aside)
+	saved, lost, err := a.ix.Salvage(ctx, aside, ancestry.Tables()...)
+	if err != nil || len(lost) > 0 {
+		c.add(Warning, "repair", "could not read "+cmp.Or(strings.Join(lost, ", "), "the old store")+
+			"; saved rows may show only with --all-branches, and an import may bring back what was forgotten",
+			"run `backtrail forget` and `backtrail disable` again where you had")
+	}
 	c.add(Warning, "repair", fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read", aside, plain.Count(saved, "row")),
 		"run `backtrail import` to bring back the sessions that the client still has")
 	return a, a.ix.Check(ctx)

@@ -109,15 +109,23 @@ type fetcher struct {
 
 func isURL(target string) bool { return strings.Contains(target, "://") }
 
-// expand turns a target into URLs without their fragment, and real paths of files.
+// pageURL returns the one spelling of a page's URL, or "" if target is none.
+func pageURL(target string) string {
+	u, err := url.Parse(strings.TrimSpace(target))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return ""
+	}
+	u.Fragment, u.Host = "", strings.ToLower(u.Host)
+	return u.String()
+}
+
+// expand turns a target into URLs and real paths of files.
 func (f fetcher) expand(target string) ([]string, error) {
 	if isURL(target) {
-		u, err := url.Parse(strings.TrimSpace(target))
-		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-			return nil, errors.New("it is not a valid http or https URL; for a local file, give its path")
+		if page := pageURL(target); page != "" {
+			return []string{page}, nil
 		}
-		u.Fragment, u.Host = "", strings.ToLower(u.Host)
-		return []string{u.String()}, nil
+		return nil, errors.New("it is not a valid http or https URL; for a local file, give its path")
 	}
 	path, err := filepath.EvalSymlinks(f.absolute(target))
 	inside := f.project.Checkout.Relative(path)
@@ -159,8 +167,11 @@ func (f fetcher) fetch(ctx context.Context, target string, result *Fetched) erro
 	if err != nil {
 		return err
 	}
-	// What the agent's own fetch tool returned is a model's answer, not a copy of the page.
-	stored = slices.DeleteFunc(stored, func(row index.Row) bool { return row.Session != "" })
+	stored = slices.DeleteFunc(stored, func(row index.Row) bool {
+		// What the agent's own fetch tool returned is a model's answer, not a copy of the page.
+		isInherited := f.project.Checkout.Topic != "" && row.Stamp != "" && row.Branch != f.project.Checkout.Branch
+		return row.Session != "" || isInherited
+	})
 	var state pageState
 	if len(stored) > 0 {
 		state = f.pageState(ctx, f.project.ID, result.Source)
@@ -201,7 +212,7 @@ func (f fetcher) replace(ctx context.Context, old []index.Row, row index.Row, ch
 	for i, chunk := range chunks {
 		row.Text = chunk
 		row = row.Clean()
-		row.ID = index.Key(string(index.Doc), row.Project, row.Source, row.Branch, strconv.Itoa(i), row.Text)
+		row.ID = index.Key(string(index.Doc), row.Project, row.Source, row.Stamp, strconv.Itoa(i), row.Text)
 		batch.Add(row)
 	}
 	bookmark, err := json.Marshal(state)

@@ -1,11 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -72,16 +74,21 @@ func (a *App) PlanForget(ctx context.Context, request ForgetRequest) (Removal, e
 		if err != nil {
 			return plan, err
 		}
-		// A folder stands for the documents in it.
-		folder := strings.TrimPrefix(filter.Source+"/", "./")
+		isSelected := func(index.Row) bool { return true }
 		if info, err := os.Stat(request.Source); err == nil && info.IsDir() {
+			// A folder stands for the documents in it.
+			folder := filter.Source
 			filter.Source, filter.Kinds = "", []index.Kind{index.Doc}
+			isSelected = func(row index.Row) bool {
+				inside, err := filepath.Rel(folder, row.Source)
+				return !isURL(row.Source) && err == nil && filepath.IsLocal(inside)
+			}
 		}
 		for row, err := range query.All(ctx, a.ix, filter) {
 			if err != nil {
 				return plan, err
 			}
-			if filter.Source != "" || request.Source == "" || strings.HasPrefix(row.Source, folder) {
+			if isSelected(row) {
 				add(row)
 			}
 		}
@@ -107,9 +114,13 @@ func (a *App) forgetFilter(ctx context.Context, request ForgetRequest) (filter q
 	if err != nil {
 		return filter, err
 	}
-	filter = query.Filter{Project: p.ID, Kinds: index.Kinds(), Source: cleanSource(request.Source)}
+	filter = query.Filter{Project: p.ID, Kinds: index.Kinds(), Source: cleanSource(cmp.Or(pageURL(request.Source), request.Source))}
 	if _, err := os.Stat(request.Source); err == nil {
 		filter.Source = sourceName(p.Checkout, a.absolute(request.Source))
+	}
+	if strings.Contains(request.Source, " #") {
+		// This is a redacted URL as `fetch --list` prints it.
+		filter.Source = request.Source
 	}
 	if request.Before != "" {
 		if filter.Until, _, err = when.Span(request.Before, time.Now()); err != nil {

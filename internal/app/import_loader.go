@@ -56,7 +56,7 @@ type target struct {
 
 func newLoader(ctx context.Context, a *App) *loader {
 	// An import may take as long as it needs.
-	a.gitDeadline = time.Now().Add(24 * time.Hour)
+	a.gitDeadline, a.isPatient = time.Now().Add(24*time.Hour), true
 	l := &loader{
 		App: a, ctx: ctx, targets: map[string]*target{}, sessions: map[string]bool{},
 		loads: make(chan load, 1), written: make(chan int),
@@ -136,7 +136,7 @@ func (l *loader) named(name string, marks []string) (*target, error) {
 		if filepath.IsAbs(name) {
 			return l.projectOf(l.ctx, ancestry.Locate(l.ctx, name))
 		}
-		if len(marks) == 0 {
+		if len(marks) == 0 || name == "" {
 			// Asking makes this folder known by its name.
 			if p, err := l.Project(l.ctx); name == "" || err != nil || name == p.ID {
 				return p, err

@@ -36,6 +36,12 @@ func (a *App) Note(ctx context.Context, text string, pin, allBranches bool) (str
 	if allBranches {
 		row.ID = index.Key(string(index.Note), row.Text, p.ID, "")
 	}
+	if old, err := query.Get(ctx, a.ix, row.ID); err == nil && old.Stamp != row.Stamp {
+		// The old note may belong to work that this branch has since dropped.
+		if visible, _ := p.Explain(ctx, old.Stamp); !visible {
+			row.ID = index.Key(row.ID, row.Stamp)
+		}
+	}
 	batch := index.NewBatch(row)
 	batch.Revive = true
 	if _, err = a.ix.Write(ctx, batch); err == nil && pin {
@@ -89,13 +95,4 @@ func (a *App) Unpin(ctx context.Context, id string) error {
 		return err
 	}
 	return hinted(fmt.Errorf("%s is a %s, not a note", row.ID, row.Kind), "see the notes with `backtrail note --list`")
-}
-
-// SetRecording turns recording on or off for this project, and returns the project's ID.
-func (a *App) SetRecording(ctx context.Context, on bool) (string, error) {
-	p, err := a.Project(ctx)
-	if err != nil {
-		return "", err
-	}
-	return p.ID, errors.Join(a.ix.SetDisabled(ctx, p.ID, !on), a.spool().SetOff(p.ID, p.Checkout.Root, !on))
 }

@@ -38,10 +38,14 @@ func (a *App) PlanPrune(ctx context.Context, age time.Duration, maxSize int64) (
 	}
 	cutoff := time.Now().Add(-age)
 	take := func(filter query.Filter, onlyIfNeeded bool) error {
+		source := ""
 		for row, err := range query.All(ctx, a.ix, filter) {
-			if err != nil || onlyIfNeeded && excess <= 0 {
+			// Half a document would pass for a fresh copy.
+			inDocument := row.Kind == index.Doc && row.Source == source
+			if err != nil || onlyIfNeeded && excess <= 0 && !inDocument {
 				return err
 			}
+			source = row.Source
 			plan.add(row)
 			excess -= float64(len(row.Text) + rowOverhead)
 		}

@@ -110,3 +110,12 @@ func (a *App) drain(ctx context.Context, patience time.Duration) {
 		}
 	}
 }
+
+// SetRecording turns recording on or off for this project, and returns the project's ID.
+func (a *App) SetRecording(ctx context.Context, on bool) (string, error) {
+	p, err := a.Project(ctx)
+	if err != nil {
+		return "", err
+	}
+	return p.ID, errors.Join(a.ix.SetDisabled(ctx, p.ID, !on), a.spool().SetOff(p.ID, p.Checkout.Root, !on))
+}

@@ -1,0 +1,51 @@
+package ancestry
+
+import (
+	"cmp"
+	"database/sql"
+	"slices"
+	"strings"
+)
+
+// Find returns the project that rows from elsewhere belong to, given the name
+// that they use for it and the marks in their [Work], if any. It is a known
+// project with one of the marks, or with that ID; else, without marks, the only
+// project in a folder of that name; else a new project whose ID is name.
+func Find(db *sql.DB, name string, marks []string) (*Project, error) {
+	marks = slices.DeleteFunc(slices.Clone(marks), func(mark string) bool { return !isPortable(mark) })
+	id, err := projectWithMark(db, marks...)
+	if id == "" && len(marks) == 0 && err == nil {
+		id, err = projectWithName(db, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{ID: cmp.Or(id, name), db: db}
+	if err := transact(db, func(tx *sql.Tx) error { return addMarks(tx, p.ID, marks...) }); err != nil {
+		return nil, err
+	}
+	paths, err := column(db, "SELECT substr(mark, 6) FROM project_marks WHERE project = ? AND mark LIKE 'path:%'", p.ID)
+	for _, path := range paths {
+		if gitDir := findGitDir(path); gitDir != "" {
+			p.Checkout = Checkout{Root: path, GitDir: gitDir}
+		}
+	}
+	return p, err
+}
+
+func isPortable(mark string) bool {
+	return strings.HasPrefix(mark, "root:") || strings.HasPrefix(mark, "remote:")
+}
+
+func projectWithName(db *sql.DB, name string) (string, error) {
+	// An ID is a folder's name, a dash and eight hex digits.
+	folder := name
+	if cut := len(name) - 9; cut > 0 && name[cut] == '-' && strings.Trim(name[cut+1:], "0123456789abcdef") == "" {
+		folder = name[:cut]
+	}
+	ids, err := column(db, "SELECT DISTINCT project FROM project_marks WHERE project = ? OR mark = ?", name, "name:"+folder)
+	if len(ids) != 1 || slices.Contains(ids, name) {
+		return "", err
+	}
+	return ids[0], err
+}
