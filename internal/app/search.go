@@ -69,8 +69,9 @@ type SearchResult struct {
 const (
 	// DefaultLimit is how many hits a search returns unless told otherwise.
 	DefaultLimit = 10
-	// fewHits is when other branches are worth a look, and MaxHidden where counting them stops.
-	fewHits   = 3
+	// fewHits is when other branches are worth a look.
+	fewHits = 3
+	// MaxHidden is where counting their hits stops.
 	MaxHidden = 50
 )
 
