@@ -56,7 +56,7 @@ func (b *Batch) Add(row Row) {
 
 // Full reports that the batch is as large as bulk work should write at once:
 // tens of milliseconds of the write lock.
-func (b *Batch) Full() bool { return len(b.rows) >= 1500 || b.bytes >= 768<<10 }
+func (b *Batch) Full() bool { return len(b.rows) >= 800 || b.bytes >= 400<<10 }
 
 // Write commits a batch and returns how many of its rows were new.
 func (ix *Index) Write(ctx context.Context, b *Batch) (added int, err error) {

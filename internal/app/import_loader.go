@@ -41,8 +41,8 @@ type load struct {
 }
 
 const (
-	loadRows  = 3000
-	loadBytes = 2 << 20
+	loadRows  = 1600
+	loadBytes = 1 << 20
 )
 
 // A target is a project that rows are going to.
