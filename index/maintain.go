@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"math/rand/v2"
 	"os"
 )
 
@@ -48,7 +49,9 @@ func (ix *Index) Optimize(ctx context.Context) error { return ix.merge(ctx, -bul
 // TrimWAL empties the WAL once it has grown. A short-lived process can call it
 // and exit in place of [Index.Close], which syncs the disk every time.
 func (ix *Index) TrimWAL(ctx context.Context) error {
-	if wal, _ := os.Stat(ix.path + "-wal"); wal == nil || wal.Size() < maxWAL {
+	wal, _ := os.Stat(ix.path + "-wal")
+	// A far larger WAL is an import's, which is slow to sync and removes it when it ends. In case it was killed, one call in 16 trims.
+	if wal == nil || wal.Size() < maxWAL || wal.Size() > 4*maxWAL && rand.N(16) > 0 {
 		return nil
 	}
 	// If another process is at work, the next call trims instead.
