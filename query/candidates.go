@@ -53,7 +53,8 @@ func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (f
 		if err != nil {
 			return nil, false, err
 		}
-		if rare != nil {
+		// The rows left out here may be needed after all.
+		if more = rare != nil; more {
 			// Scoring is most of the cost, and a row with only common words is not among the best.
 			among := s.filter.matching(t, anyOf(rare))
 			matching.and("+"+t.fts+".rowid IN (SELECT rowid FROM "+t.fts+" WHERE "+among.sql+")", among.args...)
@@ -87,7 +88,7 @@ func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (f
 		return err
 	})
 	if rankFirst {
-		return found, ranked >= want/2, err
+		return found, more || ranked >= want/2, err
 	}
 	return found, len(found) == want, err
 }

@@ -185,6 +185,19 @@ func TestHiddenRowsNeitherCrowdOutNorLeak(t *testing.T) {
 	}
 }
 
+func TestRareWordsDoNotHideAPhrasesRows(t *testing.T) {
+	var rows []index.Row
+	for i := range commonRows {
+		if rows = append(rows, index.Row{Text: fmt.Sprint("pool timeout ", i)}); i < minCandidates {
+			rows = append(rows, index.Row{Text: fmt.Sprint("redis ", i)})
+		}
+	}
+	ix := store(t, append(rows, index.Row{Text: "pool timeout in redis"})...)
+	if got := found(t, ix, `"pool timeout" redis`, Filter{Project: "p"}, 10); len(got) != 10 || got[0] != "pool timeout in redis" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFilters(t *testing.T) {
 	day := func(n int) time.Time { return time.Date(2026, 1, n, 0, 0, 0, 0, time.UTC) }
 	ix := store(t, index.Row{Text: "a", Time: day(1), Path: "src/cart.py", Branch: "x"},
