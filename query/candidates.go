@@ -128,21 +128,21 @@ func (s searcher) count(t term, limit int) (n int, err error) {
 	return n, err
 }
 
-// mostTelling keeps the phrases and the rarest words, up to keep in all and in their order.
-func (s searcher) mostTelling(terms []term, keep, limit int) ([]term, error) {
+// mostTelling keeps the phrases and the rarest words, up to maxTerms in all and in their order.
+func (s searcher) mostTelling(terms []term) ([]term, error) {
 	counts := map[term]int{}
 	for _, t := range terms {
 		if t.required {
 			continue
 		}
-		n, err := s.count(t, limit)
+		n, err := s.count(t, countLimit)
 		if err != nil {
 			return nil, err
 		}
 		// A word that no row holds tells nothing.
-		counts[t] = cmp.Or(n, limit+1)
+		counts[t] = cmp.Or(n, countLimit+1)
 	}
-	return rarest(terms, counts, keep), nil
+	return rarest(terms, counts, maxTerms), nil
 }
 
 func rarest(terms []term, counts map[term]int, keep int) []term {

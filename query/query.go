@@ -61,7 +61,7 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 	}
 	corrections, err := s.respell(&e)
 	if err == nil && len(e.terms) > maxTerms {
-		e.terms, err = s.mostTelling(e.terms, maxTerms, countLimit)
+		e.terms, err = s.mostTelling(e.terms)
 	}
 	if err != nil {
 		return Result{}, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -74,7 +73,7 @@ func (a *App) Aim(ctx context.Context, name string) (session string, err error) 
 	if len(last) == 0 {
 		return session, err
 	}
-	if _, err := os.Stat(last[0].Worktree); last[0].Worktree != "" && (err == nil || last[0].Project != p.ID) {
+	if last[0].Worktree != "" && (isPresent(last[0].Worktree) || last[0].Project != p.ID) {
 		a.Dir, a.here = last[0].Worktree, nil
 	}
 	return last[0].Session, nil
