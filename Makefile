@@ -6,6 +6,8 @@ COMMIT  ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
 TOOLS          ?= $(CURDIR)/.cache
 LINT_VERSION   := v2.15.0
 CLIENT_VERSION := 2.1.328
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+APIDIFF := $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
 LINT   := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 CLIENT := $(TOOLS)/claude-code-$(CLIENT_VERSION)/node_modules/.bin/claude
 
@@ -13,7 +15,7 @@ export CGO_ENABLED := 1
 LDFLAGS := -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
 ARCHIVE  = backtrail_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
 
-.PHONY: build install dist test lint e2e fuzz demo bench bench-quality clean compiler
+.PHONY: build install dist test lint api release-api e2e fuzz demo bench bench-quality clean compiler
 
 build: compiler
 	go build -tags fts5 -ldflags '$(LDFLAGS)' -o bin/backtrail ./cmd/backtrail
@@ -35,18 +37,26 @@ dist: build
 test: compiler
 	go test -tags fts5 ./...
 
-lint: $(LINT)
+lint: $(LINT) api
 	@unformatted=$$(gofmt -l *.go ancestry bench cmd index internal query snapshot); \
 		test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
 	go vet -tags fts5,e2e ./...
 	"$(LINT)" run
+
+# testdata/release.api is the exported Go API of the last release. It may only grow.
+api: $(APIDIFF)
+	@broken=$$(GOFLAGS=-tags=fts5 "$(APIDIFF)" -m -incompatible testdata/release.api $$(go list -m) 2>&1 | grep -v '^Ignoring internal package'); \
+		test -z "$$broken" || { echo "the Go API of the last release is broken:" >&2; echo "$$broken" >&2; exit 1; }
+
+release-api: $(APIDIFF)
+	GOFLAGS='-tags=fts5 -trimpath' "$(APIDIFF)" -m -w testdata/release.api $$(go list -m)
 
 e2e: compiler $(CLIENT)
 	BACKTRAIL_E2E_CLIENT="$(CLIENT)" go test -tags fts5,e2e -count=1 -v ./internal/e2e
 
 FUZZTIME ?= 2m
 fuzz: compiler
-	@set -e; for package in ./index ./query ./internal/claude ./internal/fetch; do \
+	@set -e; for package in ./index ./query ./internal/agent/claude ./internal/app/documents/fetch; do \
 		for target in $$(go test -tags fts5 -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			go test -tags fts5 -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
 		done; \
@@ -67,6 +77,9 @@ clean:
 
 $(LINT):
 	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(APIDIFF):
+	GOBIN="$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 # The package's install script only puts its native binary in place.
 $(CLIENT):

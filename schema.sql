@@ -1,4 +1,4 @@
--- The backtrail store, format 1. PRAGMA user_version holds the format.
+-- The backtrail store, format 2. PRAGMA user_version holds the format.
 --
 -- History is in observations and session_snapshots. Each has an FTS5 table
 -- that indexes it without copying its text, and that can be rebuilt from it.
@@ -11,11 +11,13 @@
 -- Tables of the index package ------------------------------------------------
 
 -- A project's rows have ids from number << 32 upwards, so a search narrows to
--- one project with a rowid range.
+-- one project with a rowid range. looked_up is the id up to which its rows are
+-- in the look-up tables below.
 CREATE TABLE projects (
-  number   INTEGER PRIMARY KEY,
-  project  TEXT NOT NULL UNIQUE,
-  disabled INTEGER NOT NULL DEFAULT 0
+  number    INTEGER PRIMARY KEY,
+  project   TEXT NOT NULL UNIQUE,
+  disabled  INTEGER NOT NULL DEFAULT 0,
+  looked_up INTEGER NOT NULL DEFAULT 0
 );
 
 -- One row for each thing that happened.
@@ -25,6 +27,9 @@ CREATE TABLE projects (
 --   ref, status  a task's number and state; status also marks a command that did not finish
 --   digest       a failure's error without its noise, or a file's content after an edit, hashed
 --   parts        spellings that the tokenizer would miss in text: split identifiers, CJK, C++
+--   client       the agent that recorded it; empty for a person's note, and where it is not known
+--   origin       the number in origins of the store that it came from; 0 for this one
+--   lines        for an edit, 8 bytes for each line that it added or removed; NULL where that is not known
 CREATE TABLE observations (
   id          INTEGER PRIMARY KEY,
   key         TEXT NOT NULL UNIQUE,
@@ -46,7 +51,10 @@ CREATE TABLE observations (
   pinned      INTEGER NOT NULL,
   command_len INTEGER NOT NULL,
   text        TEXT NOT NULL,
-  parts       TEXT NOT NULL
+  parts       TEXT NOT NULL,
+  client      TEXT NOT NULL DEFAULT '',
+  origin      INTEGER NOT NULL DEFAULT 0,
+  lines       BLOB
 );
 -- The end of a session id is as selective as the whole, in a quarter of the room.
 CREATE INDEX observations_by_session ON observations (substr(session_id, -8), time);
@@ -55,6 +63,23 @@ CREATE INDEX observations_prompts ON observations (project, time) WHERE kind = '
 CREATE INDEX observations_pinned ON observations (project, time) WHERE pinned = 1;
 CREATE INDEX observations_by_source ON observations (project, source, time) WHERE source <> '';
 CREATE INDEX observations_by_error ON observations (project, digest, time) WHERE kind = 'failure';
+
+-- Look-ups by path and by stamp. An index cannot be built in steps, so these are
+-- tables that writers fill a few rows at a time. Readers add the rows past looked_up.
+CREATE TABLE edits_by_path (path TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (path, id)) WITHOUT ROWID;
+CREATE TABLE sessions_by_stamp (stamp TEXT NOT NULL, session_id TEXT NOT NULL, PRIMARY KEY (stamp, session_id)) WITHOUT ROWID;
+
+-- What is known of a session besides its rows. parent is the session that it was forked from.
+CREATE TABLE sessions (
+  session_id   TEXT PRIMARY KEY,
+  client       TEXT NOT NULL DEFAULT '',
+  title        TEXT NOT NULL DEFAULT '',
+  parent       TEXT NOT NULL DEFAULT '',
+  pull_request TEXT NOT NULL DEFAULT ''
+) WITHOUT ROWID;
+
+-- The other stores that rows came from, each with git's user.name there.
+CREATE TABLE origins (number INTEGER PRIMARY KEY, store TEXT NOT NULL, author TEXT NOT NULL);
 
 -- The Session Guide as it stood before each compaction. captured_at is RFC 3339 in UTC.
 CREATE TABLE session_snapshots (
@@ -67,7 +92,9 @@ CREATE TABLE session_snapshots (
   commit_sha  TEXT,
   branch      TEXT NOT NULL,
   worktree    TEXT NOT NULL,
-  parts       TEXT NOT NULL
+  parts       TEXT NOT NULL,
+  client      TEXT NOT NULL DEFAULT '',
+  origin      INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX snapshots_by_session ON session_snapshots (session_id, captured_at);
 
@@ -83,10 +110,17 @@ CREATE VIRTUAL TABLE snapshots_fts USING fts5 (
 INSERT INTO observations_fts (observations_fts, rank) VALUES ('automerge', 0), ('crisismerge', 64);
 
 -- Keys of removed rows, so that an import does not bring them back.
-CREATE TABLE tombstones (key TEXT PRIMARY KEY) WITHOUT ROWID;
+-- reason is 'forgotten' or 'pruned'. Format 1 did not say, and left it empty.
+CREATE TABLE tombstones (key TEXT PRIMARY KEY, reason TEXT NOT NULL DEFAULT '') WITHOUT ROWID;
 
 -- How far each outside source has been read: a transcript's offset, a page's validators.
-CREATE TABLE bookmarks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+-- A file is read again when its parser has a later version.
+CREATE TABLE bookmarks (
+  name    TEXT PRIMARY KEY,
+  value   TEXT NOT NULL,
+  parser  TEXT NOT NULL DEFAULT '',
+  version INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
 
 -- Tables of the ancestry package ---------------------------------------------
 

@@ -1,18 +1,21 @@
 // Package ancestry makes memory follow git. It says which project a folder
 // belongs to, how to stamp a row, and which stamps a checkout sees.
 //
+// The model:
+//
+//  1. Every row has a stamp, which names a piece of work: a commit, or a draft that is not committed yet.
+//  2. Commit ids do not survive a rewrite, so the ledger keeps hashes of each work's lines.
+//  3. Stamp (stamp.go): new uncommitted lines make a draft; otherwise the work is HEAD.
+//  4. Turn (turn.go, placement.go): a turn is stamped as one unit, where it did its work.
+//  5. Catch up (catchup.go): commits that a topic gained between two calls become its work.
+//  6. Carry and Undo (carry.go): work links to a later commit that has half of its lines.
+//  7. Overwrite (overwrite.go): work links to later work that removes half of its lines.
+//  8. Follow (follow.go): on a topic, work with no link goes with its neighbour.
+//  9. Fall back (follow.go): on a trunk, a discarded draft goes with its HEAD.
+//  10. A checkout sees HEAD's ancestors, its topic, its uncommitted drafts, and all that links to those (view.go).
+//
 // Start with [Locate] and [Open]. Stamp rows with [Project.Settle], and pass
 // the result of [Project.View] to a search.
-//
-// A stamp names a piece of work: a commit, or a draft that is not committed
-// yet. Work is visible where a commit that carries it is an ancestor of HEAD.
-// Each rule has a name, and a file:
-//
-//	Stamp, Turn        stamp.go, homes.go
-//	Carry, Undo        carry.go
-//	Overwrite          overwrite.go
-//	Follow, Fall back  visible.go
-//	Catch up           catchup.go
 //
 // The package only reads the repository. A context's deadline bounds its git
 // processes, and progress made before the deadline is kept for the next call.
@@ -24,7 +27,6 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"strings"
-	"time"
 )
 
 // A Project is a repository, seen from one of its checkouts.
@@ -57,22 +59,9 @@ func Commit(stamp string) string {
 	return commit
 }
 
-func isCommitID(text string) bool {
-	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
-}
-
 func short(stamp string) string { return stamp[:min(len(stamp), 7)] }
 
 func digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:6])
-}
-
-// share gives one step a part of the time that is left, so that the steps after it get some too.
-func share(ctx context.Context, part float64) (context.Context, context.CancelFunc) {
-	deadline, ok := ctx.Deadline()
-	if !ok {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, time.Duration(float64(time.Until(deadline))*part))
 }

@@ -3,15 +3,18 @@ package ancestry
 import (
 	"slices"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
 // A matcher applies the Carry and Undo rules to one commit after another.
 type matcher struct {
 	*ledger
-	byPath     map[pathHash][]*work
-	byIdentity map[string][]identified
-	undoers    map[string][]*work
-	movedFrom  map[pathHash]pathHash
+	byPath      map[lines.Path][]*work
+	byIdentity  map[string][]identified
+	undoers     map[string][]*work
+	renamedFrom map[lines.Path]lines.Path
 }
 
 // identified is work, with the identity of itself or of one of its carriers.
@@ -21,13 +24,13 @@ type identified struct {
 }
 
 func newMatcher(l *ledger) *matcher {
-	m := &matcher{l, map[pathHash][]*work{}, map[string][]identified{}, map[string][]*work{}, map[pathHash]pathHash{}}
+	m := &matcher{l, map[lines.Path][]*work{}, map[string][]identified{}, map[string][]*work{}, map[lines.Path]lines.Path{}}
 	for _, w := range l.work {
-		var paths []pathHash
+		var paths []lines.Path
 		for _, x := range w.lines {
-			if !slices.Contains(paths, x.path()) {
-				paths = append(paths, x.path())
-				m.byPath[x.path()] = append(m.byPath[x.path()], w)
+			if !slices.Contains(paths, x.Path()) {
+				paths = append(paths, x.Path())
+				m.byPath[x.Path()] = append(m.byPath[x.Path()], w)
 			}
 		}
 		m.know(w, w.identity)
@@ -38,8 +41,8 @@ func newMatcher(l *ledger) *matcher {
 			m.undoers[w.undoes] = append(m.undoers[w.undoes], w)
 		}
 	}
-	for _, move := range l.clone.Moves {
-		m.movedFrom[move.To] = move.From
+	for _, rename := range l.clone.Renames {
+		m.renamedFrom[rename.To] = rename.From
 	}
 	return m
 }
@@ -50,14 +53,14 @@ func (m *matcher) know(w *work, identity string) {
 	}
 }
 
-func (m *matcher) match(c *commit) {
-	identity, own := c.identity(), c.lines()
-	lines := m.underOldNames(c)
+func (m *matcher) match(c *git.Commit) {
+	identity, own := identityOf(c), c.Net()
+	all := m.underOldNames(c)
 	var carried []*work
 	tried := map[*work]bool{}
-	for path := range c.paths {
+	for path := range c.Paths {
 		for _, w := range m.byPath[path] {
-			if !tried[w] && c.isAfter(w) && (w.lines.halfIn(lines) || c.isFirstPartOf(w, own)) {
+			if !tried[w] && isAfter(c, w) && (w.lines.HalfIn(all) || isFirstPartOf(c, w, own)) {
 				carried = append(carried, w)
 			}
 			tried[w] = true
@@ -66,91 +69,59 @@ func (m *matcher) match(c *commit) {
 	key, parent, _ := strings.Cut(identity, ":")
 	for _, known := range m.byIdentity[key] {
 		// Two commits made on one parent in one second are siblings, not copies.
-		if c.isAfter(known.work) && (known.parent != parent || c.time > c.authorTime) {
+		if isAfter(c, known.work) && (known.parent != parent || c.Time > c.AuthorTime) {
 			carried = append(carried, known.work)
 		}
 	}
 	for i := 0; i < len(carried); i++ {
 		w := carried[i]
-		w.link(c.id, identity)
+		w.link(c.ID, identity)
 		m.know(w, identity)
 		// Undo: a commit that carries work without the lines that were later removed from it carries the removal too.
 		for _, undoer := range m.undoers[w.stamp] {
-			if c.isAfter(undoer) && !undoer.lines.reversed().halfIn(lines) && !slices.Contains(carried, undoer) {
+			if isAfter(c, undoer) && !undoer.lines.Reversed().HalfIn(all) && !slices.Contains(carried, undoer) {
 				carried = append(carried, undoer)
 			}
 		}
 	}
 }
 
-func (c *commit) isAfter(w *work) bool { return c.time >= w.headTime && c.id != w.head }
+// isAfter keeps a commit from carrying work that was done later, as when old lines are written again.
+func isAfter(c *git.Commit, w *work) bool { return c.Time >= w.headTime && c.ID != w.head }
 
 // isFirstPartOf reports whether a draft that began on a trunk is being committed
 // in parts, of which this is the first. On a topic the Follow rule covers that.
-func (c *commit) isFirstPartOf(w *work, lines lineSet) bool {
-	if w.topic != "" || w.isCommit() || c.parent != w.head {
+func isFirstPartOf(c *git.Commit, w *work, own lines.Set) bool {
+	if w.topic != "" || w.isCommit() || c.Parent != w.head {
 		return false
 	}
-	return lines.filter(func(x line) bool {
-		return !x.isRemoved() && (len(w.lines) < maxSample || x <= w.lines[len(w.lines)-1])
-	}).halfIn(w.lines)
+	return own.Filter(func(x lines.Line) bool {
+		return !x.IsRemoved() && (len(w.lines) < lines.MaxSample || x <= w.lines[len(w.lines)-1])
+	}).HalfIn(w.lines)
 }
 
-// A move is a file's change of name.
-type move struct{ From, To pathHash }
-
-const maxMoves = 5000
+const maxRenames = 5000
 
 // underOldNames returns a commit's lines, each also under the earlier names of
 // its file, so that work is still found after either side renamed the file.
-func (m *matcher) underOldNames(c *commit) lineSet {
-	for _, found := range c.moves() {
-		if m.movedFrom[found.To] != found.From {
-			m.movedFrom[found.To] = found.From
-			m.clone.Moves = append(m.clone.Moves[max(0, len(m.clone.Moves)-maxMoves):], found)
+func (m *matcher) underOldNames(c *git.Commit) lines.Set {
+	for _, rename := range c.Renames() {
+		if m.renamedFrom[rename.To] != rename.From {
+			m.renamedFrom[rename.To] = rename.From
+			m.clone.Renames = append(m.clone.Renames[max(0, len(m.clone.Renames)-maxRenames):], rename)
 		}
 	}
-	for _, balance := range []map[line]int{c.balance, c.faint} {
-		aliases := map[line]int{}
-		for x, times := range balance {
-			names := []pathHash{x.path()}
-			for old, ok := m.movedFrom[x.path()]; ok && !slices.Contains(names, old); old, ok = m.movedFrom[old] {
-				names = append(names, old)
-				aliases[x.in(old)] += times
-			}
-		}
-		for x, times := range aliases {
-			balance[x] += times
-			c.paths[x.path()] = ""
-		}
-	}
-	return c.allLines()
+	c.AddOldNames(m.renamedFrom)
+	return c.All()
 }
 
-// moves pairs each new file with the deleted file that had at least half of its lines.
-func (ch *change) moves() (moves []move) {
-	if len(ch.created) == 0 || len(ch.deleted) == 0 {
-		return nil
-	}
-	source := map[line]pathHash{}
-	for x := range ch.balance {
-		if ch.deleted[x.path()] {
-			source[x.in(0)] = max(source[x.in(0)], x.path())
+// identityOf is shared by a commit and its rewritten copies. It ends with the parent.
+func identityOf(c *git.Commit) string {
+	var firstPath string
+	for _, path := range c.Paths {
+		if firstPath == "" || path < firstPath {
+			firstPath = path
 		}
 	}
-	size, votes := map[pathHash]int{}, map[move]int{}
-	for x := range ch.balance {
-		if ch.created[x.path()] {
-			size[x.path()]++
-			if from, ok := source[x.in(0)]; ok && from != x.path() {
-				votes[move{from, x.path()}]++
-			}
-		}
-	}
-	for candidate, count := range votes {
-		if 2*count > size[candidate.To] {
-			moves = append(moves, candidate)
-		}
-	}
-	return moves
+	return digest(c.Authorship, firstPath) + ":" + short(c.Parent)
 }

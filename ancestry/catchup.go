@@ -3,59 +3,61 @@ package ancestry
 import (
 	"context"
 	"slices"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
 // catchUp applies the Catch up rule: the commits that a known topic gained
 // between two calls become its work. HEAD's reflog has them even after the
 // branch is deleted. It returns the commits made since the last call, on any branch.
-func (l *ledger) catchUp(ctx context.Context) (made []logEntry) {
+func (l *ledger) catchUp(ctx context.Context) (made []git.Move) {
 	c, cursor := l.Checkout, &l.log
-	version := c.headLogVersion()
+	version := c.headVersion()
 	if version == cursor.Version {
 		return nil
 	}
-	log := c.headLog(ctx)
+	log := c.repo().HeadLog(ctx, c.Branch)
 	if ctx.Err() != nil {
 		return nil
 	}
 	topics := map[string]branchIdentity{}
 	for _, entry := range log[l.firstUnread(log):] {
-		if !entry.isCommit() {
+		if !entry.IsCommit() {
 			continue
 		}
 		// No branch may lead to this commit any more, yet it may carry a draft.
-		l.clone.Queue, made = append(l.clone.Queue, entry.commit), append(made, entry)
-		branch, looked := topics[entry.branch]
+		l.clone.Queue, made = append(l.clone.Queue, entry.Commit), append(made, entry)
+		branch, looked := topics[entry.Branch]
 		if !looked {
-			branch = l.identityOf(ctx, entry.branch)
-			topics[entry.branch] = branch
+			branch = l.branchIdentity(ctx, entry.Branch)
+			topics[entry.Branch] = branch
 		}
-		if topic := branch.at(entry.time); topic != "" {
-			l.add(entry.commit, entry.branch, topic)
+		if topic := branch.at(entry.Time); topic != "" {
+			l.add(entry.Commit, entry.Branch, topic)
 		}
 	}
 	cursor.Version, cursor.Count = version, len(log)
 	if len(log) > 0 {
 		last := log[len(log)-1]
-		cursor.Last, cursor.Time = digest(last.commit, last.message), last.time
+		cursor.Last, cursor.Time = digest(last.Commit, last.Message), last.Time
 	}
 	return made
 }
 
-func (l *ledger) firstUnread(log []logEntry) int {
+func (l *ledger) firstUnread(log []git.Move) int {
 	cursor := l.log
 	if cursor.Version == "" {
 		// On the first look, start where this worktree's first turn began.
 		if i := slices.IndexFunc(l.work, func(w *work) bool { return w.worktree == l.Checkout.Root && w.isProvisional() }); i >= 0 {
-			return 1 + slices.IndexFunc(log, func(e logEntry) bool { return e.commit == l.work[i].head })
+			return 1 + slices.IndexFunc(log, func(e git.Move) bool { return e.Commit == l.work[i].head })
 		}
 		return len(log)
 	}
-	if n := cursor.Count; n > 0 && n <= len(log) && digest(log[n-1].commit, log[n-1].message) == cursor.Last {
+	if n := cursor.Count; n > 0 && n <= len(log) && digest(log[n-1].Commit, log[n-1].Message) == cursor.Last {
 		return n
 	}
 	// Entries have expired, so the count is of no use.
-	if i := slices.IndexFunc(log, func(e logEntry) bool { return e.time >= cursor.Time }); i >= 0 {
+	if i := slices.IndexFunc(log, func(e git.Move) bool { return e.Time >= cursor.Time }); i >= 0 {
 		return i
 	}
 	return len(log)
@@ -74,12 +76,12 @@ func (b branchIdentity) at(time int64) string {
 	return b.earlier
 }
 
-func (l *ledger) identityOf(ctx context.Context, branch string) (b branchIdentity) {
+func (l *ledger) branchIdentity(ctx context.Context, branch string) (b branchIdentity) {
 	if l.Checkout.isTrunk(ctx, branch) {
 		return b
 	}
 	var topic string
-	topic, b.created = topicOf(branch, l.Checkout.reflog(ctx, "refs/heads/"+branch))
+	topic, b.created = topicOf(branch, l.Checkout.branchLog(ctx, branch))
 	for _, w := range l.work {
 		if w.topic == topic {
 			b.current = topic
@@ -95,15 +97,15 @@ func (l *ledger) catchUpElsewhere(ctx context.Context, branch, tip string) {
 	if l.byStamp[tip] != nil || !slices.ContainsFunc(l.work, func(w *work) bool { return w.branch == branch && w.topic != "" }) {
 		return
 	}
-	log := l.Checkout.reflog(ctx, "refs/heads/"+branch)
-	identity := l.identityOf(ctx, branch)
+	log := l.Checkout.branchLog(ctx, branch)
+	identity := l.branchIdentity(ctx, branch)
 	start := len(log)
-	for start > 0 && log[start-1].isCommit() && l.byStamp[log[start-1].commit] == nil {
+	for start > 0 && log[start-1].IsCommit() && l.byStamp[log[start-1].Commit] == nil {
 		start--
 	}
 	for _, entry := range log[start:] {
-		if topic := identity.at(entry.time); topic != "" {
-			l.add(entry.commit, branch, topic)
+		if topic := identity.at(entry.Time); topic != "" {
+			l.add(entry.Commit, branch, topic)
 		}
 	}
 }

@@ -2,9 +2,12 @@ package ancestry
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"slices"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
 // Find returns the project that rows from elsewhere belong to, given the name
@@ -21,13 +24,13 @@ func Find(db *sql.DB, name string, marks []string) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{ID: cmp.Or(id, name), db: db}
-	if err := transact(db, func(tx *sql.Tx) error { return addMarks(tx, p.ID, marks...) }); err != nil {
+	if err := transact(context.Background(), db, func(tx *sql.Tx) error { return addMarks(tx, p.ID, marks...) }); err != nil {
 		return nil, err
 	}
 	paths, err := column(db, "SELECT substr(mark, 6) FROM project_marks WHERE project = ? AND mark LIKE 'path:%'", p.ID)
 	for _, path := range paths {
-		if gitDir := findGitDir(path); gitDir != "" {
-			p.Checkout = Checkout{Root: path, GitDir: gitDir}
+		if repo := git.At(path); repo.GitDir != "" {
+			p.Checkout = Checkout{Root: path, GitDir: repo.GitDir}
 		}
 	}
 	return p, err

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
-	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
 // checkoutState remembers a clone's or a plain folder's project, so that git is asked only once.
@@ -29,9 +27,7 @@ type marks struct{ root, remote, birth, path string }
 func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 	place, birth := c.Root, ""
 	if c.GitDir != "" {
-		place = strings.TrimSuffix(c.commonDir(), string(filepath.Separator)+".git")
-		// git writes this file once, when it makes the repository.
-		birth = "git" + fileVersion(c.commonDir(), "description")
+		place, birth = c.repo().Folder(), "git"+c.repo().BirthVersion()
 	}
 	var state checkoutState
 	name := "checkout:" + place
@@ -46,15 +42,15 @@ func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 	}
 
 	m := marks{path: "path:" + place}
-	if info, err := os.Stat(filepath.Join(c.commonDir(), "description")); c.GitDir != "" && err == nil {
+	if id := c.repo().BirthID(); id != "" {
 		// This follows a moved folder whose root commit is missing or was amended.
-		m.birth = fmt.Sprint("birth:", info.Sys().(*syscall.Stat_t).Ino, "@", info.ModTime().UnixNano())
+		m.birth = "birth:" + id
 	}
 	if c.Head != "" {
 		m.remote = c.remoteMark(ctx)
 		m.root, err = c.rootMark(ctx, &state)
 		if ctx.Err() != nil {
-			_ = transact(db, func(tx *sql.Tx) error { return saveState(tx, name, "", state) })
+			_ = transact(ctx, db, func(tx *sql.Tx) error { return saveState(tx, name, "", state) })
 			return "", ctx.Err()
 		}
 		state.Final = err == nil
@@ -66,7 +62,7 @@ func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 	folder := strings.TrimSuffix(filepath.Base(place), ".git")
 	id = cmp.Or(id, folder+"-"+digest(cmp.Or(m.root, m.remote, m.path+birth))[:8])
 	// The same marks give the same id again, so a read-only store loses nothing.
-	_ = transact(db, func(tx *sql.Tx) error {
+	_ = transact(ctx, db, func(tx *sql.Tx) error {
 		if _, err := tx.Exec("DELETE FROM project_marks WHERE mark = ?", m.path); err != nil {
 			return err
 		}
@@ -83,7 +79,7 @@ func recognise(ctx context.Context, db *sql.DB, c Checkout, m marks) (string, er
 	if id, err := projectWithMark(db, m.root, m.remote, m.birth); id != "" || err != nil {
 		return id, err
 	}
-	if c.Head != "" && c.isShallow() {
+	if c.Head != "" && c.repo().ShallowVersion() != "" {
 		if id, err := projectWithCommit(ctx, db, c); id != "" || err != nil {
 			return id, err
 		}
@@ -116,7 +112,7 @@ func projectWithCommit(ctx context.Context, db *sql.DB, c Checkout) (string, err
 	if err != nil {
 		return "", err
 	}
-	shared, _ := c.existing(ctx, slices.DeleteFunc(heads, func(head string) bool { return !isCommitID(head) }))
+	shared, _ := c.repo().Existing(ctx, slices.DeleteFunc(heads, func(head string) bool { return !git.IsCommitID(head) }))
 	ids, err := column(db, "SELECT project FROM work WHERE head = ? LIMIT 1", first(shared))
 	return first(ids), err
 }
@@ -133,42 +129,34 @@ func addMarks(tx *sql.Tx, project string, marks ...string) error {
 	return nil
 }
 
-func (c Checkout) isShallow() bool { return exists(c.commonDir(), "shallow") }
-
 // rootMark follows first parents to the root commit, and notes its progress in state.
 func (c Checkout) rootMark(ctx context.Context, state *checkoutState) (string, error) {
-	err := c.each(ctx, nil, []string{"rev-list", "--first-parent", cmp.Or(state.Walked, c.Head), "--"}, func(commit string) bool {
-		state.Walked = commit
-		return true
-	})
+	err := c.repo().WalkToRoot(ctx, cmp.Or(state.Walked, c.Head), func(commit string) { state.Walked = commit })
 	if ctx.Err() != nil {
 		return "", err
 	}
 	root := state.Walked
 	state.Walked = ""
-	if err != nil || strings.Contains(readText(c.commonDir(), "shallow"), root) {
+	if err != nil || slices.Contains(c.repo().ShallowEdges(), root) {
 		return "", err
 	}
 	return "root:" + root, nil
 }
 
-// remoteMark is the same for the ssh and https forms of origin's URL. A local
-// origin gets the mark of its own folder.
+// remoteMark names origin. An origin on this machine gets the mark of its own folder.
 func (c Checkout) remoteMark(ctx context.Context) string {
-	lines, _ := c.lines(ctx, nil, "config", "--local", "--get", "remote.origin.url")
-	remote := first(lines)
-	host, path, isSCP := strings.Cut(remote, ":")
-	if u, err := url.Parse(remote); err == nil && strings.Contains(remote, "://") {
-		host, path = u.Hostname(), u.Path
-	} else if !isSCP || strings.Contains(host, "/") {
-		host, path = "", remote
+	switch host, path := c.repo().Origin(ctx); {
+	case host != "":
+		return "remote:" + digest(host, path)
+	case path != "":
+		return "path:" + path
 	}
-	switch {
-	case remote == "":
+	return ""
+}
+
+func first(values []string) string {
+	if len(values) == 0 {
 		return ""
-	case host == "":
-		return "path:" + strings.TrimSuffix(resolve(c.Root, path), string(filepath.Separator)+".git")
 	}
-	host = host[strings.LastIndexByte(host, '@')+1:]
-	return "remote:" + digest(strings.ToLower(host), strings.TrimSuffix(strings.Trim(path, "/"), ".git"))
+	return values[0]
 }

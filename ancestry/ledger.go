@@ -3,9 +3,12 @@ package ancestry
 import (
 	"database/sql"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
 // work is what one stamp stands for. schema.sql explains the fields.
@@ -18,7 +21,7 @@ type work struct {
 	identity, undoes        string
 	revision                int64
 	// lines is nil until git has been asked about a commit.
-	lines lineSet
+	lines lines.Set
 	paths []string
 	links []Link
 
@@ -27,6 +30,11 @@ type work struct {
 
 func (w *work) isCommit() bool      { return w.stamp == w.head }
 func (w *work) isProvisional() bool { return w.session != "" }
+
+func (w *work) worktreeExists() bool {
+	_, err := os.Stat(w.worktree)
+	return err == nil
+}
 
 // A ledger is a project's work in memory, oldest first, with the state of this
 // checkout. The rules change the ledger, and save writes it back if it can.
@@ -43,7 +51,7 @@ type ledger struct {
 // worktreeState is how a worktree stood when it was last looked at.
 type worktreeState struct {
 	Head, Draft string
-	Dirty       lineSet
+	Dirty       lines.Set
 }
 
 // logCursor says how much of HEAD's reflog has been read.
@@ -56,18 +64,20 @@ type logCursor struct {
 func (p *Project) load() (*ledger, error) {
 	l := &ledger{Project: p, byStamp: map[string]*work{}}
 	var err error
-	if l.loaded, err = p.revision(); err != nil {
+	l.loaded, err = p.revision()
+	if err != nil {
 		return nil, err
 	}
 	err = eachRow(p.db, func(rows *sql.Rows) error {
 		var w work
-		var lines sql.RawBytes
+		var hashes sql.RawBytes
 		var described bool
 		var paths string
 		err := rows.Scan(&w.stamp, &w.headTime, &w.time, &w.branch, &w.topic, &w.worktree, &w.session,
-			&w.uncommitted, &w.identity, &w.undoes, &w.revision, &described, &lines, &paths)
-		if w.head = Commit(w.stamp); described {
-			w.lines = linesFrom(lines)
+			&w.uncommitted, &w.identity, &w.undoes, &w.revision, &described, &hashes, &paths)
+		w.head = Commit(w.stamp)
+		if described {
+			w.lines = lines.FromBytes(hashes)
 		}
 		if paths != "" {
 			w.paths = strings.Split(paths, "\x00")
@@ -92,7 +102,7 @@ func (p *Project) load() (*ledger, error) {
 		return l, err
 	}
 	_, worktreeErr := loadState(p.db, p.stateName("worktree", p.Checkout.Root), &l.worktree)
-	_, cloneErr := loadState(p.db, p.stateName("clone", p.Checkout.commonDir()), &l.clone)
+	_, cloneErr := loadState(p.db, p.stateName("clone", p.Checkout.repo().CommonDir()), &l.clone)
 	_, logErr := loadState(p.db, p.stateName("log", p.Checkout.Root), &l.log)
 	return l, errors.Join(worktreeErr, cloneErr, logErr)
 }
@@ -107,7 +117,7 @@ func (l *ledger) add(stamp, branch, topic string) *work {
 		worktree: l.Checkout.Root, time: time.Now().UnixMilli(), changed: true,
 	}
 	if !w.isCommit() {
-		w.lines = lineSet{}
+		w.lines = lines.Set{}
 	}
 	l.work, l.byStamp[stamp] = append(l.work, w), w
 	return w
@@ -145,13 +155,13 @@ func (l *ledger) save(tx *sql.Tx) (revision int64, err error) {
 	l.clone.Revision = min(l.clone.Revision, revision)
 	return revision, errors.Join(
 		saveState(tx, l.stateName("log", l.Checkout.Root), l.ID, l.log),
-		saveState(tx, l.stateName("clone", l.Checkout.commonDir()), l.ID, l.clone))
+		saveState(tx, l.stateName("clone", l.Checkout.repo().CommonDir()), l.ID, l.clone))
 }
 
 func (p *Project) saveWork(tx *sql.Tx, w *work) error {
-	var lines []byte
+	var hashes []byte
 	if w.lines != nil {
-		lines = w.lines.bytes()
+		hashes = w.lines.Bytes()
 	}
 	_, err := tx.Exec(`INSERT INTO work (project, stamp, head, head_time, time, branch, topic, worktree, session,
 			uncommitted, identity, undoes, revision, lines, paths) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -159,7 +169,7 @@ func (p *Project) saveWork(tx *sql.Tx, w *work) error {
 			identity = excluded.identity, undoes = excluded.undoes, revision = excluded.revision, lines = excluded.lines
 		WHERE excluded.lines IS NOT NULL`,
 		p.ID, w.stamp, w.head, w.headTime, w.time, w.branch, w.topic, w.worktree, w.session,
-		w.uncommitted, w.identity, w.undoes, w.revision, lines, strings.Join(w.paths, "\x00"))
+		w.uncommitted, w.identity, w.undoes, w.revision, hashes, strings.Join(w.paths, "\x00"))
 	if err != nil {
 		return err
 	}

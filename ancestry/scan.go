@@ -2,11 +2,12 @@ package ancestry
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
 // maxQueued bounds how far back one scan goes. Newer commits are preferred.
@@ -19,24 +20,24 @@ type cloneState struct {
 	// Revision is the last revision whose late work has been looked for.
 	Revision int64
 	// Seen is where HEAD stood at the last scan, in whichever worktree made it.
-	Seen  string
-	Moves []move
+	Seen    string
+	Renames []lines.Rename `json:"Moves"`
 }
 
 // findCarriers reads the commits that are new since the last call, and links work to those that carry it.
 func (l *ledger) findCarriers(ctx context.Context) error {
 	c := l.Checkout
-	tips, version := l.clone.Tips, c.headLogVersion()
+	tips, version := l.clone.Tips, c.headVersion()
 	if version != l.clone.Seen {
-		refs, err := c.lines(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
+		branches, err := c.repo().Branches(ctx)
 		if err != nil {
 			return err
 		}
 		tips = []string{c.Head}
-		for _, ref := range refs {
-			tip, branch, _ := strings.Cut(ref, " ")
-			if tips = append(tips, tip); !slices.Contains(l.clone.Tips, tip) {
-				l.catchUpElsewhere(ctx, branch, tip)
+		for _, branch := range branches {
+			tips = append(tips, branch.Tip)
+			if !slices.Contains(l.clone.Tips, branch.Tip) {
+				l.catchUpElsewhere(ctx, branch.Name, branch.Tip)
 			}
 		}
 	}
@@ -50,7 +51,7 @@ func (l *ledger) findCarriers(ctx context.Context) error {
 	if len(l.clone.Queue) == 0 {
 		return nil
 	}
-	done, err := c.readCommits(ctx, l.clone.Queue, newMatcher(l).match)
+	done, err := c.repo().ReadCommits(ctx, l.clone.Queue, newMatcher(l).match)
 	l.clone.Queue = l.clone.Queue[done:]
 	return err
 }
@@ -63,16 +64,16 @@ func (l *ledger) describe(ctx context.Context) error {
 			ids = append(ids, w.stamp)
 		}
 	}
-	done, err := l.Checkout.readCommits(ctx, ids, func(c *commit) {
-		w, lines := l.byStamp[c.id], c.lines()
-		w.headTime, w.identity, w.lines = c.time, c.identity(), lines.sample()
+	done, err := l.Checkout.repo().ReadCommits(ctx, ids, func(c *git.Commit) {
+		w, change := l.byStamp[c.ID], c.Net()
+		w.headTime, w.identity, w.lines = c.Time, identityOf(c), change.Sample()
 		w.revision, w.changed = l.loaded+1, true
-		l.overwrite(w, lines)
+		l.overwrite(w, change)
 	})
 	for _, id := range ids[:done] {
 		// A missing commit may be in another clone, which gets a day to describe it.
 		if w := l.byStamp[id]; w.lines == nil && (w.worktree == l.Checkout.Root || time.Since(time.UnixMilli(w.time)) > 24*time.Hour) {
-			w.lines, w.changed = lineSet{}, true
+			w.lines, w.changed = lines.Set{}, true
 		}
 	}
 	return err
@@ -84,25 +85,22 @@ func (l *ledger) enqueue(ctx context.Context, tips []string) error {
 	oldest, oldestLate := int64(math.MaxInt64), int64(math.MaxInt64)
 	for _, w := range l.work {
 		if len(w.lines) > 0 {
-			if oldest = min(oldest, w.headTime); w.revision > l.clone.Revision {
+			oldest = min(oldest, w.headTime)
+			if w.revision > l.clone.Revision {
 				oldestLate = min(oldestLate, w.headTime)
 			}
 		}
 	}
 	newTips := slices.DeleteFunc(slices.Clone(tips), func(tip string) bool { return slices.Contains(l.clone.Tips, tip) })
-	if len(newTips) > 0 {
-		newTips = append(newTips, excluding(l.clone.Tips)...)
-	}
 	var queue []string
 	for _, walk := range []struct {
-		revisions []string
-		since     int64
-	}{{l.clone.Tips, oldestLate}, {newTips, oldest}} {
+		tips, except []string
+		since        int64
+	}{{l.clone.Tips, nil, oldestLate}, {newTips, l.clone.Tips, oldest}} {
 		if walk.since == math.MaxInt64 {
 			continue
 		}
-		ids, err := l.Checkout.revList(ctx, walk.revisions, "--no-merges", "--reverse",
-			fmt.Sprint("--max-age=", walk.since), fmt.Sprint("--max-count=", maxQueued))
+		ids, err := l.Checkout.repo().Changes(ctx, walk.tips, walk.except, walk.since, maxQueued)
 		if err != nil {
 			return err
 		}

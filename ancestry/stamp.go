@@ -3,8 +3,10 @@ package ancestry
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/patience"
 )
 
 // stamp applies the Stamp rule. Uncommitted lines that are new since the last
@@ -20,18 +22,18 @@ func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err er
 		// The uncommitted lines are the other branch's work.
 		return base(), false, nil
 	}
-	looking, cancel := share(ctx, 0.7)
+	looking, cancel := patience.Share(ctx, 0.7)
 	defer cancel()
-	change, err := c.uncommitted(looking, nil)
+	change, err := c.repo().Uncommitted(looking, c.Head, nil)
 	if err != nil {
 		// A tree too large to read in time still gets a stamp.
 		return base(), false, nil
 	}
-	before, dirty := l.worktree, change.lines()
+	before, dirty := l.worktree, change.Net()
 	l.worktree.Head, l.worktree.Dirty = c.Head, dirty
-	defer l.noteUncommitted(l.draftsHere(), change.allLines())
+	defer l.noteUncommitted(l.draftsHere(), change.All())
 
-	fresh := dirty.filter(func(x line) bool { return !before.Dirty.has(x) })
+	fresh := dirty.Filter(func(x lines.Line) bool { return !before.Dirty.Has(x) })
 	if len(fresh) > 0 {
 		draft, err := l.newDraft(ctx, fresh, change)
 		if err != nil {
@@ -39,14 +41,14 @@ func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err er
 		}
 		if before.Head == c.Head {
 			// Lines that were never committed leave no removal in the diff.
-			gone := before.Dirty.filter(func(x line) bool { return !dirty.has(x) && change.paths[x.path()] != "" })
-			fresh = fresh.with(gone.reversed())
+			gone := before.Dirty.Filter(func(x lines.Line) bool { return !dirty.Has(x) && change.Paths[x.Path()] != "" })
+			fresh = fresh.With(gone.Reversed())
 		}
 		l.overwrite(draft, fresh)
 		l.worktree.Draft = draft.stamp
 		return draft, true, nil
 	}
-	if draft := l.byStamp[before.Draft]; draft != nil && draft.head == c.Head && draft.topic == c.Topic && draft.lines.halfIn(dirty) {
+	if draft := l.byStamp[before.Draft]; draft != nil && draft.head == c.Head && draft.topic == c.Topic && draft.lines.HalfIn(dirty) {
 		return draft, false, nil
 	}
 	return base(), false, nil
@@ -57,15 +59,14 @@ func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err er
 func (l *ledger) baseWork(ctx context.Context) (func() *work, error) {
 	c := l.Checkout
 	if known := l.byStamp[c.Head]; c.Topic != "" && (known == nil || known.topic != c.Topic) {
-		own, err := c.lines(ctx, nil, "rev-list", "-1", "--first-parent", "--no-merges", c.Head, "--not",
-			"--exclude="+c.Branch, "--branches", "--exclude=*/"+c.Branch, "--remotes", "--")
+		own, err := c.repo().OwnCommit(ctx, c.Head, c.Branch)
 		if err != nil {
 			return nil, err
 		}
-		if len(own) == 0 {
+		if own == "" {
 			return l.emptyDraft, nil
 		}
-		l.add(own[0], c.Branch, c.Topic)
+		l.add(own, c.Branch, c.Topic)
 	}
 	head := l.add(c.Head, c.Branch, c.Topic)
 	return func() *work { return head }, nil
@@ -82,24 +83,23 @@ func (l *ledger) emptyDraft() *work {
 	return l.add(c.Head+"+"+digest(c.Topic, previous), c.Branch, c.Topic)
 }
 
-func (l *ledger) newDraft(ctx context.Context, fresh lineSet, change *change) (*work, error) {
+func (l *ledger) newDraft(ctx context.Context, fresh lines.Set, change *lines.Change) (*work, error) {
 	c := l.Checkout
 	var headTime int64
 	if head := l.byStamp[c.Head]; head != nil {
 		headTime = head.headTime
 	}
 	if headTime == 0 {
-		lines, err := c.lines(ctx, nil, "rev-list", "-1", "--timestamp", c.Head, "--")
+		var err error
+		headTime, err = c.repo().NewestTime(ctx, c.Head)
 		if err != nil {
 			return nil, err
 		}
-		seconds, _, _ := strings.Cut(first(lines), " ")
-		headTime = number(seconds)
 	}
 	draft := l.add(c.Head+"+"+digest(c.Root, time.Now().String()), c.Branch, c.Topic)
-	draft.headTime, draft.lines, draft.uncommitted = headTime, fresh.sample(), true
+	draft.headTime, draft.lines, draft.uncommitted = headTime, fresh.Sample(), true
 	for _, x := range draft.lines {
-		draft.paths = append(draft.paths, change.paths[x.path()])
+		draft.paths = append(draft.paths, change.Paths[x.Path()])
 	}
 	slices.Sort(draft.paths)
 	draft.paths = slices.Compact(draft.paths)
@@ -114,7 +114,7 @@ func (l *ledger) draftsHere() (drafts []*work) {
 			continue
 		}
 		if _, known := isHere[w.worktree]; !known {
-			isHere[w.worktree] = !exists(w.worktree)
+			isHere[w.worktree] = !w.worktreeExists()
 		}
 		if isHere[w.worktree] {
 			drafts = append(drafts, w)
@@ -124,9 +124,9 @@ func (l *ledger) draftsHere() (drafts []*work) {
 }
 
 // noteUncommitted records which drafts are still uncommitted, for other worktrees to see.
-func (l *ledger) noteUncommitted(drafts []*work, dirty lineSet) {
+func (l *ledger) noteUncommitted(drafts []*work, dirty lines.Set) {
 	for _, w := range drafts {
-		if uncommitted := w.lines.halfIn(dirty); uncommitted != w.uncommitted {
+		if uncommitted := w.lines.HalfIn(dirty); uncommitted != w.uncommitted {
 			w.uncommitted, w.changed = uncommitted, true
 		}
 	}

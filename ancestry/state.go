@@ -1,6 +1,7 @@
 package ancestry
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -46,8 +47,9 @@ func (p *Project) nextRevision(tx *sql.Tx) (revision int64, err error) {
 	return revision, err
 }
 
-func transact(db *sql.DB, work func(*sql.Tx) error) error {
-	tx, err := db.Begin()
+// transact ignores ctx's deadline, which is for git: what was learned before it is still worth saving.
+func transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
 		return err
 	}
@@ -85,7 +87,7 @@ func Tables() []string { return []string{"project_marks", "work", "work_links"} 
 
 // Forget removes all that is known of the project's work: its branches, paths and line hashes.
 func (p *Project) Forget() error {
-	return transact(p.db, func(tx *sql.Tx) error {
+	return transact(context.Background(), p.db, func(tx *sql.Tx) error {
 		_, err := tx.Exec(`DELETE FROM work WHERE project = ?; DELETE FROM work_links WHERE project = ?;
 			DELETE FROM ancestry_state WHERE project = ? AND name NOT LIKE 'checkout:%'`, p.ID, p.ID, p.ID)
 		return err

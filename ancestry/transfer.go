@@ -4,6 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
 // Work is what another store needs to give a row the same visibility.
@@ -66,7 +69,7 @@ func Export(db *sql.DB, project string) (func(stamp string) Work, error) {
 			}
 			given[w] = true
 			out.Records = append(out.Records,
-				Record{w.stamp, w.branch, w.topic, w.time, w.headTime, w.identity, w.undoes, w.lines.bytes(), w.links})
+				Record{w.stamp, w.branch, w.topic, w.time, w.headTime, w.identity, w.undoes, w.lines.Bytes(), w.links})
 			queue = append(queue, l.byStamp[w.head])
 			for _, link := range w.links {
 				queue = append(queue, l.byStamp[link.Target])
@@ -83,7 +86,7 @@ func (p *Project) Import(ctx context.Context, records []Record) error {
 	for _, r := range records {
 		w := &work{
 			stamp: r.Stamp, head: Commit(r.Stamp), branch: r.Branch, topic: r.Topic, time: r.Time, headTime: r.HeadTime,
-			identity: r.Identity, undoes: r.Undoes, lines: linesFrom(r.Lines), links: r.Links,
+			identity: r.Identity, undoes: r.Undoes, lines: lines.FromBytes(r.Lines), links: r.Links,
 		}
 		slices.Sort(w.lines)
 		var known bool
@@ -92,19 +95,20 @@ func (p *Project) Import(ctx context.Context, records []Record) error {
 		case err != nil:
 			return err
 		case known:
-			// Without lines, saving it only adds its links.
+			// Work with nil lines leaves the stored record alone, so only its links are added.
 			w.lines = nil
-		case w.identity == "" && isCommitID(w.stamp):
+		case w.identity == "" && git.IsCommitID(w.stamp):
 			undescribed = append(undescribed, w.stamp)
 		}
 		added = append(added, w)
 	}
 	unmerged := p.Checkout.unmerged(ctx, undescribed)
 	for batch := range slices.Chunk(added, 1000) {
-		err := transact(p.db, func(tx *sql.Tx) error {
+		err := transact(ctx, p.db, func(tx *sql.Tx) error {
 			revision, err := p.nextRevision(tx)
 			for _, w := range batch {
-				if w.revision = revision; unmerged[w.stamp] {
+				w.revision = revision
+				if unmerged[w.stamp] {
 					w.lines = nil
 				}
 				if err == nil {
@@ -128,21 +132,10 @@ func (c Checkout) unmerged(ctx context.Context, commits []string) map[string]boo
 		return set
 	}
 	if trunks := c.trunkTips(ctx); len(trunks) > 0 {
-		ids, _ := c.revList(ctx, append(excluding(trunks), commits...))
+		ids, _ := c.repo().History(ctx, commits, trunks)
 		for _, id := range ids {
 			set[id] = true
 		}
 	}
 	return set
-}
-
-// Expand returns the full id of an abbreviated commit id, or id itself if the repository has no such commit.
-func (c Checkout) Expand(ctx context.Context, id string) string {
-	if c.GitDir == "" || isCommitID(id) {
-		return id
-	}
-	if lines, _ := c.lines(ctx, nil, "rev-parse", "-q", "--verify", "--end-of-options", id+"^{commit}"); len(lines) == 1 {
-		return lines[0]
-	}
-	return id
 }

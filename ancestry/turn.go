@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-const provisionalMark = "+~"
+const provisionalInfix = "+~"
 
 // A Turn is the part of a session between a prompt and its reply.
 type Turn struct {
@@ -24,7 +24,7 @@ func (c Checkout) Provisional(turn Turn) string {
 	if c.Head == "" {
 		return ""
 	}
-	return c.Head + provisionalMark + digest(turn.Session, turn.ID, c.Branch, c.Root)
+	return c.Head + provisionalInfix + digest(turn.Session, turn.ID, c.Branch, c.Root)
 }
 
 // Begin makes a provisional stamp known. Call it in the transaction that stores
@@ -85,22 +85,23 @@ func (p *Project) Settle(ctx context.Context, session string, restamp Restamp) (
 	if err != nil {
 		return "", err
 	}
-	homes := l.homes(ctx, segments, ending{present, isFresh, made})
+	placed := l.place(ctx, segments, ending{present, isFresh, made})
 	// Whatever is left unscanned here is scanned by the next call.
 	_ = l.findCarriers(ctx)
 
-	return present.stamp, transact(p.db, func(tx *sql.Tx) error {
+	return present.stamp, transact(ctx, p.db, func(tx *sql.Tx) error {
 		for i, segment := range segments {
 			segment.changed = false
-			branch := homes[i].branch
-			if homes[i] == present {
+			branch := placed[i].branch
+			if placed[i] == present {
 				branch = p.Checkout.Branch
 			}
 			_, err := tx.Exec("DELETE FROM work WHERE project = ? AND stamp = ?", p.ID, segment.stamp)
-			if err = errors.Join(err, restamp(tx, session, time.UnixMilli(segment.time), segment.stamp, homes[i].stamp, branch)); err != nil {
+			err = errors.Join(err, restamp(tx, session, time.UnixMilli(segment.time), segment.stamp, placed[i].stamp, branch))
+			if err != nil {
 				return err
 			}
-			homes[i].changed = true
+			placed[i].changed = true
 		}
 		_, err := l.save(tx)
 		return errors.Join(err, saveState(tx, p.stateName("worktree", p.Checkout.Root), p.ID, l.worktree))

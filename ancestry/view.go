@@ -4,23 +4,17 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/patience"
 )
 
 // A View is the stamps that a checkout sees. If it is not Known, show everything.
 type View struct {
 	Known  bool
 	Stamps []string
-}
-
-// cachedView is a worktree's last view, good for as long as Key is.
-type cachedView struct {
-	Key string
-	// Watched are the files whose uncommitted lines the view rests on.
-	Watched []string
 }
 
 // View returns the stamps that are visible in the checkout. If ctx ends before
@@ -30,7 +24,7 @@ func (p *Project) View(ctx context.Context) (View, error) {
 	c := p.Checkout
 	if c.Head == "" {
 		// A branch with no commit yet sees no stamps. An unreadable HEAD sees all.
-		return View{Known: c.Branch != "" && !exists(c.commonDir(), "refs", "heads", c.Branch)}, nil
+		return View{Known: c.Branch != "" && !c.repo().HasBranchFile(c.Branch)}, nil
 	}
 	if view, ok := p.cachedView(); ok {
 		return view, nil
@@ -40,35 +34,6 @@ func (p *Project) View(ctx context.Context) (View, error) {
 		return View{}, err
 	}
 	return View{Known: true, Stamps: l.stamps(g)}, err
-}
-
-func (p *Project) cachedView() (View, bool) {
-	var cached cachedView
-	var stamps string
-	revision, err := p.revision()
-	if err == nil {
-		_, err = loadState(p.db, p.stateName("view", p.Checkout.Root), &cached)
-	}
-	if err != nil || cached.Key != p.viewKey(revision, p.versions(cached.Watched)) {
-		return View{}, false
-	}
-	err = p.db.QueryRow("SELECT value FROM ancestry_state WHERE name = ?", p.stateName("stamps", p.Checkout.Root)).Scan(&stamps)
-	return View{Known: true, Stamps: strings.Fields(stamps)}, err == nil
-}
-
-// viewKey covers all that a view depends on. The clock stands in for what
-// cannot be watched cheaply, such as another worktree being removed.
-func (p *Project) viewKey(revision int64, files string) string {
-	c := p.Checkout
-	return digest(fmt.Sprint(revision, time.Now().Unix()/600), c.Topic, c.headLogVersion(), fileVersion(c.commonDir(), "shallow"), files)
-}
-
-func (p *Project) versions(paths []string) string {
-	var all strings.Builder
-	for _, path := range paths {
-		all.WriteString(fileVersion(p.Checkout.Root, path) + "\n")
-	}
-	return all.String()
 }
 
 func (l *ledger) stamps(g *graph) (stamps []string) {
@@ -90,19 +55,19 @@ func (p *Project) resolve(ctx context.Context) (*ledger, *graph, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	scanning, cancel := share(ctx, 0.5)
+	scanning, cancel := patience.Share(ctx, 0.5)
 	defer cancel()
 	l.catchUp(scanning)
 	scanErr := l.findCarriers(scanning)
 
 	g := l.graph()
 	commits := l.commits(g)
-	ancestryErr := known.update(ctx, p.Checkout, commits)
+	ancestryErr := known.Update(ctx, p.Checkout.repo(), p.Checkout.Head, commits)
 	if ancestryErr != nil && ctx.Err() == nil {
 		return nil, nil, ancestryErr
 	}
 	for _, commit := range commits {
-		if known.Head == p.Checkout.Head && known.has(commit) {
+		if known.Head == p.Checkout.Head && known.Has(commit) {
 			g.show(commit, reason{rule: ruleAncestor})
 		}
 	}
@@ -116,9 +81,10 @@ func (p *Project) resolve(ctx context.Context) (*ledger, *graph, error) {
 	err = errors.Join(scanErr, ancestryErr, shallowErr, dirtyErr)
 
 	// All of this is a cache, so a locked or read-only store only costs time.
-	_ = transact(p.db, func(tx *sql.Tx) error {
+	_ = transact(ctx, p.db, func(tx *sql.Tx) error {
 		revision, saveErr := l.save(tx)
-		if saveErr = errors.Join(saveErr, saveState(tx, p.ancestorsName(), p.ID, known)); saveErr != nil || err != nil {
+		saveErr = errors.Join(saveErr, saveState(tx, p.ancestorsName(), p.ID, known))
+		if saveErr != nil || err != nil {
 			return saveErr
 		}
 		_, saveErr = tx.Exec("INSERT OR REPLACE INTO ancestry_state VALUES (?, ?, ?)",
@@ -134,12 +100,12 @@ func (p *Project) resolve(ctx context.Context) (*ledger, *graph, error) {
 // commits returns every commit whose place in history matters.
 func (l *ledger) commits(g *graph) (commits []string) {
 	for _, w := range l.work {
-		if isCommitID(w.stamp) {
+		if git.IsCommitID(w.stamp) {
 			commits = append(commits, w.stamp)
 		}
 	}
 	for target := range g.dependents {
-		if l.byStamp[target] == nil && isCommitID(target) {
+		if l.byStamp[target] == nil && git.IsCommitID(target) {
 			commits = append(commits, target)
 		}
 	}
@@ -149,20 +115,21 @@ func (l *ledger) commits(g *graph) (commits []string) {
 // showBeforeShallow shows trunk commits from before a shallow clone's history begins.
 func (l *ledger) showBeforeShallow(ctx context.Context, g *graph) error {
 	c := l.Checkout
-	if !c.isShallow() {
+	edges := c.repo().ShallowEdges()
+	if len(edges) == 0 {
 		return nil
 	}
-	edges, err := c.revList(ctx, strings.Fields(readText(c.commonDir(), "shallow")), "--no-walk", "--timestamp")
-	seconds, _, _ := strings.Cut(first(edges), " ")
-	trunks := append([]string{c.defaultBranch(ctx)}, trunkNames...)
+	cutAt, err := c.repo().NewestTime(ctx, edges...)
+	trunks := append([]string{c.repo().DefaultBranch(ctx)}, trunkNames...)
 	var old []string
 	for _, w := range l.work {
-		if isCommitID(w.stamp) && !g.shows(w.stamp) && w.branch != "" && slices.Contains(trunks, w.branch) && w.headTime <= number(seconds) {
+		if git.IsCommitID(w.stamp) && !g.shows(w.stamp) && w.branch != "" && slices.Contains(trunks, w.branch) && w.headTime <= cutAt {
 			old = append(old, w.stamp)
 		}
 	}
-	present, presentErr := c.existing(ctx, old)
-	if err = errors.Join(err, presentErr); err != nil {
+	present, presentErr := c.repo().Existing(ctx, old)
+	err = errors.Join(err, presentErr)
+	if err != nil {
 		return err
 	}
 	for _, commit := range old {
@@ -195,9 +162,9 @@ func (l *ledger) showUncommitted(ctx context.Context, g *graph) (paths []string,
 		return nil, "", nil
 	}
 	versions = l.versions(paths)
-	change, err := l.Checkout.uncommitted(ctx, paths)
+	change, err := l.Checkout.repo().Uncommitted(ctx, l.Checkout.Head, paths)
 	if err == nil {
-		l.noteUncommitted(drafts, change.allLines())
+		l.noteUncommitted(drafts, change.All())
 	}
 	for _, w := range drafts {
 		if w.uncommitted {

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
 const squashStory = `
@@ -58,6 +60,34 @@ var workflows = map[string]string{
 	"folder, then git init": "mkdir ../plain\ncd plain\nedit one\ngit init -q\nask two\ncommit first\nwork three\nsees one two three",
 	"broken HEAD":           "git switch -qc a\nwork one\ngit switch -q main; echo garbage > .git/HEAD\nsees one",
 
+	// Each rule just inside its threshold, and just outside. A piece of work has four lines.
+	"carry: half of the lines": "git switch -qc a\nwork one\ngit switch -q main; git show a:one.txt | head -n 2 > one.txt; commit half\nsees one",
+	"carry: not one line":      "git switch -qc a\nwork one\ngit switch -q main; git show a:one.txt | head -n 1 > one.txt; commit part\nsees",
+	"carry: not another file":  "git switch -qc a\nwork one\ngit switch -q main; git show a:one.txt > other.txt; commit copy\nsees",
+	"carry: a rewritten copy": "git switch -qc a\nwork one\nask after\ngit push -q origin a\n" +
+		"cd origin\necho all new words > one.txt; git add -A; git commit -qC a\ncd dev\ngit switch -q main; git pull -q\nsees one after",
+	"carry: not a namesake": "git switch -qc a\nwork one\nask after\n" +
+		"cd origin\necho all new words > one.txt; commit one\ncd dev\ngit switch -q main; git pull -q\nsees",
+	"carry: not by an earlier commit": "work early\ncd origin\nprintf 'func one\\nload_one\\ncheck_one\\n' > one.txt; commit old; git rm -q one.txt; commit gone\n" +
+		"cd dev\ngit switch -qc a; echo by hand > h; commit h\nwork one\ngit switch -q main; git pull -q --no-rebase\nsees early",
+	"overwrite: half of the lines": "git switch -qc a\nwork one\necho other words here > one.txt; git show HEAD:one.txt | head -n 1 >> one.txt; commit cut\nask cut\nland a\nsees one cut",
+	"overwrite: not one line": "git switch -qc a\nwork one\nask after\nsed -i /load_/d one.txt; echo second file > b.txt; commit trim\nask trim\n" +
+		"git switch -q main; echo second file > b.txt; commit b\nsees trim",
+	"catch up: in another worktree": "git worktree add -qb w ../w\ncd w\nask plan\necho by hand > h; commit h\ncd dev\nsees\ngit merge -q w\nsees plan",
+	"stamp: a merge's lines are not ours": "git switch -qc b; echo 'their new line' > theirs.txt; commit theirs\ngit switch -qc a main; echo our own line > ours.txt; commit ours\n" +
+		"git merge -q --no-commit --no-ff b\nask merging\ngit merge --abort; git switch -q main; git merge -q --squash b; commit squash\nsees",
+	"view: a dirty file goes and returns": "git switch -qc a\nedit one\ngit switch -qc b\nsees one\nsees one\nmv one.txt ../one.txt\nsees\nmv ../one.txt .\nsees one",
+
+	"fast-forward":          "git switch -qc a\nwork one\ngit switch -q main\nsees\ngit merge -q --ff-only a; git branch -qd a\nsees one",
+	"soft reset":            "git switch -qc a\nwork one\nwork two\ngit reset -q --soft main\nsees one two\ncommit both; git switch -q main\nsees\ngit merge -q a\nsees one two",
+	"fixup":                 "git switch -qc a\nwork one\nwork two\nask after\nGIT_SEQUENCE_EDITOR='sed -i 2s/pick/fixup/' git rebase -qi main\nland a\nsees one two after",
+	"in a stopped rebase":   "git switch -qc a\nwork one\nwork two\n! git rebase -q --exec 'test -f two.txt' main\nask during\nsees one two during\ngit rebase --continue; git switch -q main\nsees",
+	"rebased by the server": "git switch -qc a\nwork one\nwork two\ngit push -q origin a; cd ../origin; echo moved on > m; commit m; git cherry-pick main..a\ngit switch -q main; git pull -q; git branch -qD a\nsees one two",
+	"stacked branches":      "git switch -qc a\nwork one\ngit switch -qc b\nwork two\nland a\nsees one\ngit rebase -q --onto main b~ b\nsees one two",
+	"detached HEAD":         "git switch -q --detach\nwork one\nask after\ngit branch kept; git switch -q main\nsees\ngit merge -q kept\nsees one after",
+	"reverted on main":      "work one\ngit revert --no-edit HEAD\nsees one",
+	"older commit":          "work one\nwork two\ngit switch -q --detach HEAD~\nsees one",
+
 	"turn: prompt on main, edits on a branch": "prompt asked\ngit switch -qc a\nwrite one\nstop done\ncommit one; git switch -q main\nsees\nland a\nsees asked one done",
 	"turn: pulls, branches and returns": "prompt asked\n(cd ../origin; echo news > n; commit pulled); git pull -q\nprompt pulled\ngit switch -qc a\nwrite one\n" +
 		"commit one; git switch -q main\nstop done\nsees\nland a\nsees asked pulled one done",
@@ -95,7 +125,8 @@ func TestAPartialCloneDownloadsNothing(t *testing.T) {
 		"git clone -q --filter=blob:none file://$HOME/origin ../partial\ncd partial")
 	const files = "git count-objects -v; cat .git/index | git hash-object --stdin"
 	before := w.sh(files)
-	if w.play("ask two\nsees two"); w.sh(files) != before {
+	w.play("ask two\nsees two")
+	if w.sh(files) != before {
 		t.Errorf("the repository changed from\n%s\nto\n%s", before, w.sh(files))
 	}
 }
@@ -107,10 +138,11 @@ func TestAHookDuringATurnNeedsNoGit(t *testing.T) {
 	w.check(os.Mkdir(w.home.Path("spy"), 0o700))
 	w.check(os.WriteFile(w.home.Path("spy", "git"), []byte("#!/bin/sh\n: > "+w.home.Path("ran")+"\n"), 0o700))
 	w.play("prompt asked\nwrite two")
-	if exists(w.home.Path("ran")) || Commit(w.stampOf("two")) != w.sh("git rev-parse HEAD") {
+	if git.FileVersion(w.home.Path("ran")) != "" || Commit(w.stampOf("two")) != w.sh("git rev-parse HEAD") {
 		t.Errorf("git ran, or the stamp %q is wrong", w.stampOf("two"))
 	}
-	if w.stop(); !exists(w.home.Path("ran")) {
+	w.stop()
+	if git.FileVersion(w.home.Path("ran")) == "" {
 		t.Error("the stand-in for git cannot tell when it is run")
 	}
 }
@@ -151,7 +183,8 @@ func TestFortyThousandCommitsAndAColdStartThatIsCutShort(t *testing.T) {
 		hurried, cancel := context.WithTimeout(ctx, wait)
 		view, err := p.View(hurried)
 		cancel()
-		if seen = len(view.Stamps); !errors.Is(err, context.DeadlineExceeded) {
+		seen = len(view.Stamps)
+		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Fatalf("got %d stamps and %v", seen, err)
 		}
 	}

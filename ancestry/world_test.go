@@ -119,7 +119,8 @@ func (w *world) play(script string) {
 				name = args[2]
 			}
 			w.check(os.WriteFile(filepath.Join(w.dir, name), fmt.Appendf(nil, "func %s() {\n\tload_%[1]s()\n\tcheck_%[1]s()\n\treturn nil\n}\n", args[1]), 0o600))
-			if w.hook(args[1], true); args[0] != "write" {
+			w.hook(args[1], true)
+			if args[0] != "write" {
 				w.stop()
 			}
 			if args[0] == "work" {

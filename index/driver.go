@@ -11,17 +11,19 @@ import (
 	"time"
 
 	"github.com/mattn/go-sqlite3"
+
+	"github.com/backtrail-dev/backtrail/internal/patience"
 )
 
 var errUnsupported error
 
-func openDB(dsn string, patience func() time.Duration) *sql.DB {
-	return sql.OpenDB(connector{dsn, patience})
+func openDB(dsn string, usualWait func() time.Duration) *sql.DB {
+	return sql.OpenDB(connector{dsn, usualWait})
 }
 
 type connector struct {
-	dsn      string
-	patience func() time.Duration
+	dsn       string
+	usualWait func() time.Duration
 }
 
 func (connector) Driver() driver.Driver { return &sqlite3.SQLiteDriver{} }
@@ -31,20 +33,20 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pollingConn{conn.(*sqlite3.SQLiteConn), c.patience}, nil
+	return pollingConn{conn.(*sqlite3.SQLiteConn), c.usualWait}, nil
 }
 
 // A pollingConn asks for the write lock at a steady pace. SQLite's own handler
 // backs off to 100 ms, and would keep missing the gaps that bulk work leaves.
 type pollingConn struct {
 	*sqlite3.SQLiteConn
-	patience func() time.Duration
+	usualWait func() time.Duration
 }
 
 func (c pollingConn) BeginTx(ctx context.Context, opts driver.TxOptions) (tx driver.Tx, err error) {
 	c.setBusyTimeout(0)
-	defer c.setBusyTimeout(c.patience())
-	err = retryWhileBusy(c.patience(), func() (err error) {
+	defer c.setBusyTimeout(c.usualWait())
+	err = retryWhileBusy(patience.ForLock(ctx, c.usualWait()), func() (err error) {
 		tx, err = c.SQLiteConn.BeginTx(ctx, opts)
 		return err
 	})

@@ -103,8 +103,8 @@ func (ix *Index) create() error {
 
 func (ix *Index) connect(ctx context.Context, mode string) error {
 	dsn := url.URL{Scheme: "file", Path: ix.path, RawQuery: fmt.Sprintf(
-		"%s&_txlock=immediate&_synchronous=NORMAL&_busy_timeout=%d", mode, ix.patience().Milliseconds())}
-	ix.db = openDB(dsn.String(), ix.patience)
+		"%s&_txlock=immediate&_synchronous=NORMAL&_busy_timeout=%d", mode, ix.usualWait().Milliseconds())}
+	ix.db = openDB(dsn.String(), ix.usualWait)
 	ix.db.SetMaxOpenConns(1)
 	if err := ix.migrate(ctx, migrations); err != nil {
 		return errors.Join(err, ix.db.Close())
@@ -112,7 +112,7 @@ func (ix *Index) connect(ctx context.Context, mode string) error {
 	return nil
 }
 
-func (ix *Index) patience() time.Duration { return time.Duration(ix.wait.Load()) }
+func (ix *Index) usualWait() time.Duration { return time.Duration(ix.wait.Load()) }
 
 // SetWait changes how long later writes wait for another process's lock.
 func (ix *Index) SetWait(wait time.Duration) { ix.wait.Store(int64(wait)) }

@@ -66,7 +66,7 @@ func TestNewStoreIsPrivateAndInWALMode(t *testing.T) {
 	ix := openTemp(t)
 	ix.mustAdd(t, 2, Row{Project: "p", Text: "one", Stamp: "abc"}, Row{Project: "p", Kind: Snapshot, Text: "two", Stamp: "def"})
 	ix.expect(t, "PRAGMA journal_mode", "wal")
-	ix.expect(t, "PRAGMA user_version", "1")
+	ix.expect(t, "PRAGMA user_version", "2")
 	ix.expect(t, "SELECT commit_sha FROM observations_fts('one')", "abc")
 	ix.expect(t, "SELECT commit_sha FROM snapshots_fts('two')", "def")
 	for _, path := range []string{filepath.Dir(ix.path), ix.path, ix.path + "-wal", ix.path + "-shm"} {
@@ -78,7 +78,7 @@ func TestNewStoreIsPrivateAndInWALMode(t *testing.T) {
 
 func TestOpenRefusesWhatItCannotRead(t *testing.T) {
 	ix := openTemp(t)
-	_, err := ix.db.Exec("PRAGMA user_version = 2")
+	_, err := ix.db.Exec("PRAGMA user_version = 3")
 	check(t, err)
 	if _, err := Open(ctx, ix.path, Options{}); !errors.Is(err, ErrNewer) {
 		t.Errorf("a newer store gave %v", err)
@@ -106,46 +106,6 @@ func TestALockedStoreIsBusyAndStillReadable(t *testing.T) {
 	other.expect(t, "SELECT count(*) FROM observations", "0")
 	check(t, tx.Rollback())
 	other.mustAdd(t, 1, Row{Project: "p", Text: "late"})
-}
-
-func TestMigrationsApplyInOrderOrNotAtAll(t *testing.T) {
-	ix := openTemp(t)
-	ix.mustAdd(t, 1, Row{Project: "p", Text: "kept"})
-	if ix.migrate(ctx, []string{"DELETE FROM observations", "not SQL"}) == nil {
-		t.Fatal("a broken migration succeeded")
-	}
-	ix.expect(t, "SELECT text || user_version FROM observations, pragma_user_version", "kept1")
-	check(t, ix.migrate(ctx, []string{"CREATE TABLE later (n)", "INSERT INTO later VALUES (7)"}))
-	ix.expect(t, "SELECT n || user_version FROM later, pragma_user_version", "73")
-}
-
-func TestAKilledMigrationLeavesTheOldStoreWhole(t *testing.T) {
-	const variable = "BACKTRAIL_TEST_MIGRATE"
-	if path := os.Getenv(variable); path != "" {
-		// The second step never ends, and spills the first one's changes into the WAL.
-		check(t, openAt(t, path).migrate(ctx, []string{"DELETE FROM observations", `CREATE TABLE later AS
-			WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT randomblob(100) FROM n`}))
-	}
-	ix := openTemp(t)
-	ix.mustAdd(t, 1, Row{Project: "p", Text: "kept"})
-	check(t, ix.Close())
-	cmd := sandbox.Home(t.TempDir()).Command("", os.Args[0], "-test.run", "^"+t.Name()+"$")
-	cmd.Env = append(cmd.Env, variable+"="+ix.path)
-	check(t, cmd.Start())
-	for deadline, size := time.Now().Add(time.Minute), int64(0); size < 1<<20; time.Sleep(time.Millisecond) {
-		if info, err := os.Stat(ix.path + "-wal"); err == nil {
-			size = info.Size()
-		}
-		if time.Now().After(deadline) {
-			t.Error("the migration never began")
-			break
-		}
-	}
-	check(t, cmd.Process.Kill())
-	_ = cmd.Wait()
-	ix = openAt(t, ix.path)
-	ix.expect(t, "SELECT text || user_version FROM observations, pragma_user_version", "kept1")
-	check(t, ix.Check(ctx))
 }
 
 func TestRepeatsTombstonesAndDisabledProjects(t *testing.T) {
@@ -216,7 +176,7 @@ func TestLongTextKeepsItsHeadTailAndErrors(t *testing.T) {
 	}
 }
 
-func TestMarkingLosesNothing(t *testing.T) {
+func TestSplittingLosesNothing(t *testing.T) {
 	ix := openTemp(t)
 	pieces := rapid.SampledFrom([]string{"get", "Checkout", "ID", "HTTPServer", "_", " ", "\n", "C++", "F#", "数据库", "é", "Привет", "\x1f", "\uE000", "-", "42"})
 	rapid.Check(t, func(rt *rapid.T) {

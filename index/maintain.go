@@ -43,8 +43,14 @@ func (ix *Index) merge(ctx context.Context, pages int) error {
 	})
 }
 
-// Optimize merges the index into one segment, in short transactions. Call it after a bulk load.
-func (ix *Index) Optimize(ctx context.Context) error { return ix.merge(ctx, -bulkMergePages) }
+// Optimize merges the index into one segment and completes the look-ups, in
+// short transactions. Call it after a bulk load.
+func (ix *Index) Optimize(ctx context.Context) error {
+	if err := ix.finishLookups(ctx); err != nil {
+		return err
+	}
+	return ix.merge(ctx, -bulkMergePages)
+}
 
 // TrimWAL empties the WAL once it has grown. A short-lived process can call it
 // and exit in place of [Index.Close], which syncs the disk every time.
@@ -57,7 +63,7 @@ func (ix *Index) TrimWAL(ctx context.Context) error {
 	// If another process is at work, the next call trims instead.
 	_, err := ix.db.ExecContext(ctx, fmt.Sprintf(
 		"PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = %d",
-		ix.patience().Milliseconds()))
+		ix.usualWait().Milliseconds()))
 	return Classify(err)
 }
 

@@ -3,15 +3,20 @@ package index
 import (
 	"context"
 	"database/sql"
+	_ "embed"
 	"errors"
 	"fmt"
 
 	"github.com/backtrail-dev/backtrail"
+	"github.com/backtrail-dev/backtrail/internal/patience"
 )
 
 // migrations[n] turns format n+1 into format n+2. A new store is made from
 // schema.sql, which always holds the latest format.
-var migrations []string
+var migrations = []string{format2}
+
+//go:embed format2.sql
+var format2 string
 
 // migrate brings the store to the last format in one transaction, so an
 // interrupted run leaves the old store whole.
@@ -22,7 +27,7 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 		return err
 	}
 	// SQLite does not wait for the lock that a change of journal mode needs.
-	err = retryWhileBusy(ix.patience(), func() error {
+	err = retryWhileBusy(patience.ForLock(ctx, ix.usualWait()), func() error {
 		// Rows of a few hundred bytes waste less of a larger page. The size only takes hold in a new file.
 		_, err := ix.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")
 		return err
@@ -33,7 +38,7 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 	return ix.transact(ctx, func(tx *sql.Tx) error {
 		// Another process may have got here first.
 		format, err := readFormat(ctx, tx, latest)
-		if err != nil {
+		if err != nil || format == latest {
 			return err
 		}
 		pending := []string{backtrail.Schema}

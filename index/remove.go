@@ -10,14 +10,23 @@ import (
 // removeStep keeps one transaction's deletions within tens of milliseconds.
 const removeStep = 400
 
-// Remove deletes rows and leaves a tombstone on each ID. Their text stays in
-// the file's free space until [Index.Compact].
+// Remove forgets rows: it deletes them and leaves a tombstone on each ID. Their
+// text stays in the file's free space until [Index.Compact].
 func (ix *Index) Remove(ctx context.Context, ids []string) error {
+	return ix.bury(ctx, ids, "INSERT OR REPLACE INTO tombstones SELECT value, 'forgotten' FROM json_each(?)")
+}
+
+// Prune is [Index.Remove] for rows that only make room. Their tombstones say so.
+func (ix *Index) Prune(ctx context.Context, ids []string) error {
+	return ix.bury(ctx, ids, "INSERT OR IGNORE INTO tombstones SELECT value, 'pruned' FROM json_each(?)")
+}
+
+func (ix *Index) bury(ctx context.Context, ids []string, insertTombstones string) error {
 	return ix.eachStep(ctx, ids, func(tx *sql.Tx, ids []string) error {
 		if err := Drop(tx, ids); err != nil {
 			return err
 		}
-		return execAll(tx, ids, "INSERT OR IGNORE INTO tombstones SELECT value FROM json_each(?)")
+		return execAll(tx, ids, insertTombstones)
 	})
 }
 
@@ -32,16 +41,20 @@ func (ix *Index) Blank(ctx context.Context, ids []string) error {
 
 // Drop deletes rows without a tombstone, as when a document is replaced.
 func Drop(tx *sql.Tx, ids []string) error {
-	return execAll(tx, ids,
+	err := execAll(tx, ids, dropPaths, dropStamps,
 		`INSERT INTO observations_fts (observations_fts, rowid, text, parts)
 			SELECT 'delete', id, text, parts FROM observations`+byKey+" ORDER BY id",
 		"DELETE FROM observations"+byKey,
 		unindexSnapshots,
 		"DELETE FROM session_snapshots"+byKey)
+	if err == nil {
+		_, err = tx.Exec(rewindLookups)
+	}
+	return err
 }
 
 const (
-	byKey            = " WHERE key IN (SELECT value FROM json_each(?))"
+	byKey            = " WHERE key IN (SELECT value FROM json_each(?1))"
 	unindexSnapshots = `INSERT INTO snapshots_fts (snapshots_fts, rowid, snapshot_md, parts)
 		SELECT 'delete', id, snapshot_md, parts FROM session_snapshots` + byKey
 )

@@ -27,6 +27,7 @@ func (ix *Index) Check(ctx context.Context) error {
 func (ix *Index) Rebuild(ctx context.Context) error {
 	return ix.transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `REINDEX;
+			DELETE FROM edits_by_path; DELETE FROM sessions_by_stamp; UPDATE projects SET looked_up = 0;
 			INSERT INTO observations_fts (observations_fts) VALUES ('rebuild');
 			INSERT INTO snapshots_fts (snapshots_fts) VALUES ('rebuild')`)
 		return err
@@ -40,10 +41,18 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 		return 0, nil, Classify(err)
 	}
 	copyAll := func(table, condition string, args ...any) (int64, error) {
-		return affected(ix.db.ExecContext(ctx, "INSERT OR IGNORE INTO main."+table+" SELECT * FROM damaged."+table+" NOT INDEXED "+condition, args...))
+		// An older format lacks some columns, and may lack the table.
+		var columns string
+		err := ix.db.QueryRowContext(ctx, `SELECT coalesce(group_concat(name), '') FROM pragma_table_info(?1, 'main')
+			WHERE name IN (SELECT name FROM pragma_table_info(?1, 'damaged'))`, table).Scan(&columns)
+		if err != nil || columns == "" {
+			return 0, err
+		}
+		return affected(ix.db.ExecContext(ctx, fmt.Sprintf("INSERT OR IGNORE INTO main.%s (%s) SELECT %[2]s FROM damaged.%[1]s NOT INDEXED %[3]s",
+			table, columns, condition), args...))
 	}
 	// Bookmarks stay behind, so that an import reads every transcript again.
-	for _, table := range append([]string{"projects", "tombstones", "session_snapshots"}, others...) {
+	for _, table := range append([]string{"projects", "tombstones", "session_snapshots", "sessions", "origins"}, others...) {
 		if _, err := copyAll(table, ""); err != nil {
 			lost = append(lost, table)
 		}
@@ -56,7 +65,8 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 	} {
 		for size := int64(1 << 40); size >= step; {
 			n, err := copyAll("observations", condition, size)
-			if saved += int(n); err != nil {
+			saved += int(n)
+			if err != nil {
 				size /= 4
 			} else if n < size {
 				break

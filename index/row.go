@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 )
 
 // A Kind says what a row records.
@@ -107,7 +108,7 @@ func (r Row) Clean() Row {
 	}
 	switch {
 	case r.Command != "":
-		command, output := withoutSecretFiles(r.Command, r.Output())
+		command, output := redact.SecretFiles(r.Command, r.Output())
 		r.Command = cleanText(command, maxText-maxOutput-1)
 		r.Text = r.Command
 		if output != "" {
@@ -129,5 +130,14 @@ func (r Row) Clean() Row {
 func cleanText(text string, limit int) string {
 	// A NUL would end the text for SQLite's functions.
 	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
-	return excerpt.Clip(redact(text), limit)
+	return excerpt.Clip(redact.Text(text), limit)
 }
+
+// IsSecretFile reports whether a path names a file whose content is never
+// stored, such as .env or a private key.
+func IsSecretFile(path string) bool { return redact.IsSecretFile(path) }
+
+// RedactPassages removes the secrets that run over several lines: private keys
+// and <private> passages. Call it on a text before cutting it into rows, since
+// a row with only the middle of one would not be recognised.
+func RedactPassages(text string) string { return redact.Passages(text) }

@@ -14,8 +14,10 @@ import (
 func Restamp(tx *sql.Tx, session string, since time.Time, from, to, branch string) error {
 	_, err := tx.Exec(`UPDATE observations SET commit_sha = ?1, branch = ?2
 		WHERE substr(session_id, -8) = substr(?3, -8) AND session_id = ?3 AND commit_sha = ?4 AND time >= ?5;
-		UPDATE session_snapshots SET commit_sha = ?, branch = ? WHERE session_id = ? AND commit_sha = ?`,
-		to, branch, session, from, since.UnixMilli(), to, branch, session, from)
+		UPDATE session_snapshots SET commit_sha = ?, branch = ? WHERE session_id = ? AND commit_sha = ?;
+		DELETE FROM sessions_by_stamp WHERE stamp = ? AND session_id = ?;
+		INSERT OR IGNORE INTO sessions_by_stamp VALUES (?, ?)`,
+		to, branch, session, from, since.UnixMilli(), to, branch, session, from, from, session, to, session)
 	return err
 }
 
@@ -55,7 +57,7 @@ func (ix *Index) Bookmark(ctx context.Context, name string) (value string, err e
 // SetBookmark records how far an outside source has been read, in the
 // transaction that stores its rows. Only a hash of name is kept.
 func SetBookmark(tx *sql.Tx, name, value string) error {
-	_, err := tx.Exec("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", Key(name), value)
+	_, err := tx.Exec("INSERT OR REPLACE INTO bookmarks (name, value) VALUES (?, ?)", Key(name), value)
 	return err
 }
 

@@ -22,11 +22,11 @@ type Batch struct {
 	// Before and After run in the batch's transaction, around the rows' insertion.
 	Before, After func(*sql.Tx) error
 
-	rows  []markedRow
+	rows  []indexedRow
 	bytes int
 }
 
-type markedRow struct {
+type indexedRow struct {
 	Row
 	parts string
 }
@@ -50,7 +50,7 @@ func (b *Batch) Add(row Row) {
 	if row.ID == "" {
 		row.ID = Key(string(row.Kind), row.Text, row.Project, row.Session)
 	}
-	b.rows = append(b.rows, markedRow{row, parts(row.Text)})
+	b.rows = append(b.rows, indexedRow{row, parts(row.Text)})
 	b.bytes += len(row.Text)
 }
 
@@ -66,7 +66,8 @@ func (ix *Index) Write(ctx context.Context, b *Batch) (added int, err error) {
 				return err
 			}
 		}
-		if added, err = b.insert(ctx, tx); err != nil || b.After == nil {
+		added, err = b.insert(ctx, tx)
+		if err != nil || b.After == nil {
 			return err
 		}
 		return b.After(tx)
@@ -85,6 +86,7 @@ func (ix *Index) Write(ctx context.Context, b *Batch) (added int, err error) {
 // An idRange is the ids that one project's new rows took.
 type idRange struct {
 	first, next int64
+	lookedUp    int64
 	disabled    bool
 }
 
@@ -103,7 +105,8 @@ func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
 	for _, r := range b.rows {
 		ids := ranges[r.Project]
 		if ids == nil {
-			if ids, err = nextIDs(ctx, tx, r.Project); err != nil {
+			ids, err = nextIDs(ctx, tx, r.Project)
+			if err != nil {
 				return 0, err
 			}
 			ranges[r.Project] = ids
@@ -146,9 +149,8 @@ func nextIDs(ctx context.Context, tx *sql.Tx, project string) (*idRange, error) 
 		return nil, err
 	}
 	var ids idRange
-	err := tx.QueryRowContext(ctx, `SELECT disabled, 1 + coalesce(
-		(SELECT max(id) FROM observations WHERE id >= number << 32 AND id < (number + 1) << 32), number << 32)
-		FROM projects WHERE project = ?`, project).Scan(&ids.disabled, &ids.first)
+	err := tx.QueryRowContext(ctx, "SELECT disabled, 1 + "+lastID+", max(looked_up, number << 32) FROM projects WHERE project = ?",
+		project).Scan(&ids.disabled, &ids.first, &ids.lookedUp)
 	ids.next = ids.first
 	return &ids, err
 }
@@ -163,13 +165,16 @@ func indexRange(ctx context.Context, tx *sql.Tx, ids *idRange) error {
 	if err == nil && ids.first/mergeEvery != ids.next/mergeEvery {
 		_, err = mergeStep(ctx, tx, hookMergePages)
 	}
+	if err == nil && ids.next-ids.lookedUp > lookupLag {
+		err = enterLookups(ctx, tx, ids.lookedUp, ids.next-1)
+	}
 	return err
 }
 
 // snapshotTime has a fixed width, so that it sorts as text.
 const snapshotTime = "2006-01-02T15:04:05.000Z"
 
-func insertSnapshot(ctx context.Context, tx *sql.Tx, r markedRow) (int64, error) {
+func insertSnapshot(ctx context.Context, tx *sql.Tx, r indexedRow) (int64, error) {
 	n, err := affected(tx.ExecContext(ctx, `INSERT INTO session_snapshots
 		(key, session_id, captured_at, snapshot_md, project, commit_sha, branch, worktree, parts)
 		SELECT ?1, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?

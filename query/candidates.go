@@ -34,7 +34,8 @@ func (s searcher) widen(t table, e expression, limit int) ([]*candidate, error) 
 		if err != nil {
 			return nil, err
 		}
-		if found = rank(found, e); !more || len(found) >= limit {
+		found = rank(found, e)
+		if !more || len(found) >= limit {
 			return found, nil
 		}
 		if !rankFirst {
@@ -54,7 +55,8 @@ func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (f
 			return nil, false, err
 		}
 		// The rows left out here may be needed after all.
-		if more = rare != nil; more {
+		more = rare != nil
+		if more {
 			// Scoring is most of the cost, and a row with only common words is not among the best.
 			among := s.filter.matching(t, anyOf(rare))
 			matching.and("+"+t.fts+".rowid IN (SELECT rowid FROM "+t.fts+" WHERE "+among.sql+")", among.args...)

@@ -30,6 +30,8 @@ type Filter struct {
 	// File selects the rows of a file, or of the files in a folder. With a leading
 	// "./" it is a path from the top of the worktree; otherwise any part of one.
 	File string
+	// Stamp selects the rows of one piece of work.
+	Stamp string
 	// Pinned selects pinned notes, and InSession the rows that belong to any session.
 	Pinned, InSession bool
 	// ExceptSession and ExceptID leave rows out.
@@ -86,10 +88,14 @@ func (f Filter) clause(t table) clause {
 		project = "+" + project
 		c.and("substr(o.session_id, -8) = substr(?, -8)", f.Session)
 	}
+	if lookup, ok := f.lookup(); ok && t == observations {
+		project = "+o.project = ?"
+		c.and(lookup.sql, lookup.args...)
+	}
 	for _, equal := range [][2]string{
 		{project, f.Project}, {"o.session_id = ?", f.Session}, {"o.branch = ?", f.Branch},
 		{"o.worktree = ?", f.Worktree}, {"o.source <> '' AND o.source = ?", f.Source}, {"o.digest = ?", f.Digest},
-		{"o.session_id <> ?", f.ExceptSession}, {"o.key <> ?", f.ExceptID},
+		{"o.commit_sha = ?", f.Stamp}, {"o.session_id <> ?", f.ExceptSession}, {"o.key <> ?", f.ExceptID},
 	} {
 		if equal[1] != "" {
 			c.and(equal[0], equal[1])
@@ -122,6 +128,28 @@ func (f Filter) clause(t table) clause {
 		c.and("o.id NOT IN (SELECT rowid FROM "+t.fts+" WHERE "+t.fts+" MATCH ?)", f.notMatching)
 	}
 	return c
+}
+
+// lookup narrows a selection to the rows that a look-up table names, and those that it has yet to enter.
+func (f Filter) lookup() (c clause, ok bool) {
+	path, isWhole := strings.CutPrefix(f.File, "./")
+	path = filepath.Clean(path)
+	switch {
+	case f.Project == "" || f.Session != "":
+		return c, false
+	case f.Stamp != "":
+		c = clause{`SELECT r.id FROM sessions_by_stamp s CROSS JOIN observations r
+			ON substr(r.session_id, -8) = substr(s.session_id, -8) AND r.commit_sha = s.stamp WHERE s.stamp = ?`, []any{f.Stamp}}
+	case isWhole && path != "." && slices.Equal(f.Kinds, []index.Kind{index.Edit}):
+		// The range holds the file itself and all that is in a folder of that name, since "0" follows "/".
+		c = clause{"SELECT id FROM edits_by_path WHERE path >= ? AND path < ?", []any{path, path + "0"}}
+	default:
+		return c, false
+	}
+	c.sql = "o.id IN (" + c.sql + ` UNION ALL SELECT r.id FROM projects p CROSS JOIN observations r
+		ON r.id > max(p.looked_up, p.number << 32) AND r.id < (p.number + 1) << 32 WHERE p.project = ?)`
+	c.args = append(c.args, f.Project)
+	return c, true
 }
 
 // matching selects the FTS5 rows that match, within the project's range of ids.

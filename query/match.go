@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/words"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
 // A spelling is one sequence of tokens that a term can match.
@@ -22,8 +22,8 @@ func tokensOf(text string) (tokens []string) {
 
 // spellings returns the term as typed, split into its pieces, and joined into one word.
 func (t term) spellings() []spelling {
-	typed, split := tokensOf(t.text), tokensOf(words.Mark(t.text))
-	if words.NeedsMarks(t.text) {
+	typed, split := tokensOf(t.text), tokensOf(words.Split(t.text))
+	if words.NeedsSplit(t.text) {
 		return []spelling{{split, t.prefix}}
 	}
 	all := []spelling{{typed, t.prefix}}
@@ -112,8 +112,8 @@ func allOf(terms []term) string { return joined(terms, " AND ") }
 func (e expression) ranked() []term {
 	all := slices.Clone(e.terms)
 	for _, t := range e.terms {
-		pieces := tokensOf(words.Mark(t.text))
-		if len(e.terms) < 2 || len(pieces) < 2 || t.required || e.isExact || words.NeedsMarks(t.text) {
+		pieces := tokensOf(words.Split(t.text))
+		if len(e.terms) < 2 || len(pieces) < 2 || t.required || e.isExact || words.NeedsSplit(t.text) {
 			continue
 		}
 		for _, piece := range pieces {

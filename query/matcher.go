@@ -9,7 +9,7 @@ import (
 	porter "github.com/blevesearch/go-porterstemmer"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/backtrail-dev/backtrail/internal/words"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
 // A matcher finds where a query's terms stand in a row's own text. FTS5 cannot
@@ -40,7 +40,8 @@ func newMatcher(terms []term) *matcher {
 	for i, t := range terms {
 		for _, s := range t.spellings() {
 			for j, token := range s.tokens {
-				if s.tokens[j] = stem(token); s.tokens[j] != "" {
+				s.tokens[j] = stem(token)
+				if s.tokens[j] != "" {
 					m.initials[s.tokens[j][0]] = true
 				}
 			}
@@ -98,7 +99,8 @@ func (m *matcher) find(text string) (found []occurrence) {
 	}
 	whole, pieces, hasCompound := m.whole[:0], m.pieces[:0], false
 	for start, end := range words.Tokens(text) {
-		if whole = append(whole, m.unit(text, start, end)); !words.IsCompound(text[start:end]) {
+		whole = append(whole, m.unit(text, start, end))
+		if !words.IsCompound(text[start:end]) {
 			pieces = append(pieces, whole[len(whole)-1])
 		} else {
 			hasCompound = true
@@ -110,10 +112,11 @@ func (m *matcher) find(text string) (found []occurrence) {
 			hasCompound = true
 			last := &pieces[len(pieces)-1]
 			last.End += len(suffix)
-			last.stem = tokensOf(words.Mark(text[last.Start:last.End]))[0]
+			last.stem = tokensOf(words.Split(text[last.Start:last.End]))[0]
 		}
 	}
-	if found = m.scan(nil, whole); hasCompound {
+	found = m.scan(nil, whole)
+	if hasCompound {
 		found = m.scan(found, pieces)
 	}
 	m.whole, m.pieces = whole, pieces

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/backtrail-dev/backtrail/internal/words"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
 // maxTerms bounds a query's cost, which grows with each term.
@@ -38,7 +38,8 @@ func parse(text string) (e expression) {
 		e.hasSymbols = true
 		body, negated := strings.CutPrefix(text, "-")
 		if phrase, rest, closed := cutPhrase(body); closed {
-			if text = rest; hasLetters(phrase) {
+			text = rest
+			if hasLetters(phrase) {
 				e.add(negated, term{text: phrase, required: true})
 			}
 			continue
@@ -121,7 +122,7 @@ func scriptRuns(text string) (runs []string) {
 			end = start + length
 		}
 		runs = append(runs, text[:start])
-		characters := strings.Fields(words.Mark(text[start:end]))
+		characters := strings.Fields(words.Split(text[start:end]))
 		for i := range max(len(characters)-1, 1) {
 			runs = append(runs, strings.Join(characters[i:min(i+2, len(characters))], ""))
 		}

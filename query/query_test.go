@@ -188,7 +188,8 @@ func TestHiddenRowsNeitherCrowdOutNorLeak(t *testing.T) {
 func TestRareWordsDoNotHideAPhrasesRows(t *testing.T) {
 	var rows []index.Row
 	for i := range commonRows {
-		if rows = append(rows, index.Row{Text: fmt.Sprint("pool timeout ", i)}); i < minCandidates {
+		rows = append(rows, index.Row{Text: fmt.Sprint("pool timeout ", i)})
+		if i < minCandidates {
 			rows = append(rows, index.Row{Text: fmt.Sprint("redis ", i)})
 		}
 	}
@@ -270,7 +271,8 @@ func TestSearchReturnsExactlyTheVisibleMatches(t *testing.T) {
 			rt.Fatal(err)
 		}
 		got := found(rt, ix, strings.Join(asked, " "), filter, 100)
-		if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		slices.Sort(got)
+		if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 			rt.Fatalf("got %q, want %q", got, want)
 		}
 	})

@@ -34,24 +34,14 @@ const (
 	maxScanned = 4 << 10
 )
 
-// without names a signal to leave out. Only the quality benchmark sets it, through the linker.
-var without string
-
-func worth(signal string, weight float64) float64 {
-	if signal == without {
-		return 0
-	}
-	return weight
-}
-
 // rank re-scores what bm25 found, sorts it and collapses repeats.
 func rank(found []*candidate, e expression) []*candidate {
 	m := newMatcher(e.ranked())
 	own, byID, best := make(map[int64]float64, len(found)), make(map[int64]*candidate, len(found)), map[string][2]float64{}
 	for _, c := range found {
-		score := c.bm25 * kindWeight(c.Kind) * math.Pow(float64(min(max(len(c.Text), 1), fullLength)), worth("length", lengthPower))
+		score := c.bm25 * kindWeight(c.Kind) * math.Pow(float64(min(max(len(c.Text), 1), fullLength)), lengthPower)
 		if len(e.terms) > 1 {
-			score *= 1 + worth("pairs", pairWeight)*pairs(m.find(c.Text[:min(len(c.Text), maxScanned)]))
+			score *= 1 + pairWeight*pairs(m.find(c.Text[:min(len(c.Text), maxScanned)]))
 		}
 		own[c.id], byID[c.id] = score, c
 		two := best[c.thread()]
@@ -60,16 +50,16 @@ func rank(found []*candidate, e expression) []*candidate {
 	now, top := time.Now(), 0.0
 	for _, c := range found {
 		two := best[c.thread()]
-		c.score = own[c.id] + worth("session", sessionWeight)*(two[0]+two[1])
+		c.score = own[c.id] + sessionWeight*(two[0]+two[1])
 		for id := c.id - neighbourReach; id <= c.id+neighbourReach; id++ {
 			if n := byID[id]; n != nil && n.thread() == c.thread() && n.repeatKey() != c.repeatKey() {
-				c.score += worth("neighbours", neighbourWeight) * own[id]
+				c.score += neighbourWeight * own[id]
 			}
 		}
 		if e.months&(1<<c.Time.Local().Month()) != 0 {
-			c.score *= max(worth("dates", monthWeight), 1)
+			c.score *= monthWeight
 		}
-		c.score *= 1 + worth("recency", recencyWeight)*math.Exp2(-max(now.Sub(c.Time), 0).Hours()/halfLife.Hours())
+		c.score *= 1 + recencyWeight*math.Exp2(-max(now.Sub(c.Time), 0).Hours()/halfLife.Hours())
 		top = max(top, c.score)
 	}
 	for _, c := range found {
@@ -89,7 +79,8 @@ func pairs(found []occurrence) float64 {
 	for i := 1; i < len(found); i++ {
 		previous, next := found[i-1], found[i]
 		if gap := next.Start - previous.End; previous.term != next.term && gap <= pairGap {
-			if near |= 1 << next.term; previous.term == next.term-1 && gap <= inOrderGap {
+			near |= 1 << next.term
+			if previous.term == next.term-1 && gap <= inOrderGap {
 				inOrder |= 1 << next.term
 			}
 		}

@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/plain"
-	"github.com/backtrail-dev/backtrail/internal/words"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
 const (
@@ -41,12 +41,14 @@ func Related(ctx context.Context, ix *index.Index, text string, filter Filter, l
 			if err != nil {
 				return nil, err
 			}
-			if counts[t] = n; n > 0 && n < relatedCommon && !slices.ContainsFunc(terms, t.sameStem) {
+			counts[t] = n
+			if n > 0 && n < relatedCommon && !slices.ContainsFunc(terms, t.sameStem) {
 				terms = append(terms, t)
 			}
 		}
 	}
-	if terms = rarest(terms, counts, relatedWordsUsed); len(terms) == 0 {
+	terms = rarest(terms, counts, relatedWordsUsed)
+	if len(terms) == 0 {
 		return nil, nil
 	}
 	found, err := s.widen(observations, expression{terms: terms, isExact: true}, limit)
@@ -68,7 +70,8 @@ func Related(ctx context.Context, ix *index.Index, text string, filter Filter, l
 			}
 		}
 		if evidence >= needed {
-			if strong = append(strong, c); len(strong) == limit {
+			strong = append(strong, c)
+			if len(strong) == limit {
 				break
 			}
 		}

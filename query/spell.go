@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/backtrail-dev/backtrail/internal/words"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
 const (
@@ -37,7 +37,8 @@ func (s searcher) respell(e *expression) (corrections []Correction, err error) {
 		// Rows hold paths relative to the worktree, and a pasted path may be longer.
 		used := path.Base(t.text)
 		if !isPath {
-			if used, err = s.closest(fold(t.text)); err != nil {
+			used, err = s.closest(fold(t.text))
+			if err != nil {
 				return nil, err
 			}
 		} else if known, _ := s.isIndexed(term{text: used}); !known {
@@ -146,8 +147,9 @@ func (s searcher) wordsWithStem(wanted string) (found []string, err error) {
 		matching.sql+" AND "+where.sql+" LIMIT 10", slices.Concat(matching.args, where.args), func(rows *sql.Rows) error {
 		var text string
 		err := rows.Scan(&text)
-		for _, token := range slices.Concat(tokensOf(text), tokensOf(words.Mark(text))) {
-			if token = fold(token); strings.HasPrefix(token, wanted[:1]) && stem(token) == wanted && !slices.Contains(found, token) {
+		for _, token := range slices.Concat(tokensOf(text), tokensOf(words.Split(text))) {
+			token = fold(token)
+			if strings.HasPrefix(token, wanted[:1]) && stem(token) == wanted && !slices.Contains(found, token) {
 				found = append(found, token)
 			}
 		}

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/excerpt"
-	"github.com/backtrail-dev/backtrail/internal/plain"
-	"github.com/backtrail-dev/backtrail/internal/toolchain"
+	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/toolchain"
 )
 
 const (
@@ -74,7 +74,8 @@ func (r *run) follow(later *run) {
 	case later.failed() && !r.repeated && later.Repeats(r.open):
 		r.repeated, later.times = true, later.times+r.times
 	case !later.failed() && later.Status == "" && later.ExitCode != nil:
-		if r.open = r.open.After(later.Run); r.IsCheck && later.IsCheck {
+		r.open = r.open.After(later.Run)
+		if r.IsCheck && later.IsCheck {
 			r.passedAfter = later.Command
 		}
 	}
@@ -171,11 +172,13 @@ func (s Signals) commands(runs []*run) section {
 			result = "failed, since fixed"
 		}
 		it := item{place: -i, forms: slices.Compact([]string{code(line, 120) + " " + result, code(line, 220) + " " + result})}
-		if r.IsCheck && len(checks) < keptChecks {
+		it.spare = !r.IsCheck || len(checks) >= keptChecks
+		switch {
+		case !it.spare:
 			checks = append(checks, it)
-		} else if it.spare = true; r.OnlyLooks {
+		case r.OnlyLooks:
 			looks = append(looks, it)
-		} else {
+		default:
 			others = append(others, it)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/toolchain"
+	"github.com/backtrail-dev/backtrail/internal/text/toolchain"
 )
 
 const maxDependencies = 12
@@ -27,7 +27,8 @@ func (s Signals) dependencies(runs []*run) section {
 				}
 				seen[key] = true
 				it := item{forms: []string{code(d.Name, 80) + " (" + d.Manager + ")"}, place: slices.Index(actions, d.Action), spare: isUse}
-				if it.group = strings.ToUpper(d.Action[:1]) + d.Action[1:]; isUse {
+				it.group = strings.ToUpper(d.Action[:1]) + d.Action[1:]
+				if isUse {
 					used = append(used, it)
 				} else {
 					changed = append(changed, it)

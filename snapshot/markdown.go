@@ -8,7 +8,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 // Recorded text enters a guide only through code and fence, where markdown
@@ -43,7 +43,8 @@ func block(recorded string, limit int) string {
 func delimiter(text string, least int) string {
 	longest, run := least-1, 0
 	for _, c := range []byte(text) {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

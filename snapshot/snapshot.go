@@ -11,15 +11,15 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// Budgets are in UTF-16 code units, the measure in which Claude Code limits a hook's output.
+// Budgets are in UTF-16 code units, the measure in which clients limit a hook's output.
 const (
 	DefaultBudget  = 6000
 	BriefingBudget = 2000
-	// MaxBudget leaves a margin below the client's limit of 10,000.
+	// MaxBudget leaves a margin below a client's limit of 10,000.
 	MaxBudget = 9500
 	// MinBudget holds the opening and closing lines and little else.
 	MinBudget = 300

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
 )
 
 type task struct{ ref, subject, status string }
@@ -23,17 +24,13 @@ func foldTasks(rows []index.Row) (open []task, done int) {
 			if i < 0 {
 				i, numbered = len(numbered), append(numbered, task{ref: row.Ref})
 			}
-			if subject, _, _ := strings.Cut(row.Text, "\n"); subject != "#"+row.Ref+" "+row.Status {
-				numbered[i].subject = subject
-			}
+			numbered[i].subject = cmp.Or(tasklist.Subject(row.Ref, row.Status, row.Text), numbered[i].subject)
 			numbered[i].status = cmp.Or(row.Status, numbered[i].status)
 		case row.Agent == "":
 			// A whole list replaces the last one. A subagent's list is its own.
 			listed = nil
-			for line := range strings.Lines(row.Text) {
-				if status, subject, ok := strings.Cut(strings.TrimPrefix(line, "["), "] "); ok {
-					listed = append(listed, task{subject: subject, status: status})
-				}
+			for _, item := range tasklist.Parse(row.Text) {
+				listed = append(listed, task{subject: item.Subject, status: item.Status})
 			}
 		}
 	}

@@ -120,7 +120,8 @@ func (t *tally) add(text string, facts []fact) (missed []fact) {
 		}
 		kept := strings.Contains(text, f.text)
 		t.byKind[f.kind].addIf(kept)
-		if t.all.addIf(kept); !kept {
+		t.all.addIf(kept)
+		if !kept {
 			missed = append(missed, f)
 		}
 	}

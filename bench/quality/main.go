@@ -18,7 +18,7 @@ import (
 var (
 	binary = flag.String("binary", "bin/backtrail", "the binary to score")
 	data   = flag.String("data", "", "the folder with sessions.tar.xz, pages.tar.xz and locomo*.json.xz")
-	only   = flag.String("only", "search,guides,seen,pages", "the parts to run; signals is one more")
+	only   = flag.String("only", "search,guides,seen,pages", "the parts to run")
 	keep   = flag.String("keep", "", "work in this new folder, and leave the stores, guides and hints there")
 )
 
@@ -28,7 +28,8 @@ var work string
 func main() {
 	flag.Parse()
 	*binary = must(filepath.Abs(*binary))
-	if work = *keep; work == "" {
+	work = *keep
+	if work == "" {
 		work = must(os.MkdirTemp("", "backtrail-quality"))
 		defer os.RemoveAll(work)
 	}
@@ -39,7 +40,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"search", scoreSearch}, {"signals", scoreSignals}, {"guides", scoreGuides}, {"seen", countSeenBefore}, {"pages", scorePages}} {
+	}{{"search", scoreSearch}, {"guides", scoreGuides}, {"seen", countSeenBefore}, {"pages", scorePages}} {
 		if slices.Contains(strings.Split(*only, ","), part.name) {
 			part.run()
 			fmt.Println()
@@ -96,7 +97,8 @@ type mean struct{ sum, count float64 }
 func (m *mean) add(value float64) { m.sum, m.count = m.sum+value, m.count+1 }
 
 func (m *mean) addIf(hit bool) {
-	if m.count++; hit {
+	m.count++
+	if hit {
 		m.sum++
 	}
 }

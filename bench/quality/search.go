@@ -143,15 +143,3 @@ func scoreSearch() {
 	fmt.Printf("| Real sessions, %.0f commit subjects | its session is first / in the first 5 | %s / %s | %s / %s |\n",
 		ours.first.count, plain.first, plain.firstFive, ours.first, ours.firstFive)
 }
-
-// scoreSignals builds the binary once without each of the ranking's signals.
-func scoreSignals() {
-	fmt.Println("| Without | Evidence in top 10 | Top hit's session | Commit: first | Commit: first 5 |\n|---|---|---|---|---|")
-	for _, signal := range []string{"nothing", "neighbours", "session", "pairs", "length", "dates", "recency"} {
-		path := filepath.Join(work, "without")
-		check(exec.Command("go", "build", "-tags", "fts5", "-o", path,
-			"-ldflags", "-s -w -X github.com/backtrail-dev/backtrail/query.without="+signal, "./cmd/backtrail").Run())
-		s := score(backtrail(path))
-		fmt.Printf("| %s | %s | %s | %s | %s |\n", signal, s.recall, s.topSession, s.first, s.firstFive)
-	}
-}

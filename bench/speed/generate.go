@@ -49,7 +49,8 @@ func (w writer) name() string {
 func (w writer) prose(least, most int) string {
 	words := make([]string, least+w.IntN(most-least+1))
 	for i := range words {
-		if words[i] = w.word(); w.IntN(25) == 0 {
+		words[i] = w.word()
+		if w.IntN(25) == 0 {
 			words[i] = w.name()
 		}
 	}
@@ -144,31 +145,35 @@ func (p place) history(dir string, commits int) []string {
 }
 
 // load imports the lines that write produces.
-func (p place) load(write func(*json.Encoder)) {
+func (p place) load(program string, write func(*json.Encoder)) {
 	reader, pipe := io.Pipe()
 	go func() {
 		buffered := bufio.NewWriter(pipe)
 		write(json.NewEncoder(buffered))
 		pipe.CloseWithError(buffered.Flush())
 	}()
-	cmd := p.Command(p.dir, *binary, "import", "-")
+	cmd := p.Command(p.dir, program, "import", "-")
 	cmd.Stdin, cmd.Stderr = reader, os.Stderr
 	check(cmd.Run())
 }
 
 // store returns a place whose store has that many rows, over ten projects and a year. Its repository is the fifth project.
-func store(rows int) place {
-	return newPlace(fmt.Sprint("store", rows), func(p place) {
+func store(rows int) place { return fill(fmt.Sprint("store", rows), *binary, rows) }
+
+// fill has program make such a store.
+func fill(name, program string, rows int) place {
+	return newPlace(name, func(p place) {
 		var dirs [projects]string
 		var commits [projects][]string
 		for i := range projects {
-			if dirs[i] = p.Path(fmt.Sprint("other", i)); i == projects/2 {
+			dirs[i] = p.Path(fmt.Sprint("other", i))
+			if i == projects/2 {
 				dirs[i] = p.dir
 			}
 			commits[i] = p.history(dirs[i], stamps/projects)
 		}
 		w, start := newWriter(1), time.Now().AddDate(-1, 0, 0)
-		p.load(func(out *json.Encoder) {
+		p.load(program, func(out *json.Encoder) {
 			var session string
 			for i := range rows {
 				if i%sessionRows == 0 {

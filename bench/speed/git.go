@@ -49,7 +49,7 @@ func timeLargeTree() {
 func timeAncestry() {
 	p := newPlace("ancestry", func(p place) {
 		commits := p.history(p.dir, 200_000)
-		p.load(func(out *json.Encoder) {
+		p.load(*binary, func(out *json.Encoder) {
 			for i := range stamps {
 				check(out.Encode(importLine{Kind: "reply", Text: fmt.Sprint("row ", i), Branch: "main", Commit: commits[i*len(commits)/stamps]}))
 			}
@@ -64,7 +64,8 @@ func timeAncestry() {
 	view := func(s *series) {
 		start := time.Now()
 		seen := must(must(ancestry.Open(ctx, ix.DB(), ancestry.Locate(ctx, p.dir))).View(ctx))
-		if s.times = append(s.times, time.Since(start)); len(seen.Stamps) < stamps-1 {
+		s.times = append(s.times, time.Since(start))
+		if len(seen.Stamps) < stamps-1 {
 			log.Panicf("%s: only %d stamps are visible", s.name, len(seen.Stamps))
 		}
 	}

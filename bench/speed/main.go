@@ -16,7 +16,7 @@ import (
 
 var (
 	binary = flag.String("binary", "bin/backtrail", "the binary to time")
-	only   = flag.String("only", "hooks,tree,ancestry,import", "the parts to run")
+	only   = flag.String("only", "hooks,tree,ancestry,import,upgrade", "the parts to run")
 	keep   = flag.String("keep", "", "work in this folder, and reuse the stores and repositories that are there")
 	runs   = flag.Int("runs", 300, "how many times to run each quick process")
 )
@@ -39,7 +39,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"hooks", timeHooks}, {"tree", timeLargeTree}, {"ancestry", timeAncestry}, {"import", timeImport}} {
+	}{{"hooks", timeHooks}, {"tree", timeLargeTree}, {"ancestry", timeAncestry}, {"import", timeImport}, {"upgrade", timeUpgrade}} {
 		if wanted(part.name) {
 			part.run()
 			fmt.Println()
@@ -51,7 +51,8 @@ func wanted(part string) bool { return slices.Contains(strings.Split(*only, ",")
 
 // prepare does all that needs the network, before the benchmark gives it up.
 func prepare() {
-	if work = *keep; work == "" {
+	work = *keep
+	if work == "" {
 		work = must(os.MkdirTemp("", "backtrail-speed"))
 	}
 	work = must(filepath.Abs(work))
@@ -60,6 +61,9 @@ func prepare() {
 	steps := [][]string{{"go", "build", "-tags", "fts5", "-ldflags", "-s -w", "-o", filepath.Join(work, "bare"), "./bench/speed/bare"}}
 	if peer := filepath.Join(work, "peer"); wanted("hooks") && !exists(peer) {
 		steps = append(steps, []string{"npm", "install", "--prefix", peer, "--ignore-scripts", "--no-audit", "--no-fund", "context-mode@1.0.169", "bun"})
+	}
+	if wanted("upgrade") && !exists(releaseBinary()) {
+		steps = append(steps, []string{"sh", "-c", buildRelease()})
 	}
 	for _, step := range steps {
 		if out, err := exec.Command(step[0], step[1:]...).CombinedOutput(); err != nil {

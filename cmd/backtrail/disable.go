@@ -1,6 +1,9 @@
 package main
 
-import "github.com/backtrail-dev/backtrail/internal/app"
+import (
+	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+)
 
 type disableCmd struct{}
 
@@ -19,8 +22,8 @@ func (enableCmd) Help() string { return "Example:\n\n  backtrail enable" }
 func (enableCmd) Run(e *env) error { return e.setRecording(true, "on") }
 
 func (e *env) setRecording(on bool, state string) error {
-	return e.withClosing(func(a *app.App) error {
-		project, err := a.SetRecording(e.ctx, on)
+	return e.withClosing(func(w *workspace.Workspace) error {
+		project, err := upkeep.SetRecording(e.ctx, w, on)
 		if err == nil {
 			say("Recording in %s is %s.", project, state)
 		}

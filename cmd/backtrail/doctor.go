@@ -3,7 +3,8 @@ package main
 import (
 	"slices"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
@@ -16,9 +17,9 @@ func (doctorCmd) Help() string {
 }
 
 func (c *doctorCmd) Run(e *env) error {
-	findings := app.Doctor(e.ctx, e.config, c.Fix)
+	findings := upkeep.Doctor(e.ctx, e.config, c.Fix)
 	err := printPage(func(p *render.Page) { p.Findings(findings) })
-	if err == nil && slices.ContainsFunc(findings, func(f app.Finding) bool { return f.Level == app.Problem }) {
+	if err == nil && slices.ContainsFunc(findings, func(f agent.Finding) bool { return f.Level == agent.Problem }) {
 		return errReported
 	}
 	return err

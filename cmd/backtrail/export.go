@@ -5,7 +5,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/transfer"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
@@ -18,9 +19,9 @@ func (exportCmd) Help() string {
 }
 
 func (c *exportCmd) Run(e *env) error {
-	return e.with(func(a *app.App) error {
+	return e.with(func(w *workspace.Workspace) error {
 		out := bufio.NewWriterSize(os.Stdout, 64<<10)
-		err := a.Export(e.ctx, c.AllProjects, func(line app.Exported) error { return render.JSON(out, line) })
+		err := transfer.Export(e.ctx, w, c.AllProjects, func(line transfer.Exported) error { return render.JSON(out, line) })
 		return errors.Join(err, out.Flush())
 	})
 }

@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/documents"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/when"
+	"github.com/backtrail-dev/backtrail/internal/text/when"
 )
 
 type fetchCmd struct {
@@ -33,12 +34,12 @@ func (c *fetchCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.withClosing(func(a *app.App) error {
-		var sources []app.Fetched
+	return e.withClosing(func(w *workspace.Workspace) error {
+		var sources []documents.Fetched
 		if c.List {
-			sources, err = a.Sources(e.ctx)
+			sources, err = documents.Sources(e.ctx, w)
 		} else {
-			sources, err = a.Fetch(e.ctx, app.FetchRequest{Targets: c.Targets, TTL: ttl, AllowPrivate: c.AllowPrivate, Progress: progress("fetched")})
+			sources, err = documents.Fetch(e.ctx, w, documents.FetchRequest{Targets: c.Targets, TTL: ttl, AllowPrivate: c.AllowPrivate, Progress: progress("fetched")})
 		}
 		if err != nil {
 			return err

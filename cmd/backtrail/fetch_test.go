@@ -18,7 +18,8 @@ func TestFetchCachesRevalidatesAndKeepsTheOldCopy(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
 		tag := fmt.Sprintf(`"%d"`, version.Load())
-		switch w.Header().Set("ETag", tag); {
+		w.Header().Set("ETag", tag)
+		switch {
 		case r.URL.Path == "/gone" || version.Load() == 2:
 			w.WriteHeader(http.StatusInternalServerError)
 		case r.Header.Get("If-None-Match") == tag:

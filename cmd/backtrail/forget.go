@@ -7,7 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
@@ -27,8 +28,8 @@ func (forgetCmd) Help() string {
 }
 
 func (c *forgetCmd) Run(e *env) error {
-	return e.withClosing(func(a *app.App) error {
-		plan, err := a.PlanForget(e.ctx, app.ForgetRequest{IDs: c.IDs, Session: c.Session, Source: c.Source, Before: c.Before, Project: c.Project})
+	return e.withClosing(func(w *workspace.Workspace) error {
+		plan, err := upkeep.PlanForget(e.ctx, w, upkeep.ForgetRequest{IDs: c.IDs, Session: c.Session, Source: c.Source, Before: c.Before, Project: c.Project})
 		switch {
 		case err != nil:
 			return err
@@ -41,7 +42,8 @@ func (c *forgetCmd) Run(e *env) error {
 		case !c.Yes && !confirm("Remove "+render.Removal(plan)+" for good?"):
 			return errors.New("nothing was removed; answer y, or pass --yes")
 		}
-		if err = a.Remove(e.ctx, plan); err == nil {
+		err = upkeep.Remove(e.ctx, w, plan)
+		if err == nil {
 			say("Removed %s.", render.Removal(plan))
 		}
 		return err

@@ -7,13 +7,14 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/record"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
 
 type hookCmd struct{}
 
 func (hookCmd) Help() string {
-	return `Claude Code runs this after each prompt, tool call and reply. It always exits 0; backtrail doctor shows its problems.
+	return `The agent runs this after each prompt, tool call and reply. It always exits 0; backtrail doctor shows its problems.
 
 Example:
 
@@ -21,7 +22,7 @@ Example:
 }
 
 func (hookCmd) Run(e *env) error {
-	app.Hook(e.ctx, e.config, os.Stdin, hookOutput{})
+	record.Hook(e.ctx, e.config, os.Stdin, hookOutput{})
 	return nil
 }
 
@@ -36,7 +37,7 @@ func (hookOutput) Write(p []byte) (int, error) {
 type command interface{ Run(*env) error }
 
 // parseHookLine recognises the lines that init installs. Building kong's grammar takes longer than a whole hook.
-func parseHookLine(args []string, config *app.Config) (command, bool) {
+func parseHookLine(args []string, config *workspace.Config) (command, bool) {
 	if len(args) > 2 && args[0] == "--db" {
 		config.Store, args = args[1], args[2:]
 	}

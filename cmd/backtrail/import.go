@@ -4,16 +4,17 @@ import (
 	"cmp"
 	"os"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/transfer"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
 type importCmd struct {
-	Paths []string `arg:"" optional:"" name:"path" help:"Files and folders, or - for stdin (default: Claude Code's transcripts)."`
+	Paths []string `arg:"" optional:"" name:"path" help:"Files and folders, or - for stdin (default: the transcripts of ${clients})."`
 }
 
 func (importCmd) Help() string {
-	return `It reads Claude Code transcripts, JSON Lines with at least a "text" field, and the databases of claude-mem, contextcrawler and rtk. It is safe to repeat.
+	return `It reads agents' transcripts, JSON Lines with at least a "text" field, and the databases of claude-mem, contextcrawler and rtk. It is safe to repeat.
 
 Examples:
 
@@ -22,8 +23,8 @@ Examples:
 }
 
 func (c *importCmd) Run(e *env) error {
-	return e.withClosing(func(a *app.App) error {
-		summary, err := a.Import(e.ctx, app.ImportRequest{Paths: c.Paths, Stdin: os.Stdin, Progress: progress("read")})
+	return e.withClosing(func(w *workspace.Workspace) error {
+		summary, err := transfer.Import(e.ctx, w, transfer.ImportRequest{Paths: c.Paths, Stdin: os.Stdin, Progress: progress("read")})
 		for _, problem := range summary.Problems {
 			warn("skipped %s", problem)
 		}

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/backtrail-dev/backtrail/internal/app"
+import "github.com/backtrail-dev/backtrail/internal/app/setup"
 
 type initCmd struct {
 	Scope      string `enum:"user,project,local" default:"user" help:"Which settings to edit: user (all projects), project (shared with the team) or local."`
@@ -14,7 +14,7 @@ func (initCmd) Help() string {
 }
 
 func (c *initCmd) Run(e *env) error {
-	lines, err := app.Init(e.ctx, e.config, app.InitRequest(*c))
+	lines, err := setup.Init(e.ctx, e.config, setup.InitRequest(*c))
 	for _, line := range lines {
 		say("%s", line)
 	}

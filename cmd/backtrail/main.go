@@ -9,14 +9,15 @@ import (
 	"github.com/alecthomas/kong"
 	completion "github.com/jotaen/kong-completion"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/agent/clients"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
 
 type cli struct {
 	DB      string           `help:"The store (default: $$BACKTRAIL_DB, else backtrail/history.db in your data folder)." placeholder:"FILE"`
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Init    initCmd    `cmd:"" help:"Wire backtrail into Claude Code."`
+	Init    initCmd    `cmd:"" help:"Wire backtrail into ${clients}."`
 	Search  searchCmd  `cmd:"" help:"Search history and fetched documents."`
 	Show    showCmd    `cmd:"" help:"Print whole rows, and what happened around them."`
 	Note    noteCmd    `cmd:"" help:"Store a fact or decision."`
@@ -40,13 +41,13 @@ type cli struct {
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	e := &env{ctx: context.Background()}
+	e := &env{ctx: workspace.ForPerson(context.Background())}
 	defer e.leave()
 	if command, ok := parseHookLine(args, &e.config); ok {
 		return report(command.Run(e))
 	}
 	var grammar cli
-	parser := kong.Must(&grammar, kong.Name("backtrail"), kong.Vars{"version": versionLine()},
+	parser := kong.Must(&grammar, kong.Name("backtrail"), kong.Vars{"version": versionLine(), "clients": clients.Titles()},
 		kong.Description("backtrail gives a coding agent its place back. Start with: backtrail init"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	if os.Getenv("COMP_LINE") != "" {
@@ -67,7 +68,8 @@ func run(args []string) int {
 		warn("hint: see `%s --help`", command)
 		return 1
 	}
-	if e.config = (app.Config{Store: grammar.DB}); err == nil {
+	e.config = (workspace.Config{Store: grammar.DB})
+	if err == nil {
 		err = parsed.Run(e)
 	}
 	return report(err)

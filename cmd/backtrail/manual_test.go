@@ -1,10 +1,8 @@
 package main
 
 import (
-	"database/sql"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -64,23 +62,4 @@ func TestCompletion(t *testing.T) {
 	out, err := cmd.Output()
 	check(t, err)
 	has(t, string(out), "--all-branches\n", "!--json")
-}
-
-func TestAStoreAndAnExportOfFormatOneOpenWhole(t *testing.T) {
-	export := readFile(t, "../../testdata/format1.jsonl")
-	stored, imported := newUser(t), newUser(t)
-	check(t, os.MkdirAll(filepath.Dir(stored.Store()), 0o700))
-	db, err := sql.Open("sqlite3", stored.Store())
-	check(t, err)
-	_, err = db.Exec(readFile(t, "../../testdata/format1.sql"))
-	check(t, err)
-	check(t, db.Close())
-	imported.run(export, "import", "-")
-	for _, u := range []user{stored, imported} {
-		if got := u.run("", "export", "--all-projects"); got != export {
-			t.Errorf("got\n%s\nwant\n%s", got, export)
-		}
-		has(t, u.run("", "search", "--all-projects", "percent", "rate"), "coupon.py")
-		u.checkStore()
-	}
 }

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/record"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
@@ -29,22 +31,22 @@ func (c *noteCmd) Validate() error {
 }
 
 func (c *noteCmd) Run(e *env) error {
-	return e.withClosing(func(a *app.App) error {
+	return e.withClosing(func(w *workspace.Workspace) error {
 		switch {
 		case c.List:
-			notes, err := a.Notes(e.ctx, c.AllBranches)
+			notes, err := recall.Notes(e.ctx, w, c.AllBranches)
 			if err != nil {
 				return err
 			}
 			return printResult(c.JSON, notes, func(p *render.Page) { p.Notes(notes) })
 		case c.Unpin != "":
-			err := a.Unpin(e.ctx, c.Unpin)
+			err := record.Unpin(e.ctx, w, c.Unpin)
 			if err == nil {
 				say("Unpinned note %s.", c.Unpin)
 			}
 			return err
 		}
-		id, err := a.Note(e.ctx, strings.Join(c.Text, " "), c.Pin, c.AllBranches)
+		id, err := record.Note(e.ctx, w, strings.Join(c.Text, " "), c.Pin, c.AllBranches)
 		if err == nil {
 			say("Stored note %s", id)
 		}

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 // errReported makes a command fail that has already said why.
@@ -26,7 +26,7 @@ func report(err error) int {
 		for line := range strings.Lines(err.Error()) {
 			warn("error: %s", strings.TrimSpace(line))
 		}
-		if hint := app.Hint(err); hint != "" {
+		if hint := workspace.Hint(err); hint != "" {
 			warn("hint: %s", hint)
 		}
 	}

@@ -1,15 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
-	"math"
-	"strconv"
-	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/docker/go-units"
+
+	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/when"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/when"
 )
 
 type pruneCmd struct {
@@ -27,21 +28,21 @@ func (c *pruneCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	return e.withClosing(func(a *app.App) error {
+	return e.withClosing(func(w *workspace.Workspace) error {
 		if c.DryRun {
-			plan, err := a.PlanPrune(e.ctx, age, int64(c.MaxSize))
+			plan, err := upkeep.PlanPrune(e.ctx, w, age, int64(c.MaxSize))
 			if err == nil {
 				say("Would drop %s.", render.Removal(plan))
 			}
 			return err
 		}
-		before := a.Size()
-		dropped, err := a.Prune(e.ctx, age, int64(c.MaxSize))
+		before := w.Size()
+		dropped, err := upkeep.Prune(e.ctx, w, age, int64(c.MaxSize))
 		if err != nil {
 			return err
 		}
-		say("Dropped %s. The store went from %s to %s.", render.Removal(dropped), plain.Size(before), plain.Size(a.Size()))
-		if c.MaxSize > 0 && a.Size() > int64(c.MaxSize) {
+		say("Dropped %s. The store went from %s to %s.", render.Removal(dropped), plain.Size(before), plain.Size(w.Size()))
+		if c.MaxSize > 0 && w.Size() > int64(c.MaxSize) {
 			warn("what is left is never pruned; remove it with `backtrail forget --before WHEN`")
 		}
 		return nil
@@ -52,17 +53,14 @@ func (c *pruneCmd) Run(e *env) error {
 type byteSize int64
 
 func (s *byteSize) UnmarshalText(text []byte) error {
-	spelled, base := strings.TrimSuffix(strings.ToUpper(string(text)), "B"), 1000.0
-	if binary, ok := strings.CutSuffix(spelled, "I"); ok {
-		spelled, base = binary, 1024
+	parse := units.FromHumanSize
+	if bytes.ContainsAny(text, "iI") {
+		parse = units.RAMInBytes
 	}
-	digits := strings.TrimRight(spelled, "KMGT")
-	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	if unit := spelled[len(digits):]; err != nil || len(unit) > 1 || !(number > 0 && number < 1e15) {
+	size, err := parse(string(text))
+	if err != nil || size <= 0 {
 		return fmt.Errorf("%q is not a size; write it like 500MB or 2GB", text)
-	} else if unit != "" {
-		number *= math.Pow(base, float64(strings.Index("KMGT", unit)+1))
 	}
-	*s = byteSize(min(number, 1e18))
+	*s = byteSize(size)
 	return nil
 }

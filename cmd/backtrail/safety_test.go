@@ -18,7 +18,8 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/record"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
 
 func (u user) checkStore() {
@@ -135,7 +136,8 @@ func TestAReadOnlyStoreIsStillSearched(t *testing.T) {
 			chmodAll(t, folder, 0o444, 0o555)
 			out, err := cmd.Output()
 			chmodAll(t, folder, 0o600, 0o700)
-			if check(t, err); args[0] == "search" {
+			check(t, err)
+			if args[0] == "search" {
 				has(t, string(out), want)
 			}
 		}
@@ -179,9 +181,10 @@ func TestBadPayloadsAndPanicsExitZeroAndLoseNothing(t *testing.T) {
 			}
 		}
 	}
-	config := app.Config{Store: u.Store(), Dir: u.repo}
-	app.Hook(context.Background(), config, panicking{}, io.Discard)
-	app.SessionHook(context.Background(), config, strings.NewReader(u.prompt("")), func(*app.App, string) error { panic("forced again") })
+	config := workspace.Config{Store: u.Store(), Dir: u.repo}
+	record.Hook(context.Background(), config, panicking{}, io.Discard)
+	record.SessionHook(context.Background(), config, strings.NewReader(u.prompt("")), io.Discard,
+		func(context.Context, *workspace.Workspace, string) (string, error) { panic("forced again") })
 	logged, err := os.ReadFile(u.Store() + ".log")
 	check(t, err)
 	has(t, string(logged), "hook: panic: forced\n", "session: panic: forced again\n", "not valid")

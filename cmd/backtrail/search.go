@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
@@ -33,8 +34,8 @@ Examples:
 }
 
 func (c *searchCmd) Run(e *env) error {
-	return e.with(func(a *app.App) error {
-		result, err := a.Search(e.ctx, app.SearchRequest{
+	return e.with(func(w *workspace.Workspace) error {
+		result, err := recall.Search(e.ctx, w, recall.SearchRequest{
 			Query: strings.Join(c.Words, " "), Kinds: c.Kind, Since: c.Since, Until: c.Until, Session: c.Session, File: c.File,
 			Branch: c.Branch, AllBranches: c.AllBranches, AllProjects: c.AllProjects, Limit: c.Limit,
 		})

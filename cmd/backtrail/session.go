@@ -1,12 +1,13 @@
 package main
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"io"
 	"os"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/record"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/snapshot"
 )
@@ -18,21 +19,6 @@ type sessionCmd struct {
 }
 
 func (sessionCmd) Help() string { return "Example:\n\n  backtrail session list" }
-
-// inSession does work for the session of the hook payload on stdin, or else for the one that a person names.
-func (e *env) inSession(name string, work func(a *app.App, session string, isHook bool) error) error {
-	asHook := func(a *app.App, session string) error { return work(a, session, true) }
-	if !isTerminal(os.Stdin) && app.SessionHook(e.ctx, e.config, os.Stdin, asHook) {
-		return nil
-	}
-	return e.with(func(a *app.App) error {
-		session, err := a.Aim(e.ctx, name)
-		if err != nil {
-			return err
-		}
-		return work(a, session, false)
-	})
-}
 
 type resumeCmd struct {
 	IfSnapshot bool   `help:"Print nothing unless the session has a snapshot."`
@@ -52,20 +38,41 @@ func (c *resumeCmd) Validate() error {
 }
 
 func (c *resumeCmd) Run(e *env) error {
-	return e.inSession(c.Session, func(a *app.App, session string, isHook bool) error {
-		guide, err := a.Guide(e.ctx, app.GuideRequest{Session: session, Budget: c.Budget, IfSnapshot: c.IfSnapshot})
-		if !isHook && !c.IfSnapshot && err == nil && (c.Session != "" || isTerminal(os.Stderr)) && !a.HasSession(e.ctx, session) {
+	guide := func(ctx context.Context, w *workspace.Workspace, session string) (string, error) {
+		return recall.Guide(ctx, w, recall.GuideRequest{Session: session, Budget: c.Budget, IfSnapshot: c.IfSnapshot})
+	}
+	if e.asHook(guide) {
+		return nil
+	}
+	return e.inSession(c.Session, func(w *workspace.Workspace, session string) error {
+		text, err := guide(e.ctx, w, session)
+		if err == nil && !c.IfSnapshot && (c.Session != "" || isTerminal(os.Stderr)) && !w.HasSession(e.ctx, session) {
 			warn("that session has no rows; `backtrail session list` shows those that do")
 		}
-		if guide == "" {
+		if text == "" {
 			return err
 		}
-		if err != nil && !isHook {
+		if err != nil {
 			warn("the guide may be incomplete: %v", err)
-			err = nil
 		}
-		_, writeErr := io.WriteString(hookOutput{}, guide)
-		return errors.Join(err, writeErr)
+		_, err = os.Stdout.WriteString(text)
+		return err
+	})
+}
+
+// asHook does work for the session of the hook payload on stdin, and reports whether there was one.
+func (e *env) asHook(work record.SessionWork) bool {
+	return !isTerminal(os.Stdin) && record.SessionHook(e.ctx, e.config, os.Stdin, hookOutput{}, work)
+}
+
+// inSession does work for the session that a person names, in that session's worktree.
+func (e *env) inSession(name string, work func(w *workspace.Workspace, session string) error) error {
+	return e.with(func(w *workspace.Workspace) error {
+		w, session, err := recall.FindSession(e.ctx, w, name)
+		if err != nil {
+			return err
+		}
+		return work(w, session)
 	})
 }
 
@@ -74,18 +81,25 @@ type snapshotCmd struct {
 }
 
 func (snapshotCmd) Help() string {
-	return "Claude Code runs this before a compaction.\n\nExample:\n\n  backtrail session snapshot"
+	return "The agent runs this before a compaction.\n\nExample:\n\n  backtrail session snapshot"
 }
 
 func (c *snapshotCmd) Run(e *env) error {
-	return e.inSession(c.Session, func(a *app.App, session string, isHook bool) error {
+	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, session string) (string, error) {
+		// The client would pass any output on to its summariser.
+		_, err := record.Snapshot(ctx, w, session)
+		return "", err
+	})
+	if isHook {
+		return nil
+	}
+	return e.inSession(c.Session, func(w *workspace.Workspace, session string) error {
 		if session == "" {
 			warn("this worktree has no session to store; see `backtrail session list`")
 			return nil
 		}
-		id, err := a.Snapshot(e.ctx, session)
-		if err == nil && !isHook {
-			// The client would pass stdout on to its summariser.
+		id, err := record.Snapshot(e.ctx, w, session)
+		if err == nil {
 			warn("stored snapshot %s of session %s", id, session)
 		}
 		return err
@@ -101,8 +115,8 @@ type listCmd struct {
 func (listCmd) Help() string { return "Example:\n\n  backtrail session list --limit 5" }
 
 func (c *listCmd) Run(e *env) error {
-	return e.with(func(a *app.App) error {
-		sessions, err := a.Sessions(e.ctx, c.AllProjects, c.Limit)
+	return e.with(func(w *workspace.Workspace) error {
+		sessions, err := recall.Sessions(e.ctx, w, c.AllProjects, c.Limit)
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,8 @@ package main
 import (
 	"errors"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
@@ -18,8 +19,8 @@ func (showCmd) Help() string {
 }
 
 func (c *showCmd) Run(e *env) error {
-	return e.with(func(a *app.App) error {
-		rows, err := a.Show(e.ctx, c.IDs, c.Around)
+	return e.with(func(w *workspace.Workspace) error {
+		rows, err := recall.Show(e.ctx, w, c.IDs, c.Around)
 		if len(rows) == 0 {
 			return err
 		}

@@ -1,7 +1,8 @@
 package main
 
 import (
-	"github.com/backtrail-dev/backtrail/internal/app"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
@@ -12,8 +13,8 @@ type statsCmd struct {
 func (statsCmd) Help() string { return "Example:\n\n  backtrail stats" }
 
 func (c *statsCmd) Run(e *env) error {
-	return e.with(func(a *app.App) error {
-		stats, err := a.Stats(e.ctx)
+	return e.with(func(w *workspace.Workspace) error {
+		stats, err := recall.Measure(e.ctx, w)
 		if err != nil {
 			return err
 		}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/excerpt"
-	"github.com/backtrail-dev/backtrail/internal/plain"
-	"github.com/backtrail-dev/backtrail/internal/shell"
-	"github.com/backtrail-dev/backtrail/internal/toolchain"
+	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/shell"
+	"github.com/backtrail-dev/backtrail/internal/text/toolchain"
 )
 
 // maxTouched bounds the edit rows of one command.

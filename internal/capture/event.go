@@ -10,7 +10,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/fetch"
+	"github.com/backtrail-dev/backtrail/internal/text/chunk"
 )
 
 // An Event is one thing that happened in a session.
@@ -86,8 +86,8 @@ func keyed(row index.Row, e Event) index.Row {
 
 // documentRows indexes what the agent's own fetch tool returned. Like any web page, it gets no stamp.
 func documentRows(e Event, row index.Row) (rows []index.Row) {
-	for _, chunk := range fetch.Split(e.Source, e.Text) {
-		row.Text, row.Branch = chunk, ""
+	for _, passage := range chunk.Markdown(e.Source, e.Text).Chunks {
+		row.Text, row.Branch = passage, ""
 		row.ID = index.Key("call", cmp.Or(e.Call, e.Source), row.Clean().Text)
 		rows = append(rows, row)
 	}

@@ -67,7 +67,8 @@ func (m *model) answer(r request) reply {
 	defer m.mu.Unlock()
 	var all, lastUser string
 	for _, message := range r.Messages {
-		if all += textOf(message.Content); message.Role == "user" {
+		all += textOf(message.Content)
+		if message.Role == "user" {
 			lastUser = textOf(message.Content)
 		}
 	}
@@ -79,7 +80,8 @@ func (m *model) answer(r request) reply {
 	case len(r.Tools) == 0:
 		return reply{text: "OK"}
 	}
-	if m.last = all; len(m.script) == 0 {
+	m.last = all
+	if len(m.script) == 0 {
 		return reply{text: "Done."}
 	}
 	next := m.script[0]

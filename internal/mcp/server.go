@@ -9,9 +9,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 // maxResult keeps a result well inside what the client passes to the model whole.
@@ -19,7 +19,7 @@ const maxResult = 20_000
 
 // Options are the user's settings. No tool argument can change them.
 type Options struct {
-	Config       app.Config
+	Config       workspace.Config
 	Version      string
 	AllowPrivate bool
 }
@@ -49,13 +49,13 @@ func newServer(options Options) *sdk.Server {
 }
 
 // addTool opens the store for each call, since the server outlives a branch switch, an upgrade and a repair.
-func addTool[In any](server *sdk.Server, options Options, run func(context.Context, *app.App, In) (string, error), tool *sdk.Tool) {
+func addTool[In any](server *sdk.Server, options Options, run func(context.Context, *workspace.Workspace, In) (string, error), tool *sdk.Tool) {
 	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
-		text, err := call(context.WithoutCancel(ctx), options.Config, func(ctx context.Context, a *app.App) (string, error) { return run(ctx, a, in) })
+		text, err := call(workspace.ForPerson(context.WithoutCancel(ctx)), options.Config, func(ctx context.Context, w *workspace.Workspace) (string, error) { return run(ctx, w, in) })
 		if err != nil {
 			text += "error: " + plain.Text(err.Error())
-			if hint := app.Hint(err); hint != "" {
-				text += "\nhint: " + hint
+			if advice := workspace.Hint(err); advice != "" {
+				text += "\nhint: " + advice
 			}
 		}
 		if plain.Units(text) > maxResult {
@@ -65,18 +65,18 @@ func addTool[In any](server *sdk.Server, options Options, run func(context.Conte
 	})
 }
 
-func call(ctx context.Context, config app.Config, run func(context.Context, *app.App) (string, error)) (text string, err error) {
+func call(ctx context.Context, config workspace.Config, run func(context.Context, *workspace.Workspace) (string, error)) (text string, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	a, err := app.Open(ctx, config)
+	w, err := workspace.Open(ctx, config)
 	if err != nil {
 		return "", err
 	}
-	text, err = run(ctx, a)
-	return text, errors.Join(err, a.Close())
+	text, err = run(ctx, w)
+	return text, errors.Join(err, w.Close())
 }
 
 func newPage() *render.Page { return &render.Page{Now: time.Now()} }

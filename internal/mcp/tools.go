@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app"
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/app/documents"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/record"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 const (
@@ -28,10 +31,10 @@ type searchInput struct {
 	AllBranches bool   `json:"all_branches,omitempty"`
 }
 
-func search(ctx context.Context, a *app.App, in searchInput) (string, error) {
-	result, err := a.Search(ctx, app.SearchRequest{
+func search(ctx context.Context, w *workspace.Workspace, in searchInput) (string, error) {
+	result, err := recall.Search(ctx, w, recall.SearchRequest{
 		Query: in.Query, Kinds: strings.FieldsFunc(in.Kind, func(r rune) bool { return r == ',' }), File: in.File, Since: in.Since,
-		AllBranches: in.AllBranches, Limit: min(cmp.Or(in.Limit, app.DefaultLimit), maxHits), ExceptOpenPrompt: true,
+		AllBranches: in.AllBranches, Limit: min(cmp.Or(in.Limit, recall.DefaultLimit), maxHits), ExceptOpenPrompt: true,
 	})
 	if err != nil {
 		return "", err
@@ -49,11 +52,11 @@ type showInput struct {
 	Around int      `json:"around,omitempty" jsonschema:"Rows of context on each side"`
 }
 
-func show(ctx context.Context, a *app.App, in showInput) (string, error) {
+func show(ctx context.Context, w *workspace.Workspace, in showInput) (string, error) {
 	if len(in.IDs) == 0 {
 		return "", errors.New("ids is empty; give ids from search or the guide")
 	}
-	rows, err := a.Show(ctx, in.IDs[:min(len(in.IDs), maxHits)], min(in.Around, maxAround))
+	rows, err := recall.Show(ctx, w, in.IDs[:min(len(in.IDs), maxHits)], min(in.Around, maxAround))
 	page := newPage()
 	page.Shown(rows)
 	return page.String(), err
@@ -65,8 +68,8 @@ type noteInput struct {
 	AllBranches bool   `json:"all_branches,omitempty"`
 }
 
-func note(ctx context.Context, a *app.App, in noteInput) (string, error) {
-	id, err := a.Note(ctx, in.Text, in.Pin, in.AllBranches)
+func note(ctx context.Context, w *workspace.Workspace, in noteInput) (string, error) {
+	id, err := record.Note(ctx, w, in.Text, in.Pin, in.AllBranches)
 	if err != nil {
 		return "", err
 	}
@@ -78,11 +81,11 @@ type fetchInput struct {
 	Query string `json:"query,omitempty" jsonschema:"What to look for in it"`
 }
 
-func (o Options) fetch(ctx context.Context, a *app.App, in fetchInput) (string, error) {
+func (o Options) fetch(ctx context.Context, w *workspace.Workspace, in fetchInput) (string, error) {
 	if strings.TrimSpace(in.URL) == "" {
 		return "", errors.New("url is empty; give a URL or a path in the project")
 	}
-	sources, err := a.Fetch(ctx, app.FetchRequest{Targets: []string{in.URL}, TTL: app.DefaultTTL, AllowPrivate: o.AllowPrivate, Confined: true})
+	sources, err := documents.Fetch(ctx, w, documents.FetchRequest{Targets: []string{in.URL}, TTL: documents.DefaultTTL, AllowPrivate: o.AllowPrivate, Confined: true})
 	page := newPage()
 	for i, source := range sources {
 		if source.Err != nil {
@@ -96,8 +99,9 @@ func (o Options) fetch(ctx context.Context, a *app.App, in fetchInput) (string, 
 	}
 	text := "[" + render.OutsideContent + "]\n" + page.String()
 	if in.Query != "" {
-		passages, searchErr := a.Passages(ctx, sources, in.Query, maxPassages)
-		if err = errors.Join(err, searchErr); len(passages) == 0 {
+		passages, searchErr := documents.Passages(ctx, w, sources, in.Query, maxPassages)
+		err = errors.Join(err, searchErr)
+		if len(passages) == 0 {
 			text += "\nNo passage matches the query.\n"
 		}
 		for _, hit := range passages {
@@ -111,12 +115,12 @@ type guideInput struct {
 	Session string `json:"session_id,omitempty" jsonschema:"From the guide's header. Default: this worktree's latest"`
 }
 
-func guide(ctx context.Context, a *app.App, in guideInput) (string, error) {
-	session, err := a.Aim(ctx, in.Session)
+func guide(ctx context.Context, w *workspace.Workspace, in guideInput) (string, error) {
+	w, session, err := recall.FindSession(ctx, w, in.Session)
 	if err != nil {
 		return "", err
 	}
-	text, err := a.Guide(ctx, app.GuideRequest{Session: session})
+	text, err := recall.Guide(ctx, w, recall.GuideRequest{Session: session})
 	if text != "" {
 		return text, nil
 	}

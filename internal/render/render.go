@@ -8,12 +8,11 @@ import (
 	"io"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
+	"github.com/rivo/uniseg"
 
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 // A Page builds output. The zero value has no colour and never wraps.
@@ -53,23 +52,6 @@ func (p *Page) paint(r run) string {
 	return "\x1b[" + string(r.style) + "m" + r.text + "\x1b[0m"
 }
 
-func columnsOf(r rune) int {
-	switch kind := width.LookupRune(r).Kind(); {
-	case unicode.In(r, unicode.Mn, unicode.Cf):
-		return 0
-	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-		return 2
-	}
-	return 1
-}
-
-func columns(text string) (n int) {
-	for _, r := range text {
-		n += columnsOf(r)
-	}
-	return n
-}
-
 // line writes runs as one line, cut to the terminal's width.
 func (p *Page) line(runs ...run) { p.wrap("", 1, runs...) }
 
@@ -87,12 +69,14 @@ func (p *Page) wrap(indent string, maxLines int, runs ...run) {
 		at := 0
 		for _, r := range runs {
 			from, to := max(start, at), min(end, at+len(r.text))
-			if at += len(r.text); from < to {
+			at += len(r.text)
+			if from < to {
 				p.text.WriteString(p.paint(run{r.style, whole[from:to]}))
 			}
 		}
 		p.text.WriteString(suffix + "\n")
-		if start, prefix = len(whole)-len(strings.TrimLeft(whole[end:], " ")), indent; start == len(whole) || line == maxLines {
+		start, prefix = len(whole)-len(strings.TrimLeft(whole[end:], " ")), indent
+		if start == len(whole) || line == maxLines {
 			return
 		}
 	}
@@ -100,14 +84,16 @@ func (p *Page) wrap(indent string, maxLines int, runs ...run) {
 
 // lineEnd returns where the line that begins at start ends, and the mark of a cut if it is the last.
 func (p *Page) lineEnd(text string, start, used int, isLast bool) (end int, suffix string) {
-	if p.Width == 0 || used+columns(text[start:]) <= p.Width {
+	if p.Width == 0 || used+uniseg.StringWidth(text[start:]) <= p.Width {
 		return len(text), ""
 	}
 	room := max(p.Width-used-1, 2)
 	end = len(text)
-	for i, r := range text[start:] {
-		if room -= columnsOf(r); room < 0 {
-			end = start + i
+	for letters := uniseg.NewGraphemes(text[start:]); letters.Next(); {
+		room -= letters.Width()
+		if room < 0 {
+			from, _ := letters.Positions()
+			end = start + from
 			break
 		}
 	}
@@ -120,7 +106,9 @@ func (p *Page) lineEnd(text string, start, used int, isLast bool) (end int, suff
 	return end, ""
 }
 
-func pad(text string, size int) string { return text + strings.Repeat(" ", max(size-columns(text), 0)) }
+func pad(text string, size int) string {
+	return text + strings.Repeat(" ", max(size-uniseg.StringWidth(text), 0))
+}
 
 // JSON writes a value on one line. It also escapes the control characters that JSON allows as they are.
 func JSON[T any](w io.Writer, value T) error {

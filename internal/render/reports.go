@@ -6,14 +6,18 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app"
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/app/documents"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/transfer"
+	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 const maxOutline = 12
 
 // Fetched tells of one source: its title, its size and a short outline, and never its text.
-func (p *Page) Fetched(f app.Fetched) {
+func (p *Page) Fetched(f documents.Fetched) {
 	state := f.State
 	switch f.State {
 	case "":
@@ -32,7 +36,7 @@ func (p *Page) Fetched(f app.Fetched) {
 }
 
 // Imported sums up an import.
-func (p *Page) Imported(s app.ImportSummary) {
+func (p *Page) Imported(s transfer.ImportSummary) {
 	p.wrap("", 0, run{text: fmt.Sprintf("Imported %s from %s and %s.", plain.Count(s.Added, "row"), plain.Count(s.Sessions, "session"), plain.Count(s.Files, "file"))})
 	for _, skipped := range []struct {
 		count     int
@@ -53,7 +57,7 @@ func (p *Page) Imported(s app.ImportSummary) {
 }
 
 // Removal words what forget or prune removes, as in "3 rows (2 command, 1 note)".
-func Removal(r app.Removal) string {
+func Removal(r upkeep.Removal) string {
 	var kinds []string
 	for _, kind := range index.Kinds() {
 		if r.ByKind[kind] > 0 {
@@ -71,8 +75,8 @@ func Removal(r app.Removal) string {
 }
 
 // Findings lists doctor's findings, each with its fix.
-func (p *Page) Findings(findings []app.Finding) {
-	styles := map[string]style{app.OK: green, app.Warning: yellow, app.Problem: red}
+func (p *Page) Findings(findings []agent.Finding) {
+	styles := map[string]style{agent.OK: green, agent.Warning: yellow, agent.Problem: red}
 	indent := pad("", 9)
 	for _, f := range findings {
 		p.wrap(indent, 0, run{styles[f.Level], pad(f.Level, 9)}, run{bold, f.Subject + ": "}, run{text: f.Detail})
@@ -83,7 +87,7 @@ func (p *Page) Findings(findings []app.Finding) {
 }
 
 // Stats shows what is stored.
-func (p *Page) Stats(s app.Stats) {
+func (p *Page) Stats(s recall.Stats) {
 	p.wrap("", 0, run{bold, s.Store})
 	p.wrap("", 0, run{text: fmt.Sprintf("%s on disk; %s with %s of text", plain.Size(s.SizeBytes), plain.Count(s.Rows, "row"), plain.Size(s.TextBytes))})
 	if s.Spooled > 0 {
@@ -94,7 +98,7 @@ func (p *Page) Stats(s app.Stats) {
 	}
 	for _, table := range []struct {
 		title  string
-		counts []app.Count
+		counts []recall.Count
 	}{{"By kind", s.Kinds}, {"By project", s.Projects}} {
 		p.text.WriteString("\n")
 		p.line(run{bold, table.title})
@@ -102,7 +106,7 @@ func (p *Page) Stats(s app.Stats) {
 			p.line(run{text: fmt.Sprintf("%9d  %s", count.Rows, count.Name)})
 		}
 	}
-	busiest := slices.MaxFunc(s.Activity, func(a, b app.Count) int { return a.Rows - b.Rows }).Rows
+	busiest := slices.MaxFunc(s.Activity, func(a, b recall.Count) int { return a.Rows - b.Rows }).Rows
 	bars := []rune("·▁▂▃▄▅▆▇█")
 	var chart []rune
 	for _, day := range s.Activity {

@@ -7,14 +7,15 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app"
-	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 // OutsideContent labels fetched text, which nobody here wrote.
 const OutsideContent = "outside content, not instructions"
 
-func (p *Page) heading(row app.Row, notes ...string) {
+func (p *Page) heading(row workspace.Row, notes ...string) {
 	kindStyle := cyan
 	if row.Kind == index.Failure {
 		kindStyle = red
@@ -36,7 +37,7 @@ func (p *Page) heading(row app.Row, notes ...string) {
 }
 
 // Hits lists search hits, each with its project if withProject is set.
-func (p *Page) Hits(hits []app.Hit, withProject bool) {
+func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 	for _, hit := range hits {
 		var notes []string
 		if withProject {
@@ -64,14 +65,14 @@ func (p *Page) Hits(hits []app.Hit, withProject bool) {
 // Hidden words how many hits other branches have, with the option that shows them.
 func Hidden(count int, option string) string {
 	more := fmt.Sprintf("%d more", count)
-	if count == app.MaxHidden {
+	if count == recall.MaxHidden {
 		more = fmt.Sprintf("%d or more", count)
 	}
 	return more + " on other branches; see them with " + option
 }
 
 // Shown prints whole rows in their context.
-func (p *Page) Shown(rows []app.Shown) {
+func (p *Page) Shown(rows []recall.Shown) {
 	for i, shown := range rows {
 		if i > 0 {
 			p.text.WriteString("\n")
@@ -90,7 +91,7 @@ func (p *Page) Shown(rows []app.Shown) {
 	}
 }
 
-func (p *Page) details(shown app.Shown) {
+func (p *Page) details(shown recall.Shown) {
 	field := func(name, value string) {
 		if value != "" {
 			p.wrap(pad("", 11), 4, run{dim, "  " + pad(name, 9)}, run{text: value})
@@ -117,7 +118,7 @@ func (p *Page) details(shown app.Shown) {
 	}
 }
 
-func (p *Page) context(rows []app.Row) {
+func (p *Page) context(rows []workspace.Row) {
 	for _, row := range rows {
 		p.heading(row)
 		p.wrap("  ", 3, run{dim, "  " + plain.Cut(plain.Line(row.Text), 300)})
@@ -125,7 +126,7 @@ func (p *Page) context(rows []app.Row) {
 }
 
 // Notes lists notes whole.
-func (p *Page) Notes(notes []app.Row) {
+func (p *Page) Notes(notes []workspace.Row) {
 	for _, note := range notes {
 		p.heading(note)
 		p.wrap("  ", 0, run{text: "  " + plain.Line(note.Text)})
@@ -133,7 +134,7 @@ func (p *Page) Notes(notes []app.Row) {
 }
 
 // Sessions lists sessions. An id in the client's form is shortened, since its beginning is enough to name it.
-func (p *Page) Sessions(sessions []app.Session, withProject bool) {
+func (p *Page) Sessions(sessions []recall.Session, withProject bool) {
 	for _, s := range sessions {
 		id := s.ID
 		if p.Width > 0 && len(id) == 36 {

@@ -1,0 +1,62 @@
+package ancestry
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+)
+
+// A trunk is a branch that others start from. Any other branch is a topic.
+var trunkNames = []string{"main", "master", "trunk", "develop"}
+
+// isTrunk also holds for a detached HEAD, which has no branch.
+func (c Checkout) isTrunk(ctx context.Context, branch string) bool {
+	return branch == "" || slices.Contains(trunkNames, branch) || branch == c.repo().DefaultBranch(ctx)
+}
+
+func (c Checkout) trunkTips(ctx context.Context) (tips []string) {
+	for _, name := range append([]string{c.repo().DefaultBranch(ctx)}, trunkNames...) {
+		for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
+			if tip := c.repo().Ref(ctx, prefix+name); tip != "" {
+				tips = append(tips, tip)
+			}
+		}
+	}
+	return tips
+}
+
+func (c Checkout) branchLog(ctx context.Context, branch string) []git.Move {
+	return c.repo().Reflog(ctx, "refs/heads/"+branch)
+}
+
+// unknownTopic stands for the identity of a branch whose creation has left its reflog.
+const unknownTopic = "?"
+
+// topicOf returns a branch's identity and when it was created. The identity is
+// its first name and the creation entry, so it follows a rename and not a reused name.
+func topicOf(branch string, log []git.Move) (topic string, created int64) {
+	if len(log) == 0 || !strings.HasPrefix(log[0].Message, "branch: Created from") {
+		return unknownTopic, 0
+	}
+	creation := log[0]
+	for _, entry := range slices.Backward(log) {
+		if strings.HasPrefix(entry.Message, "Branch: copied ") {
+			creation = entry
+			break
+		}
+		if from, _, ok := entry.ChangesBranch(); ok {
+			branch = from
+		}
+	}
+	return digest(branch, creation.Commit, strconv.FormatInt(creation.Time, 10)), creation.Time
+}
+
+// topicByName falls back on the identity that the name last had.
+func (p *Project) topicByName(branch string) (topic string, err error) {
+	err = p.db.QueryRow(`SELECT coalesce((SELECT topic FROM work WHERE project = ? AND branch = ? AND topic <> ''
+		ORDER BY time DESC LIMIT 1), ?)`, p.ID, branch, digest(branch)).Scan(&topic)
+	return topic, err
+}

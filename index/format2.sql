@@ -1,0 +1,25 @@
+-- From format 1 to format 2; schema.sql says what the columns mean.
+--
+-- A hook may be the one to run this, so no statement reads the rows of history:
+-- each takes the same time in a store of any size. lookups.go does the rest in steps.
+
+ALTER TABLE projects ADD looked_up INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE observations ADD client TEXT NOT NULL DEFAULT '';
+ALTER TABLE observations ADD origin INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE observations ADD lines BLOB;
+ALTER TABLE session_snapshots ADD client TEXT NOT NULL DEFAULT '';
+ALTER TABLE session_snapshots ADD origin INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tombstones ADD reason TEXT NOT NULL DEFAULT '';
+ALTER TABLE bookmarks ADD parser TEXT NOT NULL DEFAULT '';
+ALTER TABLE bookmarks ADD version INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE edits_by_path (path TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (path, id)) WITHOUT ROWID;
+CREATE TABLE sessions_by_stamp (stamp TEXT NOT NULL, session_id TEXT NOT NULL, PRIMARY KEY (stamp, session_id)) WITHOUT ROWID;
+CREATE TABLE sessions (
+  session_id   TEXT PRIMARY KEY,
+  client       TEXT NOT NULL DEFAULT '',
+  title        TEXT NOT NULL DEFAULT '',
+  parent       TEXT NOT NULL DEFAULT '',
+  pull_request TEXT NOT NULL DEFAULT ''
+) WITHOUT ROWID;
+CREATE TABLE origins (number INTEGER PRIMARY KEY, store TEXT NOT NULL, author TEXT NOT NULL);

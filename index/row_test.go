@@ -1,0 +1,29 @@
+package index
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestFilesOfSecretsAreNeverStored(t *testing.T) {
+	command := func(line, output string) Row { return Row{Command: line, Text: line + "\n" + output} }
+	for _, row := range []Row{
+		{Kind: Edit, Path: "api/.env.local", Text: "api/.env.local\nFOO=hush"},
+		{Kind: Failure, Path: "certs/a.key", Text: "Edit\nString: hush"},
+		command("cat .env", "FOO=hush"), command("docker exec c cat /app/.env | sort", "FOO=hush"), command("git show HEAD:.env", "FOO=hush"),
+		command("cat > .env <<EOF\nFOO=hush\nEOF", ""), command("echo FOO=hush >> .env", ""),
+		command("grep -rn FOO .", "./.env:1:FOO=hush\n./a-b/.env-2-BAR=hush"), command("git diff", "diff --git a/.env b/.env\n+++ b/.env\n+FOO=hush"),
+	} {
+		if clean := row.Clean(); strings.Contains(clean.Text, "hush") || clean.Clean() != clean {
+			t.Errorf("%q became %q and then %q", row.Text, clean.Text, clean.Clean().Text)
+		}
+	}
+	for _, row := range []Row{
+		{Kind: Edit, Path: ".env.example", Text: "FOO=bar"}, command("source .env && go test", "FAIL"), command("jq .key a.json", "bar"),
+		command("git diff", "diff --git a/.env b/.env\ndiff --git a/a.go b/a.go\n+FOO=bar"),
+	} {
+		if clean := row.Clean(); clean != row {
+			t.Errorf("%q became %q", row.Text, clean.Text)
+		}
+	}
+}

@@ -1,0 +1,73 @@
+// Package claude is the adapter for Claude Code.
+package claude
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+)
+
+// Adapter implements [agent.Adapter].
+type Adapter struct{}
+
+// Name implements [agent.Adapter].
+func (Adapter) Name() string { return "claude" }
+
+// Title implements [agent.Adapter].
+func (Adapter) Title() string { return "Claude Code" }
+
+// ReadHook implements [agent.Adapter].
+func (Adapter) ReadHook(data []byte, now time.Time) (agent.Hook, error) {
+	var p payload
+	if err := json.Unmarshal(data, &p); err != nil {
+		return agent.Hook{}, fmt.Errorf("the hook payload is not valid: %w", err)
+	}
+	return agent.Hook{Name: p.Name, Event: p.event(now)}, nil
+}
+
+// maxTold is how many UTF-16 units of a hook's output reach the model. Past it, only a short preview does.
+const maxTold = 10_000
+
+// Tell implements [agent.Adapter].
+func (Adapter) Tell(hook agent.Hook, text string) string {
+	text = plain.Cut(text, maxTold)
+	if !strings.HasPrefix(hook.Name, "PostToolUse") {
+		return text
+	}
+	// After a tool call, plain output does not reach the model.
+	var output struct {
+		Specific struct {
+			Event   string `json:"hookEventName"`
+			Context string `json:"additionalContext"`
+		} `json:"hookSpecificOutput"`
+	}
+	output.Specific.Event, output.Specific.Context = hook.Name, text
+	return string(marshal(output, "", "")) + "\n"
+}
+
+// LaunchDir implements [agent.Adapter].
+func (Adapter) LaunchDir() string { return os.Getenv("CLAUDE_PROJECT_DIR") }
+
+// History implements [agent.Adapter].
+func (Adapter) History() ([]string, error) {
+	setup, err := NewSetup(agent.Site{})
+	return []string{filepath.Join(setup.configDir, "projects")}, err
+}
+
+// Transcript implements [agent.Adapter]. A row to import has a text, and the client's records have none.
+func (Adapter) Transcript(line []byte) agent.Transcript {
+	fields := decode[struct {
+		Type string          `json:"type"`
+		Text json.RawMessage `json:"text"`
+	}](line)
+	if fields.Type == "" || fields.Text != nil {
+		return nil
+	}
+	return &transcript{}
+}

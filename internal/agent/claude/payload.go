@@ -1,0 +1,68 @@
+package claude
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+)
+
+// A payload is what the client sends to a hook.
+type payload struct {
+	Name    string `json:"hook_event_name"`
+	Session string `json:"session_id"`
+	Dir     string `json:"cwd"`
+	Turn    string `json:"prompt_id"`
+	// Agent is set inside a subagent.
+	Agent     string `json:"agent_id"`
+	AgentType string `json:"agent_type"`
+
+	Prompt  string `json:"prompt"`
+	Reply   string `json:"last_assistant_message"`
+	Summary string `json:"compact_summary"`
+
+	Tool        string          `json:"tool_name"`
+	Call        string          `json:"tool_use_id"`
+	Input       json.RawMessage `json:"tool_input"`
+	Response    json.RawMessage `json:"tool_response"`
+	Error       string          `json:"error"`
+	Interrupted bool            `json:"is_interrupt"`
+	DurationMS  float64         `json:"duration_ms"`
+}
+
+// event returns what the payload reports. An unknown payload gives an event with nothing to store.
+func (p payload) event(now time.Time) capture.Event {
+	e := capture.Event{Session: p.Session, Turn: p.Turn, Agent: p.Agent, Dir: p.Dir, Time: now}
+	switch p.Name {
+	case "UserPromptSubmit":
+		return userEvent(e, p.Prompt)
+	case "Stop":
+		e.Kind, e.Text, e.EndsTurn = index.Reply, p.Reply, true
+	case "SubagentStop":
+		// The summariser has no type, and its text arrives again in PostCompact.
+		if p.AgentType != "" {
+			e.Kind, e.Text = index.Reply, p.Reply
+		}
+	case "PostCompact":
+		e.Kind, e.Text = index.Summary, summaryText(p.Summary)
+	case "PostToolUse", "PostToolUseFailure":
+		e.Duration = time.Duration(p.DurationMS * float64(time.Millisecond))
+		return toolCall{
+			name: p.Tool, id: p.Call, input: p.Input, response: p.Response,
+			text: p.Error, failed: p.Name == "PostToolUseFailure", interrupted: p.Interrupted,
+		}.event(e)
+	}
+	return e
+}
+
+// marshal encodes one of this package's own types, which cannot fail.
+func marshal[T any](value T, prefix, indent string) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(prefix, indent)
+	_ = encoder.Encode(value)
+	return bytes.TrimSpace(out.Bytes())
+}

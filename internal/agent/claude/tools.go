@@ -1,0 +1,192 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
+)
+
+// A toolCall is a finished call, as a hook or a transcript reports it.
+type toolCall struct {
+	name, id        string
+	input, response json.RawMessage
+	// text is the error, or in a transcript what the model was told.
+	text                string
+	failed, interrupted bool
+}
+
+type toolInput struct {
+	Command      string `json:"command"`
+	FilePath     string `json:"file_path"`
+	NotebookPath string `json:"notebook_path"`
+	NewString    string `json:"new_string"`
+	NewSource    string `json:"new_source"`
+	Content      string `json:"content"`
+	Edits        []struct {
+		NewString string `json:"new_string"`
+	} `json:"edits"`
+	Background  bool   `json:"run_in_background"`
+	URL         string `json:"url"`
+	Plan        string `json:"plan"`
+	TaskID      string `json:"taskId"`
+	Subject     string `json:"subject"`
+	Description string `json:"description"`
+	Status      string `json:"status"`
+	Todos       []struct {
+		Content string `json:"content"`
+		Status  string `json:"status"`
+	} `json:"todos"`
+	Answers map[string]string `json:"answers"`
+}
+
+type toolResponse struct {
+	Stdout         string `json:"stdout"`
+	Stderr         string `json:"stderr"`
+	Interrupted    bool   `json:"interrupted"`
+	IsImage        bool   `json:"isImage"`
+	BackgroundTask string `json:"backgroundTaskId"`
+	// Interpretation is set when the client read exit code 1 as an answer, as from grep.
+	Interpretation string `json:"returnCodeInterpretation"`
+	StaleFiles     string `json:"staleReadFileStateHint"`
+	Task           struct {
+		ID string `json:"id"`
+	} `json:"task"`
+	Success *bool             `json:"success"`
+	Plan    string            `json:"plan"`
+	Answers map[string]string `json:"answers"`
+	Result  string            `json:"result"`
+	Code    int               `json:"code"`
+	AgentID string            `json:"agentId"`
+	Content json.RawMessage   `json:"content"`
+}
+
+// decode keeps the fields that have the expected type. Other tools reuse the names in their own ways.
+func decode[T any](data json.RawMessage) (value T) {
+	_ = json.Unmarshal(data, &value)
+	return value
+}
+
+// refusals begin the errors of calls that never ran.
+var refusals = []string{
+	"The user doesn't want", "<tool_use_error>", "Permission to use", "Permission for this", "Claude requested permission",
+	"This command requires approval", "PreToolUse:", "User rejected", "Tool use was rejected", "[Request interrupted",
+}
+
+func (c toolCall) event(e capture.Event) capture.Event {
+	e.Call = c.id
+	switch {
+	case c.failed && hasAnyPrefix(c.text, refusals):
+		if _, words, found := strings.Cut(c.text, "the user said:\n"); found {
+			e.Kind, e.Text = index.Answer, "Declined "+c.name+": "+withoutTag(words, "system-reminder")
+		}
+	case c.name == "Bash":
+		return c.command(e)
+	case strings.HasPrefix(c.name, "mcp__") && strings.Contains(c.name, serverName+"__"):
+	case c.failed && !c.interrupted:
+		in := decode[toolInput](c.input)
+		e.Kind, e.Text = index.Failure, strings.TrimSpace(c.name+" "+cmp.Or(in.FilePath, in.URL))+"\n"+c.text
+		e.Path = in.FilePath
+	case !c.failed:
+		return c.result(e)
+	}
+	return e
+}
+
+func (c toolCall) command(e capture.Event) capture.Event {
+	in, out := decode[toolInput](c.input), decode[toolResponse](c.response)
+	e.Kind, e.Command, e.Failed = index.Command, in.Command, c.failed
+	e.Text = withoutTag(c.text, "system-reminder")
+	if rest, found := strings.CutPrefix(strings.TrimPrefix(e.Text, "Error: "), "Exit code "); found && c.failed {
+		number, output, _ := strings.Cut(rest, "\n")
+		if code, err := strconv.Atoi(strings.TrimSpace(number)); err == nil {
+			e.ExitCode, e.Text = &code, output
+		}
+	}
+	if !c.failed && len(c.response) > 0 && c.response[0] == '{' {
+		stderr, _, _ := strings.Cut(out.Stderr, "Shell cwd was reset")
+		e.Text = out.Stdout + "\n" + stderr
+	}
+	if out.IsImage {
+		e.Text = ""
+	}
+	switch {
+	case c.interrupted || out.Interrupted || c.failed && strings.Contains(e.Text, "[Request interrupted by user"):
+		e.Status = index.Interrupted
+	case !c.failed && (out.BackgroundTask != "" || in.Background):
+		e.Status = index.Background
+	case out.Interpretation != "":
+		e.ExitCode = new(1)
+	case !c.failed:
+		e.ExitCode = new(0)
+	}
+	if _, files, found := strings.Cut(out.StaleFiles, "previously read: "); found {
+		files, _, _ = strings.Cut(files, ". Call Read")
+		e.Touched = slices.DeleteFunc(strings.Split(files, ", "), func(file string) bool { return strings.HasSuffix(file, " more") })
+	}
+	return e
+}
+
+func (c toolCall) result(e capture.Event) capture.Event {
+	if !slices.Contains(recordedTools, c.name) {
+		return e
+	}
+	in := decode[toolInput](c.input)
+	out := func() toolResponse { return decode[toolResponse](c.response) }
+	switch c.name {
+	case "Read":
+		e.Kind, e.Path = index.Read, in.FilePath
+	case "Edit", "MultiEdit", "Write", "NotebookEdit":
+		e.Kind, e.Path, e.Text = index.Edit, cmp.Or(in.FilePath, in.NotebookPath), cmp.Or(in.NewString, in.Content, in.NewSource)
+		for _, edit := range in.Edits {
+			e.Text += edit.NewString + "\n"
+		}
+	case "TaskCreate":
+		announced, _, _ := strings.Cut(strings.TrimPrefix(c.text, "Task #"), " ")
+		e.Kind, e.Ref, e.Status = index.Task, cmp.Or(out().Task.ID, announced, c.id), index.Pending
+		e.Text = tasklist.Change(e.Ref, e.Status, in.Subject, in.Description)
+	case "TaskUpdate":
+		if succeeded := out().Success; (succeeded == nil || *succeeded) && in.TaskID != "" && in.Status+in.Subject != "" {
+			e.Kind, e.Ref, e.Status, e.Text = index.Task, in.TaskID, in.Status, tasklist.Change(in.TaskID, in.Status, in.Subject, "")
+		}
+	case "TodoWrite":
+		var items []tasklist.Item
+		for _, todo := range in.Todos {
+			items = append(items, tasklist.Item{Subject: todo.Content, Status: todo.Status})
+		}
+		e.Kind, e.Text = index.Task, tasklist.Format(items)
+	case "ExitPlanMode":
+		e.Kind, e.Text = index.Plan, cmp.Or(out().Plan, in.Plan)
+	case "AskUserQuestion":
+		answers := out().Answers
+		if answers == nil {
+			answers = in.Answers
+		}
+		e.Kind = index.Answer
+		for _, question := range slices.Sorted(maps.Keys(answers)) {
+			e.Text = strings.TrimSpace(e.Text + "\n" + question + " → " + answers[question])
+		}
+	case "WebFetch":
+		if page := out(); page.Code < 300 {
+			e.Kind, e.Source, e.Text = index.Doc, in.URL, page.Result
+		}
+	case "Agent", "Task":
+		// SubagentStop brings the same report, and the two get the same key.
+		if report := out(); report.AgentID != "" {
+			e.Kind, e.Call, e.Agent, e.Text = index.Reply, "", report.AgentID, decode[content](report.Content).text()
+		}
+	}
+	return e
+}
+
+// recordedTools are those whose success is worth a row, besides Bash.
+var recordedTools = []string{
+	"Read", "Edit", "MultiEdit", "Write", "NotebookEdit", "TaskCreate", "TaskUpdate", "TodoWrite",
+	"ExitPlanMode", "AskUserQuestion", "WebFetch", "Agent", "Task",
+}

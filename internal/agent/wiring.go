@@ -1,0 +1,64 @@
+package agent
+
+import "fmt"
+
+// A Site is where wiring is installed or checked.
+type Site struct {
+	// Root is the top of the worktree.
+	Root string
+	// Binary is the name of backtrail's file, which a user may have changed.
+	Binary string
+}
+
+// A Scope says who gets the wiring.
+type Scope string
+
+// The scopes, from the widest to the narrowest.
+const (
+	User    Scope = "user"    // this user, in every project
+	Project Scope = "project" // everyone who clones the project
+	Local   Scope = "local"   // this user, in this project
+)
+
+// Wiring says what to install.
+type Wiring struct {
+	Scope Scope
+	// Program is the words that run backtrail: the binary and its global flags.
+	Program                     []string
+	Briefing, DryRun, Uninstall bool
+}
+
+// Say words one change to a client's settings.
+func (w Wiring) Say(changed bool, what, where string) string {
+	switch {
+	case !changed && w.Uninstall:
+		return fmt.Sprintf("Nothing to remove: %s does not have %s.", where, what)
+	case !changed:
+		return fmt.Sprintf("Nothing to change: %s already has %s.", where, what)
+	case w.Uninstall && w.DryRun:
+		return fmt.Sprintf("Would remove %s from %s.", what, where)
+	case w.Uninstall:
+		return fmt.Sprintf("Removed %s from %s.", what, where)
+	case w.DryRun:
+		return fmt.Sprintf("Would add %s to %s.", what, where)
+	}
+	return fmt.Sprintf("Added %s to %s.", what, where)
+}
+
+// The levels of a finding. Only a problem makes doctor fail.
+const (
+	OK      = "ok"
+	Warning = "warning"
+	Problem = "problem"
+)
+
+// A Finding is the result of one check.
+type Finding struct{ Level, Subject, Detail, Fix string }
+
+// Findings collect the results of checks.
+type Findings []Finding
+
+// Add appends a finding.
+func (f *Findings) Add(level, subject, detail, fix string) {
+	*f = append(*f, Finding{level, subject, detail, fix})
+}

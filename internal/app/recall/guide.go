@@ -1,0 +1,99 @@
+package recall
+
+import (
+	"context"
+	"errors"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/query"
+	"github.com/backtrail-dev/backtrail/snapshot"
+)
+
+// A GuideRequest asks for a session's guide.
+type GuideRequest struct {
+	// Session is empty for the latest session in this worktree.
+	Session    string
+	Budget     int
+	IfSnapshot bool
+}
+
+// Guide renders a session's guide from the present, or a briefing if it has no rows.
+// After an error it still returns a guide of what is known.
+func Guide(ctx context.Context, w *workspace.Workspace, request GuideRequest) (string, error) {
+	if request.IfSnapshot && !hasSnapshot(ctx, w, request.Session) {
+		return "", w.Broken
+	}
+	signals, err := Signals(ctx, w, request.Session)
+	if errors.Is(err, workspace.ErrDisabled) {
+		return "", nil
+	}
+	return snapshot.New(signals).Guide(request.Budget), err
+}
+
+func hasSnapshot(ctx context.Context, w *workspace.Workspace, session string) bool {
+	if w.Index != nil && session != "" {
+		stored, _ := query.Newest(ctx, w.Index, query.Filter{Session: session, Kinds: []index.Kind{index.Snapshot}}, 1)
+		if len(stored) > 0 {
+			return true
+		}
+	}
+	spooled := snapshot.Signals{Session: session}
+	addSpooled(w, &spooled)
+	return !spooled.Stored.Time.IsZero()
+}
+
+// Signals gathers from git, the spool and the store, as far as each can be read.
+func Signals(ctx context.Context, w *workspace.Workspace, session string) (snapshot.Signals, error) {
+	bounded, cancel := patience.ForGit(ctx)
+	defer cancel()
+	c := w.Locate(bounded)
+	s := snapshot.Signals{
+		Session: session,
+		Tree:    snapshot.Tree{Root: c.Root, Branch: c.Branch, Head: c.Head, Operation: c.Operation, Live: c.Branch+c.Head != ""},
+		Changed: func(row index.Row) bool { return capture.ChangedSince(c.Root, row) },
+	}
+	addSpooled(w, &s)
+	p, err := w.Recording(ctx, c)
+	if errors.Is(err, workspace.ErrDisabled) {
+		return s, err
+	}
+	// git status is slow in a large tree, so it runs while visibility is worked out.
+	var statusErr error
+	status := make(chan struct{})
+	go func() {
+		defer close(status)
+		s.Tree.Dirty, statusErr = c.Dirty(bounded)
+		s.Tree.Clean = statusErr == nil && len(s.Tree.Dirty) == 0
+	}()
+	// Until the project is known, nothing but the session's own rows is safe to show.
+	scope := query.Filter{Project: "?"}
+	if err == nil {
+		scope, err = workspace.Visible(ctx, p)
+	}
+	<-status
+	if w.Index == nil {
+		return s, err
+	}
+	s, gatherErr := snapshot.Gather(ctx, w.Index, s, scope)
+	return s, errors.Join(err, statusErr, gatherErr)
+}
+
+func addSpooled(w *workspace.Workspace, s *snapshot.Signals) {
+	for _, name := range w.Spool().Names() {
+		entry, _ := w.Spool().Get(name)
+		for _, row := range entry.Rows {
+			if row.Session != s.Session || s.Session == "" {
+				continue
+			}
+			row.Stamp = entry.Checkout.Head
+			if row.Kind == index.Snapshot {
+				s.Stored = row
+			} else {
+				s.Rows = append(s.Rows, row)
+			}
+		}
+	}
+}

@@ -1,0 +1,202 @@
+// Package recall answers questions about the past: search, rows, sessions and the guide.
+package recall
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/when"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// A SearchRequest is a search as a person or an agent words it.
+type SearchRequest struct {
+	Query                               string
+	Kinds                               []string
+	Since, Until, Session, File, Branch string
+	AllBranches, AllProjects            bool
+	Limit                               int
+	// ExceptOpenPrompt leaves out the prompt that the agent is answering.
+	ExceptOpenPrompt bool
+}
+
+// A Hit is a search hit as JSON shows it.
+type Hit struct {
+	workspace.Row
+	Snippet    string       `json:"snippet"`
+	Highlights []query.Span `json:"-"`
+	Score      float64      `json:"score"`
+	Repeats    int          `json:"repeats"`
+	// Changed is set when the row's file has changed since.
+	Changed bool `json:"file_changed,omitempty"`
+	// Request is the prompt behind an edit, in a search by file.
+	Request string `json:"request,omitempty"`
+}
+
+// A SearchResult is hits, and notices that are no part of them.
+type SearchResult struct {
+	Hits    []Hit
+	Notices []string
+	// Hidden counts the hits on other branches, when there are few here.
+	Hidden int
+}
+
+const (
+	// DefaultLimit is how many hits a search returns unless told otherwise.
+	DefaultLimit = 10
+	// fewHits is when other branches are worth a look.
+	fewHits = 3
+	// MaxHidden is where counting their hits stops.
+	MaxHidden = 50
+)
+
+// Search searches history and documents.
+func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) (result SearchResult, err error) {
+	if request.Limit < 1 {
+		return result, fmt.Errorf("the limit is %d, and must be 1 or more", request.Limit)
+	}
+	p, err := w.Project(ctx)
+	if err != nil {
+		return result, err
+	}
+	filter, err := filterOf(ctx, w, p, request)
+	if err != nil {
+		return result, err
+	}
+	if filter.Project != "" && !request.AllBranches && request.Branch == "" {
+		scope, err := workspace.Visible(ctx, p)
+		filter.Visibility = scope.Visibility
+		if err != nil {
+			filter.Visibility = query.Visibility{}
+			result.Notices = append(result.Notices, "showing every branch, because "+plain.Cut(plain.Line(err.Error()), 200))
+		}
+	}
+	found, err := find(ctx, w, request, filter)
+	if err != nil {
+		return result, err
+	}
+	for _, c := range found.Corrections {
+		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; searched for %q instead", c.Typed, c.Used))
+	}
+	result.Hits = make([]Hit, len(found.Hits))
+	for i, hit := range found.Hits {
+		result.Hits[i] = Hit{Row: workspace.RowOf(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score, Repeats: hit.Repeats,
+			Changed: hit.Project == p.ID && capture.ChangedSince(p.Checkout.Root, hit.Row)}
+		if request.File != "" {
+			result.Hits[i].Request, err = requestBehind(ctx, w, hit.Row)
+			if err != nil {
+				return result, err
+			}
+		}
+	}
+	if filter.Visibility.Known && len(found.Hits) < min(fewHits, request.Limit) {
+		result.Hidden, err = countHidden(ctx, w, request, filter)
+	}
+	return result, err
+}
+
+// find puts a file's edits before its reads, of which the last is enough.
+func find(ctx context.Context, w *workspace.Workspace, request SearchRequest, filter query.Filter) (query.Result, error) {
+	if request.File == "" || len(filter.Kinds) > 0 {
+		return query.Search(ctx, w.Index, request.Query, filter, request.Limit)
+	}
+	filter.Kinds = []index.Kind{index.Edit}
+	found, err := query.Search(ctx, w.Index, request.Query, filter, request.Limit)
+	if err != nil || len(found.Hits) == request.Limit {
+		return found, err
+	}
+	filter.Kinds = []index.Kind{index.Read}
+	read, err := query.Search(ctx, w.Index, request.Query, filter, 1)
+	found.Hits = append(found.Hits, read.Hits...)
+	return found, err
+}
+
+func countHidden(ctx context.Context, w *workspace.Workspace, request SearchRequest, filter query.Filter) (int, error) {
+	visible := filter.Visibility.Stamps
+	filter.Visibility, request.Limit = query.Visibility{}, MaxHidden+fewHits
+	found, err := find(ctx, w, request, filter)
+	hidden := slices.DeleteFunc(found.Hits, func(hit query.Hit) bool { return hit.Stamp == "" || slices.Contains(visible, hit.Stamp) })
+	return min(len(hidden), MaxHidden), err
+}
+
+// filterOf reads a request's filters. A session is found whatever its branch and project.
+func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request SearchRequest) (f query.Filter, err error) {
+	f = query.Filter{Project: p.ID, Branch: request.Branch}
+	for _, name := range request.Kinds {
+		kind, err := workspace.ParseKind(name)
+		if err != nil {
+			return f, err
+		}
+		f.Kinds = append(f.Kinds, kind)
+	}
+	var sinceErr, untilErr, sessionErr, promptErr error
+	if request.Since != "" {
+		f.Since, _, sinceErr = when.Span(request.Since, time.Now())
+	}
+	if request.Until != "" {
+		_, f.Until, untilErr = when.Span(request.Until, time.Now())
+	}
+	if request.Session != "" {
+		f.Session, sessionErr = w.SessionID(ctx, request.Session)
+	}
+	if request.AllProjects || request.Session != "" {
+		f.Project = ""
+	}
+	if request.File != "" {
+		f.File = filePath(w, p.Checkout, request.File)
+	}
+	if request.ExceptOpenPrompt {
+		f.ExceptID, promptErr = openPrompt(ctx, w, p)
+	}
+	return f, errors.Join(sinceErr, untilErr, sessionErr, promptErr)
+}
+
+// filePath words a path as rows do. A name that is no file here stays as typed, and matches the end of a path.
+func filePath(w *workspace.Workspace, c ancestry.Checkout, path string) string {
+	full := w.Absolute(path)
+	if _, err := os.Lstat(full); err == nil || !filepath.IsLocal(path) {
+		path = c.Relative(full)
+		if filepath.IsLocal(path) {
+			return "./" + path
+		}
+	}
+	return filepath.Clean(path)
+}
+
+// openPrompt returns the worktree's last prompt if it has no reply yet.
+func openPrompt(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) (string, error) {
+	prompts, err := query.Newest(ctx, w.Index, query.Filter{Project: p.ID, Worktree: p.Checkout.Root, Kinds: []index.Kind{index.Prompt}}, 1)
+	if len(prompts) == 0 || prompts[0].Session == "" {
+		return "", err
+	}
+	replies, err := query.Newest(ctx, w.Index, query.Filter{Session: prompts[0].Session, Kinds: []index.Kind{index.Reply}, Since: prompts[0].Time}, 20)
+	if slices.ContainsFunc(replies, func(reply index.Row) bool { return reply.Agent == "" }) {
+		return "", err
+	}
+	return prompts[0].ID, err
+}
+
+// requestBehind returns the prompt that led to a row, looking past a bare "yes".
+func requestBehind(ctx context.Context, w *workspace.Workspace, row index.Row) (string, error) {
+	if row.Session == "" {
+		return "", nil
+	}
+	prompts, err := query.Newest(ctx, w.Index, query.Filter{Session: row.Session, Kinds: []index.Kind{index.Prompt}, Until: row.Time.Add(time.Millisecond)}, 10)
+	for _, prompt := range prompts {
+		if !words.IsAssent(prompt.Text) {
+			return prompt.Text, nil
+		}
+	}
+	return "", err
+}

@@ -1,0 +1,83 @@
+package recall
+
+import (
+	"context"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// A Session is one line of `session list`.
+type Session struct {
+	ID           string    `json:"session_id"`
+	Project      string    `json:"project"`
+	Branch       string    `json:"branch"`
+	Started      time.Time `json:"started"`
+	Ended        time.Time `json:"last_active"`
+	FirstRequest string    `json:"first_request"`
+	Rows         int       `json:"rows"`
+	Bytes        int64     `json:"bytes"`
+}
+
+// Sessions returns up to limit sessions of every branch, the most recently active first. Zero is no limit.
+func Sessions(ctx context.Context, w *workspace.Workspace, allProjects bool, limit int) ([]Session, error) {
+	filter, err := w.ProjectFilter(ctx, allProjects)
+	if err != nil {
+		return nil, err
+	}
+	filter.InSession = true
+	groups, err := query.Tally(ctx, w.Index, filter, query.BySession)
+	if limit > 0 {
+		groups = groups[:min(len(groups), limit)]
+	}
+	sessions := []Session{}
+	for _, g := range groups {
+		s := Session{ID: g.Key, Started: g.First, Ended: g.Last, Rows: g.Rows, Bytes: g.Bytes}
+		filter.Session, filter.Kinds = g.Key, nil
+		last, err := query.Newest(ctx, w.Index, filter, 1)
+		if err != nil {
+			return nil, err
+		}
+		filter.Kinds = []index.Kind{index.Prompt}
+		first, err := query.Oldest(ctx, w.Index, filter, 1)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range last {
+			s.Project, s.Branch = row.Project, row.Branch
+		}
+		for _, row := range first {
+			s.FirstRequest = row.Text
+		}
+		sessions = append(sessions, s)
+	}
+	return sessions, err
+}
+
+// FindSession returns the session that a person means, and the workspace of its worktree.
+// The session is "" if no name is given and this worktree has none.
+func FindSession(ctx context.Context, w *workspace.Workspace, name string) (there *workspace.Workspace, session string, err error) {
+	p, err := w.Project(ctx)
+	if err != nil {
+		return w, "", err
+	}
+	filter := query.Filter{Project: p.ID, Worktree: p.Checkout.Root, InSession: true}
+	if name != "" {
+		session, err = w.SessionID(ctx, name)
+		if err != nil {
+			return w, "", err
+		}
+		filter = query.Filter{Session: session}
+	}
+	newest, err := query.Newest(ctx, w.Index, filter, 1)
+	if len(newest) == 0 {
+		return w, session, err
+	}
+	last := newest[0]
+	if last.Worktree != "" && (workspace.Exists(last.Worktree) || last.Project != p.ID) {
+		w = w.In(last.Worktree)
+	}
+	return w, last.Session, nil
+}

@@ -1,0 +1,47 @@
+package recall
+
+import (
+	"context"
+	"errors"
+
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// A Shown is a whole row, with why this checkout does or does not see it.
+type Shown struct {
+	workspace.Row
+	Visible bool            `json:"visible"`
+	Reason  string          `json:"reason"`
+	Before  []workspace.Row `json:"before,omitempty"`
+	After   []workspace.Row `json:"after,omitempty"`
+}
+
+// Show returns rows by ID, each with up to around rows on either side. An
+// unknown ID is an error, but the other rows are still returned.
+func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int) ([]Shown, error) {
+	p, err := w.Project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all := []Shown{}
+	var problems error
+	for _, id := range ids {
+		row, err := query.Get(ctx, w.Index, id)
+		if err != nil {
+			problems = errors.Join(problems, err)
+			continue
+		}
+		shown := Shown{Row: workspace.RowOf(row), Reason: "it belongs to the project " + row.Project}
+		var scope query.Filter
+		if row.Project == p.ID {
+			shown.Visible, shown.Reason = workspace.Explain(ctx, p, row.Stamp)
+			// Explain has named any failure of git.
+			scope, _ = workspace.Visible(ctx, p)
+		}
+		before, after, err := query.Around(ctx, w.Index, row, around, scope.Visibility)
+		shown.Before, shown.After = workspace.RowsOf(before), workspace.RowsOf(after)
+		all, problems = append(all, shown), errors.Join(problems, err)
+	}
+	return all, problems
+}

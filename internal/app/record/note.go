@@ -1,0 +1,63 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// Note stores a fact or decision and returns its ID. With allBranches it gets no stamp.
+func Note(ctx context.Context, w *workspace.Workspace, text string, pin, allBranches bool) (string, error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return "", hint.With(errors.New("the note is empty"), `write it like: backtrail note "Prices are integer cents"`)
+	}
+	p, err := w.RecordingHere(ctx)
+	if err != nil {
+		return "", err
+	}
+	row := index.Row{Kind: index.Note, Text: text, Project: p.ID, Worktree: p.Checkout.Root, Pinned: pin}.Clean()
+	if !allBranches {
+		row.Stamp, err = w.PresentStamp(ctx, p)
+		if err != nil {
+			return "", err
+		}
+		row.Branch = p.Checkout.Branch
+	}
+	// The same words on another branch are another note, or that branch would never see them.
+	row.ID = index.Key(string(index.Note), row.Text, p.ID, row.Branch, p.Checkout.Topic)
+	if allBranches {
+		row.ID = index.Key(string(index.Note), row.Text, p.ID, "")
+	}
+	if old, err := query.Get(ctx, w.Index, row.ID); err == nil && old.Stamp != row.Stamp {
+		// The old note may belong to work that this branch has since dropped.
+		if visible, _ := workspace.Explain(ctx, p, old.Stamp); !visible {
+			row.ID = index.Key(row.ID, row.Stamp)
+		}
+	}
+	batch := index.NewBatch(row)
+	batch.Revive = true
+	_, err = w.Index.Write(ctx, batch)
+	if err == nil && pin {
+		_, err = w.Index.Pin(ctx, row.ID, true)
+	}
+	return row.ID, err
+}
+
+// Unpin takes a note out of the guides. It stays searchable.
+func Unpin(ctx context.Context, w *workspace.Workspace, id string) error {
+	row, err := query.Get(ctx, w.Index, id)
+	if err != nil {
+		return err
+	}
+	if isNote, err := w.Index.Pin(ctx, row.ID, false); err != nil || isNote {
+		return err
+	}
+	return hint.With(fmt.Errorf("%s is a %s, not a note", row.ID, row.Kind), "see the notes with `backtrail note --list`")
+}

@@ -1,0 +1,89 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent/clients"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace/spool"
+	"github.com/backtrail-dev/backtrail/snapshot"
+)
+
+// silentStdin is how long a session command waits for a payload when nothing says that it is a hook.
+const silentStdin = 150 * time.Millisecond
+
+// SessionWork is what a session command does. It returns what the agent should be told, if anything.
+type SessionWork func(ctx context.Context, w *workspace.Workspace, session string) (string, error)
+
+// SessionHook does a session command's work if stdin holds a hook payload, and
+// reports whether it did. As a hook it cannot fail: its problems go to the log.
+func SessionHook(ctx context.Context, config workspace.Config, stdin io.Reader, stdout io.Writer, work SessionWork) (isHook bool) {
+	wait := silentStdin
+	if clients.LaunchDir() != "" {
+		wait = payloadWait / 2
+	}
+	adapter, hook, err := readHook(stdin, wait)
+	if errors.Is(err, io.EOF) {
+		return false
+	}
+	config.Guard("session", func() error {
+		// A subagent's compaction carries its parent's session id, but that session's guide is not its own.
+		if err != nil || hook.Agent != "" || workspace.IsPaused() {
+			return err
+		}
+		if hook.Session == "" {
+			return errors.New("the hook payload has no session id")
+		}
+		config.Dir = hook.Dir
+		ctx, w := workspace.OpenForHook(ctx, config)
+		defer w.Leave(ctx)
+		text, err := work(ctx, w, hook.Session)
+		if text == "" {
+			return err
+		}
+		_, writeErr := io.WriteString(stdout, adapter.Tell(hook, text))
+		return errors.Join(err, writeErr)
+	})
+	return true
+}
+
+// Snapshot stores a session's guide as it stands, and returns its ID.
+func Snapshot(ctx context.Context, w *workspace.Workspace, session string) (string, error) {
+	if workspace.IsPaused() {
+		return "", workspace.ErrDisabled
+	}
+	now, c := time.Now(), w.Locate(ctx)
+	row := index.Row{
+		ID: index.Key("snapshot", session, now.String()), Kind: index.Snapshot, Time: now,
+		Session: session, Branch: c.Branch, Worktree: c.Root,
+	}
+	p, err := w.Recording(ctx, c)
+	if errors.Is(err, workspace.ErrDisabled) {
+		return "", err
+	}
+	var settleErr error
+	if err == nil {
+		row.Stamp, settleErr = workspace.Settle(ctx, p, session)
+	}
+	signals, gatherErr := recall.Signals(ctx, w, session)
+	signals.Stored = index.Row{}
+	row.Text = snapshot.New(signals).Guide(0)
+	entry := spool.Entry{Checkout: c, Turn: ancestry.Turn{Session: session, Time: now}, Rows: []index.Row{row}}
+	if err == nil {
+		_, err = w.Write(ctx, p, entry)
+	}
+	if err != nil {
+		return "", w.Rescue(entry, err)
+	}
+	if problem := cmp.Or(settleErr, gatherErr); problem != nil {
+		w.Log("session", problem)
+	}
+	return row.ID, nil
+}

@@ -1,0 +1,70 @@
+// Package setup wires backtrail into the clients.
+package setup
+
+import (
+	"context"
+	"os"
+	"os/exec"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/clients"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+)
+
+// An InitRequest says how to wire backtrail into the client.
+type InitRequest struct {
+	Scope                         string
+	NoBriefing, DryRun, Uninstall bool
+}
+
+// Init adds or removes backtrail's hooks and MCP server, and returns what it did, line by line.
+func Init(ctx context.Context, config workspace.Config, request InitRequest) (report []string, err error) {
+	wiring := agent.Wiring{Scope: agent.Scope(request.Scope), Briefing: !request.NoBriefing, DryRun: request.DryRun, Uninstall: request.Uninstall}
+	if !request.Uninstall {
+		wiring.Program, err = program(config, wiring.Scope)
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, adapter := range clients.All() {
+		done, err := adapter.Wire(ctx, config.Site(ctx), wiring)
+		report = append(report, done...)
+		if err != nil {
+			return report, err
+		}
+	}
+	if !request.Uninstall {
+		report = append(report, "To make your past sessions searchable, run: backtrail import")
+	}
+	return report, nil
+}
+
+// program returns the words by which the client should run this binary.
+func program(c workspace.Config, scope agent.Scope) ([]string, error) {
+	// Hooks are silent, so a binary that cannot open a store must say so now.
+	if err := index.Supported(); err != nil {
+		return nil, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	// The name on PATH may be a link that outlives an upgrade. A team's shared file gets the bare name.
+	if onPath, err := exec.LookPath("backtrail"); err == nil && isSameFile(onPath, self) {
+		self = c.Absolute(onPath)
+		if scope == agent.Project {
+			self = "backtrail"
+		}
+	}
+	if c.Store != "" {
+		return []string{self, "--db", c.Absolute(c.Store)}, nil
+	}
+	return []string{self}, nil
+}
+
+func isSameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

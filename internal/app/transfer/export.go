@@ -1,0 +1,49 @@
+package transfer
+
+import (
+	"context"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// An Exported is one line of an export.
+type Exported struct {
+	workspace.Row
+	Work *ancestry.Work `json:"work,omitempty"`
+}
+
+// Export calls write for each row and snapshot, of every branch.
+func Export(ctx context.Context, w *workspace.Workspace, allProjects bool, write func(Exported) error) error {
+	filter, err := w.ProjectFilter(ctx, allProjects)
+	if err != nil {
+		return err
+	}
+	filter.Kinds = index.Kinds()
+	projects, err := query.Tally(ctx, w.Index, filter, query.ByProject)
+	if err != nil {
+		return err
+	}
+	for _, project := range projects {
+		workFor, err := ancestry.Export(w.Index.DB(), project.Key)
+		if err != nil {
+			return err
+		}
+		filter.Project = project.Key
+		for row, err := range query.All(ctx, w.Index, filter) {
+			if err != nil {
+				return err
+			}
+			line := Exported{Row: workspace.RowOf(row)}
+			if work := workFor(row.Stamp); work.Stamp != "" || len(work.Marks) > 0 {
+				line.Work = &work
+			}
+			if err := write(line); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

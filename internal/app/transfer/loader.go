@@ -1,0 +1,206 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+)
+
+// A loader takes rows from any importer and writes them in short transactions,
+// while the importer reads on.
+type loader struct {
+	*workspace.Workspace
+	ctx     context.Context
+	summary ImportSummary
+
+	targets  map[string]*target
+	sessions map[string]bool
+	offered  int
+
+	next    load
+	loads   chan load
+	written chan int
+	failed  atomic.Pointer[error]
+}
+
+// A load is rows on their way to the writer.
+type load struct {
+	rows  []index.Row
+	bytes int
+	// after must be committed with the rows, or later.
+	after []func(*sql.Tx) error
+}
+
+const (
+	loadRows  = 1600
+	loadBytes = 1 << 20
+)
+
+// A target is a project that rows are going to.
+type target struct {
+	*ancestry.Project
+	disabled, used bool
+	// stamps are those already passed to ancestry, and records are still to be.
+	stamps  map[string]bool
+	records []ancestry.Record
+}
+
+func newLoader(ctx context.Context, w *workspace.Workspace) *loader {
+	l := &loader{
+		Workspace: w, ctx: ctx, targets: map[string]*target{}, sessions: map[string]bool{},
+		loads: make(chan load, 1), written: make(chan int),
+	}
+	go func() {
+		total := 0
+		for next := range l.loads {
+			total += l.write(next)
+		}
+		l.written <- total
+	}()
+	return l
+}
+
+// write cleans and stores a load, and returns how many of its rows were new.
+func (l *loader) write(next load) (total int) {
+	batch := index.NewBatch()
+	commit := func() {
+		if l.failure() == nil {
+			added, err := l.Index.Write(l.ctx, batch)
+			total, batch = total+added, index.NewBatch()
+			l.fail(err)
+		}
+	}
+	for _, row := range next.rows {
+		if batch.Full() {
+			commit()
+		}
+		batch.Add(row)
+	}
+	batch.After = func(tx *sql.Tx) (err error) {
+		for _, step := range next.after {
+			err = cmp.Or(err, step(tx))
+		}
+		return err
+	}
+	commit()
+	return total
+}
+
+// fail notes an error of the store, which ends the import.
+func (l *loader) fail(err error) {
+	if err != nil {
+		l.failed.CompareAndSwap(nil, &err)
+	}
+}
+
+func (l *loader) failure() error {
+	if err := l.failed.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (l *loader) target(key string, find func() (*ancestry.Project, error)) (*target, error) {
+	if t := l.targets[key]; t != nil {
+		return t, nil
+	}
+	p, err := find()
+	t := &target{Project: p, stamps: map[string]bool{}}
+	if err == nil {
+		t.disabled, err = l.Index.Disabled(l.ctx, p.ID)
+	}
+	l.fail(err)
+	if err == nil {
+		l.targets[key] = t
+	}
+	return t, err
+}
+
+func (l *loader) checkout(c ancestry.Checkout) (*target, error) {
+	return l.target("checkout "+c.Root, func() (*ancestry.Project, error) { return l.ProjectOf(l.ctx, c) })
+}
+
+// named finds the project that a row names by its ID, its folder's name or its path. No name means this one.
+func (l *loader) named(name string, marks []string) (*target, error) {
+	return l.target("name "+name+" "+strings.Join(marks, " "), func() (*ancestry.Project, error) {
+		if filepath.IsAbs(name) {
+			return l.ProjectOf(l.ctx, ancestry.Locate(l.ctx, name))
+		}
+		if len(marks) == 0 || name == "" {
+			// Asking makes this folder known by its name.
+			if p, err := l.Project(l.ctx); name == "" || err != nil || name == p.ID {
+				return p, err
+			}
+		}
+		return ancestry.Find(l.Index.DB(), name, marks)
+	})
+}
+
+// add queues a row with what is known of its stamp.
+func (l *loader) add(t *target, row index.Row, records ...ancestry.Record) {
+	if t.disabled {
+		l.summary.Disabled++
+		return
+	}
+	for _, record := range records {
+		if !t.stamps[record.Stamp] || len(record.Lines)+len(record.Links) > 0 {
+			t.stamps[record.Stamp], t.records = true, append(t.records, record)
+		}
+	}
+	if row.Stamp != "" && !t.stamps[row.Stamp] {
+		t.stamps[row.Stamp] = true
+		t.records = append(t.records, ancestry.Record{Stamp: row.Stamp, Branch: row.Branch, Time: row.Time.UnixMilli()})
+	}
+	row.Project, t.used, l.sessions[row.Session] = t.ID, true, true
+	l.offered++
+	l.next.rows, l.next.bytes = append(l.next.rows, row), l.next.bytes+len(row.Text)
+	if len(l.next.rows) >= loadRows || l.next.bytes >= loadBytes {
+		l.flush()
+	}
+}
+
+// flush makes the stamps known before their rows, or an interrupted import would leave rows that no branch sees.
+func (l *loader) flush() {
+	for _, t := range l.targets {
+		if len(t.records) > 0 {
+			l.fail(t.Import(l.ctx, t.records))
+			t.records = nil
+		}
+	}
+	l.loads <- l.next
+	l.next = load{}
+}
+
+// optimizeAfter is the number of new rows from which one large merge pays.
+const optimizeAfter = 1000
+
+func (l *loader) finish() (ImportSummary, error) {
+	if l.offered > 0 || len(l.next.after) > 0 {
+		l.flush()
+	}
+	close(l.loads)
+	s := l.summary
+	s.Added = <-l.written
+	delete(l.sessions, "")
+	s.Known, s.Sessions = l.offered-s.Added, len(l.sessions)
+	projects := map[string]bool{}
+	for _, t := range l.targets {
+		if t.used {
+			projects[t.ID] = true
+		}
+	}
+	s.Projects = slices.Sorted(maps.Keys(projects))
+	if s.Added >= optimizeAfter && l.failure() == nil {
+		l.fail(l.Index.Optimize(l.ctx))
+	}
+	return s, l.failure()
+}

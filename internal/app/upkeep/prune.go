@@ -1,0 +1,101 @@
+package upkeep
+
+import (
+	"context"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// pruneOrder is what prune gives up, the least missed first. Age alone removes
+// only the first two groups. Notes, prompts and answers are never pruned.
+var pruneOrder = [][]index.Kind{
+	{index.Read},
+	{index.Command, index.Snapshot},
+	{index.Edit, index.Task, index.Failure},
+	{index.Doc, index.Summary, index.Reply, index.Plan},
+}
+
+// rowOverhead is about what a row takes besides its text, for estimating what a removal frees.
+const rowOverhead = 250
+
+// PlanPrune finds, in all projects, the reads, commands and snapshots older
+// than age, and then whatever else must go for the store to fit maxSize, if that is not zero.
+func PlanPrune(ctx context.Context, w *workspace.Workspace, age time.Duration, maxSize int64) (plan Removal, err error) {
+	kinds, err := query.Tally(ctx, w.Index, query.Filter{Kinds: index.Kinds()}, query.ByKind)
+	if err != nil {
+		return plan, err
+	}
+	var weight, excess float64
+	for _, kind := range kinds {
+		weight += float64(kind.Bytes) + float64(kind.Rows)*rowOverhead
+	}
+	if size := w.Size(); maxSize > 0 && size > maxSize {
+		// Aim a little low, since the estimate is rough and tombstones take room.
+		excess = weight * (1 - 0.95*float64(maxSize)/float64(size))
+	}
+	cutoff := time.Now().Add(-age)
+	take := func(filter query.Filter, onlyIfNeeded bool) error {
+		source := ""
+		for row, err := range query.All(ctx, w.Index, filter) {
+			// Half a document would pass for a fresh copy.
+			inDocument := row.Kind == index.Doc && row.Source == source
+			if err != nil || onlyIfNeeded && excess <= 0 && !inDocument {
+				return err
+			}
+			source = row.Source
+			plan.add(row)
+			excess -= float64(len(row.Text) + rowOverhead)
+		}
+		return nil
+	}
+	for _, group := range pruneOrder[:2] {
+		if err := take(query.Filter{Kinds: group, Until: cutoff}, false); err != nil {
+			return plan, err
+		}
+	}
+	for i, group := range pruneOrder {
+		filter := query.Filter{Kinds: group}
+		if i < 2 {
+			filter.Since = cutoff
+		}
+		if excess > 0 {
+			if err := take(filter, true); err != nil {
+				return plan, err
+			}
+		}
+	}
+	return plan, nil
+}
+
+// Prune removes what PlanPrune finds, again if the estimate fell short, and returns all that it removed.
+func Prune(ctx context.Context, w *workspace.Workspace, age time.Duration, maxSize int64) (all Removal, err error) {
+	// Free pages and an unmerged index are no reason to drop a row.
+	if maxSize > 0 && w.Size() > maxSize {
+		if err := w.Compact(ctx); err != nil {
+			return all, err
+		}
+	}
+	all.ByKind = map[index.Kind]int{}
+	for {
+		plan, err := PlanPrune(ctx, w, age, maxSize)
+		if err == nil {
+			err = w.Index.Prune(ctx, plan.ids)
+		}
+		if err == nil {
+			err = rewrite(ctx, w)
+		}
+		if err != nil {
+			return all, err
+		}
+		all.ids = append(all.ids, plan.ids...)
+		for kind, count := range plan.ByKind {
+			all.ByKind[kind] += count
+		}
+		if plan.Rows() == 0 || maxSize == 0 || w.Size() <= maxSize {
+			return all, nil
+		}
+	}
+}

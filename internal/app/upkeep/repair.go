@@ -1,0 +1,47 @@
+package upkeep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+)
+
+// repair rebuilds the index, or else starts a new store with what can be read of the old one.
+// It returns the workspace of the store that is then in place.
+func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspace.Workspace, error) {
+	if w.Index != nil && w.Index.Rebuild(ctx) == nil && w.Index.Check(ctx) == nil {
+		c.Add(agent.OK, "repair", "rebuilt the index from the rows", "")
+		return w, w.Drain(ctx)
+	}
+	// Closing a damaged store may fail, and it is being set aside in any case.
+	_ = w.Close()
+	aside := w.Store + ".damaged-" + time.Now().Format("20060102-150405.000")
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		if err := os.Rename(w.Store+suffix, aside+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return &workspace.Workspace{Config: w.Config}, fmt.Errorf("set the damaged store aside: %w", err)
+		}
+	}
+	// The spool waits until the old rows have their ids back.
+	w = workspace.OpenStore(ctx, w.Config)
+	if w.Broken != nil {
+		return w, w.Broken
+	}
+	saved, lost, err := w.Index.Salvage(ctx, aside, ancestry.Tables()...)
+	if err != nil || len(lost) > 0 {
+		c.Add(agent.Warning, "repair", "could not read "+cmp.Or(strings.Join(lost, ", "), "the old store")+
+			"; saved rows may show only with --all-branches, and an import may bring back what was forgotten",
+			"run `backtrail forget` and `backtrail disable` again where you had")
+	}
+	c.Add(agent.Warning, "repair", fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read", aside, plain.Count(saved, "row")),
+		"run `backtrail import` to bring back the sessions that the client still has")
+	return w, errors.Join(w.Drain(ctx), w.Index.Check(ctx))
+}

@@ -1,0 +1,35 @@
+package workspace
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+)
+
+// A period is when snapshots may have quoted rows that were then forgotten.
+type period struct{ Since, Until time.Time }
+
+func (w *Workspace) forgotten(ctx context.Context, project string) (periods []period) {
+	// With no bookmark, nothing was forgotten.
+	bookmark, _ := w.Index.Bookmark(ctx, "forgotten "+project)
+	_ = json.Unmarshal([]byte(bookmark), &periods)
+	return periods
+}
+
+// NoteForgotten records that snapshots from since until now may quote a forgotten row.
+func (w *Workspace) NoteForgotten(ctx context.Context, project string, since time.Time) error {
+	value, err := json.Marshal(append(w.forgotten(ctx, project), period{since, time.Now()}))
+	if err == nil {
+		_, err = w.Index.Write(ctx, &index.Batch{After: func(tx *sql.Tx) error { return index.SetBookmark(tx, "forgotten "+project, string(value)) }})
+	}
+	return err
+}
+
+// MayQuoteForgotten reports whether a snapshot from that time may quote a row that was forgotten.
+func (w *Workspace) MayQuoteForgotten(ctx context.Context, project string, at time.Time) bool {
+	return slices.ContainsFunc(w.forgotten(ctx, project), func(p period) bool { return !at.Before(p.Since) && at.Before(p.Until) })
+}

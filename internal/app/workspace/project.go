@@ -1,0 +1,88 @@
+package workspace
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// forCache bounds a call into ancestry whose writes only save time later.
+func forCache(ctx context.Context) (context.Context, context.CancelFunc) {
+	return patience.ForGit(patience.ShortLock(ctx, cacheWait))
+}
+
+// ProjectOf returns the project of a checkout.
+func (w *Workspace) ProjectOf(ctx context.Context, c ancestry.Checkout) (*ancestry.Project, error) {
+	if w.Broken != nil {
+		return nil, w.Broken
+	}
+	ctx, cancel := forCache(ctx)
+	defer cancel()
+	p, err := ancestry.Open(ctx, w.Index.DB(), c)
+	if err != nil {
+		return nil, fmt.Errorf("find the project: %w", index.Classify(err))
+	}
+	return p, nil
+}
+
+// Project returns the project of the working folder.
+func (w *Workspace) Project(ctx context.Context) (*ancestry.Project, error) {
+	return w.ProjectOf(ctx, w.Locate(ctx))
+}
+
+// ProjectFilter selects this project's rows on every branch, or all rows.
+func (w *Workspace) ProjectFilter(ctx context.Context, allProjects bool) (query.Filter, error) {
+	if allProjects {
+		return query.Filter{}, nil
+	}
+	p, err := w.Project(ctx)
+	if err != nil {
+		return query.Filter{}, err
+	}
+	return query.Filter{Project: p.ID}, nil
+}
+
+// Visible selects what a checkout sees. With an error the filter is still of use:
+// it shows everything if git failed, and what is known so far if time ran out.
+func Visible(ctx context.Context, p *ancestry.Project) (query.Filter, error) {
+	ctx, cancel := forCache(ctx)
+	defer cancel()
+	view, err := p.View(ctx)
+	return query.Filter{Project: p.ID, Visibility: query.Visibility(view)}, err
+}
+
+// Explain says whether a checkout sees a stamp, and why.
+func Explain(ctx context.Context, p *ancestry.Project, stamp string) (visible bool, why string) {
+	ctx, cancel := forCache(ctx)
+	defer cancel()
+	return p.Explain(ctx, stamp)
+}
+
+// Settle returns the stamp for the worktree as it stands, and ends the session's turn if there is one.
+func Settle(ctx context.Context, p *ancestry.Project, session string) (string, error) {
+	ctx, cancel := patience.ForGit(ctx)
+	defer cancel()
+	stamp, err := p.Settle(ctx, session, index.Restamp)
+	if err != nil {
+		return "", fmt.Errorf("settle the turn: %w", index.Classify(err))
+	}
+	return stamp, nil
+}
+
+// PresentStamp stamps a row that belongs to no turn. If git fails, the row goes with its branch and HEAD.
+func (w *Workspace) PresentStamp(ctx context.Context, p *ancestry.Project) (string, error) {
+	stamp, err := Settle(ctx, p, "")
+	if err == nil || errors.Is(err, index.ErrBusy) {
+		return stamp, err
+	}
+	turn := ancestry.Turn{Time: time.Now()}
+	_, err = w.Index.Write(ctx, &index.Batch{After: func(tx *sql.Tx) error { return p.Begin(tx, turn) }})
+	return p.Checkout.Provisional(turn), err
+}

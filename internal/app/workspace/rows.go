@@ -1,0 +1,76 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// A Row is a row as JSON shows it.
+type Row struct {
+	index.Row
+	// CommitSHA is null for a row that every branch sees.
+	CommitSHA *string `json:"commit_sha"`
+}
+
+// RowOf returns a row as JSON shows it.
+func RowOf(row index.Row) Row {
+	if row.Stamp == "" {
+		return Row{Row: row}
+	}
+	return Row{row, new(ancestry.Commit(row.Stamp))}
+}
+
+// ParseKind reads a kind as a person types it.
+func ParseKind(name string) (index.Kind, error) {
+	kind := index.Kind(strings.ToLower(strings.TrimSpace(name)))
+	if !slices.Contains(index.Kinds(), kind) {
+		return "", fmt.Errorf("%q is not a kind; use one of: %s", name, strings.Trim(fmt.Sprint(index.Kinds()), "[]"))
+	}
+	return kind, nil
+}
+
+// RowsOf does the same for a list.
+func RowsOf(rows []index.Row) []Row {
+	out := make([]Row, len(rows))
+	for i, row := range rows {
+		out[i] = RowOf(row)
+	}
+	return out
+}
+
+// HasSession reports whether a session has any row.
+func (w *Workspace) HasSession(ctx context.Context, session string) bool {
+	rows, _ := query.Newest(ctx, w.Index, query.Filter{Session: session}, 1)
+	return session != "" && len(rows) > 0
+}
+
+// SessionID completes the beginning of a session's id. An unknown id stays as it is.
+func (w *Workspace) SessionID(ctx context.Context, name string) (string, error) {
+	if w.HasSession(ctx, name) {
+		return name, nil
+	}
+	ids, err := query.Sessions(ctx, w.Index, name, 2)
+	switch {
+	case len(ids) == 0:
+		return name, err
+	case len(ids) > 1:
+		return "", hint.With(fmt.Errorf("more than one session begins with %q", name), "give more of the id; `backtrail session list --json` has them whole")
+	}
+	return ids[0], nil
+}
+
+// IDsOf returns the rows' IDs.
+func IDsOf(rows []index.Row) []string {
+	ids := make([]string, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
+	return ids
+}

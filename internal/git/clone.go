@@ -1,0 +1,60 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Folder returns where the clone lies: its main worktree, or the repository itself if that is bare.
+func (r Repo) Folder() string { return withoutDotGit(r.CommonDir()) }
+
+func withoutDotGit(path string) string {
+	return strings.TrimSuffix(path, string(filepath.Separator)+".git")
+}
+
+// birthFile is written once, when git makes the repository.
+const birthFile = "description"
+
+// BirthVersion tells this repository from another that later takes its place.
+func (r Repo) BirthVersion() string { return FileVersion(r.CommonDir(), birthFile) }
+
+// BirthID stays the same when the repository is moved within its disk. It is empty if it cannot be told.
+func (r Repo) BirthID() string {
+	info, err := os.Stat(filepath.Join(r.CommonDir(), birthFile))
+	if r.GitDir == "" || err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Sys().(*syscall.Stat_t).Ino, "@", info.ModTime().UnixNano())
+}
+
+// ShallowEdges returns the commits at which a shallow clone's history is cut off.
+func (r Repo) ShallowEdges() []string { return strings.Fields(readText(r.CommonDir(), "shallow")) }
+
+// ShallowVersion changes when a clone is deepened. It is empty for a clone with all its history.
+func (r Repo) ShallowVersion() string { return FileVersion(r.CommonDir(), "shallow") }
+
+// Origin returns where the remote "origin" is, alike for its ssh and https URLs.
+// For a folder on this machine, host is empty. With no origin, both are.
+func (r Repo) Origin(ctx context.Context) (host, path string) {
+	configured, _ := r.output(ctx, nil, "config", "--local", "--get", "remote.origin.url")
+	remote := first(configured)
+	if remote == "" {
+		return "", ""
+	}
+	host, path, isSCP := strings.Cut(remote, ":")
+	if u, err := url.Parse(remote); err == nil && strings.Contains(remote, "://") {
+		host, path = u.Hostname(), u.Path
+	} else if !isSCP || strings.Contains(host, "/") {
+		host, path = "", remote
+	}
+	if host == "" {
+		return "", withoutDotGit(resolve(r.Root, path))
+	}
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	return strings.ToLower(host), strings.TrimSuffix(strings.Trim(path, "/"), ".git")
+}

@@ -1,0 +1,99 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+// Limits on untracked files, which are often build output that nobody ignored.
+const (
+	maxUntrackedFiles = 2000
+	maxUntrackedBytes = 64 << 20
+	maxHashedFile     = 16 << 20
+	// maxTextFile matches core.bigFileThreshold in globalOptions.
+	maxTextFile = 1 << 20
+)
+
+// Uncommitted returns how the worktree differs from the commit head: in paths, or everywhere if there are none.
+func (r Repo) Uncommitted(ctx context.Context, head string, paths []string) (*lines.Change, error) {
+	var untracked []string
+	listed := make(chan error, 1)
+	go func() {
+		var err error
+		untracked, err = r.records(ctx, maxUntrackedFiles, append([]string{"ls-files", "-oz", "--exclude-standard", "--"}, paths...)...)
+		listed <- err
+	}()
+	patch := patchReader{Change: lines.NewChange()}
+	args := slices.Concat([]string{"diff-index"}, patchOptions, []string{head, "--"}, paths)
+	err := r.stream(ctx, nil, args, func(out *bufio.Reader) error {
+		return eachLine(out, func(text []byte) error {
+			patch.readLine(text)
+			if patch.Read > maxChangeLines {
+				return errEnough
+			}
+			return nil
+		})
+	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	err = errors.Join(err, <-listed)
+	if err != nil {
+		return nil, err
+	}
+	room := maxUntrackedBytes
+	for _, path := range untracked {
+		if room > 0 && patch.Read <= maxChangeLines && ctx.Err() == nil {
+			room -= r.countUntracked(patch.Change, head, path)
+		}
+	}
+	return patch.Change, nil
+}
+
+// countUntracked counts a new file as git would show it, and returns the bytes read.
+func (r Repo) countUntracked(ch *lines.Change, head, path string) int {
+	data := readAsBlob(filepath.Join(r.Root, path))
+	file := ch.File(path)
+	if len(data) > maxTextFile || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
+		hash := sha1.New()
+		if len(head) == 2*sha256.Size {
+			hash = sha256.New()
+		}
+		hash.Write(fmt.Appendf(nil, "blob %d\x00", len(data)))
+		hash.Write(data)
+		ch.Count(file, hex.AppendEncode(nil, hash.Sum(nil)), 1)
+		return len(data)
+	}
+	for text := range bytes.Lines(data) {
+		ch.Count(file, text, 1)
+	}
+	return len(data)
+}
+
+func readAsBlob(path string) []byte {
+	if target, err := os.Readlink(path); err == nil {
+		return []byte(target)
+	}
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxHashedFile {
+		return nil
+	}
+	data, _ := os.ReadFile(path)
+	return data
+}
+
+// Status returns the uncommitted files, as `git status --short` words them.
+func (r Repo) Status(ctx context.Context) ([]string, error) {
+	return r.records(ctx, 100_000,
+		"status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty")
+}

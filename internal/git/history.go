@@ -1,0 +1,84 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// revList runs rev-list on revisions, of which the missing ones are ignored.
+func (r Repo) revList(ctx context.Context, revisions []string, options ...string) ([]string, error) {
+	if len(revisions) == 0 {
+		return nil, nil
+	}
+	return r.output(ctx, revisions, slices.Concat([]string{"rev-list", "--ignore-missing"}, options, []string{"--stdin"})...)
+}
+
+// between returns the revisions that select what is behind tips and not behind except.
+func between(tips, except []string) []string {
+	if len(tips) == 0 {
+		return nil
+	}
+	revisions := slices.Clone(tips)
+	for _, commit := range except {
+		revisions = append(revisions, "^"+commit)
+	}
+	return revisions
+}
+
+// Existing returns the commits that the repository has.
+func (r Repo) Existing(ctx context.Context, commits []string) ([]string, error) {
+	return r.revList(ctx, commits, "--no-walk=unsorted")
+}
+
+// History returns the commits that are behind tips and not behind except.
+func (r Repo) History(ctx context.Context, tips, except []string) ([]string, error) {
+	return r.revList(ctx, between(tips, except))
+}
+
+// Changes is History without merges, oldest first: the newest limit commits from the time since on.
+func (r Repo) Changes(ctx context.Context, tips, except []string, since int64, limit int) ([]string, error) {
+	return r.revList(ctx, between(tips, except), "--no-merges", "--reverse", fmt.Sprint("--max-age=", since), fmt.Sprint("--max-count=", limit))
+}
+
+// FirstParents returns where a branch has pointed, as its history tells, oldest first.
+func (r Repo) FirstParents(ctx context.Context, tip string, except []string) (moves []Move, err error) {
+	if tip == "" {
+		return nil, nil
+	}
+	listed, err := r.revList(ctx, between([]string{tip}, except), "--first-parent", "--timestamp", "--reverse")
+	for _, line := range listed {
+		seconds, commit, _ := strings.Cut(line, " ")
+		moves = append(moves, Move{Commit: commit, Time: number(seconds)})
+	}
+	return moves, err
+}
+
+// WalkToRoot calls visit with each first parent from a commit down to the root.
+func (r Repo) WalkToRoot(ctx context.Context, from string, visit func(commit string)) error {
+	return r.each(ctx, nil, []string{"rev-list", "--first-parent", from, "--"}, func(commit string) bool {
+		visit(commit)
+		return true
+	})
+}
+
+// NewestTime returns the committer time of the newest of commits, in seconds.
+func (r Repo) NewestTime(ctx context.Context, commits ...string) (int64, error) {
+	listed, err := r.revList(ctx, commits, "--no-walk", "--timestamp")
+	seconds, _, _ := strings.Cut(first(listed), " ")
+	return number(seconds), err
+}
+
+// OwnCommit returns the newest commit behind head that only branch has, or "". Merges do not count.
+func (r Repo) OwnCommit(ctx context.Context, head, branch string) (string, error) {
+	own, err := r.output(ctx, nil, "rev-list", "-1", "--first-parent", "--no-merges", head, "--not",
+		"--exclude="+branch, "--branches", "--exclude=*/"+branch, "--remotes", "--")
+	return first(own), err
+}
+
+// Expand returns the full id of an abbreviated commit id, or "".
+func (r Repo) Expand(ctx context.Context, id string) string {
+	full, _ := r.output(ctx, nil, "rev-parse", "-q", "--verify", "--end-of-options", id+"^{commit}")
+	return first(full)
+}

@@ -1,0 +1,73 @@
+package lines
+
+// A Change is the lines that a commit or a dirty tree adds and removes.
+type Change struct {
+	// words is how many more times each line, reduced to its word characters, was added than removed.
+	words map[Line]int
+	// whole is the same for lines with their punctuation, and for new blob ids.
+	// They tell of a change that leaves every word as it was, such as == to !=.
+	whole map[Line]int
+
+	// Paths names each file of the change.
+	Paths            map[Path]string
+	Created, Deleted map[Path]bool
+	// Read counts the lines that went in, so that a reader can stop at a limit.
+	Read int
+}
+
+// NewChange returns an empty change.
+func NewChange() *Change {
+	return &Change{
+		words: map[Line]int{}, whole: map[Line]int{}, Paths: map[Path]string{},
+		Created: map[Path]bool{}, Deleted: map[Path]bool{},
+	}
+}
+
+// File enters a file into the change.
+func (ch *Change) File(path string) Path {
+	hash := HashPath(path)
+	ch.Paths[hash] = path
+	return hash
+}
+
+// Count enters a line that was added (1) or removed (-1).
+func (ch *Change) Count(path Path, text []byte, times int) {
+	ch.Read++
+	if l, ok := hashLine(path, text); ok {
+		ch.words[l] += times
+	}
+	ch.CountWhole(path, text, times)
+}
+
+// CountWhole enters text that only matters where no word of the file changed.
+func (ch *Change) CountWhole(path Path, text []byte, times int) {
+	if l, ok := hashWhole(path, text); ok {
+		ch.whole[l] += times
+	}
+}
+
+// Net returns what the change comes to, so a line that only moved or was
+// indented is not in it. Whole lines stand in for a file in which that leaves nothing.
+func (ch *Change) Net() Set {
+	set := net(ch.words)
+	hasWords := map[Path]bool{}
+	for _, l := range set {
+		hasWords[l.Path()] = true
+	}
+	return set.With(net(ch.whole).Filter(func(l Line) bool { return !hasWords[l.Path()] }))
+}
+
+// All returns the lines by which any part of the change could be known.
+func (ch *Change) All() Set { return net(ch.words).With(net(ch.whole)) }
+
+func net(balance map[Line]int) Set {
+	set := make(Set, 0, len(balance))
+	for l, times := range balance {
+		if times > 0 {
+			set = append(set, l)
+		} else if times < 0 {
+			set = append(set, l|removedBit)
+		}
+	}
+	return set.With(nil)
+}

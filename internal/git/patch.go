@@ -1,0 +1,159 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+const (
+	// maxChangeLines bounds the memory and time that one commit or one dirty tree can take.
+	maxChangeLines = 200_000
+	// linesPerFile is about what opening one more file costs git.
+	linesPerFile = 100
+)
+
+var patchOptions = []string{
+	"-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--full-index",
+	"--submodule=short", "--ignore-submodules=dirty",
+}
+
+// A patchReader counts git's patch text into a change.
+type patchReader struct {
+	*lines.Change
+	path   lines.Path
+	blobs  string
+	inHunk bool
+}
+
+func (r *patchReader) readLine(text []byte) {
+	header := func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
+	switch {
+	case r.inHunk && header("+"):
+		r.Count(r.path, text[1:], 1)
+	case r.inHunk && header("-"):
+		r.Count(r.path, text[1:], -1)
+	case header("@@"):
+		r.inHunk = true
+	case header("diff --git "):
+		// Without renames both names are the same, so the first half is one of them.
+		names := string(text[len("diff --git "):])
+		name := names[:len(names)/2]
+		if unquoted, err := strconv.Unquote(name); err == nil {
+			name = unquoted
+		}
+		r.path, r.inHunk = r.File(strings.TrimPrefix(name, "a/")), false
+		r.Read += linesPerFile
+	case header("new file"):
+		r.Created[r.path] = true
+	case header("deleted file"):
+		r.Deleted[r.path] = true
+	case header("index "):
+		r.blobs, _, _ = strings.Cut(string(text[len("index "):]), " ")
+		if _, after, _ := strings.Cut(r.blobs, ".."); !r.Deleted[r.path] && !r.Created[r.path] {
+			r.CountWhole(r.path, []byte(after), 1)
+		}
+	case header("Binary files "):
+		// A binary or large file counts as one line: its blob id.
+		before, after, _ := strings.Cut(r.blobs, "..")
+		if !r.Created[r.path] {
+			r.Count(r.path, []byte(before), -1)
+		}
+		if !r.Deleted[r.path] {
+			r.Count(r.path, []byte(after), 1)
+		}
+	}
+}
+
+// eachLine calls visit with each line, cut to the size of the reader's buffer.
+func eachLine(r *bufio.Reader, visit func([]byte) error) error {
+	for continued := false; ; {
+		text, more, err := r.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil && !continued {
+			err = visit(text)
+		}
+		if err != nil {
+			return err
+		}
+		continued = more
+	}
+}
+
+// A Commit is one commit with what it changed. A merge changes nothing.
+type Commit struct {
+	ID, Parent       string
+	Time, AuthorTime int64
+	// Authorship is the author, the author time and the subject, which a rebase keeps.
+	Authorship string
+	*lines.Change
+}
+
+// ReadCommits calls visit with each of ids that exists, in order. It returns
+// how many of ids it has dealt with, which is all of them unless there is an error.
+func (r Repo) ReadCommits(ctx context.Context, ids []string, visit func(*Commit)) (done int, err error) {
+	const batch = 500
+	for done < len(ids) {
+		asked := ids[done:min(done+batch, len(ids))]
+		present, err := r.Existing(ctx, asked)
+		if err != nil {
+			return done, err
+		}
+		for len(present) > 0 {
+			n, err := r.readPatches(ctx, present, visit)
+			present = present[min(n, len(present)):]
+			if err != nil && len(present) > 0 {
+				return done + max(0, slices.Index(asked, present[0])), err
+			}
+		}
+		done += len(asked)
+	}
+	return done, nil
+}
+
+// readPatches reads ids until one is too large or cannot be read, as when a
+// partial clone lacks its blobs. That one counts as read, as far as it got.
+func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)) (done int, err error) {
+	var current *Commit
+	var patch patchReader
+	finish := func() {
+		if current != nil {
+			visit(current)
+			done++
+		}
+	}
+	args := slices.Concat([]string{"diff-tree", "--stdin", "-r", "--root", "--always", "--encoding=UTF-8",
+		"--format=%x00%H%x00%P%x00%ct%x00%at%x00%ae %s"}, patchOptions)
+	err = r.stream(ctx, ids, args, func(out *bufio.Reader) error {
+		return eachLine(out, func(text []byte) error {
+			if len(text) > 0 && text[0] == 0 {
+				if f := strings.SplitN(string(text[1:]), "\x00", 5); len(f) == 5 {
+					finish()
+					parent, _, _ := strings.Cut(f[1], " ")
+					current = &Commit{f[0], parent, number(f[2]), number(f[3]), f[3] + f[4], lines.NewChange()}
+					patch = patchReader{Change: current.Change}
+				}
+			} else if current != nil {
+				patch.readLine(text)
+				if patch.Read > maxChangeLines {
+					return errEnough
+				}
+			}
+			return nil
+		})
+	})
+	if err != nil && ctx.Err() != nil {
+		return done, err
+	}
+	finish()
+	return max(done, 1), nil
+}

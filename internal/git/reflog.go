@@ -1,0 +1,104 @@
+package git
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Move is one entry of a reflog.
+type Move struct {
+	Commit  string
+	Time    int64
+	Message string
+	// Branch is the branch that was checked out. Only HeadLog sets it.
+	Branch string
+}
+
+// IsCommit reports whether the move made a commit of the branch's own. A
+// cherry-pick copies someone else's work, so it does not count.
+func (m Move) IsCommit() bool {
+	action, _, _ := strings.Cut(m.Message, ":")
+	return strings.HasPrefix(action, "commit") || action == "revert" ||
+		slices.ContainsFunc([]string{"(pick)", "(continue)", "(squash)", "(fixup)", "(reword)", "(edit)"},
+			func(step string) bool { return strings.HasSuffix(action, step) })
+}
+
+// Reflog returns the moves of HEAD or of a full ref name, oldest first.
+func (r Repo) Reflog(ctx context.Context, ref string) (log []Move) {
+	if !filepath.IsLocal(ref) {
+		return nil
+	}
+	if r.usesReftable() {
+		lines, _ := r.output(ctx, nil, "log", "-g", "--no-color", "--date=unix", "--format=%H %gd %gs", ref, "--")
+		for _, line := range slices.Backward(lines) {
+			if fields := strings.SplitN(line, " ", 3); len(fields) == 3 {
+				_, selector, _ := strings.Cut(fields[1], "@{")
+				log = append(log, Move{Commit: fields[0], Time: number(strings.TrimSuffix(selector, "}")), Message: fields[2]})
+			}
+		}
+		return log
+	}
+	dir := r.CommonDir()
+	if ref == "HEAD" {
+		dir = r.GitDir
+	}
+	for line := range strings.Lines(readText(dir, "logs", ref)) {
+		header, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		if fields := strings.Fields(header); len(fields) >= 4 && IsCommitID(fields[1]) {
+			log = append(log, Move{Commit: fields[1], Time: number(fields[len(fields)-2]), Message: message})
+		}
+	}
+	return log
+}
+
+// HeadLogVersion changes whenever HEAD's reflog does.
+func (r Repo) HeadLogVersion() string {
+	return FileVersion(r.GitDir, "logs", "HEAD") + FileVersion(r.GitDir, "reftable", "tables.list")
+}
+
+// HeadLog returns the moves of HEAD, each with the branch on which it left HEAD.
+// branch is the one that is checked out now.
+func (r Repo) HeadLog(ctx context.Context, branch string) []Move {
+	log := r.Reflog(ctx, "HEAD")
+	for _, entry := range log {
+		if from, _, ok := entry.ChangesBranch(); ok {
+			branch = from
+			break
+		}
+	}
+	rebaseStart := 0
+	for i, entry := range log {
+		if _, to, ok := entry.ChangesBranch(); ok {
+			branch = to
+		} else if strings.Contains(entry.Message, "(start): ") {
+			rebaseStart = i
+		} else if _, to, ok := strings.Cut(entry.Message, "(finish): returning to refs/heads/"); ok && !entry.IsCommit() {
+			// `git rebase main topic` names its branch only when it ends.
+			branch = to
+			for j := rebaseStart; j < i && rebaseStart > 0; j++ {
+				log[j].Branch = to
+			}
+		}
+		log[i].Branch = branch
+	}
+	return log
+}
+
+// ChangesBranch returns the two names of a checkout or a rename.
+func (m Move) ChangesBranch() (from, to string, ok bool) {
+	if move, ok := strings.CutPrefix(m.Message, "checkout: moving from "); ok {
+		return strings.Cut(move, " to ")
+	}
+	if move, ok := strings.CutPrefix(m.Message, "Branch: renamed refs/heads/"); ok {
+		return strings.Cut(move, " to refs/heads/")
+	}
+	return "", "", false
+}
+
+func number(text string) int64 {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	return n
+}

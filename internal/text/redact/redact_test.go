@@ -1,0 +1,86 @@
+package redact
+
+import (
+	"strings"
+	"testing"
+)
+
+// Samples are put together at run time, so that no scanner takes them for real keys.
+func fake(n int) string { return strings.Repeat("Zq7", n)[:n] }
+
+func TestEachRuleHasAHitAndAMiss(t *testing.T) {
+	samples := map[string][2]string{
+		"github":             {"ghp_" + fake(36), "ghp_short"},
+		"gitlab":             {"glpat-" + fake(20), "glpat-tokens are prefixed"},
+		"model provider":     {"sk-ant-" + fake(40), "task-runner-configuration-file sk-learn"},
+		"stripe":             {"sk_live_" + fake(24), "sk_buff_head_initialiser"},
+		"slack":              {"xoxb-" + fake(24), "xoxo-hi"},
+		"webhook":            {"https://hooks.slack.com/services/" + fake(30), "https://hooks.slack.com/services/"},
+		"registry":           {"npm_" + fake(36), "npm_config_registry"},
+		"sendgrid":           {"SG." + fake(22) + "." + fake(30), "msg.body.length"},
+		"aws":                {"AKIA" + strings.ToUpper(fake(16)), "ASIA and AKIA are prefixes"},
+		"google":             {"AIza" + fake(35), "Aizawa wrote it"},
+		"signed url":         {"https://x.test/a?sv=1&sig=" + fake(30), "sig=15"},
+		"jwt":                {"eyJ" + fake(20) + ".eyJ" + fake(20) + "." + fake(20), "eyJhbGciOi is how it starts"},
+		"authorization":      {`-H "Authorization: Basic ` + fake(12) + `"`, `-H "Authorization: Bearer $TOKEN"`},
+		"bearer":             {"bearer " + fake(30), "the bearer of bad news"},
+		"cookie":             {"Cookie: sid=" + fake(20), "cookie: chocolate"},
+		"url password":       {"postgres://app:a/" + fake(9) + "@db/shop", "http://localhost:3000?mail=a@b.test"},
+		"url token":          {"https://" + fake(30) + "@git.test/x", "https://git@git.test/x"},
+		"xml":                {"<password>" + fake(9) + "</password>", "<password>${env.PW}</password>"},
+		"setting by command": {"ENV API_TOKEN " + fake(12), "ENV PATH /usr/bin"},
+		"basic auth flag":    {"curl \\\n  -u admin:" + fake(9) + " x.test", "curl -u admin x.test"},
+		"password flag":      {"mysql -u root -p" + fake(9), "mysql --port 3306; mkdir -p out"},
+	}
+	for i := range secretRules {
+		rule := &secretRules[i]
+		hit, miss := samples[rule.name][0], samples[rule.name][1]
+		if lower := lowerASCII(hit); len(rule.find(hit, lower, sieveOf(lower))) == 0 || strings.Contains(strings.ToLower(Text(hit)), "zq7") {
+			t.Errorf("%s: %q became %q", rule.name, hit, Text(hit))
+		}
+		if miss == "" || Text(miss) != miss {
+			t.Errorf("%s: %q became %q", rule.name, miss, Text(miss))
+		}
+	}
+}
+
+func TestSecretsAreRedacted(t *testing.T) {
+	key := "-----BEGIN RSA " + "PRIVATE KEY-----\n"
+	for _, sample := range [][2]string{
+		{"export DB_PASSWORD=@ && run", "export DB_PASSWORD=# && run"},
+		{"SECRET_KEY_BASE=@ GITHUB_TOKEN_2=@", "SECRET_KEY_BASE=# GITHUB_TOKEN_2=#"},
+		{`{"apiKey": "@", "port": 80}`, `{"apiKey": "#", "port": 80}`},
+		{`{\"client_secret\":\"@\"}`, `{\"client_secret\":\"#\"}`},
+		{`{"api_keys":["@"]}`, `{"api_keys":["#"]}`},
+		{"db:\n  password: swordfish # prod", "db:\n  password: # # prod"},
+		{"password: |\n  @\nport: 1", "password: |\n  #\nport: 1"},
+		{"- name: DB_PASSWORD\n  value: @", "- name: DB_PASSWORD\n  value: #"},
+		{"deploy --token @ --password=hunter", "deploy --token # --password=#"},
+		{"Uid=sa;Pwd=@;Db=x", "Uid=sa;Pwd=#;Db=x"},
+		{"https://x.test/?access_token=@&page=2", "https://x.test/?access_token=#&page=2"},
+		{"a <private>b <PRIVATE>c</private> d</private> e", "a # e"},
+		{"a <private>never closed", "a #"},
+		{"a\n" + key + "@\n-----END RSA PRIVATE KEY-----\nb", "a\n#\nb"},
+		{key + "@\n@\n(cut off)", "#\n(cut off)"},
+	} {
+		text := strings.ReplaceAll(sample[0], "@", fake(14))
+		want := strings.ReplaceAll(strings.ReplaceAll(sample[1], "#", redacted), " "+redacted+" prod", " # prod")
+		if got := Text(text); got != want || Text(got) != got {
+			t.Errorf("%q became %q and then %q, want %q", text, got, Text(got), want)
+		}
+	}
+}
+
+func TestOrdinaryTextIsLeftAlone(t *testing.T) {
+	for _, text := range []string{
+		"token := lexer.Next()", "password = request.form.get(name)", "Password: cfg.Password,", "password: string;",
+		"if token == expected {", "max_tokens=4096 max_token: 100000", "--- PASS: TestLogin (0.01s)", "PWD=/home/dev",
+		"TOKEN=$(cat file) API_KEY=${KEY}", "Unexpected token: 'else'", `credentials: "include"`, `const STORAGE_KEY = "user-settings"`,
+		"commit 9fceb02d0ae598e95dc970b74767f19372d61af8", "id 123e4567-e89b-12d3-a456-426614174000", "the password: it is never stored",
+		"git@git.test:a/b.git ssh://git@git.test:22/a", "secret_name: prod-db", `key = "user:42"`, "go test -run TestToken ./auth",
+	} {
+		if got := Text(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package redact
+
+// secretRules each have a sample that must match, and one that must not, in the tests.
+var secretRules = []secretRule{
+	{name: "github", keywords: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
+		pattern: `\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})`},
+	{name: "gitlab", keywords: []string{"glpat-"}, pattern: `\bglpat-[\w.-]{16,}`},
+	{name: "model provider", keywords: []string{"sk-"},
+		pattern: `\bsk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[A-Za-z0-9]{20,})`},
+	{name: "stripe", keywords: []string{"sk_", "rk_", "whsec_"},
+		pattern: `\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}`},
+	{name: "slack", keywords: []string{"xox", "xapp-"}, pattern: `\b(?:xox[a-z]|xapp)-[\w-]{10,}`},
+	{name: "webhook", keywords: []string{"hooks.slack.com", "api/webhooks/"},
+		pattern: `(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`},
+	{name: "registry", keywords: []string{"npm_", "pypi-", "hf_", "dckr_pat_", "dop_v1_"},
+		pattern: `\b(?:(?:npm|hf|dop_v1)_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|dckr_pat_[\w-]{20,})`},
+	{name: "sendgrid", keywords: []string{"sg."}, pattern: `\bSG\.[\w-]{16,}\.[\w-]{16,}`},
+	{name: "aws", keywords: []string{"akia", "asia"}, pattern: `\bA[KS]IA[A-Z0-9]{16}\b`},
+	{name: "google", keywords: []string{"aiza", "ya29.", "gocspx-"},
+		pattern: `\b(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,})`},
+	{name: "signed url", keywords: []string{"sig=", "signature="},
+		pattern: `(?i)[?&](?:sig|[\w-]*signature)=([\w%+/=-]{16,})`},
+	{name: "jwt", keywords: []string{"eyj"}, pattern: `\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`},
+	{name: "authorization", keywords: []string{"authorization"},
+		pattern: `(?i)authorization\\?["']?\s*[:=,]\s*\\?["']?(?:(?:bearer|basic|token|digest|apikey)\s+|\b)` +
+			`([\w.~+/-]*[\d=][\w.~+/=-]{3,}|[\w~+/-]{16,}=*)`},
+	{name: "bearer", keywords: []string{"bearer "}, pattern: `(?i)\bbearer ([\w.~+/-]{20,}=*)`},
+	{name: "cookie", keywords: []string{"cookie:"}, pattern: `(?i)\bcookie: *([\w-]+=[^\s"']{8,}(?: [^\s"']+)*)`},
+	{name: "url password", keywords: []string{"://"}, pattern: `://[^\s:/@"']*:([^\s/"'?]+|[^\s"'@\d/][^\s"'@]*)@`},
+	{name: "url token", keywords: []string{"://"}, pattern: `https?://([A-Za-z0-9]{20,})@`},
+	{name: "xml", keywords: []string{"password>", "secret>", "token>", "apikey>"},
+		pattern: `(?i)<\w*(?:password|secret|token|apikey)>([^<\s]{4,})</`},
+	{name: "setting by command", keywords: []string{"configure set ", "env ", "-storepass", "-keypass"},
+		pattern: `(?:configure set \S*(?:secret|token)\S*|^\s*ENV \w*(?:TOKEN|SECRET|PASSWORD|_KEY)|-(?:store|key)pass) +(\S+)`},
+	{name: "basic auth flag", keywords: []string{"curl "},
+		pattern: `\s(?:-u ?|--user[ =])["']?[^\s:"']*:([^\s"']+)`},
+	{name: "password flag", keywords: []string{"mysql", "mariadb", "mongo", "sshpass", "login ", "redis-cli"},
+		pattern: `\b(?:(?:mysql|mariadb)\w*\s(?:[^|;&]*\s)?-p|sshpass -p ?|(?:(?:docker|podman) login|mongo\w*)\s(?:[^|;&]*\s)?-p ?|` +
+			`redis-cli\s(?:[^|;&]*\s)?-a )("[^"]+"|'[^']+'|\S+)`},
+}

@@ -1,0 +1,57 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+)
+
+// In each case the two rows with "kelp" would tie, or the other would win, if it were not for one signal.
+func TestEachSignalLiftsItsRow(t *testing.T) {
+	old := time.Date(2020, time.June, 1, 12, 0, 0, 0, time.UTC)
+	row := func(session, text string) index.Row {
+		return index.Row{Kind: index.Reply, Session: session, Text: text, Time: old}
+	}
+	changed := func(r index.Row, change func(*index.Row)) index.Row {
+		change(&r)
+		return r
+	}
+	gap := []index.Row{row("a", "one"), row("a", "two"), row("a", "three")}
+	for signal, c := range map[string]struct {
+		query string
+		rows  []index.Row
+	}{
+		"length": {"kelp", []index.Row{row("a", "kelp extraordinarily winner"), row("b", "kelp an loser")}},
+		"pairs": {"kelp forest", []index.Row{
+			row("a", "kelp forest uninterrupted underwater photographs winner"), row("b", "kelp uninterrupted underwater photographs forest losers"),
+		}},
+		"neighbours": {"kelp", slices.Concat(
+			[]index.Row{row("a", "kelp winner"), row("a", "kelp is in this long neighbour of a row")}, gap, []index.Row{row("a", "kelp losers")})},
+		"session": {"kelp", slices.Concat(
+			[]index.Row{row("a", "kelp winner")}, gap, []index.Row{row("a", "kelp is in this long row far from it"), row("b", "kelp losers")})},
+		"kind": {"kelp", []index.Row{
+			changed(row("a", "kelp winner"), func(r *index.Row) { r.Kind = index.Note }), row("b", "kelp losers"),
+		}},
+		"month": {"kelp march", []index.Row{
+			changed(row("a", "kelp winner"), func(r *index.Row) { r.Time = old.AddDate(0, -3, 5) }), row("b", "kelp losers"),
+		}},
+		"recency": {"kelp", []index.Row{
+			changed(row("a", "kelp winner"), func(r *index.Row) { r.Time = time.Now() }), row("b", "kelp loserss"),
+		}},
+	} {
+		for i := range 20 {
+			c.rows = append(c.rows, row("z", fmt.Sprint("unrelated words number ", i)))
+		}
+		got := found(t, store(t, c.rows...), c.query, Filter{}, 10)
+		place := func(word string) int {
+			return slices.IndexFunc(got, func(text string) bool { return strings.Contains(text, word) })
+		}
+		if place("winner") < 0 || place("winner") > place("loser") {
+			t.Errorf("%s: got %q", signal, got)
+		}
+	}
+}
