@@ -1,6 +1,7 @@
 package index
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -25,5 +26,22 @@ func TestFilesOfSecretsAreNeverStored(t *testing.T) {
 		if clean := row.Clean(); clean != row {
 			t.Errorf("%q became %q", row.Text, clean.Text)
 		}
+	}
+}
+
+func TestCleanRedactsEveryFieldAndBeforeItCuts(t *testing.T) {
+	secret := "ghp_" + strings.Repeat("Zq7", 12)
+	row := Row{Text: "x", Session: secret, Branch: secret, Agent: secret, Path: secret, Source: secret, Ref: secret, Status: secret, Digest: secret}
+	if clean := fmt.Sprint(row.Clean()); strings.Contains(clean, "Zq7") {
+		t.Errorf("got %s", clean)
+	}
+	// A cut through this passage would leave its end without its opening tag.
+	text := strings.Repeat("kept\n", maxText/4) + "<private>" + strings.Repeat("hush\n", maxText) + "</private>"
+	if strings.Contains(Row{Text: text}.Clean().Text, "hush") {
+		t.Error("the end of a private passage survived the cut")
+	}
+	// A short hash of a short file can be guessed.
+	if clean := (Row{Kind: Edit, Path: ".env", Text: ".env", Digest: "0badf00d"}).Clean(); clean.Digest != "" {
+		t.Errorf("a file of secrets kept the digest %q", clean.Digest)
 	}
 }

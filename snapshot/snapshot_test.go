@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/sandbox"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -166,4 +167,13 @@ func TestNoTextBreaksTheOutlineOrTheBudget(t *testing.T) {
 			t.Fatalf("%d units of %d:\n%s", plain.Units(page.text), budget, page.text)
 		}
 	})
+}
+
+func TestASubagentsListDoesNotReplaceTheSessions(t *testing.T) {
+	list := func(agent, subject string) index.Row {
+		return index.Row{Kind: index.Task, Agent: agent, Text: tasklist.Format([]tasklist.Item{{Subject: subject, Status: index.Pending}})}
+	}
+	if guide := New(Signals{Rows: []index.Row{list("", "Ours"), list("helper", "Theirs")}}).Guide(0); !strings.Contains(guide, "Ours") || strings.Contains(guide, "Theirs") {
+		t.Errorf("got\n%s", guide)
+	}
 }

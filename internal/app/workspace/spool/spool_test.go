@@ -57,3 +57,11 @@ func TestTheSpoolIsBounded(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheSpoolHoldsNoSecret(t *testing.T) {
+	s := Spool(t.TempDir())
+	put(t, s, "the key is ghp_"+strings.Repeat("Zq7", 12))
+	if data, err := os.ReadFile(filepath.Join(string(s), s.Names()[0])); err != nil || !strings.Contains(string(data), "the key is [redacted]") {
+		t.Errorf("got %s, %v", data, err)
+	}
+}
