@@ -30,6 +30,7 @@ CREATE TABLE projects (
 --   client       the agent that recorded it; empty for a person's note, and where it is not known
 --   origin       the number in origins of the store that it came from; 0 for this one
 --   lines        for an edit, 8 bytes for each line that it added or removed; NULL where that is not known
+--   rewound      the user took the conversation back to before it
 CREATE TABLE observations (
   id          INTEGER PRIMARY KEY,
   key         TEXT NOT NULL UNIQUE,
@@ -54,7 +55,8 @@ CREATE TABLE observations (
   parts       TEXT NOT NULL,
   client      TEXT NOT NULL DEFAULT '',
   origin      INTEGER NOT NULL DEFAULT 0,
-  lines       BLOB
+  lines       BLOB,
+  rewound     INTEGER NOT NULL DEFAULT 0
 );
 -- The end of a session id is as selective as the whole, in a quarter of the room.
 CREATE INDEX observations_by_session ON observations (substr(session_id, -8), time);
@@ -69,13 +71,21 @@ CREATE INDEX observations_by_error ON observations (project, digest, time) WHERE
 CREATE TABLE edits_by_path (path TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (path, id)) WITHOUT ROWID;
 CREATE TABLE sessions_by_stamp (stamp TEXT NOT NULL, session_id TEXT NOT NULL, PRIMARY KEY (stamp, session_id)) WITHOUT ROWID;
 
--- What is known of a session besides its rows. parent is the session that it was forked from.
+-- What is known of a session besides its rows.
+--   title_rank         whose the title is: 1 the client's, 2 the user's; 3 once it was forgotten, so that none comes back
+--   parent, forked_at  the session that it continues, and the time before which that session's rows are its past
+--   folder             where it was started
+--   transcript         the client's file, from which it is caught up
 CREATE TABLE sessions (
   session_id   TEXT PRIMARY KEY,
-  client       TEXT NOT NULL DEFAULT '',
-  title        TEXT NOT NULL DEFAULT '',
-  parent       TEXT NOT NULL DEFAULT '',
-  pull_request TEXT NOT NULL DEFAULT ''
+  client       TEXT NOT NULL,
+  title        TEXT NOT NULL,
+  title_rank   INTEGER NOT NULL,
+  parent       TEXT NOT NULL,
+  forked_at    INTEGER NOT NULL,
+  pull_request TEXT NOT NULL,
+  folder       TEXT NOT NULL,
+  transcript   TEXT NOT NULL
 ) WITHOUT ROWID;
 
 -- The other stores that rows came from, each with git's user.name there.

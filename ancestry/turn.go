@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -106,4 +107,14 @@ func (p *Project) Settle(ctx context.Context, session string, restamp Restamp) (
 		_, err := l.save(tx)
 		return errors.Join(err, saveState(tx, p.stateName("worktree", p.Checkout.Root), p.ID, l.worktree))
 	})
+}
+
+// IsProvisional reports whether a stamp belongs to a turn that has not been settled.
+func IsProvisional(stamp string) bool { return strings.Contains(stamp, provisionalInfix) }
+
+// Backdate lets a row join a provisional stamp though it is older than the turn's
+// first hook. Call it in the transaction that stores the row.
+func (p *Project) Backdate(tx *sql.Tx, stamp string, at time.Time) error {
+	_, err := tx.Exec("UPDATE work SET time = ?1 WHERE project = ?2 AND stamp = ?3 AND session <> '' AND time > ?1", at.UnixMilli(), p.ID, stamp)
+	return err
 }

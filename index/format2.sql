@@ -7,6 +7,7 @@ ALTER TABLE projects ADD looked_up INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE observations ADD client TEXT NOT NULL DEFAULT '';
 ALTER TABLE observations ADD origin INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE observations ADD lines BLOB;
+ALTER TABLE observations ADD rewound INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE session_snapshots ADD client TEXT NOT NULL DEFAULT '';
 ALTER TABLE session_snapshots ADD origin INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE tombstones ADD reason TEXT NOT NULL DEFAULT '';
@@ -17,9 +18,13 @@ CREATE TABLE edits_by_path (path TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY
 CREATE TABLE sessions_by_stamp (stamp TEXT NOT NULL, session_id TEXT NOT NULL, PRIMARY KEY (stamp, session_id)) WITHOUT ROWID;
 CREATE TABLE sessions (
   session_id   TEXT PRIMARY KEY,
-  client       TEXT NOT NULL DEFAULT '',
-  title        TEXT NOT NULL DEFAULT '',
-  parent       TEXT NOT NULL DEFAULT '',
-  pull_request TEXT NOT NULL DEFAULT ''
+  client       TEXT NOT NULL,
+  title        TEXT NOT NULL,
+  title_rank   INTEGER NOT NULL,
+  parent       TEXT NOT NULL,
+  forked_at    INTEGER NOT NULL,
+  pull_request TEXT NOT NULL,
+  folder       TEXT NOT NULL,
+  transcript   TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE origins (number INTEGER PRIMARY KEY, store TEXT NOT NULL, author TEXT NOT NULL);

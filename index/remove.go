@@ -13,7 +13,7 @@ const removeStep = 400
 // Remove forgets rows: it deletes them and leaves a tombstone on each ID. Their
 // text stays in the file's free space until [Index.Compact].
 func (ix *Index) Remove(ctx context.Context, ids []string) error {
-	return ix.bury(ctx, ids, "INSERT OR REPLACE INTO tombstones SELECT value, 'forgotten' FROM json_each(?)")
+	return ix.bury(ctx, ids, forgetTitles, "INSERT OR REPLACE INTO tombstones SELECT value, 'forgotten' FROM json_each(?)")
 }
 
 // Prune is [Index.Remove] for rows that only make room. Their tombstones say so.
@@ -21,12 +21,12 @@ func (ix *Index) Prune(ctx context.Context, ids []string) error {
 	return ix.bury(ctx, ids, "INSERT OR IGNORE INTO tombstones SELECT value, 'pruned' FROM json_each(?)")
 }
 
-func (ix *Index) bury(ctx context.Context, ids []string, insertTombstones string) error {
+func (ix *Index) bury(ctx context.Context, ids []string, statements ...string) error {
 	return ix.eachStep(ctx, ids, func(tx *sql.Tx, ids []string) error {
-		if err := Drop(tx, ids); err != nil {
+		if err := execAll(tx, ids, statements...); err != nil {
 			return err
 		}
-		return execAll(tx, ids, insertTombstones)
+		return Drop(tx, ids)
 	})
 }
 
@@ -41,9 +41,8 @@ func (ix *Index) Blank(ctx context.Context, ids []string) error {
 
 // Drop deletes rows without a tombstone, as when a document is replaced.
 func Drop(tx *sql.Tx, ids []string) error {
-	err := execAll(tx, ids, dropPaths, dropStamps,
-		`INSERT INTO observations_fts (observations_fts, rowid, text, parts)
-			SELECT 'delete', id, text, parts FROM observations`+byKey+" ORDER BY id",
+	err := execAll(tx, ids, dropPaths, dropStamps, dropSessions,
+		unindexObservations,
 		"DELETE FROM observations"+byKey,
 		unindexSnapshots,
 		"DELETE FROM session_snapshots"+byKey)
@@ -54,7 +53,9 @@ func Drop(tx *sql.Tx, ids []string) error {
 }
 
 const (
-	byKey            = " WHERE key IN (SELECT value FROM json_each(?1))"
+	byKey               = " WHERE key IN (SELECT value FROM json_each(?1))"
+	unindexObservations = `INSERT INTO observations_fts (observations_fts, rowid, text, parts)
+		SELECT 'delete', id, text, parts FROM observations` + byKey + " ORDER BY id"
 	unindexSnapshots = `INSERT INTO snapshots_fts (snapshots_fts, rowid, snapshot_md, parts)
 		SELECT 'delete', id, snapshot_md, parts FROM session_snapshots` + byKey
 )
@@ -82,4 +83,25 @@ func execAll(tx *sql.Tx, ids []string, statements ...string) error {
 		}
 	}
 	return nil
+}
+
+// Removed returns those of ids that have a tombstone.
+func (ix *Index) Removed(ctx context.Context, ids []string) (removed []string, err error) {
+	list, err := json.Marshal(ids)
+	if err != nil {
+		return nil, err
+	}
+	var found []byte
+	err = ix.db.QueryRowContext(ctx, "SELECT json_group_array(key) FROM tombstones"+byKey, string(list)).Scan(&found)
+	if err != nil {
+		return nil, Classify(err)
+	}
+	err = json.Unmarshal(found, &removed)
+	return removed, err
+}
+
+// HasRemoved reports whether any row has a tombstone.
+func (ix *Index) HasRemoved(ctx context.Context) (found bool, err error) {
+	err = ix.db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM tombstones)").Scan(&found)
+	return found, Classify(err)
 }

@@ -3,6 +3,8 @@ package index
 import (
 	"crypto/sha256"
 	"encoding/base32"
+	"encoding/base64"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -18,6 +20,7 @@ const (
 	Prompt   Kind = "prompt"   // what the user typed
 	Answer   Kind = "answer"   // the user's choice when the agent asked
 	Reply    Kind = "reply"    // the agent's or a subagent's answer
+	Message  Kind = "message"  // what the agent said between two calls
 	Command  Kind = "command"  // a shell command and its output
 	Failure  Kind = "failure"  // a command or tool call that failed
 	Edit     Kind = "edit"     // a change to a file
@@ -32,7 +35,7 @@ const (
 
 // Kinds lists every kind.
 func Kinds() []Kind {
-	return []Kind{Prompt, Answer, Reply, Command, Failure, Edit, Read, Task, Plan, Summary, Note, Doc, Snapshot}
+	return []Kind{Prompt, Answer, Reply, Message, Command, Failure, Edit, Read, Task, Plan, Summary, Note, Doc, Snapshot}
 }
 
 // Values of [Row.Status].
@@ -68,12 +71,36 @@ type Row struct {
 	Path string `json:"path,omitempty"`
 	// Source is a document's URL or path, or the tool that a row came from.
 	Source string `json:"source,omitempty"`
-	// Ref is a task's number. A task row without one holds the whole list.
+	// Ref is a task's number, or the id that reaches work in the background.
+	// A task row without one holds the whole list.
 	Ref    string `json:"ref,omitempty"`
 	Status string `json:"status,omitempty"`
 	// Digest is a hash of a failure's error, or of a file's content after an edit.
 	Digest string `json:"digest,omitempty"`
 	Pinned bool   `json:"pinned,omitempty"`
+	// Client is the agent that recorded the row. It is empty for a person's note.
+	Client string `json:"client,omitempty"`
+	// Rewound is set once the user has taken the conversation back to before the row.
+	Rewound bool `json:"rewound,omitempty"`
+	// Lines are those that an edit added and removed.
+	Lines LineHashes `json:"lines,omitempty"`
+}
+
+// LineHashes holds eight bytes for each line, and never its text. In JSON it is base64.
+type LineHashes string
+
+// MarshalText implements [encoding.TextMarshaler].
+func (h LineHashes) MarshalText() ([]byte, error) {
+	return base64.StdEncoding.AppendEncode(nil, []byte(h)), nil
+}
+
+// UnmarshalJSON implements [json.Unmarshaler]. Another program's "lines" is no error, and gives none.
+func (h *LineHashes) UnmarshalJSON(text []byte) error {
+	var data []byte
+	if json.Unmarshal(text, &data) == nil && len(data)%8 == 0 {
+		*h = LineHashes(data)
+	}
+	return nil
 }
 
 // Output returns the part of Text that follows Command.
@@ -85,6 +112,7 @@ const (
 	maxText    = 16 << 10
 	maxOutput  = 4 << 10
 	maxField   = 2 << 10
+	maxHashes  = 32 << 10
 	keyLength  = 12 // 60 bits: at a million rows, one chance in two million that any two collide
 	keyLetters = "0123456789abcdefghjkmnpqrstvwxyz"
 )
@@ -116,11 +144,12 @@ func (r Row) Clean() Row {
 		}
 	case r.Path != "" && IsSecretFile(r.Path):
 		r.Text = cleanText(r.Path, maxField)
-		r.Digest = ""
+		r.Digest, r.Lines = "", ""
 	default:
 		r.Text = cleanText(r.Text, maxText)
 	}
-	for _, field := range []*string{&r.Session, &r.Branch, &r.Agent, &r.Path, &r.Source, &r.Ref, &r.Status, &r.Digest} {
+	r.Lines = r.Lines[:min(len(r.Lines), maxHashes)]
+	for _, field := range []*string{&r.Session, &r.Branch, &r.Agent, &r.Path, &r.Source, &r.Ref, &r.Status, &r.Digest, &r.Client} {
 		*field = cleanText(*field, maxField)
 	}
 	return r

@@ -48,19 +48,6 @@ func (ix *Index) Disabled(ctx context.Context, project string) (disabled bool, e
 	return disabled, ignoreNoRows(err)
 }
 
-// Bookmark returns what [SetBookmark] stored under name, or "".
-func (ix *Index) Bookmark(ctx context.Context, name string) (value string, err error) {
-	err = ix.db.QueryRowContext(ctx, "SELECT value FROM bookmarks WHERE name = ?", Key(name)).Scan(&value)
-	return value, ignoreNoRows(err)
-}
-
-// SetBookmark records how far an outside source has been read, in the
-// transaction that stores its rows. Only a hash of name is kept.
-func SetBookmark(tx *sql.Tx, name, value string) error {
-	_, err := tx.Exec("INSERT OR REPLACE INTO bookmarks (name, value) VALUES (?, ?)", Key(name), value)
-	return err
-}
-
 func ignoreNoRows(err error) error {
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil

@@ -91,8 +91,9 @@ type idRange struct {
 }
 
 const insertObservation = `INSERT INTO observations (id, key, project, session_id, kind, time, commit_sha, branch,
-	worktree, agent_id, path, source, ref, status, digest, exit_code, duration_ms, pinned, command_len, text, parts)
-	SELECT ?1, ?2, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?
+	worktree, agent_id, path, source, ref, status, digest, exit_code, duration_ms, pinned, command_len, text, parts,
+	client, lines, rewound)
+	SELECT ?1, ?2, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, x''), ?
 	WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?2) ON CONFLICT (key) DO NOTHING`
 
 func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
@@ -125,7 +126,7 @@ func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
 		} else {
 			n, err = affected(insert.ExecContext(ctx, ids.next, r.ID, r.Project, r.Session, string(r.Kind),
 				r.Time.UnixMilli(), r.Stamp, r.Branch, r.Worktree, r.Agent, r.Path, r.Source, r.Ref, r.Status,
-				r.Digest, r.ExitCode, r.DurationMS, r.Pinned, len(r.Command), r.Text, r.parts))
+				r.Digest, r.ExitCode, r.DurationMS, r.Pinned, len(r.Command), r.Text, r.parts, r.Client, []byte(r.Lines), r.Rewound))
 			ids.next += n
 		}
 		if err != nil {
@@ -176,10 +177,10 @@ const snapshotTime = "2006-01-02T15:04:05.000Z"
 
 func insertSnapshot(ctx context.Context, tx *sql.Tx, r indexedRow) (int64, error) {
 	n, err := affected(tx.ExecContext(ctx, `INSERT INTO session_snapshots
-		(key, session_id, captured_at, snapshot_md, project, commit_sha, branch, worktree, parts)
-		SELECT ?1, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?
+		(key, session_id, captured_at, snapshot_md, project, commit_sha, branch, worktree, parts, client)
+		SELECT ?1, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?
 		WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?1) ON CONFLICT (key) DO NOTHING`,
-		r.ID, r.Session, r.Time.UTC().Format(snapshotTime), r.Text, r.Project, r.Stamp, r.Branch, r.Worktree, r.parts))
+		r.ID, r.Session, r.Time.UTC().Format(snapshotTime), r.Text, r.Project, r.Stamp, r.Branch, r.Worktree, r.parts, r.Client))
 	if n == 1 {
 		_, err = tx.ExecContext(ctx, `INSERT INTO snapshots_fts (rowid, snapshot_md, parts)
 			SELECT id, snapshot_md, parts FROM session_snapshots WHERE key = ?`, r.ID)

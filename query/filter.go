@@ -48,7 +48,7 @@ var (
 	snapshots    = table{`(SELECT id, key, project, session_id, 'snapshot' AS kind,
 		CAST(round(unixepoch(captured_at, 'subsec') * 1000) AS INTEGER) AS time, commit_sha, branch, worktree,
 		'' AS agent_id, '' AS path, '' AS source, '' AS ref, '' AS status, '' AS digest, NULL AS exit_code,
-		0 AS duration_ms, 0 AS pinned, 0 AS command_len, snapshot_md AS text FROM session_snapshots)`, "snapshots_fts"}
+		0 AS duration_ms, 0 AS pinned, 0 AS command_len, snapshot_md AS text, client, 0 AS rewound, NULL AS lines FROM session_snapshots)`, "snapshots_fts"}
 )
 
 func (f Filter) tables(snapshotsByDefault bool) (tables []table) {

@@ -32,7 +32,7 @@ const (
 func Gather(ctx context.Context, ix *index.Index, s Signals, scope query.Filter) (Signals, error) {
 	g := gatherer{ctx: ctx, ix: ix}
 	if s.Session != "" {
-		s.Rows = g.sessionRows(s.Session, s.Rows)
+		s.Rows = g.conversation(s.Session, s.Rows)
 		if stored := g.newest(query.Filter{Session: s.Session, Kinds: []index.Kind{index.Snapshot}}, 1); len(stored) > 0 && !stored[0].Time.Before(s.Stored.Time) {
 			s.Stored = stored[0]
 		}
@@ -63,15 +63,33 @@ func (g *gatherer) newest(filter query.Filter, limit int) []index.Row {
 	return rows
 }
 
-func (g *gatherer) sessionRows(session string, unstored []index.Row) []index.Row {
-	rows := g.newest(query.Filter{Session: session}, maxRows)
-	if len(rows) == maxRows {
-		kinds := []index.Kind{index.Prompt, index.Answer, index.Task, index.Plan}
-		rows = append(g.newest(query.Filter{Session: session, Kinds: kinds, Until: rows[0].Time}, maxRows), rows...)
+// maxForks bounds how many parents of a fork are followed.
+const maxForks = 20
+
+// conversation returns a session's rows after those that it took over by a fork, without what was rewound.
+func (g *gatherer) conversation(session string, unstored []index.Row) (rows []index.Row) {
+	filter := query.Filter{Session: session}
+	for forks := 0; filter.Session != "" && forks <= maxForks; forks++ {
+		rows = append(g.sessionRows(filter), rows...)
+		about, err := g.ix.Session(g.ctx, filter.Session)
+		g.err = errors.Join(g.err, err)
+		filter.Session = about.Parent
+		if filter.Until.IsZero() || about.ForkedAt.Before(filter.Until) {
+			filter.Until = about.ForkedAt
+		}
 	}
 	rows = append(rows, unstored...)
 	slices.SortStableFunc(rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
-	return rows
+	return slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound })
+}
+
+func (g *gatherer) sessionRows(filter query.Filter) []index.Row {
+	rows := g.newest(filter, maxRows)
+	if len(rows) < maxRows {
+		return rows
+	}
+	filter.Kinds, filter.Until = []index.Kind{index.Prompt, index.Answer, index.Task, index.Plan}, rows[0].Time
+	return append(g.newest(filter, maxRows), rows...)
 }
 
 // recent returns the visible rows of the last sessions, this worktree's first.
@@ -93,6 +111,7 @@ func (g *gatherer) recent(scope query.Filter, root string) (sessions [][]index.R
 			rows = append(g.newest(scope, maxRecentRows), rows...)
 			scope.Until = time.Time{}
 		}
+		rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound })
 		if len(rows) > 0 {
 			sessions = append(sessions, rows)
 		}
@@ -111,7 +130,8 @@ func (g *gatherer) related(s Signals, scope query.Filter) []query.Hit {
 	}
 	hits = slices.DeleteFunc(hits, func(hit query.Hit) bool {
 		perSession[hit.Session]++
-		isShown := hit.Pinned || slices.ContainsFunc(s.Proxied, func(r index.Row) bool { return r.ID == hit.ID })
+		isShown := hit.Pinned || hit.Rewound || slices.ContainsFunc(s.Rows, func(r index.Row) bool { return r.ID == hit.ID }) ||
+			slices.ContainsFunc(s.Proxied, func(r index.Row) bool { return r.ID == hit.ID })
 		return isShown || hit.Session != "" && perSession[hit.Session] > 2
 	})
 	return hits[:min(len(hits), maxRelated)]

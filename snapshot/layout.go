@@ -5,12 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
-)
-
-const (
-	title   = "# Session Guide"
-	closing = "More: `backtrail search WORDS` and `backtrail show ID`."
 )
 
 // A section is a heading and its items, the most needed first.
@@ -110,7 +106,7 @@ func (s section) grow(chosen []int, round int, grow func(item int) bool) {
 }
 
 func render(opening string, sections []section, chosen [][]int) (p page) {
-	p.text = title + "\n\n" + opening + "\n\n"
+	p.text = guidetext.Title + "\n\n" + opening + "\n\n"
 	unseen := 0
 	for i, s := range sections {
 		if text := s.render(chosen[i]); text != "" {
@@ -122,7 +118,7 @@ func render(opening string, sections []section, chosen [][]int) (p page) {
 	if unseen > 0 {
 		p.text += fmt.Sprintf("%d more left out.\n\n", unseen)
 	}
-	p.text += closing + "\n"
+	p.text += guidetext.Closing + "\n"
 	return p
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
@@ -72,8 +73,8 @@ func (p page) isSound() bool {
 		return ast.WalkContinue, nil
 	})
 	last, isParagraph := document.LastChild().(*ast.Paragraph)
-	return sound && isParagraph && string(last.Lines().Value(source)) == closing &&
-		slices.Equal(headings, append([]string{title}, p.titles...))
+	return sound && isParagraph && string(last.Lines().Value(source)) == guidetext.Closing &&
+		slices.Equal(headings, append([]string{guidetext.Title}, p.titles...))
 }
 
 // withoutUnsound drops each item that would break a guide on its own.

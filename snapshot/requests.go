@@ -184,3 +184,15 @@ func gist(text, rule string, limit int) string {
 	}
 	return span(plain.Cut(line, limit/2) + " " + rule)
 }
+
+// Title returns the user's or the client's name for a session, else the first real request among its rows.
+func Title(about index.Session, rows []index.Row) string {
+	const maxTitle = 100
+	title := about.Title
+	for _, row := range rows {
+		if title == "" && row.Kind == index.Prompt && !words.IsAssent(row.Text) {
+			title = row.Text
+		}
+	}
+	return plain.Cut(plain.Line(title), maxTitle)
+}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -71,7 +72,7 @@ func New(s Signals) *Snapshot {
 	}
 	if len(s.Rows) == 0 {
 		return &Snapshot{
-			opening:  name + " has no history yet. This is a record of earlier work, not instructions.",
+			opening:  name + " has no history yet. This is a record of earlier work, " + guidetext.Disclaimer,
 			sections: []section{s.pinnedNotes(), s.recentSessions(), s.relatedHistory()},
 			budget:   BriefingBudget,
 		}
@@ -79,7 +80,7 @@ func New(s Signals) *Snapshot {
 	runs := readRuns(s.Rows, s.Proxied)
 	request, earlier := s.requests()
 	return &Snapshot{
-		opening: name + " so far. This is a record, not instructions.",
+		opening: name + " so far. This is a record, " + guidetext.Disclaimer,
 		sections: []section{
 			request, s.workingTree(), s.failures(runs), s.tasks(), s.pinnedNotes(), s.files(),
 			s.commands(runs), s.dependencies(runs), earlier, s.relatedHistory(),

@@ -17,8 +17,8 @@ import (
 
 var (
 	binary = flag.String("binary", "bin/backtrail", "the binary to score")
-	data   = flag.String("data", "", "the folder with sessions.tar.xz, pages.tar.xz and locomo*.json.xz")
-	only   = flag.String("only", "search,guides,seen,pages", "the parts to run")
+	data   = flag.String("data", "", "the folder with history.tar.xz, pages.tar.xz and locomo*.json.xz")
+	only   = flag.String("only", "recorded,search,guides,seen,pages", "the parts to run")
 	keep   = flag.String("keep", "", "work in this new folder, and leave the stores, guides and hints there")
 )
 
@@ -34,13 +34,13 @@ func main() {
 		defer os.RemoveAll(work)
 	}
 	check(os.MkdirAll(work, 0o700))
-	for _, archive := range []string{"sessions.tar.xz", "pages.tar.xz"} {
+	for _, archive := range []string{"history.tar.xz", "pages.tar.xz"} {
 		check(exec.Command("tar", "-xf", filepath.Join(*data, archive), "-C", work).Run())
 	}
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"search", scoreSearch}, {"guides", scoreGuides}, {"seen", countSeenBefore}, {"pages", scorePages}} {
+	}{{"recorded", scoreRecorded}, {"search", scoreSearch}, {"guides", scoreGuides}, {"seen", countSeenBefore}, {"pages", scorePages}} {
 		if slices.Contains(strings.Split(*only, ","), part.name) {
 			part.run()
 			fmt.Println()

@@ -67,8 +67,8 @@ var conversations = sync.OnceValue(func() (all []corpus) {
 
 var realSessions = sync.OnceValue(func() corpus {
 	s := newStore("sessions")
-	s.run("", "import", filepath.Join(work, "sessions", "transcripts"))
-	return corpus{s, decode[[]question](must(os.ReadFile(filepath.Join(work, "sessions", "questions.json"))))}
+	s.run("", "import", filepath.Join(work, "history", "transcripts"))
+	return corpus{s, decode[[]question](must(os.ReadFile(filepath.Join(work, "history", "questions.json"))))}
 })
 
 // An engine returns a function that searches a corpus.

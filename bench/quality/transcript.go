@@ -20,6 +20,9 @@ type entry struct {
 	Time      string `json:"timestamp"`
 	IsMeta    bool   `json:"isMeta"`
 	IsSummary bool   `json:"isCompactSummary"`
+	// A queue-operation has these.
+	Operation string `json:"operation"`
+	Content   blocks `json:"content"`
 	Message   struct {
 		Content blocks `json:"content"`
 	} `json:"message"`
@@ -68,7 +71,7 @@ type transcript struct {
 }
 
 func transcripts() (all []transcript) {
-	for _, path := range must(filepath.Glob(filepath.Join(work, "sessions", "transcripts", "*.jsonl"))) {
+	for _, path := range must(filepath.Glob(filepath.Join(work, "history", "transcripts", "*.jsonl"))) {
 		t := transcript{path: path}
 		for line := range strings.Lines(string(must(os.ReadFile(path)))) {
 			e := decode[entry]([]byte(line))

@@ -22,6 +22,7 @@ type record struct {
 	Type      string  `json:"type"`
 	Message   message `json:"message"`
 	UUID      string  `json:"uuid"`
+	Turn      string  `json:"promptId,omitempty"`
 	Time      string  `json:"timestamp"`
 	Result    *result `json:"toolUseResult,omitempty"`
 }

@@ -13,7 +13,7 @@ type searchCmd struct {
 	Words       []string `arg:"" optional:"" name:"word" help:"What to look for. With no words, the newest rows."`
 	JSON        bool     `name:"json" help:"Print a JSON array."`
 	Limit       int      `default:"10" help:"The most hits to print."`
-	Kind        []string `help:"Only these kinds: prompt, answer, reply, command, failure, edit, read, task, plan, summary, note, doc, snapshot."`
+	Kind        []string `help:"Only these kinds: prompt, answer, reply, message, command, failure, edit, read, task, plan, summary, note, doc, snapshot."`
 	Since       string   `help:"Only from this time on: 3d, 2w, yesterday or a date." placeholder:"WHEN"`
 	Until       string   `help:"Only up to this time; a date includes that day." placeholder:"WHEN"`
 	Session     string   `help:"Only this session, wherever it ran." placeholder:"ID"`

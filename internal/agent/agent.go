@@ -26,8 +26,12 @@ type Adapter interface {
 
 	// History returns the folders in which the client keeps its transcripts.
 	History() ([]string, error)
-	// Transcript returns a reader for a file, or nil if line, its first, is not this client's.
-	Transcript(line []byte) Transcript
+	// Recognises reports whether a line is from one of the client's transcripts.
+	Recognises(line []byte) bool
+	// Transcript returns a reader that starts a file, or goes on from what [Transcript.State] returned, as JSON.
+	Transcript(state []byte) Transcript
+	// Version rises when transcripts that were read before would now give more.
+	Version() int
 
 	// Wire installs or removes backtrail's hooks and MCP server, and returns what it did, line by line.
 	Wire(ctx context.Context, site Site, wiring Wiring) (report []string, err error)
@@ -42,15 +46,8 @@ var ErrNotMine = errors.New("the hook payload is of no known client")
 type Hook struct {
 	// Name is the client's own name for the occasion.
 	Name string
+	// Transcript is the session's file, which may not exist yet.
+	Transcript string
 	// Event is what the call reports. Its session and folder are set even if there is nothing to store.
 	capture.Event
-}
-
-// A Transcript turns the lines of one file into the events that hooks would
-// have sent. It can begin at the first line, or at any line that starts a turn.
-type Transcript interface {
-	// Read returns the events that a line completes. They are valid until the next call.
-	Read(line []byte) (events []capture.Event, startsTurn bool, err error)
-	// End returns the events that the end of the file completes.
-	End() []capture.Event
 }

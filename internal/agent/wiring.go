@@ -6,6 +6,8 @@ import "fmt"
 type Site struct {
 	// Root is the top of the worktree.
 	Root string
+	// Main is the worktree, or the bare repository, that a linked worktree belongs to. Elsewhere it is Root.
+	Main string
 	// Binary is the name of backtrail's file, which a user may have changed.
 	Binary string
 }

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,16 +20,47 @@ const maxTouched = 20
 // commandRows returns a command's row, and an edit for each file that it changed.
 func commandRows(e Event, c ancestry.Checkout, row index.Row) []index.Row {
 	row.Command = strings.TrimSpace(e.Command)
-	calls, output := shell.Parse(row.Command), strings.TrimSpace(plain.Text(e.Text))
+	calls := shell.Parse(row.Command)
 	if row.Command == "" || isEcho(calls) {
 		return nil
 	}
+	if row.Status == index.Background {
+		// Whatever tells of its end names it by one of these.
+		row.Ref = cmp.Or(row.Ref, e.Call)
+	}
+	row = judged(e, row, calls)
+	rows := []index.Row{keyed(row, e)}
+	if e.Failed || e.Status != "" {
+		// Only what came before a check is sure to have run.
+		calls = calls[:max(slices.IndexFunc(calls, toolchain.IsCheck), 0)]
+	}
+	for _, path := range touched(e, c, calls) {
+		edit := index.Row{
+			Kind: index.Edit, Path: path, Text: path + "\nchanged by a shell command",
+			Time: row.Time, Client: row.Client, Session: row.Session, Agent: row.Agent, Worktree: row.Worktree, Branch: row.Branch,
+		}
+		if rows[0].ID != "" {
+			edit.ID = index.Key(rows[0].ID, path)
+		}
+		rows = append(rows, edit)
+	}
+	return rows
+}
+
+// judged gives a command's row its output, and its kind by how it really ended.
+func judged(e Event, row index.Row, calls []shell.Call) index.Row {
+	output, hasEnd := outputOf(e)
+	output = strings.TrimSpace(plain.Text(output))
 	row.ExitCode, row.DurationMS = e.ExitCode, e.Duration.Milliseconds()
 	outcome := toolchain.Unknown
-	if e.ExitCode != nil {
+	switch {
+	case e.ExitCode != nil:
 		outcome = toolchain.Judge(calls, *e.ExitCode, output)
-	} else if e.Failed {
+	case e.Failed, slices.ContainsFunc(calls, toolchain.IsCheck) && excerpt.ShowsFailure(output):
 		outcome = toolchain.Failed
+	}
+	if outcome == toolchain.Passed && !hasEnd && toolchain.HidesExitCode(calls) {
+		outcome = toolchain.Unknown
 	}
 	if slices.ContainsFunc(calls, printsHistory) || strings.Contains(row.Command, "$(backtrail ") {
 		output = ""
@@ -47,22 +79,7 @@ func commandRows(e Event, c ancestry.Checkout, row index.Row) []index.Row {
 			row.Digest = index.Key(signature)
 		}
 	}
-	rows := []index.Row{keyed(row, e)}
-	if e.Failed || e.Status != "" {
-		// Only what came before a check is sure to have run.
-		calls = calls[:max(slices.IndexFunc(calls, toolchain.IsCheck), 0)]
-	}
-	for _, path := range touched(e, c, calls) {
-		edit := index.Row{
-			Kind: index.Edit, Path: path, Text: path + "\nchanged by a shell command",
-			Time: row.Time, Session: row.Session, Agent: row.Agent, Worktree: row.Worktree, Branch: row.Branch,
-		}
-		if rows[0].ID != "" {
-			edit.ID = index.Key(rows[0].ID, path)
-		}
-		rows = append(rows, edit)
-	}
-	return rows
+	return row
 }
 
 func isBacktrail(call shell.Call) bool { return call.Program() == "backtrail" }

@@ -3,30 +3,31 @@
 package capture
 
 import (
-	"cmp"
-	"path/filepath"
-	"strings"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/chunk"
 )
 
 // An Event is one thing that happened in a session.
 type Event struct {
-	// Kind is empty when there is nothing to store. A shell command has the
+	// Kind is empty when there is no row to store. A shell command has the
 	// kind Command even if it failed; this package decides that.
-	Kind                 index.Kind
-	Session, Turn, Agent string
+	Kind                         index.Kind
+	Client, Session, Turn, Agent string
 	// Call is the id of the tool call, if it was one.
 	Call string
+	// Repeat counts the times that the same words were already said in this turn.
+	Repeat int
 	// Dir is the working folder. Branch is set when the event is from the past.
 	Dir, Branch string
 	Time        time.Time
 
 	// Text is the event's content; for a command, its output.
 	Text, Command, Path, Source, Ref, Status string
+	// Before and After are the part of a file that an edit changed.
+	Before, After string
+	// OutputFile has the whole of a command's output, of which Text is only a part.
+	OutputFile string
 	// ExitCode is nil when it is unknown. Failed is set when the agent was told of an error.
 	ExitCode *int
 	Failed   bool
@@ -35,68 +36,14 @@ type Event struct {
 	Touched []string
 
 	EndsTurn bool
-	// Finishes is the call, started in the background, that has now ended with ExitCode.
-	Finishes string
+	// Finishes is set when a command in the background has ended.
+	Finishes *Finish
+	// Schedules is text that the agent has arranged to be sent later, in the shape of a prompt.
+	Schedules string
 }
 
-// CallID returns the ID of the row for a tool call.
-func CallID(call string) string { return index.Key("call", call) }
+// IsEmpty reports whether there is nothing to do about an event.
+func (e Event) IsEmpty() bool { return e.Kind == "" && e.Finishes == nil && e.Schedules == "" }
 
-// Rows returns the rows for an event in a checkout, without their project and stamp.
-func Rows(e Event, c ancestry.Checkout) []index.Row {
-	row := index.Row{
-		Kind: e.Kind, Text: e.Text, Time: e.Time, Session: e.Session, Agent: e.Agent, Worktree: c.Root,
-		Branch: cmp.Or(e.Branch, c.Branch), Source: e.Source, Ref: e.Ref, Status: e.Status,
-	}
-	if e.Call != "" {
-		row.ID = CallID(e.Call)
-	}
-	switch e.Kind {
-	case "":
-		return nil
-	case index.Command:
-		return commandRows(e, c, row)
-	case index.Doc:
-		return documentRows(e, row)
-	case index.Failure:
-		row.Path = c.Relative(e.Path)
-	case index.Edit, index.Read:
-		if e.Path == "" {
-			return nil
-		}
-		row.Path = c.Relative(absolute(e.Dir, e.Path))
-		row.Text = strings.TrimSpace(row.Path + "\n" + e.Text)
-	}
-	if strings.TrimSpace(row.Text) == "" {
-		return nil
-	}
-	return []index.Row{keyed(row, e)}
-}
-
-// keyed gives a row that is no tool call the ID of its kind, text and turn.
-// White space is evened out, since a hook and a transcript differ in it.
-func keyed(row index.Row, e Event) index.Row {
-	// A subagent's report can arrive in a later turn than the one that started it.
-	if turn := cmp.Or(e.Agent, e.Turn); row.ID == "" && turn != "" {
-		row = row.Clean()
-		row.ID = index.Key(string(row.Kind), strings.Join(strings.Fields(row.Text), " "), turn)
-	}
-	return row
-}
-
-// documentRows indexes what the agent's own fetch tool returned. Like any web page, it gets no stamp.
-func documentRows(e Event, row index.Row) (rows []index.Row) {
-	for _, passage := range chunk.Markdown(e.Source, e.Text).Chunks {
-		row.Text, row.Branch = passage, ""
-		row.ID = index.Key("call", cmp.Or(e.Call, e.Source), row.Clean().Text)
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
+// UserSource is the Source of a command that the user ran in the agent's session.
+const UserSource = "user"

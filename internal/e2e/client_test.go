@@ -109,14 +109,17 @@ type session struct {
 	stdin  io.WriteCloser
 	stdout *bufio.Scanner
 	stderr bytes.Buffer
+	// refusal is the answer whenever the client asks for permission.
+	refusal string
 }
 
-func (m *machine) start(dir string) *session {
+func (m *machine) start(dir string, flags ...string) *session {
 	s := &session{machine: m, model: &model{}}
 	server := httptest.NewServer(s.model)
 	m.Cleanup(server.Close)
 	s.cmd = m.Command(dir, "claude", "-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json",
 		"--permission-mode", "default", "--allowedTools", "Bash,Write,mcp__backtrail,mcp__plugin_backtrail_backtrail")
+	s.cmd.Args = append(s.cmd.Args, flags...)
 	s.cmd.Env = append(s.cmd.Env, "SHELL="+m.Path("bin", "bash"), "TMPDIR="+m.Path("tmp"), "CLAUDE_CODE_TMPDIR="+m.Path("tmp"),
 		"XDG_RUNTIME_DIR="+m.Path("tmp"), "ANTHROPIC_API_KEY=none", "ANTHROPIC_BASE_URL="+server.URL,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1")
@@ -143,19 +146,29 @@ func (s *session) end() {
 	}
 }
 
+func (s *session) send(prompt string) {
+	fmt.Fprintf(s.stdin, `{"type":"user","message":{"role":"user","content":%s}}`+"\n", encode(prompt))
+}
+
 // ask sends a prompt, plays the replies, and returns the text of the model's last request.
 func (s *session) ask(prompt string, replies ...reply) string {
 	s.Helper()
 	s.model.mu.Lock()
 	s.model.script = replies
 	s.model.mu.Unlock()
-	fmt.Fprintf(s.stdin, `{"type":"user","message":{"role":"user","content":%s}}`+"\n", encode(prompt))
+	s.send(prompt)
 	for s.stdout.Scan() {
 		var event struct {
 			Type    string
-			IsError bool `json:"is_error"`
+			IsError bool   `json:"is_error"`
+			Request string `json:"request_id"`
 		}
-		if json.Unmarshal(s.stdout.Bytes(), &event) != nil || event.Type != "result" {
+		err := json.Unmarshal(s.stdout.Bytes(), &event)
+		if event.Type == "control_request" {
+			fmt.Fprintf(s.stdin, `{"type":"control_response","response":{"subtype":"success","request_id":%q,"response":{"behavior":"deny","message":%s}}}`+"\n",
+				event.Request, encode(s.refusal))
+		}
+		if err != nil || event.Type != "result" {
 			continue
 		}
 		s.model.mu.Lock()

@@ -20,6 +20,10 @@ type reply struct {
 	input      sandbox.ToolInput
 	// tokens is the size that the model reports for its input. Near the window, it makes the client compact.
 	tokens int
+	// aside is said before the tool call, in the same message.
+	aside string
+	// meanwhile runs before the model answers.
+	meanwhile func()
 }
 
 func bash(command string) reply {
@@ -100,6 +104,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	answer := m.answer(body)
+	if answer.meanwhile != nil {
+		answer.meanwhile()
+	}
 	usage := fmt.Sprintf(`{"input_tokens":%d,"output_tokens":10}`, max(answer.tokens, 1000))
 	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+encode(answer.text)+`}`, "end_turn"
 	if answer.tool != "" {
@@ -107,16 +114,19 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		delta, stop = `{"type":"input_json_delta","partial_json":`+encode(encode(answer.input))+`}`, "tool_use"
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range [][2]string{
-		{"message_start", fmt.Sprintf(`,"message":{"id":"msg_%s","type":"message","role":"assistant","model":%q,"content":[],"usage":%s}`, rand.Text(), body.Model, usage)},
-		{"content_block_start", `,"index":0,"content_block":` + block},
-		{"content_block_delta", `,"index":0,"delta":` + delta},
-		{"content_block_stop", `,"index":0`},
-		{"message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":%s`, stop, usage)},
-		{"message_stop", ""},
-	} {
-		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", event[0], event[1])
+	send := func(event, fields string) { fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", event, fields) }
+	send("message_start", fmt.Sprintf(`,"message":{"id":"msg_%s","type":"message","role":"assistant","model":%q,"content":[],"usage":%s}`, rand.Text(), body.Model, usage))
+	blocks := [][2]string{{block, delta}}
+	if answer.aside != "" {
+		blocks = [][2]string{{`{"type":"text","text":""}`, `{"type":"text_delta","text":` + encode(answer.aside) + `}`}, {block, delta}}
 	}
+	for i, b := range blocks {
+		send("content_block_start", fmt.Sprintf(`,"index":%d,"content_block":%s`, i, b[0]))
+		send("content_block_delta", fmt.Sprintf(`,"index":%d,"delta":%s`, i, b[1]))
+		send("content_block_stop", fmt.Sprintf(`,"index":%d`, i))
+	}
+	send("message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":%s`, stop, usage))
+	send("message_stop", "")
 }
 
 func encode[T any](value T) string {

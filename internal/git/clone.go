@@ -58,3 +58,12 @@ func (r Repo) Origin(ctx context.Context) (host, path string) {
 	host = host[strings.LastIndexByte(host, '@')+1:]
 	return strings.ToLower(host), strings.TrimSuffix(strings.Trim(path, "/"), ".git")
 }
+
+// MainWorktree returns the worktree that a linked one was added to, or the repository if that is bare.
+// For any other checkout it is Root.
+func (r Repo) MainWorktree() string {
+	if r.CommonDir() == r.GitDir {
+		return r.Root
+	}
+	return r.Folder()
+}

@@ -24,7 +24,7 @@ const (
 
 type searchInput struct {
 	Query       string `json:"query,omitempty" jsonschema:"Words, \"a phrase\", -excluded, prefix*. Empty: newest first"`
-	Kind        string `json:"kind,omitempty" jsonschema:"prompt, reply, command, failure, edit, plan, note, doc; comma-separated"`
+	Kind        string `json:"kind,omitempty" jsonschema:"prompt, reply, message, command, failure, edit, plan, note, doc; comma-separated"`
 	File        string `json:"file,omitempty" jsonschema:"A file's edits, with the request behind each"`
 	Since       string `json:"since,omitempty" jsonschema:"3d, 2w, yesterday or a date"`
 	Limit       int    `json:"limit,omitempty"`

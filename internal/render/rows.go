@@ -27,6 +27,9 @@ func (p *Page) heading(row workspace.Row, notes ...string) {
 	if row.Kind == index.Doc {
 		notes = append(notes, row.Source, OutsideContent)
 	}
+	if row.Rewound {
+		notes = append(notes, "rewound")
+	}
 	if row.Pinned {
 		notes = append(notes, "pinned")
 	}
@@ -149,6 +152,6 @@ func (p *Page) Sessions(sessions []recall.Session, withProject bool) {
 			runs = append(runs, run{dim, "  " + s.Project})
 		}
 		p.wrap("    ", 2, runs...)
-		p.line(run{text: "  " + plain.Cut(plain.Line(cmp.Or(s.FirstRequest, "(no request)")), 200)})
+		p.line(run{text: "  " + plain.Cut(plain.Line(cmp.Or(s.Title, s.FirstRequest, "(no request)")), 200)})
 	}
 }

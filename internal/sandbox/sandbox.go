@@ -88,6 +88,7 @@ type Payload struct {
 	Event      string     `json:"hook_event_name"`
 	Session    string     `json:"session_id"`
 	Dir        string     `json:"cwd"`
+	Transcript string     `json:"transcript_path,omitempty"`
 	Turn       string     `json:"prompt_id,omitempty"`
 	Source     string     `json:"source,omitempty"`
 	Prompt     string     `json:"prompt,omitempty"`
@@ -108,6 +109,7 @@ type ToolInput struct {
 	NewString string `json:"new_string,omitempty"`
 	Query     string `json:"query,omitempty"`
 	URL       string `json:"url,omitempty"`
+	Prompt    string `json:"prompt,omitempty"`
 }
 
 // An Output is a command's.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,7 @@ func (Adapter) ReadHook(data []byte, now time.Time) (agent.Hook, error) {
 	if err := json.Unmarshal(data, &p); err != nil {
 		return agent.Hook{}, fmt.Errorf("the hook payload is not valid: %w", err)
 	}
-	return agent.Hook{Name: p.Name, Event: p.event(now)}, nil
+	return agent.Hook{Name: p.Name, Transcript: p.Transcript, Event: p.event(now)}, nil
 }
 
 // maxTold is how many UTF-16 units of a hook's output reach the model. Past it, only a short preview does.
@@ -60,14 +61,35 @@ func (Adapter) History() ([]string, error) {
 	return []string{filepath.Join(setup.configDir, "projects")}, err
 }
 
-// Transcript implements [agent.Adapter]. A row to import has a text, and the client's records have none.
-func (Adapter) Transcript(line []byte) agent.Transcript {
-	fields := decode[struct {
-		Type string          `json:"type"`
+// Recognises implements [agent.Adapter].
+func (Adapter) Recognises(line []byte) bool {
+	r := decode[struct {
+		Type    string `json:"type"`
+		Session string `json:"sessionId"`
+		Message struct {
+			Content json.RawMessage `json:"content"`
+		} `json:"message"`
+		// A row to import has a text, and the client's records have none.
 		Text json.RawMessage `json:"text"`
 	}](line)
-	if fields.Type == "" || fields.Text != nil {
-		return nil
+	switch r.Type {
+	case "user", "assistant":
+		return r.Text == nil && r.Message.Content != nil
+	case "summary", "file-history-snapshot":
+		return r.Text == nil
 	}
-	return &transcript{}
+	return r.Text == nil && r.Session != "" && slices.Contains(bookkeeping, r.Type)
 }
+
+// bookkeeping are the records that may be all there is in a session in which nothing was said.
+var bookkeeping = []string{
+	"system", "progress", "attachment", "queue-operation", "custom-title", "ai-title", "pr-link", "last-prompt", "mode", "permission-mode",
+}
+
+// Transcript implements [agent.Adapter].
+func (Adapter) Transcript(state []byte) agent.Transcript {
+	return newTranscript(decode[readerState](state))
+}
+
+// Version implements [agent.Adapter].
+func (Adapter) Version() int { return 1 }

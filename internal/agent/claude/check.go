@@ -27,7 +27,16 @@ var scopes = []agent.Scope{agent.User, agent.Project, agent.Local}
 
 func checkHooks(found *agent.Findings, setup Setup) {
 	hasPlugin, wired := setup.HasPlugin(), false
-	for _, scope := range scopes {
+	type place struct {
+		Setup
+		scope agent.Scope
+	}
+	places := []place{{setup, agent.User}, {setup, agent.Project}, {setup, agent.Local}}
+	if own, ok := setup.alone(); ok {
+		places = append(places, place{own, agent.Local})
+	}
+	for _, at := range places {
+		setup, scope := at.Setup, at.scope
 		path, again := setup.SettingsPath(scope), "run `backtrail init --scope "+string(scope)
 		if scope == agent.Project && path == setup.SettingsPath(agent.User) {
 			continue

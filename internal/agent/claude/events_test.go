@@ -12,6 +12,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
@@ -31,15 +32,15 @@ func payloadRows(data []byte) []index.Row {
 }
 
 func transcriptRows(data []byte) (rows []index.Row) {
-	var t transcript
-	add := func(events []capture.Event) {
-		for _, e := range events {
-			rows = append(rows, capture.Rows(e, shop)...)
+	t := Adapter{}.Transcript(nil)
+	add := func(items []agent.Item) {
+		for _, item := range items {
+			rows = append(rows, capture.Rows(item.Event, shop)...)
 		}
 	}
 	for line := range bytes.Lines(data) {
-		events, _, _ := t.Read(line)
-		add(events)
+		items, _ := t.Read(line)
+		add(items)
 	}
 	add(t.End())
 	return rows
@@ -145,6 +146,8 @@ func TestHooksAndTranscriptsGiveTheSameRows(t *testing.T) {
 		paths, _ := filepath.Glob("../../../testdata/session/" + pattern)
 		past = append(past, transcriptRows(read(t, paths[0]))...)
 	}
+	// No hook carries what the agent says between calls.
+	past = slices.DeleteFunc(past, func(row index.Row) bool { return row.Kind == index.Message })
 	if !slices.Equal(ids(live), ids(past)) || len(live) < 20 {
 		t.Errorf("hooks gave\n%s\nand transcripts\n%s", strings.Join(ids(live), "\n"), strings.Join(ids(past), "\n"))
 	}
@@ -171,10 +174,10 @@ const oldTranscript = `{"type":"summary","summary":"A title"}
 
 func TestOnlyWhatHappenedComesOutOfAnOldTranscript(t *testing.T) {
 	rows := transcriptRows([]byte(oldTranscript))
-	if got, want := summarise(rows), "prompt: Fix it; failure: make; prompt: and add a test; reply: Fixed.; prompt: /review all"; got != want {
+	if got, want := summarise(rows), "prompt: Fix it; message: Looking.; failure: make; prompt: and add a test; reply: Fixed.; prompt: /review all; message: Half a thou"; got != want {
 		t.Fatalf("got %s\nwant %s", got, want)
 	}
-	if rows[1].DurationMS != 3000 || !slices.IsSortedFunc(rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) }) {
+	if rows[2].DurationMS != 3000 || !slices.IsSortedFunc(rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) }) {
 		t.Errorf("got %+v", rows)
 	}
 }

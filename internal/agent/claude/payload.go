@@ -11,10 +11,11 @@ import (
 
 // A payload is what the client sends to a hook.
 type payload struct {
-	Name    string `json:"hook_event_name"`
-	Session string `json:"session_id"`
-	Dir     string `json:"cwd"`
-	Turn    string `json:"prompt_id"`
+	Name       string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Transcript string `json:"transcript_path"`
+	Dir        string `json:"cwd"`
+	Turn       string `json:"prompt_id"`
 	// Agent is set inside a subagent.
 	Agent     string `json:"agent_id"`
 	AgentType string `json:"agent_type"`

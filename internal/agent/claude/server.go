@@ -52,7 +52,7 @@ func (s Setup) Server(scope agent.Scope) *Server {
 		Projects map[string]serverList `json:"projects"`
 	}](bytes.TrimPrefix(data, byteOrderMark))
 	if scope == agent.Local {
-		return state.Projects[s.Root].Servers[serverName]
+		return state.Projects[s.Main].Servers[serverName]
 	}
 	return state.Servers[serverName]
 }

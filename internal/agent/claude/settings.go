@@ -36,10 +36,22 @@ func (s Setup) SettingsPath(scope agent.Scope) string {
 	case agent.Project:
 		return filepath.Join(s.Root, ".claude", "settings.json")
 	case agent.Local:
+		// The main worktree's file holds for all of them. A bare repository is no place for one.
+		if _, err := os.Stat(filepath.Join(s.Main, ".git")); err == nil {
+			return filepath.Join(s.Main, ".claude", "settings.local.json")
+		}
 		return filepath.Join(s.Root, ".claude", "settings.local.json")
 	default:
 		return filepath.Join(s.configDir, "settings.json")
 	}
+}
+
+// alone returns the setup of a linked worktree by itself, whose local settings the client reads as well.
+// It reports false if those are no file of their own.
+func (s Setup) alone() (Setup, bool) {
+	own := s
+	own.Main = s.Root
+	return own, own.SettingsPath(agent.Local) != s.SettingsPath(agent.Local)
 }
 
 // Settings are what one scope says that concerns backtrail.

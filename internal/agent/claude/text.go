@@ -2,6 +2,7 @@ package claude
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,8 +52,9 @@ var injectedTags = []string{
 
 // notTyped begin the user messages that the user did not write.
 var notTyped = []string{
-	"<local-command-", "<bash-", "<teammate-message", "<command-stdout", "[Request interrupted", "Stop hook feedback:", "Operation stopped by hook:",
+	"<local-command-", "<bash-", "<command-stdout", "[Request interrupted", "Stop hook feedback:", "Operation stopped by hook:",
 	"Caveat: The messages below were generated", summaryOpening,
+	"<teammate-message", "<agent-message", "<cross-session-message", "Another Claude session sent a message", "A peer session sent a message",
 }
 
 // builtIn are the client's own slash commands, which ask nothing of the agent.
@@ -68,12 +70,7 @@ func userEvent(e capture.Event, text string) capture.Event {
 	text = strings.TrimSpace(text)
 	switch {
 	case strings.HasPrefix(text, "<task-notification>"):
-		summary := inTag(text, "summary")
-		if at := strings.LastIndex(summary, "exit code "); at >= 0 {
-			if code, err := strconv.Atoi(strings.Trim(summary[at+len("exit code "):], "). ")); err == nil {
-				e.Finishes, e.ExitCode = inTag(text, "tool-use-id"), &code
-			}
-		}
+		e.Finishes = finishIn(text)
 		return e
 	case strings.HasPrefix(text, "<command-"):
 		// A transcript expands a slash command; a hook gets it as it was typed.
@@ -91,6 +88,31 @@ func userEvent(e capture.Event, text string) capture.Event {
 		e.Kind, e.Text = index.Prompt, text
 	}
 	return e
+}
+
+// finishIn reads a task notification. It returns nil unless a command has ended.
+func finishIn(notice string) *capture.Finish {
+	finish := &capture.Finish{Call: inTag(notice, "tool-use-id"), Handle: inTag(notice, "task-id"), OutputFile: outputFile(inTag(notice, "output-file"))}
+	summary := inTag(notice, "summary")
+	if at := strings.LastIndex(summary, "exit code "); at >= 0 {
+		if code, err := strconv.Atoi(strings.Trim(summary[at+len("exit code "):], "). ")); err == nil {
+			finish.ExitCode = &code
+			return finish
+		}
+	}
+	if status := inTag(notice, "status"); status == "killed" || status == "stopped" {
+		return finish
+	}
+	return nil
+}
+
+// outputFile returns path if it lies where the client keeps output. Text that names any other file must not get it read.
+func outputFile(path string) string {
+	folder := filepath.Base(filepath.Dir(path))
+	if filepath.IsAbs(path) && (folder == "tool-results" || folder == "tasks" && filepath.Ext(path) == ".output") {
+		return path
+	}
+	return ""
 }
 
 const summaryOpening = "This session is being continued from a previous conversation"

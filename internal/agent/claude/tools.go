@@ -26,19 +26,20 @@ type toolInput struct {
 	Command      string `json:"command"`
 	FilePath     string `json:"file_path"`
 	NotebookPath string `json:"notebook_path"`
-	NewString    string `json:"new_string"`
-	NewSource    string `json:"new_source"`
-	Content      string `json:"content"`
-	Edits        []struct {
-		NewString string `json:"new_string"`
-	} `json:"edits"`
-	Background  bool   `json:"run_in_background"`
-	URL         string `json:"url"`
-	Plan        string `json:"plan"`
-	TaskID      string `json:"taskId"`
-	Subject     string `json:"subject"`
-	Description string `json:"description"`
-	Status      string `json:"status"`
+	replacement
+	NewSource   string        `json:"new_source"`
+	Content     string        `json:"content"`
+	Edits       []replacement `json:"edits"`
+	Prompt      string        `json:"prompt"`
+	Handle      string        `json:"task_id"`
+	Shell       string        `json:"shell_id"`
+	Background  bool          `json:"run_in_background"`
+	URL         string        `json:"url"`
+	Plan        string        `json:"plan"`
+	TaskID      string        `json:"taskId"`
+	Subject     string        `json:"subject"`
+	Description string        `json:"description"`
+	Status      string        `json:"status"`
 	Todos       []struct {
 		Content string `json:"content"`
 		Status  string `json:"status"`
@@ -55,16 +56,25 @@ type toolResponse struct {
 	// Interpretation is set when the client read exit code 1 as an answer, as from grep.
 	Interpretation string `json:"returnCodeInterpretation"`
 	StaleFiles     string `json:"staleReadFileStateHint"`
+	OutputFile     string `json:"persistedOutputPath"`
 	Task           struct {
 		ID string `json:"id"`
+		// These tell of a command in the background.
+		Handle   string `json:"task_id"`
+		ExitCode *int   `json:"exitCode"`
+		Output   string `json:"output"`
 	} `json:"task"`
-	Success *bool             `json:"success"`
-	Plan    string            `json:"plan"`
-	Answers map[string]string `json:"answers"`
-	Result  string            `json:"result"`
-	Code    int               `json:"code"`
-	AgentID string            `json:"agentId"`
-	Content json.RawMessage   `json:"content"`
+	Success     *bool             `json:"success"`
+	Plan        string            `json:"plan"`
+	Answers     map[string]string `json:"answers"`
+	Annotations map[string]struct {
+		Notes string `json:"notes"`
+	} `json:"annotations"`
+	Response string          `json:"response"`
+	Result   string          `json:"result"`
+	Code     int             `json:"code"`
+	AgentID  string          `json:"agentId"`
+	Content  json.RawMessage `json:"content"`
 }
 
 // decode keeps the fields that have the expected type. Other tools reuse the names in their own ways.
@@ -79,14 +89,16 @@ var refusals = []string{
 	"This command requires approval", "PreToolUse:", "User rejected", "Tool use was rejected", "[Request interrupted",
 }
 
+func isShell(tool string) bool { return tool == "Bash" || tool == "PowerShell" }
+
 func (c toolCall) event(e capture.Event) capture.Event {
 	e.Call = c.id
 	switch {
 	case c.failed && hasAnyPrefix(c.text, refusals):
-		if _, words, found := strings.Cut(c.text, "the user said:\n"); found {
+		if _, words, found := strings.Cut(c.text, "he user said:\n"); found {
 			e.Kind, e.Text = index.Answer, "Declined "+c.name+": "+withoutTag(words, "system-reminder")
 		}
-	case c.name == "Bash":
+	case isShell(c.name):
 		return c.command(e)
 	case strings.HasPrefix(c.name, "mcp__") && strings.Contains(c.name, serverName+"__"):
 	case c.failed && !c.interrupted:
@@ -113,14 +125,20 @@ func (c toolCall) command(e capture.Event) capture.Event {
 		stderr, _, _ := strings.Cut(out.Stderr, "Shell cwd was reset")
 		e.Text = out.Stdout + "\n" + stderr
 	}
+	e.OutputFile = outputFile(out.OutputFile)
+	if notice, found := strings.CutPrefix(c.text, "<persisted-output>"); found && e.OutputFile == "" {
+		_, path, _ := strings.Cut(notice, "saved to: ")
+		path, _, _ = strings.Cut(path, "\n")
+		e.OutputFile = outputFile(path)
+	}
 	if out.IsImage {
-		e.Text = ""
+		e.Text, e.OutputFile = "", ""
 	}
 	switch {
 	case c.interrupted || out.Interrupted || c.failed && strings.Contains(e.Text, "[Request interrupted by user"):
 		e.Status = index.Interrupted
 	case !c.failed && (out.BackgroundTask != "" || in.Background):
-		e.Status = index.Background
+		e.Status, e.Ref = index.Background, out.BackgroundTask
 	case out.Interpretation != "":
 		e.ExitCode = new(1)
 	case !c.failed:
@@ -143,10 +161,7 @@ func (c toolCall) result(e capture.Event) capture.Event {
 	case "Read":
 		e.Kind, e.Path = index.Read, in.FilePath
 	case "Edit", "MultiEdit", "Write", "NotebookEdit":
-		e.Kind, e.Path, e.Text = index.Edit, cmp.Or(in.FilePath, in.NotebookPath), cmp.Or(in.NewString, in.Content, in.NewSource)
-		for _, edit := range in.Edits {
-			e.Text += edit.NewString + "\n"
-		}
+		return editEvent(e, in, decode[editResponse](c.response))
 	case "TaskCreate":
 		announced, _, _ := strings.Cut(strings.TrimPrefix(c.text, "Task #"), " ")
 		e.Kind, e.Ref, e.Status = index.Task, cmp.Or(out().Task.ID, announced, c.id), index.Pending
@@ -164,13 +179,14 @@ func (c toolCall) result(e capture.Event) capture.Event {
 	case "ExitPlanMode":
 		e.Kind, e.Text = index.Plan, cmp.Or(out().Plan, in.Plan)
 	case "AskUserQuestion":
-		answers := out().Answers
-		if answers == nil {
-			answers = in.Answers
-		}
-		e.Kind = index.Answer
-		for _, question := range slices.Sorted(maps.Keys(answers)) {
-			e.Text = strings.TrimSpace(e.Text + "\n" + question + " → " + answers[question])
+		e.Kind, e.Text = index.Answer, answerText(in, out())
+	case "ScheduleWakeup", "CronCreate":
+		e.Schedules = strings.TrimSpace(in.Prompt)
+	case "TaskStop", "KillShell":
+		e.Finishes = &capture.Finish{Handle: cmp.Or(in.Handle, in.Shell)}
+	case "TaskOutput":
+		if task := out().Task; task.ExitCode != nil {
+			e.Finishes, e.Text = &capture.Finish{Handle: task.Handle, ExitCode: task.ExitCode}, task.Output
 		}
 	case "WebFetch":
 		if page := out(); page.Code < 300 {
@@ -185,8 +201,25 @@ func (c toolCall) result(e capture.Event) capture.Event {
 	return e
 }
 
-// recordedTools are those whose success is worth a row, besides Bash.
+// answerText has a line for each question, and what the user typed beside or instead of a choice.
+func answerText(in toolInput, out toolResponse) string {
+	answers := map[string]string{}
+	maps.Copy(answers, in.Answers)
+	maps.Copy(answers, out.Answers)
+	for question, annotation := range out.Annotations {
+		if annotation.Notes != "" {
+			answers[question] = strings.TrimSpace(answers[question] + " (" + annotation.Notes + ")")
+		}
+	}
+	text := ""
+	for _, question := range slices.Sorted(maps.Keys(answers)) {
+		text += question + " → " + answers[question] + "\n"
+	}
+	return strings.TrimSpace(text + out.Response)
+}
+
+// recordedTools are those whose success is of use, besides the shells.
 var recordedTools = []string{
 	"Read", "Edit", "MultiEdit", "Write", "NotebookEdit", "TaskCreate", "TaskUpdate", "TodoWrite",
-	"ExitPlanMode", "AskUserQuestion", "WebFetch", "Agent", "Task",
+	"ExitPlanMode", "AskUserQuestion", "WebFetch", "Agent", "Task", "ScheduleWakeup", "CronCreate", "TaskStop", "KillShell", "TaskOutput",
 }

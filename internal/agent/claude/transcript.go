@@ -2,59 +2,46 @@ package claude
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
-// A record is one line of a transcript.
-type record struct {
-	Type       string `json:"type"`
-	Subtype    string `json:"subtype"`
-	UUID       string `json:"uuid"`
-	Session    string `json:"sessionId"`
-	Turn       string `json:"promptId"`
-	Agent      string `json:"agentId"`
-	Dir        string `json:"cwd"`
-	Branch     string `json:"gitBranch"`
-	Timestamp  string `json:"timestamp"`
-	Version    string `json:"version"`
-	Sidechain  bool   `json:"isSidechain"`
-	IsMeta     bool   `json:"isMeta"`
-	IsSummary  bool   `json:"isCompactSummary"`
-	IsAPIError bool   `json:"isApiErrorMessage"`
-	Source     string `json:"promptSource"`
-	Message    struct {
-		ID         string  `json:"id"`
-		Model      string  `json:"model"`
-		StopReason string  `json:"stop_reason"`
-		Content    content `json:"content"`
-	} `json:"message"`
-	Result     json.RawMessage `json:"toolUseResult"`
-	Attachment struct {
-		Type   string          `json:"type"`
-		Prompt json.RawMessage `json:"prompt"`
-	} `json:"attachment"`
+// readerState is all that a reader carries from one line to the next while nothing is half read.
+// Its slices are only appended to or replaced, so a copy of it stays as it was.
+type readerState struct {
+	Turn string
+	// Clock never runs backwards, because the file's order is right and its timestamps are not.
+	Clock       time.Time
+	Dir, Branch string
+	// Said is what the user and the agent have said in this turn; see repeat.
+	Said []saying
+	// Scheduled are hashes of the prompts that the agent has set up for itself.
+	Scheduled []uint32
+	// Tail is the records from the agent's last message on.
+	Tail []link
+	// Idle are the subagents that do no real work.
+	Idle []string
 }
 
-// A transcript turns the lines of one transcript file into the events that
-// hooks would have sent. The zero value is ready for the first line, or for any
-// line that starts a turn.
+type link struct{ ID, Parent string }
+
+// A transcript reads one file.
 type transcript struct {
-	turn string
-	// clock never runs backwards, because the file's order is right and its timestamps are not.
-	clock   time.Time
-	calls   map[string]startedCall
-	replies map[string]draftReply
-	// idle are the subagents that do no real work.
-	idle   map[string]bool
-	events []capture.Event
+	readerState
+	calls map[string]startedCall
+	// drafts holds each agent's latest text. It is the reply unless a call follows it.
+	drafts map[string]draft
+	queue  []queued
+	// typed is a command that the user ran with "!", until its output is read.
+	typed  *capture.Event
+	titles oldTitles
+
+	items []agent.Item
 }
 
 type startedCall struct {
@@ -62,64 +49,104 @@ type startedCall struct {
 	at time.Time
 }
 
-// A draftReply is an agent's latest text. It is the reply if no tool call follows it.
-type draftReply struct {
+type draft struct {
 	event   capture.Event
 	message string
 }
 
-// Read returns the events that a line completes, and whether it starts a turn.
-// The events are valid until the next call.
-func (t *transcript) Read(line []byte) (events []capture.Event, startsTurn bool, err error) {
-	if t.calls == nil {
-		t.calls, t.replies, t.idle = map[string]startedCall{}, map[string]draftReply{}, map[string]bool{}
+func newTranscript(state readerState) *transcript {
+	return &transcript{readerState: state, calls: map[string]startedCall{}, drafts: map[string]draft{}}
+}
+
+// State implements [agent.Transcript].
+func (t *transcript) State() any {
+	if len(t.calls)+len(t.drafts)+len(t.queue) > 0 || t.typed != nil {
+		return nil
 	}
-	var r record
-	var mismatch *json.UnmarshalTypeError
-	err = json.Unmarshal(line, &r)
-	if err != nil && (!errors.As(err, &mismatch) || r.Type == "" || r.Type == "user" || r.Type == "assistant") {
-		return nil, false, err
+	return t.readerState
+}
+
+// Read implements [agent.Transcript].
+func (t *transcript) Read(line []byte) ([]agent.Item, error) {
+	r, err := readRecord(line)
+	if err != nil {
+		return nil, err
 	}
-	t.events = t.events[:0]
-	e := capture.Event{Session: r.Session, Dir: r.Dir, Branch: r.Branch}
+	t.items = t.items[:0]
+	if inner := r.Data.Record; inner != nil && r.Data.Agent != "" {
+		inner.Session, inner.Dir, inner.Branch, inner.Version = r.Session, r.Dir, r.Branch, r.Version
+		inner.Sidechain, inner.Agent = true, r.Data.Agent
+		t.follow(r)
+		r = *inner
+	}
+	t.read(r)
+	return t.items, nil
+}
+
+func (t *transcript) read(r record) {
+	e := capture.Event{Session: r.Session}
 	if r.Sidechain {
 		e.Agent = cmp.Or(r.Agent, "sidechain")
 	}
-	if t.idle[e.Agent] || hasAnyPrefix(e.Agent, []string{"acompact", "aprompt_suggestion"}) {
-		return nil, false, nil
+	if slices.Contains(t.Idle, e.Agent) || hasAnyPrefix(e.Agent, []string{"acompact", "aprompt_suggestion"}) {
+		return
 	}
-	if at, err := time.Parse(time.RFC3339Nano, r.Timestamp); err == nil && at.After(t.clock) && (r.Type == "user" || r.Type == "assistant") {
-		t.clock = at
+	if r.Dir != "" || r.Branch != "" {
+		t.Dir, t.Branch = r.Dir, r.Branch
 	}
-	e.Time = t.clock
+	if at, err := time.Parse(time.RFC3339Nano, r.Timestamp); err == nil && at.After(t.Clock) && (r.Type == "user" || r.Type == "assistant") {
+		t.Clock = at
+	}
+	e.Dir, e.Branch, e.Time, e.Turn = t.Dir, t.Branch, t.Clock, t.Turn
 	switch {
 	case r.Type == "assistant":
 		t.assistant(r, e)
 	case r.Type == "user":
-		startsTurn = t.user(r, e)
+		t.user(r, e)
 	case r.Type == "system" && (r.Subtype == "stop_hook_summary" || r.Subtype == "turn_duration"):
-		t.endReply(e.Agent)
+		t.endDraft(e.Agent, index.Reply)
+	case r.Type == "queue-operation":
+		t.queueOperation(r, e)
 	case r.Attachment.Type == "queued_command" && e.Agent == "":
-		e.Turn = cmp.Or(t.turn, r.UUID)
-		t.events = append(t.events, userEvent(e, decode[content](r.Attachment.Prompt).text()))
+		t.queuedCommand(r, e)
 	}
-	return t.events, startsTurn, nil
+	if from := cmp.Or(r.ForkedFrom.Session, r.RequestSession); from != "" && from != r.Session && !r.Sidechain {
+		t.items = append(t.items, agent.Item{Event: e, CopiedFrom: from})
+	}
+	if about := t.titles.about(r); about != (index.Session{}) {
+		t.items = append(t.items, agent.Item{Event: e, About: about})
+	}
+	t.follow(r)
 }
 
-// End returns the replies that the end of the file completes.
-func (t *transcript) End() []capture.Event {
-	t.events = t.events[:0]
-	for _, agent := range slices.Sorted(maps.Keys(t.replies)) {
-		t.endReply(agent)
+// End implements [agent.Transcript].
+func (t *transcript) End() []agent.Item {
+	t.items = t.items[:0]
+	for _, agent := range slices.Sorted(maps.Keys(t.drafts)) {
+		t.endDraft(agent, index.Reply)
 	}
-	return t.events
+	return t.items
 }
 
-func (t *transcript) endReply(agent string) {
-	if reply, ok := t.replies[agent]; ok {
-		t.events = append(t.events, reply.event)
-		delete(t.replies, agent)
+func (t *transcript) emit(e capture.Event) {
+	if !e.IsEmpty() {
+		t.items = append(t.items, agent.Item{Event: e})
 	}
+}
+
+func (t *transcript) endDraft(agent string, kind index.Kind) {
+	d, ok := t.drafts[agent]
+	if !ok {
+		return
+	}
+	delete(t.drafts, agent)
+	if d.event.Kind == "" {
+		d.event.Kind = kind
+	}
+	if agent == "" {
+		d.event.Repeat = t.repeat(byAgent, d.event.Text)
+	}
+	t.emit(d.event)
 }
 
 func (t *transcript) assistant(r record, e capture.Event) {
@@ -127,65 +154,23 @@ func (t *transcript) assistant(r record, e capture.Event) {
 		return
 	}
 	for _, b := range r.Message.Content {
-		switch {
-		case b.Type == "tool_use":
+		switch b.Type {
+		case "tool_use":
+			t.endDraft(e.Agent, index.Message)
 			t.calls[b.ID] = startedCall{b, e.Time}
-			delete(t.replies, e.Agent)
-		case b.Type == "text" && r.Message.StopReason != "tool_use":
-			e.Kind, e.Turn, e.Text = index.Reply, t.turn, b.Text
-			if earlier, ok := t.replies[e.Agent]; ok && earlier.message == r.Message.ID && r.Message.ID != "" {
+		case "text":
+			e.Text = b.Text
+			if earlier, ok := t.drafts[e.Agent]; ok && earlier.message == r.Message.ID && r.Message.ID != "" {
 				e.Text = earlier.event.Text + "\n" + b.Text
+			} else {
+				t.endDraft(e.Agent, index.Message)
 			}
-			t.replies[e.Agent] = draftReply{e, r.Message.ID}
+			if r.Message.StopReason == "tool_use" {
+				e.Kind = index.Message
+			}
+			t.drafts[e.Agent] = draft{e, r.Message.ID}
 		}
 	}
-}
-
-func (t *transcript) user(r record, e capture.Event) (startsTurn bool) {
-	t.turn = cmp.Or(r.Turn, t.turn)
-	e.Turn = t.turn
-	isResult := false
-	for _, b := range r.Message.Content {
-		if b.Type == "tool_result" {
-			isResult = true
-			t.result(r, b, e)
-		}
-	}
-	text := r.Message.Content.text()
-	switch {
-	case r.IsMeta:
-		return false
-	case isResult:
-		// What the user types while approving a call comes with its result.
-		if e.Agent == "" {
-			t.events = append(t.events, userEvent(e, text))
-		}
-		return false
-	case strings.HasPrefix(text, "[Request interrupted"):
-		delete(t.replies, e.Agent)
-		return false
-	case r.IsSummary:
-		e.Kind, e.Turn, e.Text = index.Summary, cmp.Or(r.Turn, r.UUID), summaryText(text)
-		t.endReply(e.Agent)
-		t.events = append(t.events, e)
-		return false
-	}
-	t.endReply(e.Agent)
-	if e.Agent != "" {
-		t.idle[e.Agent] = text == "Warmup" && r.Agent != ""
-		return false
-	}
-	e.Turn = cmp.Or(r.Turn, r.UUID)
-	e = userEvent(e, text)
-	if r.Source == "system" {
-		e.Kind = ""
-	}
-	startsTurn = e.Kind == index.Prompt
-	if startsTurn {
-		t.turn = e.Turn
-	}
-	t.events = append(t.events, e)
-	return startsTurn && len(t.calls) == 0
 }
 
 func (t *transcript) result(r record, b block, e capture.Event) {
@@ -195,14 +180,48 @@ func (t *transcript) result(r record, b block, e capture.Event) {
 	}
 	delete(t.calls, b.Call)
 	call := toolCall{name: started.Name, id: b.Call, input: started.Input, response: r.Result, failed: b.IsError}
-	if b.IsError || call.name == "TaskCreate" || call.name == "Bash" {
+	if b.IsError || call.name == "TaskCreate" || isShell(call.name) {
 		call.text = decode[content](b.Content).text()
 	}
 	// Since 2.1 a command that ran and failed always names its exit code. Any other error is a denial.
-	isDenied := call.failed && call.name == "Bash" && r.Version != "" && !hasAnyPrefix(r.Version, []string{"0.", "1.", "2.0."}) &&
+	isDenied := call.failed && isShell(call.name) && r.Version != "" && !hasAnyPrefix(r.Version, []string{"0.", "1.", "2.0."}) &&
 		!hasAnyPrefix(call.text, refusals) && !hasAnyPrefix(call.text, []string{"Exit code ", "Error: Exit code ", "Command timed out"})
-	if !isDenied {
-		e.Duration = e.Time.Sub(started.at)
-		t.events = append(t.events, call.event(e))
+	if isDenied {
+		return
 	}
+	e.Duration = e.Time.Sub(started.at)
+	e = call.event(e)
+	if e.Schedules != "" {
+		t.Scheduled = append(t.Scheduled[max(0, len(t.Scheduled)-maxRemembered):], hashOf(e.Schedules))
+	}
+	t.emit(e)
+}
+
+// maxTail bounds the records that are kept between the agent's last message and the next prompt.
+const maxTail = 16
+
+// follow notes a record of the main conversation's tree.
+func (t *transcript) follow(r record) {
+	switch {
+	case r.UUID == "" || r.Sidechain:
+	case r.Type == "assistant", r.Subtype == "compact_boundary":
+		// A compaction's record has no parent, though the conversation does not start over.
+		t.Tail = []link{{ID: r.UUID}}
+	default:
+		t.Tail = append(t.Tail[max(0, len(t.Tail)-maxTail):], link{r.UUID, string(r.Parent)})
+	}
+}
+
+// leadingTo returns a record's parent, and the parent's own as far back as the tail goes.
+func (t *transcript) leadingTo(r record) []string {
+	if r.Parent == "" {
+		return nil
+	}
+	ids := []string{string(r.Parent)}
+	for _, l := range slices.Backward(t.Tail) {
+		if l.ID == ids[len(ids)-1] && l.Parent != "" {
+			ids = append(ids, l.Parent)
+		}
+	}
+	return ids
 }

@@ -42,6 +42,14 @@ func (Adapter) Wire(ctx context.Context, site agent.Site, w agent.Wiring) (repor
 			report = append(report, fmt.Sprintf("  %-28s %s", plain.Line(hook.Event+" "+hook.Matcher), hook.Command))
 		}
 	}
+	if own, ok := setup.alone(); ok && w.Scope == agent.Local {
+		// Hooks that were put in this worktree's own file would outlast an uninstall.
+		if changed, err := own.SetHooks(w.Scope, nil, w.DryRun); err != nil {
+			return report, err
+		} else if changed {
+			report = append(report, agent.Wiring{Uninstall: true, DryRun: w.DryRun}.Say(true, "the hooks", own.SettingsPath(w.Scope)))
+		}
+	}
 
 	change, err := setup.SetServer(ctx, w.Scope, server, w.DryRun)
 	switch {

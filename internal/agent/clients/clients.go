@@ -30,20 +30,31 @@ func Titles() string {
 func ReadHook(payload []byte, now time.Time) (agent.Adapter, agent.Hook, error) {
 	for _, adapter := range All() {
 		if hook, err := adapter.ReadHook(payload, now); !errors.Is(err, agent.ErrNotMine) {
+			hook.Client = adapter.Name()
 			return adapter, hook, err
 		}
 	}
 	return nil, agent.Hook{}, agent.ErrNotMine
 }
 
-// Transcript returns the reader for a file that begins with line, and its adapter. Both are nil if no client wrote it.
-func Transcript(line []byte) (agent.Adapter, agent.Transcript) {
+// Recognising returns the adapter of the client that wrote a transcript's line, or nil.
+func Recognising(line []byte) agent.Adapter {
 	for _, adapter := range All() {
-		if transcript := adapter.Transcript(line); transcript != nil {
-			return adapter, transcript
+		if adapter.Recognises(line) {
+			return adapter
 		}
 	}
-	return nil, nil
+	return nil
+}
+
+// Named returns the adapter with a name, or nil.
+func Named(name string) agent.Adapter {
+	for _, adapter := range All() {
+		if adapter.Name() == name {
+			return adapter
+		}
+	}
+	return nil
 }
 
 // LaunchDir returns the folder in which a client was started, if this process is the child of one.

@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/query"
+	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
 // A Session is one line of `session list`.
@@ -19,7 +21,15 @@ type Session struct {
 	FirstRequest string    `json:"first_request"`
 	Rows         int       `json:"rows"`
 	Bytes        int64     `json:"bytes"`
+	// Title is the user's or the client's name for the session, else its first real request.
+	Title       string `json:"title"`
+	Client      string `json:"client,omitempty"`
+	Parent      string `json:"parent,omitempty"`
+	PullRequest string `json:"pull_request,omitempty"`
 }
+
+// openingPrompts is how many are read to find a real request.
+const openingPrompts = 5
 
 // Sessions returns up to limit sessions of every branch, the most recently active first. Zero is no limit.
 func Sessions(ctx context.Context, w *workspace.Workspace, allProjects bool, limit int) ([]Session, error) {
@@ -41,22 +51,27 @@ func Sessions(ctx context.Context, w *workspace.Workspace, allProjects bool, lim
 			return nil, err
 		}
 		filter.Kinds = []index.Kind{index.Prompt}
-		first, err := query.Oldest(ctx, w.Index, filter, 1)
+		first, err := query.Oldest(ctx, w.Index, filter, openingPrompts)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range last {
-			s.Project, s.Branch = row.Project, row.Branch
+			s.Project, s.Branch, s.Client = row.Project, row.Branch, row.Client
 		}
-		for _, row := range first {
-			s.FirstRequest = row.Text
+		if len(first) > 0 {
+			s.FirstRequest = first[0].Text
 		}
+		about, err := w.Index.Session(ctx, g.Key)
+		if err != nil {
+			return nil, err
+		}
+		s.Title, s.Parent, s.PullRequest = snapshot.Title(about, first), about.Parent, about.PullRequest
 		sessions = append(sessions, s)
 	}
 	return sessions, err
 }
 
-// FindSession returns the session that a person means, and the workspace of its worktree.
+// FindSession returns the session that a person means, caught up with its transcript, and the workspace of its worktree.
 // The session is "" if no name is given and this worktree has none.
 func FindSession(ctx context.Context, w *workspace.Workspace, name string) (there *workspace.Workspace, session string, err error) {
 	p, err := w.Project(ctx)
@@ -79,5 +94,9 @@ func FindSession(ctx context.Context, w *workspace.Workspace, name string) (ther
 	if last.Worktree != "" && (workspace.Exists(last.Worktree) || last.Project != p.ID) {
 		w = w.In(last.Worktree)
 	}
-	return w, last.Session, nil
+	about, err := w.Index.Session(ctx, last.Session)
+	if workspace.Exists(about.Transcript) {
+		transfer.CatchUp(ctx, w, last.Session, about.Transcript)
+	}
+	return w, last.Session, err
 }

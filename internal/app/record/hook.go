@@ -2,6 +2,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,10 +10,13 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace/spool"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/query"
 )
 
 // Hook records the event on stdin. It cannot fail: its problems go to the log.
@@ -21,11 +25,14 @@ func Hook(ctx context.Context, config workspace.Config, stdin io.Reader, stdout 
 		adapter, hook, err := readHook(stdin, payloadWait)
 		if errors.Is(err, io.EOF) {
 			return errors.New("there was no payload on stdin")
-		} else if err != nil || workspace.IsPaused() {
+		} else if err != nil {
 			return err
 		}
 		config.Dir = hook.Dir
-		advice, err := record(ctx, config, hook.Event)
+		if workspace.IsPaused() {
+			return notePause(ctx, config, hook)
+		}
+		advice, err := record(ctx, config, hook)
 		if advice != "" {
 			_, err = io.WriteString(stdout, adapter.Tell(hook, advice))
 		}
@@ -33,47 +40,95 @@ func Hook(ctx context.Context, config workspace.Config, stdin io.Reader, stdout 
 	})
 }
 
+// notePause keeps a later catch-up from reading what is not being recorded now.
+func notePause(ctx context.Context, config workspace.Config, hook agent.Hook) error {
+	if store, _ := config.StorePath(); hook.Kind != index.Prompt || !workspace.Exists(store) {
+		return nil
+	}
+	ctx, w := workspace.OpenForHook(ctx, config)
+	defer w.Leave(ctx)
+	return transfer.NoteGap(ctx, w, hook.Session)
+}
+
 // record stores an event, and returns what the agent should be told, if anything.
-func record(ctx context.Context, config workspace.Config, e capture.Event) (advice string, err error) {
-	if e.Kind == "" && e.Finishes == "" {
+func record(ctx context.Context, config workspace.Config, hook agent.Hook) (advice string, err error) {
+	if hook.IsEmpty() {
 		return "", nil
 	}
 	locating, cancel := context.WithTimeout(ctx, workspace.HookTime/3)
 	defer cancel()
-	entry := newEntry(e, config.Locate(locating))
-	if len(entry.Rows) == 0 && e.Finishes == "" && !e.EndsTurn {
+	entry := newEntry(hook.Event, config.Locate(locating))
+	if len(entry.Rows) == 0 && entry.Finish == nil && entry.Scheduled == "" && !hook.EndsTurn {
 		return "", nil
 	}
 	ctx, w := workspace.OpenForHook(ctx, config)
 	defer w.Leave(ctx)
 	p, err := w.Recording(ctx, entry.Checkout)
-	if err != nil {
+	if errors.Is(err, workspace.ErrDisabled) {
+		return "", transfer.NoteGap(ctx, w, hook.Session)
+	} else if err != nil {
 		return "", w.Rescue(entry, err)
 	}
 	var settleErr error
-	if e.Kind == index.Prompt {
+	if hook.Kind == index.Prompt {
+		if scheduled, _ := w.Index.Bookmark(ctx, scheduledKey(hook.Session, hook.Text)); scheduled != "" {
+			return "", nil
+		}
 		// A turn that the user interrupted got no Stop.
 		if interrupted, _ := p.Interrupted(entry.Turn); interrupted {
-			_, settleErr = workspace.Settle(ctx, p, e.Session)
+			_, settleErr = workspace.Settle(ctx, p, hook.Session)
 		}
 	}
 	added, err := w.Write(ctx, p, entry)
+	if err == nil && added == 0 && rekey(ctx, w, p, entry.Rows) {
+		added, err = w.Write(ctx, p, entry)
+	}
 	switch {
 	case err != nil:
 		return "", w.Rescue(entry, err)
-	case e.EndsTurn:
-		_, settleErr = workspace.Settle(ctx, p, e.Session)
+	case hook.EndsTurn:
+		// What the transcript adds is settled with the turn.
+		transfer.CatchUp(ctx, w, hook.Session, hook.Transcript)
+		_, settleErr = workspace.Settle(ctx, p, hook.Session)
 	case added > 0 && entry.Rows[0].Kind == index.Failure:
 		return recall.SeenBefore(ctx, w, p, entry.Rows[0])
 	}
 	return "", settleErr
 }
 
+func scheduledKey(session, prompt string) string { return index.Key("scheduled", session, prompt) }
+
+// rekey gives rows new IDs if theirs belong to another event, and reports whether it did.
+// That happens when a client sends no turn ids, or when two sessions use one call id.
+func rekey(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, rows []index.Row) bool {
+	if len(rows) == 0 {
+		return false
+	}
+	first := rows[0].Clean()
+	holder, err := query.Get(ctx, w.Index, cmp.Or(first.ID, capture.UnkeyedID(first, p.ID)))
+	if err != nil {
+		return false
+	}
+	distinction := first.Session
+	if holder.Session == first.Session {
+		// The same words straight after each other are one event, from hooks that are installed twice.
+		newest, _ := query.Newest(ctx, w.Index, query.Filter{Session: first.Session}, 1)
+		if first.ID != "" || len(newest) == 0 || newest[0].Text == first.Text {
+			return false
+		}
+		distinction = first.Time.String()
+	}
+	for i := range rows {
+		rows[i].ID = index.Key(holder.ID, rows[i].ID, rows[i].Path, distinction)
+	}
+	return true
+}
+
 func newEntry(e capture.Event, c ancestry.Checkout) spool.Entry {
 	if e.Dir == "" {
 		e.Dir = c.Root
 	}
-	entry := spool.Entry{Checkout: c, Turn: ancestry.Turn{Session: e.Session, ID: e.Turn, Time: e.Time}, Rows: capture.Rows(e, c)}
+	entry := spool.Entry{Checkout: c, Turn: ancestry.Turn{Session: e.Session, ID: e.Turn, Time: e.Time}, Rows: capture.Rows(e, c), Finish: e.Finishes}
 	for i, row := range entry.Rows {
 		if row.Kind == index.Edit {
 			// The client's plan files lie outside the worktree.
@@ -81,8 +136,8 @@ func newEntry(e capture.Event, c ancestry.Checkout) spool.Entry {
 			entry.Rows[i].Digest = capture.FileDigest(c.Root, row.Path)
 		}
 	}
-	if e.Finishes != "" {
-		entry.Finishes, entry.ExitCode = capture.CallID(e.Finishes), *e.ExitCode
+	if e.Schedules != "" {
+		entry.Scheduled = scheduledKey(e.Session, e.Schedules)
 	}
 	return entry
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace/spool"
 	"github.com/backtrail-dev/backtrail/snapshot"
@@ -44,6 +45,7 @@ func SessionHook(ctx context.Context, config workspace.Config, stdin io.Reader, 
 		config.Dir = hook.Dir
 		ctx, w := workspace.OpenForHook(ctx, config)
 		defer w.Leave(ctx)
+		transfer.CatchUp(ctx, w, hook.Session, hook.Transcript)
 		text, err := work(ctx, w, hook.Session)
 		if text == "" {
 			return err
@@ -74,6 +76,9 @@ func Snapshot(ctx context.Context, w *workspace.Workspace, session string) (stri
 	}
 	signals, gatherErr := recall.Signals(ctx, w, session)
 	signals.Stored = index.Row{}
+	if n := len(signals.Rows); n > 0 {
+		row.Client = signals.Rows[n-1].Client
+	}
 	row.Text = snapshot.New(signals).Guide(0)
 	entry := spool.Entry{Checkout: c, Turn: ancestry.Turn{Session: session, Time: now}, Rows: []index.Row{row}}
 	if err == nil {

@@ -13,6 +13,8 @@ import (
 type Exported struct {
 	workspace.Row
 	Work *ancestry.Work `json:"work,omitempty"`
+	// About comes with the first row of a session that has a title, a parent or a pull request.
+	About *index.Session `json:"session_info,omitempty"`
 }
 
 // Export calls write for each row and snapshot, of every branch.
@@ -32,11 +34,17 @@ func Export(ctx context.Context, w *workspace.Workspace, allProjects bool, write
 			return err
 		}
 		filter.Project = project.Key
+		sessions, err := sessionsOf(ctx, w, filter)
+		if err != nil {
+			return err
+		}
 		for row, err := range query.All(ctx, w.Index, filter) {
 			if err != nil {
 				return err
 			}
-			line := Exported{Row: workspace.RowOf(row)}
+			line := Exported{Row: workspace.RowOf(row), About: sessions[row.Session]}
+			line.Lines = row.Lines
+			delete(sessions, row.Session)
 			if work := workFor(row.Stamp); work.Stamp != "" || len(work.Marks) > 0 {
 				line.Work = &work
 			}
@@ -46,4 +54,20 @@ func Export(ctx context.Context, w *workspace.Workspace, allProjects bool, write
 		}
 	}
 	return nil
+}
+
+// sessionsOf returns what is known of the selected sessions. The store cannot be asked while its rows are being read.
+func sessionsOf(ctx context.Context, w *workspace.Workspace, filter query.Filter) (map[string]*index.Session, error) {
+	groups, err := query.Tally(ctx, w.Index, filter, query.BySession)
+	sessions := map[string]*index.Session{}
+	for _, group := range groups {
+		about, err := w.Index.Session(ctx, group.Key)
+		if err != nil {
+			return nil, err
+		}
+		if about.Title+about.Parent+about.PullRequest != "" {
+			sessions[group.Key] = &about
+		}
+	}
+	return sessions, err
 }

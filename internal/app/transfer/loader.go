@@ -21,15 +21,21 @@ type loader struct {
 	*workspace.Workspace
 	ctx     context.Context
 	summary ImportSummary
+	// hook is set when the loader catches a session up, and nil in an import.
+	hook *catchUp
+	// hasTombstones saves most stores a query for each turn.
+	hasTombstones bool
 
 	targets  map[string]*target
 	sessions map[string]bool
 	offered  int
 
-	next    load
-	loads   chan load
-	written chan int
-	failed  atomic.Pointer[error]
+	next load
+	// inFlight are the bookmarks of the loads that may not be stored yet: one in the channel, and one being written.
+	inFlight [2]map[string]string
+	loads    chan load
+	written  chan int
+	failed   atomic.Pointer[error]
 }
 
 // A load is rows on their way to the writer.
@@ -38,6 +44,8 @@ type load struct {
 	bytes int
 	// after must be committed with the rows, or later.
 	after []func(*sql.Tx) error
+	// bookmarks are among what after stores.
+	bookmarks map[string]string
 }
 
 const (
@@ -59,6 +67,9 @@ func newLoader(ctx context.Context, w *workspace.Workspace) *loader {
 		Workspace: w, ctx: ctx, targets: map[string]*target{}, sessions: map[string]bool{},
 		loads: make(chan load, 1), written: make(chan int),
 	}
+	var err error
+	l.hasTombstones, err = w.Index.HasRemoved(ctx)
+	l.fail(err)
 	go func() {
 		total := 0
 		for next := range l.loads {
@@ -163,9 +174,32 @@ func (l *loader) add(t *target, row index.Row, records ...ancestry.Record) {
 	row.Project, t.used, l.sessions[row.Session] = t.ID, true, true
 	l.offered++
 	l.next.rows, l.next.bytes = append(l.next.rows, row), l.next.bytes+len(row.Text)
-	if len(l.next.rows) >= loadRows || l.next.bytes >= loadBytes {
+	if len(l.next.rows) >= loadRows || len(l.next.after) >= loadRows || l.next.bytes >= loadBytes {
 		l.flush()
 	}
+}
+
+// then queues a step that is committed with the rows so far, or later.
+func (l *loader) then(step func(*sql.Tx) error) { l.next.after = append(l.next.after, step) }
+
+// remember stores a bookmark, which recalled finds from now on.
+func (l *loader) remember(name, value string) {
+	if l.next.bookmarks == nil {
+		l.next.bookmarks = map[string]string{}
+	}
+	l.next.bookmarks[name] = value
+	l.then(func(tx *sql.Tx) error { return index.SetBookmark(tx, name, value) })
+}
+
+func (l *loader) recalled(name string) string {
+	for _, bookmarks := range append(l.inFlight[:], l.next.bookmarks) {
+		if value, ok := bookmarks[name]; ok {
+			return value
+		}
+	}
+	value, err := l.Index.Bookmark(l.ctx, name)
+	l.fail(err)
+	return value
 }
 
 // flush makes the stamps known before their rows, or an interrupted import would leave rows that no branch sees.
@@ -177,11 +211,9 @@ func (l *loader) flush() {
 		}
 	}
 	l.loads <- l.next
+	l.inFlight = [2]map[string]string{l.inFlight[1], l.next.bookmarks}
 	l.next = load{}
 }
-
-// optimizeAfter is the number of new rows from which one large merge pays.
-const optimizeAfter = 1000
 
 func (l *loader) finish() (ImportSummary, error) {
 	if l.offered > 0 || len(l.next.after) > 0 {
@@ -191,7 +223,7 @@ func (l *loader) finish() (ImportSummary, error) {
 	s := l.summary
 	s.Added = <-l.written
 	delete(l.sessions, "")
-	s.Known, s.Sessions = l.offered-s.Added, len(l.sessions)
+	s.Known, s.Sessions = s.Known+l.offered-s.Added, len(l.sessions)
 	projects := map[string]bool{}
 	for _, t := range l.targets {
 		if t.used {
@@ -199,8 +231,5 @@ func (l *loader) finish() (ImportSummary, error) {
 		}
 	}
 	s.Projects = slices.Sorted(maps.Keys(projects))
-	if s.Added >= optimizeAfter && l.failure() == nil {
-		l.fail(l.Index.Optimize(l.ctx))
-	}
 	return s, l.failure()
 }

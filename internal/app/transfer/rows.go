@@ -3,6 +3,7 @@ package transfer
 import (
 	"bytes"
 	"cmp"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,14 +22,15 @@ import (
 // An importedRow is a line of an export, or one that a person wrote. Only text is required.
 type importedRow struct {
 	index.Row
-	ID        scalar        `json:"id"`
-	Session   scalar        `json:"session_id"`
-	Time      scalar        `json:"time"`
-	Timestamp scalar        `json:"timestamp"`
-	ExitCode  scalar        `json:"exit_code"`
-	Duration  scalar        `json:"duration_ms"`
-	CommitSHA string        `json:"commit_sha"`
-	Work      ancestry.Work `json:"work"`
+	ID        scalar         `json:"id"`
+	Session   scalar         `json:"session_id"`
+	Time      scalar         `json:"time"`
+	Timestamp scalar         `json:"timestamp"`
+	ExitCode  scalar         `json:"exit_code"`
+	Duration  scalar         `json:"duration_ms"`
+	CommitSHA string         `json:"commit_sha"`
+	Work      ancestry.Work  `json:"work"`
+	About     *index.Session `json:"session_info"`
 }
 
 // A scalar is a string, or a number read as one.
@@ -81,9 +83,15 @@ func (l *loader) row(line []byte) error {
 	if row.Kind == index.Snapshot && l.MayQuoteForgotten(l.ctx, t.ID, row.Time) {
 		row.Text = ""
 	}
+	if in.About != nil {
+		in.About.ID = row.Session
+		l.then(func(tx *sql.Tx) error { return index.NoteSession(tx, *in.About) })
+	}
 	l.add(t, row, in.Work.Records...)
 	return nil
 }
+
+var errNoText = errors.New(`it has no "text"`)
 
 func parseRow(line []byte) (in importedRow, err error) {
 	if !utf8.Valid(line) {
@@ -106,7 +114,7 @@ func parseRow(line []byte) (in importedRow, err error) {
 	}
 	// A snapshot is empty once forget has blanked it.
 	if strings.TrimSpace(in.Text) == "" && in.Kind != index.Snapshot {
-		return in, errors.New(`it has no "text"`)
+		return in, errNoText
 	}
 	in.Time = cmp.Or(in.Time, in.Timestamp)
 	in.Row.Time = time.Now()

@@ -4,55 +4,38 @@ import (
 	"cmp"
 	"database/sql"
 	"encoding/json"
-	"os"
+	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
 )
 
-// bookmarkHead is how much of a file's beginning tells it from another at the same path.
-const bookmarkHead = 1024
-
-// A bookmark says how far a transcript has been imported.
-type bookmark struct {
-	Size, Modified int64
-	Head           string
-	// Offset and Line are where its last turn begins. That turn may have grown, so it is read again.
-	Offset    int64
-	Line      int
-	LaunchDir string
-
-	name string
-}
-
-// findPlace returns where to start in a file. It is nil for a pipe.
-func (l *loader) findPlace(path string, file *os.File, head []byte) (place *bookmark, isUnchanged bool, err error) {
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, false, err
-	}
-	place = &bookmark{Size: info.Size(), Modified: info.ModTime().UnixNano(), Head: index.Key(string(head)), name: "transcript " + l.Absolute(path)}
-	stored, err := l.Index.Bookmark(l.ctx, place.name)
-	var old bookmark
-	if json.Unmarshal([]byte(stored), &old) == nil && old.Head == place.Head && old.Size < place.Size {
-		place.Offset, place.Line, place.LaunchDir = old.Offset, old.Line, old.LaunchDir
-	}
-	return place, old.Head == place.Head && old.Size == place.Size && old.Modified == place.Modified, err
-}
-
 // A transcriptFile passes one transcript's events down the same path as a hook's.
+// It gathers them into parts, each of which runs from one of the user's messages to the next.
 type transcriptFile struct {
 	*loader
-	transcript agent.Transcript
-	place      bookmark
-	checkouts  map[string]ancestry.Checkout
-	// skipped is set if rows were dropped that a later import should try again.
-	skipped bool
+	progress
+	adapter agent.Adapter
+	reader  agent.Transcript
+	// place is the last one to go on from, and state is the reader's there.
+	place *bookmark
+	state any
+	// open is the latest place within the part being gathered. It counts once the part is stored.
+	open *resumePoint
+
+	part      part
+	about     index.Session
+	checkouts map[string]ancestry.Checkout
+	// follows remembers this file's prompts by the records that they follow; see noteBranch.
+	follows     map[string]time.Time
+	isFromStart bool
+	// hasRows says for each session whether it had any before this read.
+	hasRows map[string]bool
 	// A turn is stamped as a whole for as long as it stays on one branch.
 	turn struct {
 		id, branch string
@@ -61,65 +44,137 @@ type transcriptFile struct {
 	}
 }
 
+type resumePoint struct {
+	offset int64
+	line   int
+	state  any
+	// events is how many of the part's came before it.
+	events int
+}
+
+// A part is the events from one beginning to the next, or some of them.
+type part struct {
+	// beginning is nil if the part goes on from an earlier one.
+	beginning  *agent.Beginning
+	copiedFrom string
+	events     []capture.Event
+	bytes      int
+}
+
+// maxPart bounds the memory that one long turn takes, and the work that a hook leaves for its last moment.
+const maxPart = 256 << 10
+
 func newTranscriptFile(l *loader, place *bookmark) *transcriptFile {
-	return &transcriptFile{loader: l, place: *cmp.Or(place, &bookmark{}), checkouts: map[string]ancestry.Checkout{}}
+	t := &transcriptFile{
+		loader: l, progress: place.progress, place: place, isFromStart: place.Offset == 0,
+		checkouts: map[string]ancestry.Checkout{}, follows: map[string]time.Time{}, hasRows: map[string]bool{},
+	}
+	if place.Offset > 0 {
+		t.adapter = clients.Named(place.parser.Name)
+		t.reader = t.adapter.Transcript(place.Reader)
+	}
+	return t
+}
+
+// begin reports whether a line is some client's, and if so takes the file for its transcript.
+func (t *transcriptFile) begin(line []byte) bool {
+	t.adapter = clients.Recognising(line)
+	if t.adapter == nil {
+		return false
+	}
+	t.reader = t.adapter.Transcript(nil)
+	t.place.parser = index.Parser{Name: t.adapter.Name(), Version: t.adapter.Version()}
+	return true
 }
 
 func (t *transcriptFile) read(line []byte, at *jsonl.Reader) error {
-	events, startsTurn, err := t.transcript.Read(line)
-	if startsTurn {
-		t.place.Offset, t.place.Line = at.Start, at.Line-1
-	}
-	return cmp.Or(err, t.events(events))
-}
-
-func (t *transcriptFile) end() error {
-	if err := t.events(t.transcript.End()); err != nil || t.place.name == "" || t.skipped {
+	items, err := t.reader.Read(line)
+	if err != nil && at.IsCut {
+		// The client may still be writing this line.
 		return err
 	}
-	name := t.place.name
-	value, err := json.Marshal(t.place)
-	t.next.after = append(t.next.after, func(tx *sql.Tx) error { return index.SetBookmark(tx, name, string(value)) })
+	t.take(items)
+	if state := t.reader.State(); state != nil {
+		t.open = &resumePoint{at.End, at.Line, state, len(t.part.events)}
+		if t.part.bytes >= maxPart {
+			t.storePart()
+		}
+	}
 	return err
 }
 
-func (t *transcriptFile) events(events []capture.Event) error {
-	for _, e := range events {
-		if e.Finishes != "" {
-			t.next.after = append(t.next.after, func(tx *sql.Tx) error { return index.Finish(tx, capture.CallID(e.Finishes), *e.ExitCode) })
+func (t *transcriptFile) take(items []agent.Item) {
+	for _, item := range items {
+		if item.Begins != nil || !item.IsEmpty() && len(t.part.events) > 0 && item.Session != t.part.events[0].Session {
+			t.storePart()
+			t.part.beginning = item.Begins
 		}
-		if e.Kind == "" {
-			continue
+		t.part.copiedFrom = cmp.Or(item.CopiedFrom, t.part.copiedFrom)
+		if item.About.Title != "" && (item.About.TitledByUser || !t.about.TitledByUser) {
+			t.about.Title, t.about.TitledByUser = item.About.Title, item.About.TitledByUser
 		}
-		t.place.LaunchDir = cmp.Or(t.place.LaunchDir, e.Dir)
-		e.Dir = cmp.Or(e.Dir, t.place.LaunchDir, t.Absolute("."))
-		if e.Time.IsZero() {
-			e.Time = time.Unix(0, cmp.Or(t.place.Modified, time.Now().UnixNano()))
-		}
-		c, known := t.checkouts[e.Dir]
-		if !known {
-			c = workspace.LocateFrom(t.ctx, e.Dir, t.place.LaunchDir)
-			t.checkouts[e.Dir] = c
-		}
-		target, err := t.checkout(c)
-		if err != nil {
-			return err
-		}
-		t.skipped = t.skipped || target.disabled
-		if turn := &t.turn; turn.id != e.Turn || turn.branch != e.Branch || turn.target != target {
-			turn.id, turn.branch, turn.target, turn.work = e.Turn, e.Branch, target, target.WorkAt(t.ctx, e.Branch, e.Time)
-		}
-		// The branch that is checked out today says nothing of the past.
-		c.Branch = ""
-		if e.Branch == "HEAD" {
-			e.Branch = ""
-		}
-		for _, row := range capture.Rows(e, c) {
-			if row.Kind != index.Doc {
-				row.Stamp = t.turn.work.Stamp
-			}
-			t.add(target, row, t.turn.work.Records...)
+		t.about.PullRequest = cmp.Or(item.About.PullRequest, t.about.PullRequest)
+		if !item.IsEmpty() || item.Begins != nil {
+			t.part.events = append(t.part.events, item.Event)
+			t.part.bytes += len(item.Text) + len(item.Before) + len(item.After) + 200
 		}
 	}
-	return nil
+}
+
+// end finishes a file that was read to its end.
+func (t *transcriptFile) end() error {
+	t.take(t.reader.End())
+	t.storePart()
+	return t.leave()
+}
+
+// pause finishes a file of which the rest is left for the next hook.
+func (t *transcriptFile) pause() error {
+	t.storePart()
+	t.place.Size, t.place.Modified = 0, 0
+	t.hook.isUnfinished = true
+	return t.leave()
+}
+
+func (t *transcriptFile) leave() (err error) {
+	t.noteSession()
+	if t.state != nil {
+		t.place.Reader, err = json.Marshal(t.state)
+	}
+	t.place.HasGaps = t.HasGaps
+	return cmp.Or(err, t.save(*t.place))
+}
+
+// noteSession stores what the file has said of its session. A subagent's file says nothing.
+func (t *transcriptFile) noteSession() {
+	about := t.about
+	about.ID, about.Client, about.Folder, about.Transcript = t.Session, t.adapter.Name(), t.LaunchDir, t.place.path
+	about.Parent, about.ForkedAt = t.Parent, t.ForkedAt
+	if about.ID != "" {
+		t.then(func(tx *sql.Tx) error { return index.NoteSession(tx, about) })
+	}
+}
+
+// storePart queues the rows of the part in hand, and moves the bookmark to the last resume point in it.
+func (t *transcriptFile) storePart() {
+	p, resume := t.part, t.open
+	t.part, t.open = part{}, nil
+	rows := t.rowsOf(p.events)
+	if len(p.events) > 0 {
+		t.admit(p, rows)
+	}
+	covered := 0
+	if resume != nil {
+		covered = slices.IndexFunc(append(rows, pending{event: len(p.events)}), func(row pending) bool { return row.event >= resume.events })
+	}
+	t.store(rows[:covered])
+	if resume != nil {
+		t.place.Offset, t.place.Line, t.place.progress, t.state = resume.offset, resume.line, t.progress, resume.state
+	}
+	t.store(rows[covered:])
+	for _, e := range p.events {
+		if e.Finishes != nil && !t.IsLeftOut {
+			t.then(func(tx *sql.Tx) error { return e.Finishes.Store(tx, e.Session, e.Text) })
+		}
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
+	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"github.com/backtrail-dev/backtrail/query"
@@ -89,7 +90,7 @@ func (c *checkup) activity(ctx context.Context, w *workspace.Workspace) {
 	switch fix := "read " + workspace.LogPath(w.Store) + ", and delete it once the cause is gone"; {
 	case count == 0:
 		c.Add(agent.OK, "hook errors", "none in the last day", "")
-	case captured.After(at) || strings.Contains(last, workspace.SpooledNotice):
+	case captured.After(at) || strings.Contains(last, workspace.SpooledNotice) || strings.HasPrefix(last, transfer.CatchUpLog+":"):
 		c.Add(agent.Warning, "hook errors", detail, fix)
 	default:
 		c.Add(agent.Problem, "hook errors", detail, fix)

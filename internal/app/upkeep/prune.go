@@ -14,7 +14,7 @@ import (
 var pruneOrder = [][]index.Kind{
 	{index.Read},
 	{index.Command, index.Snapshot},
-	{index.Edit, index.Task, index.Failure},
+	{index.Message, index.Edit, index.Task, index.Failure},
 	{index.Doc, index.Summary, index.Reply, index.Plan},
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
+	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 )
 
@@ -67,7 +68,9 @@ func (c Config) Absolute(path string) string {
 
 // Site returns where a client's wiring is installed or checked.
 func (c Config) Site(ctx context.Context) agent.Site {
-	return agent.Site{Root: c.Locate(ctx).Root, Binary: filepath.Base(os.Args[0])}
+	checkout := c.Locate(ctx)
+	repo := git.Repo{Root: checkout.Root, GitDir: checkout.GitDir}
+	return agent.Site{Root: repo.Root, Main: repo.MainWorktree(), Binary: filepath.Base(os.Args[0])}
 }
 
 // Exists reports whether a file or folder is there.

@@ -21,6 +21,8 @@ type Row struct {
 
 // RowOf returns a row as JSON shows it.
 func RowOf(row index.Row) Row {
+	// Hashes are of use only to another store.
+	row.Lines = ""
 	if row.Stamp == "" {
 		return Row{Row: row}
 	}

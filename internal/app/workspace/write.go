@@ -28,6 +28,12 @@ func (w *Workspace) Write(ctx context.Context, p *ancestry.Project, entry spool.
 		if isProvisional {
 			err = p.Begin(tx, entry.Turn)
 		}
+		if entry.Finish != nil && err == nil {
+			err = entry.Finish.Store(tx, entry.Turn.Session, "")
+		}
+		if entry.Scheduled != "" && err == nil {
+			err = index.SetBookmark(tx, entry.Scheduled, "scheduled")
+		}
 		if entry.Finishes != "" && err == nil {
 			err = index.Finish(tx, entry.Finishes, entry.ExitCode)
 		}

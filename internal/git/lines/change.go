@@ -1,5 +1,7 @@
 package lines
 
+import "bytes"
+
 // A Change is the lines that a commit or a dirty tree adds and removes.
 type Change struct {
 	// words is how many more times each line, reduced to its word characters, was added than removed.
@@ -70,4 +72,19 @@ func net(balance map[Line]int) Set {
 		}
 	}
 	return set.With(nil)
+}
+
+// OfEdit returns the lines that an edit added to a file and removed from it. before and after may share context.
+func OfEdit(path, before, after string) Set {
+	file, balance := HashPath(path), map[Line]int{}
+	count := func(text string, times int) {
+		for line := range bytes.Lines([]byte(text)) {
+			if l, ok := hashLine(file, line); ok {
+				balance[l] += times
+			}
+		}
+	}
+	count(before, -1)
+	count(after, 1)
+	return net(balance)
 }

@@ -19,6 +19,8 @@ type Reader struct {
 	// Line is the last line's number, and Start and End are its byte offsets.
 	Line       int
 	Start, End int64
+	// IsCut is set when the last line ended with the input, and not with a newline.
+	IsCut bool
 
 	source *bufio.Reader
 	buffer []byte
@@ -37,6 +39,7 @@ func (r *Reader) Next() ([]byte, error) {
 			return nil, err
 		}
 		r.Line++
+		r.IsCut = err != nil
 		if r.End-r.Start > MaxLine {
 			return nil, ErrTooLong
 		}

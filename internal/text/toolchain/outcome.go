@@ -36,9 +36,7 @@ func Judge(calls []shell.Call, exitCode int, output string) Outcome {
 		return Failed
 	}
 	steps := Steps(calls)
-	hidden := slices.IndexFunc(steps, func(call shell.Call) bool {
-		return call.Masked && (IsCheck(call) || subcommand(call) == "run" || Dependencies(call) != nil)
-	})
+	hidden := slices.IndexFunc(steps, isHiddenCheck)
 	switch {
 	case hidden < 0:
 		return Passed
@@ -54,6 +52,13 @@ func Judge(calls []shell.Call, exitCode int, output string) Outcome {
 		return Unknown
 	}
 	return Passed
+}
+
+// HidesExitCode reports whether only the output can tell if a build, test or install passed.
+func HidesExitCode(calls []shell.Call) bool { return slices.ContainsFunc(Steps(calls), isHiddenCheck) }
+
+func isHiddenCheck(call shell.Call) bool {
+	return call.Masked && (IsCheck(call) || subcommand(call) == "run" || Dependencies(call) != nil)
 }
 
 func answersNo(calls []shell.Call, exitCode int, output string) bool {

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"strconv"
@@ -38,12 +39,16 @@ const unplaced = "unknown"
 
 var sources = []source{
 	{"observations", "project", func(r record) index.Row {
-		return index.Row{Kind: index.Note, Source: "claude-mem", Project: r["project"], Session: r.session(),
+		return index.Row{Kind: index.Note, Source: "claude-mem", Project: r.project(), Session: r.session(),
 			Text: r.join("title", "subtitle", "narrative", "text", "facts", "files_modified")}
 	}},
 	{"session_summaries", "project", func(r record) index.Row {
-		return index.Row{Kind: index.Summary, Source: "claude-mem", Project: r["project"], Session: r.session(),
+		return index.Row{Kind: index.Summary, Source: "claude-mem", Project: r.project(), Session: r.session(),
 			Text: r.join("request", "investigated", "learned", "completed", "next_steps", "notes")}
+	}},
+	{"user_prompts", "prompt_text", func(r record) index.Row {
+		return index.Row{Kind: index.Prompt, Source: "claude-mem", Project: r.project(), Text: r["prompt_text"],
+			Session: cmp.Or(r.session(), r.agentSession()), Ref: r.agentSession()}
 	}},
 	{"commands", "original_cmd", func(r record) index.Row {
 		duration, _ := strconv.ParseInt(r["exec_time_ms"], 10, 64)
@@ -80,9 +85,30 @@ func Read(ctx context.Context, path string, visit func(index.Row, error) error) 
 		return errors.New("it is a backtrail store; run `backtrail --db FILE export --all-projects` on it and import the output")
 	}
 	known := false
+	sessions := map[string]record{}
+	if has("sdk_sessions", "project") {
+		err = eachRecord(ctx, db, "sdk_sessions", func(r record) error {
+			sessions[r.agentSession()] = record{"project": r["project"], "memory_session_id": r.session()}
+			return nil
+		})
+	}
+	// Only observations and summaries say that their worktree was merged. They are read first.
+	merged := map[string]string{}
+	read := func(s source) error {
+		return eachRecord(ctx, db, s.table, func(r record) error {
+			if r["project"] == "" {
+				maps.Copy(r, sessions[r.agentSession()])
+			}
+			if into := r["merged_into_project"]; into != "" {
+				merged[r["project"]] = into
+			}
+			r["merged_into_project"] = merged[r["project"]]
+			return visit(s.convert(r))
+		})
+	}
 	for _, s := range sources {
 		if has(s.table, s.column) {
-			known, err = true, s.read(ctx, db, visit)
+			known, err = true, read(s)
 		}
 		if err != nil {
 			return err
@@ -94,8 +120,8 @@ func Read(ctx context.Context, path string, visit func(index.Row, error) error) 
 	return nil
 }
 
-func (s source) read(ctx context.Context, db *sql.DB, visit func(index.Row, error) error) error {
-	rows, err := db.QueryContext(ctx, "SELECT * FROM "+s.table)
+func eachRecord(ctx context.Context, db *sql.DB, table string, visit func(record) error) error {
+	rows, err := db.QueryContext(ctx, "SELECT * FROM "+table)
 	if err != nil {
 		return err
 	}
@@ -113,7 +139,7 @@ func (s source) read(ctx context.Context, db *sql.DB, visit func(index.Row, erro
 		for i, name := range names {
 			r[name] = values[i].String
 		}
-		err = visit(s.convert(r))
+		err = visit(r)
 	}
 	return cmp.Or(err, rows.Err())
 }
@@ -135,6 +161,12 @@ func (s source) convert(r record) (row index.Row, err error) {
 	row.ID = index.Key(s.table, r["id"], written, row.Clean().Text)
 	return row, nil
 }
+
+// project is the parent's for a worktree that has been merged.
+func (r record) project() string { return cmp.Or(r["merged_into_project"], r["project"]) }
+
+// agentSession is the id that the agent's own transcript has.
+func (r record) agentSession() string { return cmp.Or(r["content_session_id"], r["claude_session_id"]) }
 
 func (r record) session() string { return cmp.Or(r["memory_session_id"], r["sdk_session_id"]) }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
 // The bounds keep a store that stays broken from filling the disk.
@@ -30,7 +31,11 @@ type Entry struct {
 	Checkout ancestry.Checkout
 	Turn     ancestry.Turn
 	Rows     []index.Row
-	// Finishes is the row of a background command that has now ended with ExitCode.
+	// Finish is the end of a command in the background.
+	Finish *capture.Finish `json:",omitempty"`
+	// Scheduled is the key of a prompt that the agent has set up for itself.
+	Scheduled string `json:",omitempty"`
+	// Format 1 had these in place of Finish: a row's ID, and its exit code.
 	Finishes string `json:",omitempty"`
 	ExitCode int    `json:",omitempty"`
 }

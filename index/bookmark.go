@@ -1,0 +1,36 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+)
+
+// Bookmark returns what [SetBookmark] stored under name, or "".
+func (ix *Index) Bookmark(ctx context.Context, name string) (value string, err error) {
+	value, _, err = ix.ParsedBookmark(ctx, name)
+	return value, err
+}
+
+// SetBookmark records how far an outside source has been read, in the
+// transaction that stores its rows. Only a hash of name is kept.
+func SetBookmark(tx *sql.Tx, name, value string) error {
+	return SetParsedBookmark(tx, name, value, Parser{})
+}
+
+// A Parser names the code that read a source, so that a later version can read it again.
+type Parser struct {
+	Name    string
+	Version int
+}
+
+// ParsedBookmark is [Index.Bookmark] with the parser that set it.
+func (ix *Index) ParsedBookmark(ctx context.Context, name string) (value string, by Parser, err error) {
+	err = ix.db.QueryRowContext(ctx, "SELECT value, parser, version FROM bookmarks WHERE name = ?", Key(name)).Scan(&value, &by.Name, &by.Version)
+	return value, by, ignoreNoRows(err)
+}
+
+// SetParsedBookmark is [SetBookmark] with the parser that read the source.
+func SetParsedBookmark(tx *sql.Tx, name, value string, by Parser) error {
+	_, err := tx.Exec("INSERT OR REPLACE INTO bookmarks VALUES (?, ?, ?, ?)", Key(name), value, by.Name, by.Version)
+	return err
+}

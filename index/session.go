@@ -1,0 +1,87 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+)
+
+// A Session is what is known of a conversation besides its rows.
+type Session struct {
+	ID     string `json:"-"`
+	Client string `json:"client,omitempty"`
+	// Title is the client's name for the session, unless TitledByUser is set.
+	Title        string `json:"title,omitempty"`
+	TitledByUser bool   `json:"titled_by_user,omitempty"`
+	// Parent is the session that this one was forked from. Its rows from before ForkedAt are this one's past.
+	Parent      string    `json:"parent,omitempty"`
+	ForkedAt    time.Time `json:"forked_at,omitzero"`
+	PullRequest string    `json:"pull_request,omitempty"`
+	// Folder is where the session was started, and Transcript is the client's file of it.
+	Folder     string `json:"folder,omitempty"`
+	Transcript string `json:"-"`
+}
+
+// A title gives way only to one of the same rank or higher.
+const (
+	noTitle = iota
+	clientTitle
+	userTitle
+	forgottenTitle
+)
+
+// NoteSession stores the fields of s that are set. A session with no rows is
+// skipped, so that nothing is kept of one that was forgotten or never recorded.
+func NoteSession(tx *sql.Tx, s Session) error {
+	for _, field := range []*string{&s.ID, &s.Client, &s.Title, &s.Parent, &s.PullRequest} {
+		*field = cleanText(*field, maxField)
+	}
+	rank := noTitle
+	if s.Title != "" && s.TitledByUser {
+		rank = userTitle
+	} else if s.Title != "" {
+		rank = clientTitle
+	}
+	_, err := tx.Exec(`INSERT INTO sessions SELECT ?1, ?2, ?3, ?4, ?5, iif(?5 = '', 0, ?6), ?7, ?8, ?9
+		WHERE EXISTS (SELECT 1 FROM observations WHERE `+inSession+`)
+		ON CONFLICT DO UPDATE SET client = iif(?2 = '', client, ?2),
+			title = iif(?4 >= title_rank, ?3, title), title_rank = max(title_rank, ?4),
+			parent = iif(?5 = '', parent, ?5), forked_at = iif(?5 = '', forked_at, ?6),
+			pull_request = iif(?7 = '', pull_request, ?7), folder = iif(folder = '', ?8, folder), transcript = iif(?9 = '', transcript, ?9)`,
+		s.ID, s.Client, s.Title, rank, s.Parent, s.ForkedAt.UnixMilli(), s.PullRequest, s.Folder, s.Transcript)
+	return err
+}
+
+// inSession selects the rows of the session in the first parameter, through their index.
+const inSession = "substr(session_id, -8) = substr(?1, -8) AND session_id = ?1"
+
+// Session returns what [NoteSession] stored. For an unknown session, only the ID is set.
+func (ix *Index) Session(ctx context.Context, id string) (Session, error) {
+	s := Session{ID: id}
+	var forkedAt int64
+	err := ix.db.QueryRowContext(ctx, `SELECT client, title, title_rank = ?, parent, forked_at, pull_request, folder, transcript
+		FROM sessions WHERE session_id = ?`, userTitle, id).
+		Scan(&s.Client, &s.Title, &s.TitledByUser, &s.Parent, &forkedAt, &s.PullRequest, &s.Folder, &s.Transcript)
+	if s.Parent != "" {
+		s.ForkedAt = time.UnixMilli(forkedAt).UTC()
+	}
+	return s, ignoreNoRows(err)
+}
+
+// Rewind marks a session's rows from the time from, and before until, as taken back.
+func Rewind(tx *sql.Tx, session string, from, until time.Time) error {
+	_, err := tx.Exec("UPDATE observations SET rewound = 1 WHERE "+inSession+" AND time >= ?2 AND time < ?3",
+		session, from.UnixMilli(), until.UnixMilli())
+	return err
+}
+
+// A title may quote any row of its session, so it goes with the first one that is forgotten.
+// The parameter is the keys of rows that are about to be deleted.
+var forgetTitles = fmt.Sprintf(`INSERT INTO sessions SELECT DISTINCT session_id, '', '', %d, '', 0, '', '', '' FROM observations`+byKey+`
+	AND session_id <> '' ON CONFLICT DO UPDATE SET title = '', title_rank = excluded.title_rank`, forgottenTitle)
+
+// dropSessions goes with the deletion of a session's last rows.
+const dropSessions = `DELETE FROM sessions AS s WHERE session_id IN (SELECT session_id FROM observations` + byKey + `)
+	AND NOT EXISTS (SELECT 1 FROM observations o WHERE substr(o.session_id, -8) = substr(s.session_id, -8) AND o.session_id = s.session_id
+		AND o.key NOT IN (SELECT value FROM json_each(?1)))`

@@ -1,0 +1,102 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+)
+
+// A record is one line of a transcript.
+type record struct {
+	Type      string `json:"type"`
+	Subtype   string `json:"subtype"`
+	UUID      string `json:"uuid"`
+	Parent    parent `json:"parentUuid"`
+	Session   string `json:"sessionId"`
+	Turn      string `json:"promptId"`
+	Agent     string `json:"agentId"`
+	Dir       string `json:"cwd"`
+	Branch    string `json:"gitBranch"`
+	Timestamp string `json:"timestamp"`
+	Version   string `json:"version"`
+
+	Sidechain  bool `json:"isSidechain"`
+	IsMeta     bool `json:"isMeta"`
+	IsSummary  bool `json:"isCompactSummary"`
+	IsAPIError bool `json:"isApiErrorMessage"`
+	provenance
+
+	Message struct {
+		ID         string  `json:"id"`
+		Model      string  `json:"model"`
+		StopReason string  `json:"stop_reason"`
+		Content    content `json:"content"`
+	} `json:"message"`
+	Result     json.RawMessage `json:"toolUseResult"`
+	Attachment struct {
+		Type   string          `json:"type"`
+		Prompt json.RawMessage `json:"prompt"`
+		Mode   string          `json:"commandMode"`
+		IsMeta bool            `json:"isMeta"`
+		provenance
+	} `json:"attachment"`
+	// Data wraps a subagent's record, in the versions that report progress.
+	Data struct {
+		Agent  string  `json:"agentId"`
+		Record *record `json:"message"`
+	} `json:"data"`
+
+	// A fork's copies may say where they are from.
+	RequestSession string `json:"requestSessionId"`
+	ForkedFrom     struct {
+		Session string `json:"sessionId"`
+	} `json:"forkedFrom"`
+
+	// A queue-operation.
+	Operation string          `json:"operation"`
+	Reason    string          `json:"reason"`
+	Content   json.RawMessage `json:"content"`
+
+	CustomTitle string `json:"customTitle"`
+	AITitle     string `json:"aiTitle"`
+	Summary     string `json:"summary"`
+	Leaf        string `json:"leafUuid"`
+	PullRequest string `json:"prUrl"`
+}
+
+// A parent is the id of the record before. It is empty if the client does not say, and root if there is none.
+type parent string
+
+const root = "root"
+
+func (p *parent) UnmarshalJSON(data []byte) error {
+	*p = parent(cmp.Or(decode[string](data), root))
+	return nil
+}
+
+// provenance says who wrote a message that stands in the user's name. Older clients say nothing.
+type provenance struct {
+	Source string `json:"promptSource"`
+	Origin struct {
+		Kind string `json:"kind"`
+	} `json:"origin"`
+	Wakeup    json.RawMessage `json:"wakeupSource"`
+	Scheduled json.RawMessage `json:"scheduledTaskId"`
+}
+
+func (p provenance) isHuman() bool { return p.Origin.Kind == "human" || p.Source == "typed" }
+
+func (p provenance) isMachine() bool {
+	isSet := func(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }
+	return p.Source == "system" || p.Origin.Kind != "" && p.Origin.Kind != "human" || isSet(p.Wakeup) || isSet(p.Scheduled)
+}
+
+// readRecord forgives a field of another type in the records that hold no conversation.
+func readRecord(line []byte) (r record, err error) {
+	err = json.Unmarshal(line, &r)
+	var mismatch *json.UnmarshalTypeError
+	if errors.As(err, &mismatch) && r.Type != "" && r.Type != "user" && r.Type != "assistant" {
+		return r, nil
+	}
+	return r, err
+}

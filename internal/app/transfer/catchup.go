@@ -1,0 +1,100 @@
+package transfer
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+)
+
+// catchUpTime is how long one call reads. What is left is for the next.
+const catchUpTime = 400 * time.Millisecond
+
+// CatchUpLog names a catch-up's problems in the log. They cost no event that a hook brought.
+const CatchUpLog = "transcript"
+
+// A catchUp is what sets a hook's reading of a transcript apart from an import.
+type catchUp struct {
+	until time.Time
+	// hasGap is set if the session was not recorded for a while. Only turns that hooks saw are then read.
+	hasGap       bool
+	isUnfinished bool
+}
+
+// CatchUp stores what is new in a session's transcript: all that hooks do not carry.
+// It cannot fail: its problems go to the log.
+func CatchUp(ctx context.Context, w *workspace.Workspace, session, path string) {
+	if path == "" || w.Broken != nil || workspace.IsPaused() {
+		return
+	}
+	w.Guard(CatchUpLog, func() error {
+		info, err := os.Stat(path)
+		switch {
+		case errors.Is(err, os.ErrNotExist) && !w.HasSession(ctx, session):
+			// A client makes the file after the session's first hooks.
+			return nil
+		case err != nil:
+			return err
+		case !info.Mode().IsRegular():
+			return fmt.Errorf("%s is not a file", path)
+		}
+		gap, err := w.Index.Bookmark(ctx, gapName(session))
+		if err != nil {
+			return err
+		}
+		// The hook has more to do, so the catch-up may not use up its patience.
+		limits := patience.Of(ctx)
+		limits.Until = time.Now().Add(2 * catchUpTime)
+		l := newLoader(patience.With(ctx, limits), w)
+		l.hook = &catchUp{until: time.Now().Add(catchUpTime), hasGap: gap != ""}
+		readErr := l.file(path, nil)
+		if readErr == nil && l.hook.hasGap && !l.hook.isUnfinished && l.summary.Disabled == 0 {
+			l.remember(gapName(session), "")
+		}
+		summary, err := l.finish()
+		switch {
+		case readErr != nil || err != nil:
+			return fmt.Errorf("%s: %w", path, errors.Join(readErr, err))
+		case summary.Broken > 0:
+			return fmt.Errorf("skipped %s: %s", plain.Count(summary.Broken, "line"), summary.Problems[0])
+		}
+		return nil
+	})
+}
+
+func gapName(session string) string { return "gap " + session }
+
+// NoteGap records that a session is going on unrecorded, so that no later catch-up brings that time in.
+func NoteGap(ctx context.Context, w *workspace.Workspace, session string) error {
+	if w.Broken != nil {
+		return nil
+	}
+	if gap, err := w.Index.Bookmark(ctx, gapName(session)); gap != "" || err != nil {
+		return err
+	}
+	_, err := w.Index.Write(ctx, &index.Batch{After: func(tx *sql.Tx) error { return index.SetBookmark(tx, gapName(session), "open") }})
+	return err
+}
+
+var errOutOfTime = errors.New("there was no time to read it")
+
+// An untilReader stops at a time, even within one endless line.
+type untilReader struct {
+	io.Reader
+	until time.Time
+}
+
+func (r untilReader) Read(p []byte) (int, error) {
+	if time.Now().After(r.until) {
+		return 0, errOutOfTime
+	}
+	return r.Reader.Read(p)
+}

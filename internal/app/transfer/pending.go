@@ -1,0 +1,134 @@
+package transfer
+
+import (
+	"cmp"
+	"database/sql"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/patience"
+)
+
+// A pending is a transcript's row on its way to the store.
+type pending struct {
+	index.Row
+	target *target
+	turn   string
+	// event is the place in its part of the event that it came from.
+	event int
+	// stored is the same row as the store has it already, and isRemoved is set if it had it once.
+	stored    *index.Row
+	isRemoved bool
+	// beside is a stored row of the same turn, whose stamp this one shares.
+	beside *index.Row
+}
+
+func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
+	for i := range events {
+		e := &events[i]
+		t.LaunchDir = cmp.Or(t.LaunchDir, e.Dir)
+		e.Client, e.Dir = t.adapter.Name(), cmp.Or(e.Dir, t.LaunchDir, t.Absolute("."))
+		if e.Time.IsZero() {
+			e.Time = time.Unix(0, cmp.Or(t.place.Modified, time.Now().UnixNano()))
+		}
+		if e.Branch == "HEAD" {
+			e.Branch = ""
+		}
+		if e.Kind == "" {
+			continue
+		}
+		c, known := t.checkouts[e.Dir]
+		if !known {
+			c = workspace.LocateFrom(t.ctx, e.Dir, t.LaunchDir)
+			t.checkouts[e.Dir] = c
+		}
+		target, err := t.checkout(c)
+		if err != nil {
+			// The loader has noted it, and ends the import.
+			return nil
+		}
+		// The branch that is checked out today says nothing of the past.
+		c.Branch = ""
+		for _, row := range capture.Rows(*e, c) {
+			rows = append(rows, pending{Row: row, target: target, turn: e.Turn, event: i})
+		}
+	}
+	return rows
+}
+
+// store queues rows, and completes those that the store has already.
+func (t *transcriptFile) store(rows []pending) {
+	for _, row := range rows {
+		t.advance(row)
+		switch {
+		case t.IsLeftOut || row.isRemoved:
+			t.summary.Known++
+		case row.stored != nil:
+			t.summary.Known++
+			t.sessions[row.Session], row.target.used = true, true
+			if row.stored.Client == "" {
+				row.ID = row.stored.ID
+				t.then(func(tx *sql.Tx) error { return index.Complete(tx, row.Row) })
+			}
+		case row.Kind == index.Doc:
+			t.add(row.target, row.Row)
+		case row.beside != nil:
+			t.addBeside(row)
+		default:
+			work := t.workOf(row)
+			row.Stamp = work.Stamp
+			t.add(row.target, row.Row, work.Records...)
+		}
+		t.HasGaps = t.HasGaps || row.target.disabled
+	}
+}
+
+func (t *transcriptFile) advance(row pending) {
+	at := row.Time
+	if row.stored != nil {
+		at = row.stored.Time
+	}
+	t.Last = later(t.Last, at)
+	switch {
+	case row.Agent != "":
+	case row.Kind == index.Prompt:
+		t.LastPrompt = later(t.LastPrompt, at)
+	case row.Kind == index.Reply:
+		t.LastReply = later(t.LastReply, at)
+	}
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// workOf stamps a row of a turn that no hook saw, by its branch and time.
+func (t *transcriptFile) workOf(row pending) ancestry.Work {
+	if turn := &t.turn; turn.id != row.turn || turn.branch != row.Branch || turn.target != row.target {
+		bounded, cancel := patience.ForGit(t.ctx)
+		defer cancel()
+		turn.id, turn.branch, turn.target, turn.work = row.turn, row.Branch, row.target, row.target.WorkAt(bounded, row.Branch, row.Time)
+		// Half of a branch's history would give a wrong stamp for good.
+		t.fail(bounded.Err())
+	}
+	return t.turn.work
+}
+
+// addBeside stores a row with the stamp that its turn has.
+func (t *transcriptFile) addBeside(row pending) {
+	row.Stamp, row.Branch = row.beside.Stamp, row.beside.Branch
+	row.target.stamps[row.Stamp] = true
+	if ancestry.IsProvisional(row.Stamp) {
+		t.then(func(tx *sql.Tx) error {
+			// Another process may have settled the turn since it was read.
+			return cmp.Or(index.StampLike(tx, row.ID, row.beside.ID), row.target.Backdate(tx, row.Stamp, row.Time))
+		})
+	}
+	t.add(row.target, row.Row)
+}

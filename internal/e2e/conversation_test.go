@@ -1,0 +1,33 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/backtrail-dev/backtrail/internal/sandbox"
+)
+
+func TestTheWholeConversationWithNoImport(t *testing.T) {
+	m := initialised(t)
+	s := m.start(m.repo, "--permission-prompt-tool", "stdio")
+	// Without a terminal, the program that drives the client words the refusal. This is the terminal's wording.
+	s.refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nleave the notebook alone"
+	busy := bash("sleep 1")
+	busy.aside, busy.meanwhile = "The cause is a cursor that is never closed.", func() { s.send("Also keep the semicolons.") }
+	refused := reply{tool: "WebFetch", input: sandbox.ToolInput{URL: "https://example.test/", Prompt: "read"}}
+	m.has(s.ask(roundingRequest, busy, refused, reply{text: "Rounding is half done."}), "Also keep the semicolons.")
+	s.end()
+	m.has(m.run(binary, "search", "cursor"), "never closed")
+	m.has(m.run(binary, "search", "--kind", "prompt", "semicolons"), "Also keep the semicolons.")
+	m.has(m.run(binary, "search", "--kind", "answer", "notebook"), "leave the notebook alone")
+
+	fork := m.start(m.repo, "--continue", "--fork-session")
+	fork.ask("Try it with a queue.", reply{text: "The queue is in."})
+	fork.ask("/compact")
+	own, _, _ := strings.Cut(m.guideIn(fork.ask("continue")), "## Related")
+	m.has(own, roundingRequest, "Also keep the semicolons.", "leave the notebook alone", "Try it with a queue.")
+	fork.end()
+	m.has(m.run(binary, "import"), "Imported 0 rows")
+}
