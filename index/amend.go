@@ -20,11 +20,17 @@ func StampLike(tx *sql.Tx, id, other string) error {
 	return err
 }
 
-// Conclude ends a session's command that was running in the background. handles
+// Conclude ends a session's command or subagent that was running in the background. handles
 // are what it may be known by: its ID or its Ref. outcome turns its command line
 // into the row that it has become, of which the kind, text and result are kept.
 func Conclude(tx *sql.Tx, session string, handles []string, outcome func(command string) Row) error {
 	list, err := json.Marshal(handles)
+	if err != nil {
+		return err
+	}
+	// A subagent in the background has a task row, and reports in a row of its own.
+	_, err = tx.Exec("UPDATE observations SET status = '' WHERE "+inSession+" AND status = ?2 AND kind = ?3 AND ref IN (SELECT value FROM json_each(?4))",
+		session, Background, string(Task), string(list))
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,6 +18,7 @@ const (
 	relatedCandidates = 80
 	// A word that this many rows hold says nothing about what two of them share.
 	relatedCommon = 400
+	relatedRare   = 25
 )
 
 // everyday words turn up in any work on any code.
@@ -26,57 +28,81 @@ const everyday = " add added again bug change changes check code continue error 
 
 // Related returns up to limit rows that are about the same thing as text,
 // which is prose and not a query. It returns nothing rather than a weak match:
-// a row must hold several of the rarer words close together.
+// one passage of a row's own prose must hold half of the rarer words.
 func Related(ctx context.Context, ix *index.Index, text string, filter Filter, limit int) ([]Hit, error) {
 	s := searcher{ctx, ix, filter}
-	var terms []term
-	counts := map[term]int{}
+	terms, counts, err := s.tellingTerms(text)
+	if len(terms) == 0 || err != nil {
+		return nil, err
+	}
+	found, err := s.widen(observations, expression{terms: terms, isExact: true}, limit)
+	m := newMatcher(terms)
+	var strong []Hit
+	for _, c := range found {
+		for passage := range passages(c.Text) {
+			if len(strong) < limit && isAbout(m.find(passage), terms, counts) {
+				hit := Hit{Row: c.Row, Score: c.score, Repeats: c.repeats + 1}
+				hit.Snippet, hit.Highlights = m.snippet(passage)
+				strong = append(strong, hit)
+				break
+			}
+		}
+	}
+	return strong, err
+}
+
+// tellingTerms returns the rarest of a text's words that the store has, and how many rows hold each.
+func (s searcher) tellingTerms(text string) (terms []term, counts map[term]int, err error) {
+	counts = map[term]int{}
 	for word := range strings.FieldsSeq(plain.Text(text)) {
 		for _, t := range termsOf(word) {
 			t.prefix, t.asTyped = false, true
 			if _, tried := counts[t]; tried || len(counts) == relatedWordsTried || !t.isTelling() {
 				continue
 			}
-			n, err := s.count(t, relatedCommon)
+			counts[t], err = s.count(t, relatedCommon)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
-			counts[t] = n
-			if n > 0 && n < relatedCommon && !slices.ContainsFunc(terms, t.sameStem) {
+			if counts[t] > 0 && counts[t] < relatedCommon && !slices.ContainsFunc(terms, t.sameStem) {
 				terms = append(terms, t)
 			}
 		}
 	}
-	terms = rarest(terms, counts, relatedWordsUsed)
-	if len(terms) == 0 {
-		return nil, nil
-	}
-	found, err := s.widen(observations, expression{terms: terms, isExact: true}, limit)
-	m, needed := newMatcher(terms), 2
-	if len(terms) > 8 {
-		needed = 3
-	}
-	var strong []*candidate
-	for _, c := range found {
-		together, held := densest(m.find(c.Text), snippetBytes-snippetLead)
-		evidence := len(held)
-		if pairs(together) >= 2 {
-			// The words stand as they do in text, or there are several close pairs.
-			evidence++
-		}
-		for i := range held {
-			if terms[i].isName() {
-				evidence++
-			}
-		}
-		if evidence >= needed {
-			strong = append(strong, c)
-			if len(strong) == limit {
-				break
+	return rarest(terms, counts, relatedWordsUsed), counts, nil
+}
+
+// passages yields the paragraphs of markdown, without its code blocks, tables and headings.
+func passages(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i, part := range strings.Split(text, "```") {
+			for paragraph := range strings.SplitSeq(part, "\n\n") {
+				paragraph = strings.TrimSpace(paragraph)
+				isHeading := !strings.Contains(paragraph, "\n") && (strings.HasPrefix(paragraph, "#") || strings.HasSuffix(strings.TrimRight(paragraph, "*"), ":"))
+				if i%2 == 0 && !isHeading && !strings.HasPrefix(paragraph, "|") && !yield(paragraph) {
+					return
+				}
 			}
 		}
 	}
-	return hits(strong, m), err
+}
+
+func isAbout(found []occurrence, terms []term, counts map[term]int) bool {
+	together, held := densest(found, snippetBytes-snippetLead)
+	// Words that many rows share, such as "merge conflict", name a routine and not a subject.
+	names, isSpecific := 0, len(held) >= 5
+	for i := range held {
+		isSpecific = isSpecific || counts[terms[i]] <= relatedRare
+		if terms[i].isName() {
+			names++
+		}
+	}
+	evidence := len(held) + names
+	if pairs(together) >= 2 {
+		// The words stand as they do in the text, or there are several close pairs.
+		evidence++
+	}
+	return (isSpecific || names > 0) && (evidence >= 3 || names == len(terms)) && 2*(len(held)+names) >= len(terms)
 }
 
 func (t term) isTelling() bool {

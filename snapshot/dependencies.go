@@ -11,27 +11,30 @@ import (
 
 const maxDependencies = 12
 
-func (s Signals) dependencies(runs []*run) section {
-	out := section{title: "Dependencies", floor: 3, cap: 7}
-	actions := []string{toolchain.Added, toolchain.Removed, toolchain.Updated, toolchain.Built, toolchain.Tested}
-	var changed, used []item
+// dependencies names the packages that were changed, and those tested by a command that is not among shown.
+func (s Signals) dependencies(runs, shown []*run) section {
+	out := section{title: "Dependencies", floor: 3, share: 7}
+	actions := []string{toolchain.Added, toolchain.Removed, toolchain.Updated, toolchain.Tested}
+	var changed, tested []item
 	seen := map[string]bool{}
 	for _, r := range slices.Backward(runs) {
 		for _, call := range slices.Backward(r.Calls) {
 			for _, d := range toolchain.Dependencies(call) {
-				isUse := d.Action == toolchain.Built || d.Action == toolchain.Tested
-				key := fmt.Sprint(isUse, d.Package())
+				isTest := d.Action == toolchain.Tested
+				key := fmt.Sprint(isTest, d.Package())
 				// A failed install changed nothing, unless it was a check after it that failed.
-				if seen[key] || !isUse && (r.Status != "" || r.failed() && !r.IsCheck) {
+				if seen[key] || !slices.Contains(actions, d.Action) || !isTest && (r.Status != "" || r.failed() && !r.IsCheck) {
 					continue
 				}
 				seen[key] = true
-				it := item{forms: []string{code(d.Name, 80) + " (" + d.Manager + ")"}, place: slices.Index(actions, d.Action), spare: isUse}
+				it := item{forms: []string{code(d.Name, 80) + " (" + d.Manager + ")"}, place: slices.Index(actions, d.Action), spare: isTest}
 				it.group = strings.ToUpper(d.Action[:1]) + d.Action[1:]
-				if isUse {
-					used = append(used, it)
-				} else {
+				// A path is one of the repository's own folders, and no dependency.
+				isNews := !strings.HasPrefix(d.Name, ".") && !slices.ContainsFunc(shown, func(r *run) bool { return strings.Contains(r.Command, d.Name) })
+				if !isTest {
 					changed = append(changed, it)
+				} else if isNews {
+					tested = append(tested, it)
 				}
 			}
 		}
@@ -41,7 +44,7 @@ func (s Signals) dependencies(runs []*run) section {
 			changed = append(changed, item{forms: []string{code(file, 120)}, place: len(actions), group: "Manifests edited"})
 		}
 	}
-	out.items = first(slices.Concat(changed, first(used, 4)), maxDependencies)
-	out.omitted = len(changed) + len(used) - len(out.items)
+	out.items = first(slices.Concat(changed, first(tested, 4)), maxDependencies)
+	out.omitted = len(changed) + len(tested) - len(out.items)
 	return out
 }

@@ -29,22 +29,39 @@ func paths(rows []index.Row, kind index.Kind) (files []string) {
 	return files
 }
 
-func (s Signals) files() section {
-	out := section{title: "Files, newest first", floor: 30, cap: 30}
+// undone returns the files in which none of the session's edits is left.
+func (s Signals) undone() (files []string) {
+	if s.IsUndone == nil {
+		return nil
+	}
+	for _, file := range first(paths(s.Rows, index.Edit), maxEdited) {
+		if s.IsUndone(slices.DeleteFunc(slices.Clone(s.Rows), func(row index.Row) bool { return row.Kind != index.Edit || row.Path != file })) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (s Signals) files(undone []string) section {
+	out := section{title: "Files, newest first", floor: 30, share: 30}
 	edited := paths(s.Rows, index.Edit)
-	read := slices.DeleteFunc(paths(s.Rows, index.Read), func(file string) bool { return slices.Contains(edited, file) })
+	read := without(paths(s.Rows, index.Read), edited)
 	for i, file := range first(edited, maxEdited) {
-		out.items = append(out.items, item{forms: []string{code(file, maxPath)}, group: "Edited", spare: i >= keptEdits})
+		it := item{forms: []string{code(file, maxPath)}, group: "Edited", spare: i >= keptEdits}
+		if slices.Contains(undone, file) {
+			it.place, it.group = 1, "Edited, but the edits are no longer there"
+		}
+		out.items = append(out.items, it)
 	}
 	for _, file := range first(read, maxRead) {
-		out.items = append(out.items, item{forms: []string{code(file, maxPath)}, place: 1, group: "Read", spare: true})
+		out.items = append(out.items, item{forms: []string{code(file, maxPath)}, place: 2, group: "Read", spare: true})
 	}
 	out.omitted = len(edited) + len(read) - len(out.items)
 	return out
 }
 
 func (s Signals) workingTree() section {
-	out := section{title: "Working tree", floor: 8, cap: 10}
+	out := section{title: "Working tree", floor: 8, share: 10}
 	tree := s.Tree
 	place := func(branch, head string) string {
 		switch {
@@ -77,6 +94,9 @@ func (s Signals) workingTree() section {
 		out.add(2, "Moved since the snapshot "+plain.Age(s.Stored.Time, s.Now)+", which was on "+place(s.Stored.Branch, head))
 	} else if tree.Live && last.Branch != "" && last.Branch != tree.Branch {
 		out.add(2, "The session was last recorded on "+place(last.Branch, ""))
+	}
+	for _, other := range first(s.Overlaps, 3) {
+		out.add(4, "Unmerged work on "+code(other.Branch, 80)+", in another worktree, also changes "+someOf(other.Files, 5))
 	}
 	for _, entry := range first(tree.Dirty, maxDirty) {
 		out.items = append(out.items, item{forms: []string{code(entry, maxPath)}, place: 3, group: "Uncommitted"})

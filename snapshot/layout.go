@@ -13,9 +13,9 @@ import (
 type section struct {
 	title string
 	// floor is the part of the budget, in hundredths, that the section gets before any other gets more.
-	// cap is the part past which it waits until every other section has had its own.
-	floor, cap int
-	items      []item
+	// Past that, sections grow in proportion to their shares. A section with no floor never takes more than its share.
+	floor, share int
+	items        []item
 	// omitted counts what was left out before any layout.
 	omitted int
 }
@@ -44,13 +44,14 @@ type page struct {
 	titles []string
 }
 
-// The rounds of a layout. In each, the sections grow from top to bottom.
+// The rounds of a layout. In each, the sections grow from top to bottom. The rounds after these share out what is left.
 const (
 	firstItems = iota
 	toFloor
-	toCap
-	spareRoom
 )
+
+// shareSteps is in how many rounds a section reaches its share.
+const shareSteps = 8
 
 // floorBudget is the budget from which floors stop growing, so that together they leave room for the top.
 const floorBudget = 2500
@@ -63,24 +64,38 @@ func lay(opening string, sections []section, budget int) page {
 		chosen[i] = make([]int, len(s.items))
 	}
 	room := budget - plain.Units(render(opening, sections, chosen).text)
-	for round := firstItems; round <= spareRoom; round++ {
+	// A section is held back while only its limit keeps it from growing.
+	for round, isHeldBack := firstItems, true; isHeldBack || round <= toFloor+1; round++ {
+		isHeldBack = false
 		for i, s := range sections {
-			limit := []int{0, s.floor * min(budget, floorBudget) / 100, s.cap * budget / 100, budget}[round]
+			limit := s.limit(round, budget)
 			s.grow(chosen[i], round, func(j int) bool {
 				chosen[i][j]++
 				size := plain.Units(s.render(chosen[i]))
-				// A section without a floor gives way only in a small budget.
-				isFirst := sizes[i] == 0 && (s.floor > 0 || budget > floorBudget)
-				if size-sizes[i] > room || size > limit && !isFirst {
-					chosen[i][j]--
-					return false
+				fits, isAllowed := size-sizes[i] <= room, size <= limit || sizes[i] == 0 && s.floor > 0
+				if fits && isAllowed {
+					room, sizes[i] = room-(size-sizes[i]), size
+					return true
 				}
-				room, sizes[i] = room-(size-sizes[i]), size
-				return true
+				chosen[i][j]--
+				isHeldBack = isHeldBack || fits && limit < s.limit(round+shareSteps, budget)
+				return false
 			})
 		}
 	}
 	return render(opening, sections, chosen)
+}
+
+// limit is the size that a section may reach in a round.
+func (s section) limit(round, budget int) int {
+	if round == firstItems {
+		return 0
+	}
+	steps := round - toFloor
+	if s.floor == 0 {
+		steps = min(steps, shareSteps)
+	}
+	return max(s.floor*min(budget, floorBudget)/100, s.share*budget*steps/shareSteps/100)
 }
 
 // grow first shows as many items as fit, and past the floor also lengthens them.
@@ -96,11 +111,11 @@ func (s section) grow(chosen []int, round int, grow func(item int) bool) {
 			misfits++
 		}
 	}
-	for j, it := range s.items {
-		for round > toFloor && chosen[j] > 0 && chosen[j] < len(it.forms) {
-			if !grow(j) {
-				break
-			}
+	// Items lengthen in turn, so that one long text does not keep the others short.
+	for hasGrown := round > toFloor; hasGrown; {
+		hasGrown = false
+		for j, it := range s.items {
+			hasGrown = chosen[j] > 0 && chosen[j] < len(it.forms) && grow(j) || hasGrown
 		}
 	}
 }

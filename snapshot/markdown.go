@@ -1,13 +1,16 @@
 package snapshot
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
@@ -18,6 +21,63 @@ import (
 // code returns text as a code span of one line and at most limit units.
 func code(recorded string, limit int) string {
 	return span(plain.Cut(plain.Line(recorded), limit))
+}
+
+// someOf lists the first few of entries, and counts the rest.
+func someOf(entries []string, few int) string {
+	var shown []string
+	for _, entry := range first(entries, few) {
+		shown = append(shown, code(entry, 100))
+	}
+	if len(entries) > few {
+		shown = append(shown, fmt.Sprintf("and %d more", len(entries)-few))
+	}
+	return strings.Join(shown, ", ")
+}
+
+// growing returns an item's forms, from a limit of least up to one of most or until nothing is cut.
+func growing(least, most int, form func(limit int) string) (forms []string) {
+	for limit := least; ; limit = min(most, limit+min(limit/2, 400)) {
+		text := form(limit)
+		if len(forms) > 0 && text == forms[len(forms)-1] {
+			return forms
+		}
+		forms = append(forms, text)
+	}
+}
+
+// quotes returns the forms that give a row's text word for word, as shorten cuts it.
+func quotes(label string, row index.Row, shorten func(string, int) string, least, most int) []string {
+	text := strings.Trim(plain.Text(row.Text), "\n")
+	return growing(least, most, func(limit int) string {
+		if plain.Units(text) <= limit {
+			return label + ":\n" + block(text, limit)
+		}
+		return label + " (whole text: " + span(row.ID) + "):\n" + block(shorten(text, limit), limit)
+	})
+}
+
+// ends shortens text to its beginning and its end, where people and agents put what they want.
+func ends(text string, limit int) string {
+	if plain.Units(text) <= limit {
+		return text
+	}
+	head := plain.Cut(text, limit*2/3)
+	return head + " " + ending(text, limit-plain.Units(head)-1)
+}
+
+// ending returns at most limit units from the end of text, from the start of a word if there is one.
+func ending(text string, limit int) string {
+	letters := []rune(text)
+	start := len(letters)
+	for ; start > 0 && limit >= utf16.RuneLen(letters[start-1]); start-- {
+		limit -= utf16.RuneLen(letters[start-1])
+	}
+	tail := string(letters[start:])
+	if space := strings.IndexAny(tail, " \n"); start > 0 && 0 <= space && space < len(tail)/2 {
+		return tail[space+1:]
+	}
+	return tail
 }
 
 func span(line string) string {

@@ -11,8 +11,6 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
-const maxRequest = 1500
-
 // lastRequest returns the position of the last prompt, and of the last one that
 // says what is wanted: a bare "yes" does not. Either is -1 if there is none.
 func lastRequest(rows []index.Row) (last, telling int) {
@@ -31,13 +29,6 @@ func lastRequest(rows []index.Row) (last, telling int) {
 	return last, last
 }
 
-// leansOnReply reports whether a prompt answers something that the agent said.
-func leansOnReply(prompt string) bool {
-	opening, _, _ := strings.Cut(strings.ReplaceAll(prompt, ",", " "), " ")
-	return words.IsAssent(prompt) || len(prompt) <= 80 &&
-		slices.Contains([]string{"yes", "yeah", "yep", "no", "sure", "option"}, strings.ToLower(opening))
-}
-
 // lastReply returns the position of the main agent's last reply in rows, or -1 if a prompt came after it.
 func lastReply(rows []index.Row) int {
 	for i, row := range slices.Backward(rows) {
@@ -51,138 +42,96 @@ func lastReply(rows []index.Row) int {
 	return -1
 }
 
-func (s Signals) requests() (request, earlier section) {
-	request = section{title: "Last request", floor: 16, cap: 40}
+// requests returns the section on the last request, and the places of the rows that it shows.
+func (s Signals) requests() (out section, shown []int) {
+	out = section{title: "Last request", floor: 16, share: 40}
+	quote := func(place, at int, label string, most int) {
+		out.add(place, quotes(label, s.Rows[at], plain.Cut, 160, most)...).bare = true
+		shown = append(shown, at)
+	}
 	last, telling := lastRequest(s.Rows)
 	if last >= 0 {
-		row, state := s.Rows[last], "not answered yet"
-		if reply := lastReply(s.Rows); reply > last {
+		state := "not answered yet"
+		if lastReply(s.Rows) > last {
 			state = "answered, so it is past"
 		}
-		quote(&request, 0, fmt.Sprintf("Asked %s; %s", plain.Age(row.Time, s.Now), state), row, 160, 600, maxRequest)
-		if telling != last {
-			quote(&request, 2, "The request before it", s.Rows[telling], 160, 500)
-		}
-		if reply := lastReply(s.Rows[:last]); reply >= 0 && leansOnReply(row.Text) {
-			text := s.Rows[reply].Text
-			request.add(1, "It answers the agent's:\n"+block(ending(text, 120), 125), "It answers the agent's:\n"+block(ending(text, 320), 325)).bare = true
+		quote(0, last, fmt.Sprintf("Asked %s; %s", plain.Age(s.Rows[last].Time, s.Now), state), MaxBudget)
+	}
+	s.addProxyRun(&out)
+	if last < 0 {
+		return out, nil
+	}
+	shown = append(shown, s.addContext(&out, 0, last))
+	for i, at := range unanswered(s.Rows[:last]) {
+		if s.Rows[at].Text != s.Rows[last].Text {
+			quote(2+i, at, "Asked before it, with no reply in between", MaxBudget)
+			shown = append(shown, s.addContext(&out, 2+i, at))
 		}
 	}
-	shown := []int{last, telling}
-	for i, row := range slices.Backward(s.Rows[last+1:]) {
-		if row.Kind == index.Answer {
-			quote(&request, 3, "Since then the user answered", row, 160, 500)
-			shown = append(shown, last+1+i)
+	if !slices.Contains(shown, telling) {
+		quote(10, telling, "The request before it", 2000)
+	}
+	if at := lastIndex(s.Rows, func(row index.Row) bool { return row.Kind == index.Answer }); at > last {
+		quote(11, at, "Since then the user answered", 1000)
+	}
+	return out, shown
+}
+
+// addContext adds what the prompt at a place leans on: the option that it names, or the end of the reply before it.
+// It returns the place of the last row that it has made needless to show again.
+func (s Signals) addContext(out *section, place, at int) (shown int) {
+	if option := chosenAt(s.Rows, at); option != "" {
+		out.add(place, growing(160, 1000, func(limit int) string { return "It names the agent's:\n" + block(option, limit) })...).bare = true
+		return at
+	}
+	const short = 40
+	prompt, reply := s.Rows[at].Text, lastReply(s.Rows[:at])
+	// Once a short request has been answered, the answer says what it meant.
+	leans := words.IsAssent(prompt) || len(prompt) <= short && prompt[0] != '/' && lastReply(s.Rows) < at
+	if !leans || reply < 0 {
+		return at
+	}
+	if reply == lastIndex(s.Rows, isSpeech) {
+		out.add(place, quotes("It follows the agent's last words", s.Rows[reply], ends, 240, maxSpeech)...).bare = true
+		return reply
+	}
+	text := strings.TrimSpace(plain.Text(s.Rows[reply].Text))
+	out.add(place, growing(160, 800, func(limit int) string {
+		if plain.Units(text) > limit {
+			return "It follows the agent's:\n" + block("…"+ending(text, limit-1), limit)
+		}
+		return "It follows the agent's:\n" + block(text, limit)
+	})...).bare = true
+	return at
+}
+
+func (s Signals) addProxyRun(out *section) {
+	if len(s.Proxied) == 0 {
+		return
+	}
+	row := s.Proxied[len(s.Proxied)-1]
+	brief := fmt.Sprintf("Last `proxy` run, %s: %s %s", plain.Age(row.Time, s.Now), code(row.Command, 160), outcome(row))
+	full := brief
+	if lines := excerpt.Explain(row.Output(), 3); row.Kind == index.Failure && len(lines) > 0 {
+		full += fence(strings.Join(lines, "\n"), 300)
+	}
+	out.add(12, brief, full)
+}
+
+const maxUnanswered = 4
+
+// unanswered returns the places of the requests at the end of rows that no reply has followed, newest first.
+func unanswered(rows []index.Row) (places []int) {
+	for i, row := range slices.Backward(rows) {
+		if row.Kind == index.Reply && row.Agent == "" || len(places) == maxUnanswered {
 			break
 		}
-	}
-	if len(s.Proxied) > 0 {
-		row := s.Proxied[len(s.Proxied)-1]
-		brief := fmt.Sprintf("Last `proxy` run, %s: %s %s", plain.Age(row.Time, s.Now), code(row.Command, 160), outcome(row))
-		full := brief
-		if lines := excerpt.Explain(row.Output(), 3); row.Kind == index.Failure && len(lines) > 0 {
-			full += fence(strings.Join(lines, "\n"), 300)
-		}
-		request.add(4, brief, full)
-		// It is a signal of its own, so it comes before the context of a "yes".
-		if n := len(request.items); n > 2 {
-			request.items[1], request.items[n-1] = request.items[n-1], request.items[1]
+		isRepeat := slices.ContainsFunc(places, func(at int) bool { return rows[at].Text == row.Text })
+		if row.Kind == index.Prompt && !isRepeat && !words.IsAssent(row.Text) {
+			places = append(places, i)
 		}
 	}
-	return request, s.earlierRequests(shown...)
-}
-
-// quote adds a row's text word for word, up to each of limits in turn.
-func quote(s *section, place int, label string, row index.Row, limits ...int) {
-	var forms []string
-	for _, limit := range limits {
-		rest := ""
-		if plain.Units(row.Text) > limit {
-			// The mark of the cut must not take the place of the last character.
-			limit, rest = limit+1, " (whole text: "+span(row.ID)+")"
-		}
-		forms = append(forms, label+rest+":\n"+block(row.Text, limit))
-	}
-	s.add(place, forms...).bare = true
-}
-
-// ending returns about the last limit characters of text, where a reply asks its question.
-func ending(text string, limit int) string {
-	line := []rune(plain.Line(text))
-	if len(line) <= limit {
-		return string(line)
-	}
-	tail := string(line[len(line)-limit:])
-	if _, whole, ok := strings.Cut(tail, " "); ok {
-		tail = whole
-	}
-	return "…" + tail
-}
-
-// ruleCues mark a sentence that may be a standing rule. They only decide what
-// is kept when room is short; the guide never calls anything a rule.
-var ruleCues = []string{
-	"never ", "always ", "don't ", "do not ", "dont ", "must ", "avoid ", "from now on", "remember", "make sure",
-	"only use", "prefer ", "important", "rule", "keep ", "no new ",
-}
-
-// notRules use a cue to talk about the speaker.
-var notRules = []string{"i don't ", "i do not ", "i dont ", "we don't ", "why don't ", "don't we ", "keep going"}
-
-func ruleSentence(text string) string {
-	for line := range strings.Lines(plain.Cut(text, 4000)) {
-		for sentence := range strings.SplitAfterSeq(line, ". ") {
-			lower := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(sentence)), "’", "'")
-			has := func(cue string) bool { return strings.Contains(" "+lower, " "+cue) }
-			if slices.ContainsFunc(ruleCues, has) && !slices.ContainsFunc(notRules, has) && !strings.HasSuffix(lower, "?") {
-				return strings.TrimSpace(sentence)
-			}
-		}
-	}
-	return ""
-}
-
-// earlierRequests keeps the first prompts and those that sound like rules, then the newest.
-func (s Signals) earlierRequests(shown ...int) section {
-	out := section{title: "Earlier requests (past)", floor: 8, cap: 22}
-	var opening, rules, rest []item
-	seen := map[string]bool{}
-	for i, row := range s.Rows {
-		if row.Kind != index.Prompt && row.Kind != index.Answer || slices.Contains(shown, i) || words.IsAssent(row.Text) || seen[row.Text] {
-			continue
-		}
-		seen[row.Text] = true
-		label := ""
-		if row.Kind == index.Answer {
-			label = "Answer: "
-		}
-		rule := ruleSentence(row.Text)
-		it := item{place: i, forms: slices.Compact([]string{label + gist(row.Text, rule, 100), label + gist(row.Text, rule, 280)})}
-		switch {
-		case len(opening) < 2:
-			opening = append(opening, it)
-		case rule != "" || row.Kind == index.Answer:
-			rules = append(rules, it)
-		default:
-			rest = append(rest, it)
-		}
-	}
-	slices.Reverse(rest)
-	out.items = slices.Concat(opening, rules, rest)
-	return out
-}
-
-// gist shortens a prompt to its beginning and, if that would lose it, its rule.
-func gist(text, rule string, limit int) string {
-	rule = plain.Cut(plain.Line(rule), 200)
-	line := plain.Line(plain.Cut(text, 4000))
-	switch at := strings.Index(line, strings.TrimSuffix(rule, "…")); {
-	case rule == "" || at < 0:
-		return code(line, limit)
-	case at <= limit:
-		return code(line, max(limit, plain.Units(line[:at]+rule)+1))
-	}
-	return span(plain.Cut(line, limit/2) + " " + rule)
+	return places
 }
 
 // Title returns the user's or the client's name for a session, else the first real request among its rows.

@@ -54,6 +54,22 @@ type Signals struct {
 	Recent [][]index.Row
 	// Changed, if set, reports whether a row's file has changed since.
 	Changed func(index.Row) bool
+	// IsUndone, if set, reports whether nothing is left of some edits to one file.
+	IsUndone func(edits []index.Row) bool
+	// Notes are those made in this worktree while the session was at work, unless they are pinned.
+	Notes []index.Row
+	// Overlaps are other worktrees' unmerged changes to the session's files.
+	Overlaps []Overlap
+	// Folder is where in the worktree the session was started, if not at its top.
+	Folder string
+	// Titles are the user's or the client's names for the recent sessions, by their ids.
+	Titles map[string]string
+}
+
+// An Overlap is a branch, and the files that both it and this session change.
+type Overlap struct {
+	Branch string
+	Files  []string
 }
 
 // A Snapshot is signals sorted into the guide's sections.
@@ -78,12 +94,13 @@ func New(s Signals) *Snapshot {
 		}
 	}
 	runs := readRuns(s.Rows, s.Proxied)
-	request, earlier := s.requests()
+	request, shown := s.requests()
+	undone, listed := s.undone(), listed(runs)
 	return &Snapshot{
 		opening: name + " so far. This is a record, " + guidetext.Disclaimer,
 		sections: []section{
-			request, s.workingTree(), s.failures(runs), s.tasks(), s.pinnedNotes(), s.files(),
-			s.commands(runs), s.dependencies(runs), earlier, s.relatedHistory(),
+			request, s.progress(runs, shown), s.workingTree(), failures(runs, undone), s.tasks(), s.pinnedNotes(), s.files(undone),
+			commands(listed), s.dependencies(runs, first(listed, maxCommands)), s.earlierRequests(shown), s.relatedHistory(),
 		},
 		budget: DefaultBudget,
 	}

@@ -68,7 +68,7 @@ func TestFailures(t *testing.T) {
 	for i := range 12 {
 		rows = append(rows, ran(fmt.Sprint("./job", i), 1, "broke"))
 	}
-	quick := ran("./quick", 0, "")
+	quick := ran("cat quick", 0, "")
 	quick.DurationMS = 249
 	guide = New(signalsOf(append(rows, quick)...)).Guide(0)
 	expect(t, guide, "Failures", "./job11", "./job7", "!./job6", "7 more left out")
@@ -79,17 +79,10 @@ func TestRequests(t *testing.T) {
 	guide := New(signalsOf(said(index.Prompt, "Clean up the schema"), said(index.Reply, "Shall I drop orders?"), said(index.Prompt, "yes, go ahead"))).Guide(0)
 	expect(t, guide, "Last request", "not answered yet", "yes, go ahead", "Shall I drop orders?", "Clean up the schema")
 
-	long := strings.Repeat("😀", maxRequest/2)
+	long := strings.Repeat("😀", 1500)
 	report := index.Row{Kind: index.Reply, Agent: "helper", Text: "found it"}
 	expect(t, New(signalsOf(said(index.Prompt, long), report)).Guide(0), "Last request", long, "not answered yet")
-	expect(t, New(signalsOf(said(index.Prompt, long+"tail"), said(index.Reply, "done"))).Guide(0), "Last request", long, "!tail", "so it is past")
-
-	rows := []index.Row{said(index.Prompt, "Start"), said(index.Prompt, "Use tabs in every file")}
-	for i := range 120 {
-		rows = append(rows, said(index.Prompt, fmt.Sprint("Request ", i, strings.Repeat(" with detail", 20))))
-	}
-	rows[30].Text += ". Never push to main."
-	expect(t, New(signalsOf(rows...)).Guide(0), "Earlier requests", "Use tabs in every file", "Never push to main.", "Request 118", "more left out")
+	expect(t, New(signalsOf(said(index.Prompt, long+long+"tail"), said(index.Reply, "done"))).Guide(0), "Last request", long, "!tail", "whole text", "so it is past")
 }
 
 func TestTasksFilesAndDependencies(t *testing.T) {
@@ -103,13 +96,18 @@ func TestTasksFilesAndDependencies(t *testing.T) {
 		file(index.Read, "r.go"), file(index.Read, "a.go"), file(index.Edit, "a.go"), file(index.Edit, "go.mod"),
 		ran("cd web && pnpm add zod@3 left-pad", 0, ""), ran("pnpm remove left-pad", 0, ""), ran("pip install nosuch", 1, ""), ran("cargo test -p core", 0, ""),
 	)).Guide(0)
-	expect(t, guide, "Tasks", "In progress #2: `Round`", "Open: `Listed`", "2 done", "!Clamp", "!Dropped", "!Stale")
+	rows := []index.Row{ran("cargo test -p core", 0, ""), ran("go test ./cart", 0, "")}
+	for i := range maxCommands {
+		rows = append(rows, ran(fmt.Sprint("make t", i), 0, ""))
+	}
+	expect(t, guideOf(rows...), "Dependencies", "Tested: `core` (cargo)", "!cart")
+	expect(t, guide, "Tasks", "In progress #2: `Round`", "Open: `Listed`", "2 done, the last being `Old`", "!Clamp", "!Dropped", "!Stale")
 	expect(t, guide, "Files", "Edited: `go.mod`, `a.go`\n- Read: `r.go`\n")
-	expect(t, guide, "Dependencies", "Added: `zod@3` (pnpm)\n", "Removed: `left-pad`", "!nosuch", "Tested: `core` (cargo)", "`go.mod`")
+	expect(t, guide, "Dependencies", "Added: `zod@3` (pnpm)\n", "Removed: `left-pad`", "!nosuch", "!core", "`go.mod`")
 }
 
 func TestNoSectionStarvesAnother(t *testing.T) {
-	rows := []index.Row{said(index.Prompt, "An early rule"), said(index.Prompt, strings.Repeat("long request ", 500)), ran("go get x.test/y", 0, "")}
+	rows := []index.Row{said(index.Prompt, "An early rule"), said(index.Reply, "Noted."), said(index.Prompt, strings.Repeat("long request ", 500)), ran("go get x.test/y", 0, "")}
 	for i := range 200 {
 		rows = append(rows, file(index.Edit, fmt.Sprint("some/folder/file", i)), file(index.Read, fmt.Sprint("read", i)),
 			index.Row{Kind: index.Task, Ref: fmt.Sprint(i), Text: "a task"}, ran(fmt.Sprint("make t", i), 1, strings.Repeat("error: long line ", 50)))
@@ -117,7 +115,7 @@ func TestNoSectionStarvesAnother(t *testing.T) {
 	s := signalsOf(rows...)
 	s.Tree, s.Pinned, s.Related = Tree{Root: "/r", Branch: "b", Live: true}, rows[:1], []query.Hit{{Row: rows[0], Snippet: "related"}}
 	guide := New(s).Guide(0)
-	if n := strings.Count(guide, "\n## "); n != 10 || plain.Units(guide) > DefaultBudget {
+	if n := strings.Count(guide, "\n## "); n != 11 || plain.Units(guide) > DefaultBudget {
 		t.Errorf("%d sections in %d units:\n%s", n, plain.Units(guide), guide)
 	}
 	expect(t, guide, "Files", "file199", "file190", "!read199")
@@ -125,7 +123,7 @@ func TestNoSectionStarvesAnother(t *testing.T) {
 
 func TestAnUnsoundItemIsDroppedAlone(t *testing.T) {
 	for _, bad := range []string{"x\n# Orders", "<b>x</b>", "[x](http://y.test)", "x\n```"} {
-		s := Snapshot{opening: "o", budget: DefaultBudget, sections: []section{{title: "T", cap: 50, items: []item{{forms: []string{"good"}}, {forms: []string{bad}}}}}}
+		s := Snapshot{opening: "o", budget: DefaultBudget, sections: []section{{title: "T", floor: 1, share: 50, items: []item{{forms: []string{"good"}}, {forms: []string{bad}}}}}}
 		expect(t, s.Guide(0), "T", "- good\n- 1 more left out", "!x")
 	}
 }

@@ -13,12 +13,15 @@ import (
 
 type task struct{ ref, subject, status string }
 
-// foldTasks replays a session's task rows, and returns what is open and how many are done.
-func foldTasks(rows []index.Row) (open []task, done int) {
+// foldTasks replays a session's task rows, and returns what is open, and what is done in the order of its ending.
+func foldTasks(rows []index.Row) (open, done []task) {
 	var numbered, listed []task
-	for _, row := range rows {
+	// endedAt is the place of the row in which a subject was first seen to be completed.
+	endedAt := map[string]int{}
+	for at, row := range rows {
 		switch {
-		case row.Kind != index.Task:
+		case row.Kind != index.Task || row.Source == tasklist.Subagent:
+			continue
 		case row.Ref != "":
 			i := slices.IndexFunc(numbered, func(t task) bool { return t.ref == row.Ref })
 			if i < 0 {
@@ -33,19 +36,25 @@ func foldTasks(rows []index.Row) (open []task, done int) {
 				listed = append(listed, task{subject: item.Subject, status: item.Status})
 			}
 		}
+		for _, t := range slices.Concat(numbered, listed) {
+			if _, ended := endedAt[t.subject]; !ended && t.status == index.Completed {
+				endedAt[t.subject] = at
+			}
+		}
 	}
 	for _, t := range slices.Concat(numbered, listed) {
 		if t.status == index.Completed {
-			done++
+			done = append(done, t)
 		} else if t.status != index.Deleted {
 			open = append(open, t)
 		}
 	}
+	slices.SortStableFunc(done, func(a, b task) int { return endedAt[a.subject] - endedAt[b.subject] })
 	return open, done
 }
 
 func (s Signals) tasks() section {
-	out := section{title: "Tasks", floor: 32, cap: 32}
+	out := section{title: "Tasks", floor: 32, share: 32}
 	open, done := foldTasks(s.Rows)
 	for i, t := range open {
 		label := "Open"
@@ -56,26 +65,44 @@ func (s Signals) tasks() section {
 			label += " #" + t.ref
 		}
 		subject := cmp.Or(t.subject, "subject not recorded")
-		out.add(i, label+": "+code(subject, 120), label+": "+code(subject, 240))
+		out.add(i, label+": "+code(subject, 120), label+": "+code(subject, 400))
 	}
-	if done > 0 {
-		out.add(len(open), fmt.Sprintf("%d done", done))
-	}
-	for _, row := range slices.Backward(s.Rows) {
-		if row.Kind == index.Plan {
-			heading, _, _ := strings.Cut(strings.TrimLeft(row.Text, "# \n"), "\n")
-			out.add(len(open)+1, fmt.Sprintf("Plan approved %s: %s (%s)", plain.Age(row.Time, s.Now), code(heading, 100), span(row.ID))).spare = true
-			break
+	if len(done) > 0 {
+		line := fmt.Sprintf("%d done", len(done))
+		if last := done[len(done)-1].subject; last != "" {
+			line += ", the last being " + code(last, 120)
 		}
+		out.add(len(open), line)
+	}
+	if at := lastIndex(s.Rows, func(row index.Row) bool { return row.Kind == index.Plan }); at >= 0 {
+		out.add(len(open)+1, s.plan(at)...).spare = true
 	}
 	return out
 }
 
+// plan quotes an approved plan while it is the present one. After another request, it may have been dropped.
+func (s Signals) plan(at int) []string {
+	row, requests := s.Rows[at], 0
+	for _, later := range s.Rows[at:] {
+		if isRequest(later) {
+			requests++
+		}
+	}
+	heading, _, _ := strings.Cut(strings.TrimLeft(row.Text, "# \n"), "\n")
+	if requests > 0 {
+		return []string{fmt.Sprintf("An earlier plan, from %s ago: %s (%s)", plain.Count(requests, "request"), code(heading, 100), span(row.ID))}
+	}
+	label := fmt.Sprintf("Plan approved %s (%s):", plain.Age(row.Time, s.Now), span(row.ID))
+	return append([]string{label + " " + code(heading, 100)}, growing(300, MaxBudget, func(limit int) string { return label + fence(row.Text, limit) })...)
+}
+
+// PinnedRoom is how many units of pinned notes a guide of the default budget has room for, however full it is.
+const PinnedRoom = 1000
+
 func (s Signals) pinnedNotes() section {
-	out := section{title: "Pinned notes", floor: 20, cap: 35}
+	out := section{title: "Pinned notes", floor: 20, share: 45}
 	for i, note := range slices.Backward(s.Pinned) {
-		id := " (" + span(note.ID) + ")"
-		out.add(i, code(note.Text, 200)+id, code(note.Text, 800)+id)
+		out.add(i, growing(200, MaxBudget, func(limit int) string { return code(note.Text, limit) + " (" + span(note.ID) + ")" })...)
 	}
 	return out
 }

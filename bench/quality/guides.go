@@ -58,7 +58,9 @@ func facts(before, after []entry) (all []fact) {
 		case c.Name == "Bash" && (!c.result.IsError || c.ranAndFailed()):
 			// What follows a quote is a message or a script, not a command.
 			if line, _, _ := strings.Cut(c.Input.Command, `"`); buildOrTest.MatchString(line) {
-				commands = append(commands, start(c.Input.Command, 80))
+				// One command under other pipes is one fact.
+				command, _, _ := strings.Cut(strings.ReplaceAll(c.Input.Command, " 2>&1", " |"), " |")
+				commands = append(commands, start(command, 80))
 			}
 		}
 	}
@@ -173,5 +175,5 @@ func scoreGuides() {
 }
 
 var sectionTitles = []string{
-	"Last request", "Working tree", "Failures", "Tasks", "Files, newest first", "Commands, newest first", "Dependencies", "Earlier requests (past)",
+	"Last request", "Progress", "Working tree", "Failures", "Tasks", "Files, newest first", "Commands, newest first", "Dependencies", "Earlier requests (past)",
 }

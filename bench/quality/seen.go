@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,11 +14,7 @@ import (
 // sessions that began earlier in the store, and again once its own is there too.
 // The second is how it would go if every error came back.
 func countSeenBefore() {
-	all, s := transcripts(), newStore("seen")
-	began := func(t transcript) string {
-		return t.entries[slices.IndexFunc(t.entries, func(e entry) bool { return e.Time != "" })].Time
-	}
-	slices.SortFunc(all, func(a, b transcript) int { return cmp.Compare(began(a), began(b)) })
+	all, s := inOrder(), newStore("seen")
 	var hints strings.Builder
 	failures, fired := 0, map[string]int{}
 	for _, t := range all {

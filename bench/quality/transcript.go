@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +26,7 @@ type entry struct {
 	Operation string `json:"operation"`
 	Content   blocks `json:"content"`
 	Message   struct {
+		Model   string `json:"model"`
 		Content blocks `json:"content"`
 	} `json:"message"`
 }
@@ -81,6 +84,14 @@ func transcripts() (all []transcript) {
 		all = append(all, t)
 	}
 	return all
+}
+
+// inOrder returns the transcripts in the order in which they began.
+func inOrder() []transcript {
+	began := func(t transcript) string {
+		return t.entries[slices.IndexFunc(t.entries, func(e entry) bool { return e.Time != "" })].Time
+	}
+	return slices.SortedFunc(slices.Values(transcripts()), func(a, b transcript) int { return cmp.Compare(began(a), began(b)) })
 }
 
 // A call is a tool call with its result.

@@ -103,6 +103,7 @@ func TestRewoundTurnsLeaveTheGuide(t *testing.T) {
 func TestTitles(t *testing.T) {
 	c := newUser(t).talk(true)
 	list := func() string { return c.run("", "session", "list", "--json") }
+	c.pad()
 	c.ask("Add refunds")
 	has(t, list(), `"title":"Add refunds"`)
 	c.record(`"type":"custom-title","customTitle":"Mine"`)
@@ -134,11 +135,12 @@ func TestABadTranscriptCostsALineInTheLog(t *testing.T) {
 
 func TestAHalfWrittenLineIsReadOnceItIsWhole(t *testing.T) {
 	c := newUser(t).talk(true)
+	c.pad()
 	c.ask("Tidy up")
 	c.say("Whole now.")
-	check(t, os.Truncate(c.file(), int64(len(c.lines[0])+30)))
+	check(t, os.Truncate(c.file(), int64(len(c.lines[0])+len(c.lines[1])+30)))
 	c.guide()
-	c.append(c.lines[1][30:])
+	c.append(c.lines[2][30:])
 	c.finish("Done.")
 	c.wantStored("prompt: Tidy up; message: Whole now.; reply: Done.")
 }
@@ -209,4 +211,22 @@ func TestLocalScopeInALinkedWorktree(t *testing.T) {
 	u.repo = u.Path("topic")
 	has(t, u.run("", "doctor"), "registered in the local scope", "shop/.claude/settings.local.json")
 	has(t, u.run("", "init", "--scope", "local", "--uninstall"), "Removed the hooks", "mcp remove")
+}
+
+func TestAFailureOutlastsThousandsOfRows(t *testing.T) {
+	u := newUser(t)
+	rows := `{"kind":"failure","command":"make cart","text":"make cart\nno wheel","session_id":"s"}
+{"kind":"failure","command":"make mail","text":"make mail\nno stamp","session_id":"s"}
+{"kind":"command","command":"make mail","text":"make mail","exit_code":0,"session_id":"s"}
+`
+	for i := range 2100 {
+		rows += fmt.Sprintf(`{"kind":"read","text":"f%d","session_id":"s","time":"2100-01-01"}`+"\n", i)
+	}
+	u.run(rows, "import", "-")
+	has(t, u.run("", "session", "resume", "--session", "s"), "no wheel", "!no stamp")
+}
+
+func TestACompactionGetsAGuideWithNoSnapshot(t *testing.T) {
+	u := newUser(t)
+	has(t, u.run("", "init"), "SessionStart compact         "+u.Path("bin", "backtrail")+" session resume\n")
 }

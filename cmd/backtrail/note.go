@@ -47,9 +47,13 @@ func (c *noteCmd) Run(e *env) error {
 			return err
 		}
 		id, err := record.Note(e.ctx, w, strings.Join(c.Text, " "), c.Pin, c.AllBranches)
-		if err == nil {
-			say("Stored note %s", id)
+		if err != nil {
+			return err
 		}
-		return err
+		say("Stored note %s", id)
+		if warning := recall.PinWarning(e.ctx, w); c.Pin && warning != "" {
+			warn("%s", warning)
+		}
+		return nil
 	})
 }

@@ -88,6 +88,9 @@ func (c *talk) call(tool, input, result string, isError bool) {
 	c.message("user", fmt.Sprintf(`[{"type":"tool_result","tool_use_id":%q,"content":%s,"is_error":%t}]`, id, quoted(result), isError), "")
 }
 
+// pad makes the file long enough to be known by its beginning, so that it is read from its bookmark.
+func (c *talk) pad() { c.record(`"type":"progress","padding":"` + strings.Repeat(".", 2000) + `"`) }
+
 func (c *talk) queue(operation, text string) {
 	c.record(fmt.Sprintf(`"type":"queue-operation","operation":%q,"content":%q`, operation, text))
 }
@@ -96,6 +99,7 @@ func (c *talk) queue(operation, text string) {
 func (c *talk) fork() *talk {
 	f := c.talk(c.isLive)
 	f.parent = c.parent
+	f.queue("dequeue", "")
 	copied := strings.ReplaceAll(strings.Join(c.lines, ""), c.id, f.id)
 	f.append(regexp.MustCompile(`"promptId":"\w+"`).ReplaceAllString(copied, `"promptId":"rewritten"`))
 	return f

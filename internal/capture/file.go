@@ -1,11 +1,14 @@
 package capture
 
 import (
+	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
 // maxDigested keeps a digest cheap enough for a hook.
@@ -13,18 +16,48 @@ const maxDigested = 1 << 20
 
 // FileDigest returns a short hash of a file's content, or "" if that is not cheap to tell.
 func FileDigest(root, path string) string {
-	path = absolute(root, path)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxDigested || index.IsSecretFile(path) {
-		return ""
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
+	data, ok := readSmall(root, path)
+	if !ok {
 		return ""
 	}
 	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data))
 }
 
+func readSmall(root, path string) (data []byte, ok bool) {
+	path = absolute(root, path)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxDigested || index.IsSecretFile(path) {
+		return nil, false
+	}
+	data, err := os.ReadFile(path)
+	return data, err == nil
+}
+
 // ChangedSince reports whether the file of an edit or read differs in the worktree at root from what the row saw.
 func ChangedSince(root string, row index.Row) bool {
 	return row.Path != "" && row.Digest != "" && FileDigest(root, row.Path) != row.Digest
+}
+
+// IsUndone reports whether the file in the worktree at root has lost most of the lines that some edits to it added,
+// and has all that they removed, whatever took the edits back. Where that cannot be told, it reports false.
+func IsUndone(root string, edits []index.Row) bool {
+	var net lines.Set
+	for _, edit := range edits {
+		if edit.Worktree != root {
+			return false
+		}
+		change := lines.FromBytes([]byte(edit.Lines))
+		net = net.Then(change)
+	}
+	if len(net) == 0 || !ChangedSince(root, edits[len(edits)-1]) {
+		return false
+	}
+	text, ok := readSmall(root, edits[0].Path)
+	if _, err := os.Lstat(absolute(root, edits[0].Path)); !ok && !errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	present := lines.OfEdit(edits[0].Path, "", string(text))
+	removed := net.Filter(lines.Line.IsRemoved).Reversed()
+	// A common line, such as "return nil", may have been in the file all along.
+	added := net.Filter(func(l lines.Line) bool { return !l.IsRemoved() })
+	return !added.HalfIn(present) && removed.Shared(present) == len(removed)
 }

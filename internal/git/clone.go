@@ -67,3 +67,6 @@ func (r Repo) MainWorktree() string {
 	}
 	return r.Folder()
 }
+
+// HasOtherWorktrees reports whether the clone has a linked worktree.
+func (r Repo) HasOtherWorktrees() bool { return r.GitDir != "" && exists(r.CommonDir(), "worktrees") }

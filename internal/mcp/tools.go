@@ -73,6 +73,9 @@ func note(ctx context.Context, w *workspace.Workspace, in noteInput) (string, er
 	if err != nil {
 		return "", err
 	}
+	if warning := recall.PinWarning(ctx, w); in.Pin && warning != "" {
+		return "Stored note " + id + ", but " + warning + ".", nil
+	}
 	return "Stored note " + id + ".", nil
 }
 

@@ -57,6 +57,8 @@ func checkHooks(found *agent.Findings, setup Setup) {
 			found.Add(agent.Problem, "hooks", path+" names "+settings.Hooks[gone].Program()+", which cannot be run", again+"`")
 		case len(missing) > 0:
 			found.Add(agent.Problem, "hooks", path+" lacks "+strings.Join(missing, ", "), again+"`")
+		case waitsForSnapshot(settings.Hooks):
+			found.Add(agent.Warning, "hooks", "those in "+path+" work, but give no guide after a compaction that was not announced", again+"`")
 		default:
 			found.Add(agent.OK, "hooks", fmt.Sprintf("%d in %s", len(settings.Hooks), path), "")
 		}

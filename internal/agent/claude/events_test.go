@@ -70,6 +70,7 @@ func TestEveryRecordedPayload(t *testing.T) {
 		"PostCompact-auto-subagent":               "summary: ",
 		"PostCompact-manual":                      "summary: Earlier work was summarized.",
 		"PostToolUse-Agent":                       "reply: Only src/cart.py uses discount.",
+		"PostToolUse-Agent-background":            "task background: Find total callers",
 		"PostToolUse-AskUserQuestion":             "answer: How should discounts round? → Round half up",
 		"PostToolUse-Bash-background":             "command background: sleep 2",
 		"PostToolUse-Bash-cd":                     "command: cd src",

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/text/shell"
 )
@@ -22,7 +23,9 @@ var wiring = []wire{
 	{event: "SubagentStop", args: []string{"hook"}},
 	{event: "PostCompact", args: []string{"hook"}},
 	{event: "PreCompact", args: []string{"session", "snapshot"}},
-	{event: "SessionStart", matcher: "compact|resume", args: []string{"session", "resume", "--if-snapshot"}},
+	// Not every compaction is announced by a PreCompact, so its guide must not wait for a snapshot.
+	{event: "SessionStart", matcher: "compact", args: []string{"session", "resume"}},
+	{event: "SessionStart", matcher: "resume", args: []string{"session", "resume", "--if-snapshot"}},
 	{event: "SessionStart", matcher: "startup|clear", args: []string{"session", "resume"}, isBriefing: true},
 }
 
@@ -64,11 +67,18 @@ func isOurs(command, binary string) bool {
 // Missing returns the events that hooks leave unwired. The briefing is optional.
 func Missing(hooks []Hook) (events []string) {
 	for _, w := range wiring {
-		if !w.isBriefing && !slices.ContainsFunc(hooks, func(h Hook) bool { return h.Event == w.event && h.Matcher == w.matcher }) {
+		if !w.isBriefing && !slices.ContainsFunc(hooks, func(h Hook) bool {
+			return h.Event == w.event && slices.Contains(strings.Split(h.Matcher, "|"), w.matcher)
+		}) {
 			events = append(events, w.event)
 		}
 	}
 	return events
+}
+
+// waitsForSnapshot reports whether hooks are the first release's, which give a guide only after a PreCompact.
+func waitsForSnapshot(hooks []Hook) bool {
+	return slices.ContainsFunc(hooks, func(h Hook) bool { return h.Matcher == "compact|resume" })
 }
 
 // A hookGroup is the nested form in which the client wants a hook. It ignores a flat one.

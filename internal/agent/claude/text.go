@@ -90,7 +90,7 @@ func userEvent(e capture.Event, text string) capture.Event {
 	return e
 }
 
-// finishIn reads a task notification. It returns nil unless a command has ended.
+// finishIn reads a task notification. It returns nil unless something has ended.
 func finishIn(notice string) *capture.Finish {
 	finish := &capture.Finish{Call: inTag(notice, "tool-use-id"), Handle: inTag(notice, "task-id"), OutputFile: outputFile(inTag(notice, "output-file"))}
 	summary := inTag(notice, "summary")
@@ -100,10 +100,16 @@ func finishIn(notice string) *capture.Finish {
 			return finish
 		}
 	}
-	if status := inTag(notice, "status"); status == "killed" || status == "stopped" {
-		return finish
+	switch inTag(notice, "status") {
+	case "completed":
+		finish.ExitCode = new(0)
+	case "failed":
+		finish.ExitCode = new(1)
+	case "killed", "stopped":
+	default:
+		return nil
 	}
-	return nil
+	return finish
 }
 
 // outputFile returns path if it lies where the client keeps output. Text that names any other file must not get it read.

@@ -73,6 +73,7 @@ type toolResponse struct {
 	Response string          `json:"response"`
 	Result   string          `json:"result"`
 	Code     int             `json:"code"`
+	IsAsync  bool            `json:"isAsync"`
 	AgentID  string          `json:"agentId"`
 	Content  json.RawMessage `json:"content"`
 }
@@ -194,7 +195,9 @@ func (c toolCall) result(e capture.Event) capture.Event {
 		}
 	case "Agent", "Task":
 		// SubagentStop brings the same report, and the two get the same key.
-		if report := out(); report.AgentID != "" {
+		if report := out(); report.IsAsync {
+			e.Kind, e.Source, e.Status, e.Ref, e.Text = index.Task, tasklist.Subagent, index.Background, report.AgentID, in.Description
+		} else if report.AgentID != "" {
 			e.Kind, e.Call, e.Agent, e.Text = index.Reply, "", report.AgentID, decode[content](report.Content).text()
 		}
 	}

@@ -3,6 +3,7 @@ package recall
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
@@ -55,6 +56,12 @@ func Signals(ctx context.Context, w *workspace.Workspace, session string) (snaps
 		Tree:    snapshot.Tree{Root: c.Root, Branch: c.Branch, Head: c.Head, Operation: c.Operation, Live: c.Branch+c.Head != ""},
 		Changed: func(row index.Row) bool { return capture.ChangedSince(c.Root, row) },
 	}
+	if workspace.Exists(c.Root) {
+		s.IsUndone = func(edits []index.Row) bool { return capture.IsUndone(c.Root, edits) }
+	}
+	if folder := c.Relative(w.Absolute(".")); folder != "." && filepath.IsLocal(folder) {
+		s.Folder = folder
+	}
 	addSpooled(w, &s)
 	p, err := w.Recording(ctx, c)
 	if errors.Is(err, workspace.ErrDisabled) {
@@ -78,6 +85,9 @@ func Signals(ctx context.Context, w *workspace.Workspace, session string) (snaps
 		return s, err
 	}
 	s, gatherErr := snapshot.Gather(ctx, w.Index, s, scope)
+	if err == nil && gatherErr == nil {
+		s.Overlaps, gatherErr = overlaps(ctx, w, s, scope)
+	}
 	return s, errors.Join(err, statusErr, gatherErr)
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
@@ -69,8 +70,10 @@ func record(ctx context.Context, config workspace.Config, hook agent.Hook) (advi
 	} else if err != nil {
 		return "", w.Rescue(entry, err)
 	}
+	keepOrder(ctx, w, &entry)
 	var settleErr error
 	if hook.Kind == index.Prompt {
+		entry.About = &index.Session{Client: hook.Client, Folder: config.Absolute("."), Transcript: hook.Transcript}
 		if scheduled, _ := w.Index.Bookmark(ctx, scheduledKey(hook.Session, hook.Text)); scheduled != "" {
 			return "", nil
 		}
@@ -94,6 +97,16 @@ func record(ctx context.Context, config workspace.Config, hook agent.Hook) (advi
 		return recall.SeenBefore(ctx, w, p, entry.Rows[0])
 	}
 	return "", settleErr
+}
+
+// keepOrder dates an event no earlier than its session's last, since a machine's clock can step back.
+func keepOrder(ctx context.Context, w *workspace.Workspace, entry *spool.Entry) {
+	if last := w.LastTime(ctx, entry.Turn.Session); last.After(entry.Turn.Time) {
+		entry.Turn.Time = last.Add(time.Millisecond)
+		for i := range entry.Rows {
+			entry.Rows[i].Time = entry.Turn.Time
+		}
+	}
 }
 
 func scheduledKey(session, prompt string) string { return index.Key("scheduled", session, prompt) }

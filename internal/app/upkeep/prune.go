@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/recall/remedy"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -36,6 +37,10 @@ func PlanPrune(ctx context.Context, w *workspace.Workspace, age time.Duration, m
 		// Aim a little low, since the estimate is rough and tombstones take room.
 		excess = weight * (1 - 0.95*float64(maxSize)/float64(size))
 	}
+	remedies, err := remedyCommands(ctx, w)
+	if err != nil {
+		return plan, err
+	}
 	cutoff := time.Now().Add(-age)
 	take := func(filter query.Filter, onlyIfNeeded bool) error {
 		source := ""
@@ -44,6 +49,9 @@ func PlanPrune(ctx context.Context, w *workspace.Workspace, age time.Duration, m
 			inDocument := row.Kind == index.Doc && row.Source == source
 			if err != nil || onlyIfNeeded && excess <= 0 && !inDocument {
 				return err
+			}
+			if remedies[row.ID] {
+				continue
 			}
 			source = row.Source
 			plan.add(row)
@@ -68,6 +76,34 @@ func PlanPrune(ctx context.Context, w *workspace.Workspace, age time.Duration, m
 		}
 	}
 	return plan, nil
+}
+
+// remedyCommands returns the IDs of the commands by which "Seen before" knows that a failure was fixed.
+// They stay for as long as their failure does.
+func remedyCommands(ctx context.Context, w *workspace.Workspace) (map[string]bool, error) {
+	var failures []index.Row
+	for row, err := range query.All(ctx, w.Index, query.Filter{Kinds: []index.Kind{index.Failure}, InSession: true}) {
+		if err != nil {
+			return nil, err
+		}
+		if row.Digest != "" {
+			row.Text = ""
+			failures = append(failures, row)
+		}
+	}
+	needed := map[string]bool{}
+	for _, failure := range failures {
+		sequel, err := query.Oldest(ctx, w.Index, query.Filter{Session: failure.Session, Since: failure.Time}, remedy.Reach)
+		if err != nil {
+			return nil, err
+		}
+		if found, ok := remedy.Find(failure, sequel); ok {
+			for _, id := range found.Runs {
+				needed[id] = true
+			}
+		}
+	}
+	return needed, nil
 }
 
 // Prune removes what PlanPrune finds, again if the estimate fell short, and returns all that it removed.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
@@ -49,8 +50,18 @@ func RowsOf(rows []index.Row) []Row {
 
 // HasSession reports whether a session has any row.
 func (w *Workspace) HasSession(ctx context.Context, session string) bool {
-	rows, _ := query.Newest(ctx, w.Index, query.Filter{Session: session}, 1)
-	return session != "" && len(rows) > 0
+	return !w.LastTime(ctx, session).IsZero()
+}
+
+// LastTime returns the time of a session's last row, or zero.
+func (w *Workspace) LastTime(ctx context.Context, session string) time.Time {
+	if session == "" {
+		return time.Time{}
+	}
+	if rows, _ := query.Newest(ctx, w.Index, query.Filter{Session: session}, 1); len(rows) > 0 {
+		return rows[0].Time
+	}
+	return time.Time{}
 }
 
 // SessionID completes the beginning of a session's id. An unknown id stays as it is.

@@ -31,6 +31,10 @@ func (w *Workspace) Write(ctx context.Context, p *ancestry.Project, entry spool.
 		if entry.Finish != nil && err == nil {
 			err = entry.Finish.Store(tx, entry.Turn.Session, "")
 		}
+		if entry.About != nil && err == nil {
+			entry.About.ID = entry.Turn.Session
+			err = index.NoteSession(tx, *entry.About)
+		}
 		if entry.Scheduled != "" && err == nil {
 			err = index.SetBookmark(tx, entry.Scheduled, "scheduled")
 		}

@@ -101,6 +101,11 @@ func (s Set) Reversed() Set {
 	return out
 }
 
+// Then returns what two changes in a row come to. A line that one adds and the other removes is in neither.
+func (s Set) Then(next Set) Set {
+	return s.With(next).Filter(func(l Line) bool { return !s.Has(l^removedBit) && !next.Has(l^removedBit) })
+}
+
 // Sample returns the lines by which work is recognised: those it added, or if
 // there are none, those it removed.
 func (s Set) Sample() Set {

@@ -18,6 +18,8 @@ type Call struct {
 	Args []string
 	// Reads and Writes are the files that it is redirected from and to.
 	Reads, Writes []string
+	// Input is the text of its here-document or here-string.
+	Input string
 	// Piped is set when its input is another command's output.
 	Piped bool
 	// Masked is set when its exit code is not the whole line's: a pipe, ";" or "||" follows.
@@ -77,6 +79,12 @@ func (p *parser) statement(s *syntax.Stmt, context Call) {
 		switch redirect.Op {
 		case syntax.RdrIn:
 			context.Reads = append(slices.Clip(context.Reads), p.word(redirect.Word))
+		case syntax.WordHdoc:
+			context.Input = p.word(redirect.Word)
+		case syntax.Hdoc, syntax.DashHdoc:
+			if redirect.Hdoc != nil {
+				context.Input = p.join(redirect.Hdoc.Parts, true)
+			}
 		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll:
 			context.Writes = append(slices.Clip(context.Writes), p.word(redirect.Word))
 		}

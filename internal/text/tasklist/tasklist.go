@@ -42,3 +42,6 @@ func Subject(ref, status, text string) string {
 	}
 	return subject
 }
+
+// Subagent is the source of a task row that tells of a subagent's start in the background. It is on no list.
+const Subagent = "subagent"

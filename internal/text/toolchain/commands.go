@@ -38,12 +38,15 @@ var (
 	// viewers only look around.
 	viewers = []string{
 		"ls", "cat", "head", "tail", "find", "fd", "wc", "pwd", "tree", "stat", "file", "du", "df", "ps", "date",
-		"jq", "sort", "awk", "nl", "less", "readlink", "xxd",
+		"jq", "sort", "awk", "nl", "less", "readlink", "xxd", "sed", "cut", "uniq", "tr", "od", "hexdump", "strings", "realpath",
+		"basename", "dirname", "printenv", "env", "uname", "whoami", "id", "hostname", "sha256sum", "shasum", "md5sum", "md5", "man", "yq",
 	}
 	gitViewers = []string{
 		"status", "log", "diff", "show", "grep", "blame", "ls-files", "ls-tree", "rev-parse", "rev-list", "cat-file",
-		"merge-base", "reflog", "check-ignore", "show-ref", "for-each-ref", "diff-tree", "describe",
+		"merge-base", "reflog", "check-ignore", "show-ref", "for-each-ref", "diff-tree", "describe", "shortlog", "fsck", "count-objects", "verify-pack", "ls-remote",
 	}
+	// askingWords make any tool only answer, as in "gh pr view" and "git stash list".
+	askingWords = []string{"list", "ls", "view", "show", "status", "version", "help", "info", "doc", "env", "ps", "logs", "checks", "diff", "get-url"}
 )
 
 // tool returns a call without its launcher, and with one name for python3.12, pip3 and their kin.
@@ -139,9 +142,28 @@ func OnlyLooks(calls []shell.Call) bool {
 	return !slices.ContainsFunc(calls, func(call shell.Call) bool {
 		program := call.Program()
 		looks := slices.Contains(viewers, program) || slices.Contains(probes, program) || slices.Contains(shellSetup, program) ||
-			program == "git" && slices.Contains(gitViewers, subcommand(call))
-		return len(Written(call)) > 0 || !looks && !call.Piped
+			program == "git" && slices.Contains(gitViewers, subcommand(call)) || onlyAsks(call)
+		isInPlace := program == "sed" && writers[program].isOn(call)
+		return len(Written(call)) > 0 || isInPlace || hasFlag(call, "-delete") || !looks && (!call.Piped || program == "xargs" && !isProbe(call))
 	})
+}
+
+func onlyAsks(call shell.Call) bool {
+	words := operands(call)
+	if _, isWriter := writers[call.Program()]; isWriter || IsCheck(call) || call.Program() == "mkdir" {
+		return false
+	}
+	if call.Program() == "gh" && subcommand(call) == "api" {
+		return !hasFlag(call, "-X", "--method", "-f", "-F", "--field", "--raw-field", "--input")
+	}
+	if call.Program() == "git" {
+		// With no name to act on, these list what there is.
+		if slices.Contains([]string{"branch", "remote", "tag", "config"}, subcommand(call)) {
+			return len(words) == 1 || hasFlag(call, "--list", "-l", "--get", "--contains", "--merged")
+		}
+		return len(words) > 1 && (subcommand(call) == "stash" || subcommand(call) == "worktree") && slices.Contains(askingWords, words[1])
+	}
+	return hasFlag(call, "--help", "--version") || slices.ContainsFunc(words[:min(len(words), 2)], func(word string) bool { return slices.Contains(askingWords, word) })
 }
 
 // Steps returns the calls that do a command line's work: not its changes of

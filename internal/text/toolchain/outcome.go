@@ -82,6 +82,6 @@ func showsFiles(call shell.Call) bool {
 
 // IsMistyped reports whether a command failed before it could do its work, which says nothing about the code.
 func IsMistyped(output string) bool {
-	return len(output) < 400 && slices.ContainsFunc([]string{"command not found", "cd: ", ":cd:", "directory not found", "no task ", "Missing script"},
+	return len(output) < 400 && slices.ContainsFunc([]string{"command not found", "cd: ", ":cd:", "directory not found", "no task ", "Missing script", "[setup failed]"},
 		func(sign string) bool { return strings.Contains(output, sign) })
 }

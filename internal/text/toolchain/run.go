@@ -88,7 +88,8 @@ func covers(met, goal shell.Call) bool {
 	case met.Program() != goal.Program():
 		return false
 	case met.Program() == "git":
-		return subcommand(met) == subcommand(goal)
+		// A commit ends a merge that stopped at a conflict.
+		return subcommand(met) == subcommand(goal) || subcommand(met) == "commit" && subcommand(goal) == "merge"
 	case met.Program() == "go":
 		return goCovers(met, goal)
 	}

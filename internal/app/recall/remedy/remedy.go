@@ -14,7 +14,7 @@ import (
 
 const (
 	// Reach is how many rows after a failure are searched for its fix.
-	Reach = 40
+	Reach = 60
 	// Past these, what happened in between is other work and no longer the fix.
 	maxFiles    = 6
 	maxRequests = 1
@@ -25,6 +25,8 @@ const (
 type Remedy struct {
 	Failure         index.Row
 	Files, Commands []string
+	// Runs are the IDs of the commands that it was worked out from.
+	Runs []string
 	// Rows is how many rows after the failure the passing run is.
 	Rows int
 }
@@ -46,6 +48,9 @@ func Find(failure index.Row, sequel []index.Row) (Remedy, bool) {
 			r.Files = append(r.Files, row.Path)
 		case row.Kind == index.Command && row.Command != "" && row.Status == "":
 			run := toolchain.NewRun(row.Command)
+			if !run.OnlyLooks {
+				r.Runs = append(r.Runs, row.ID)
+			}
 			if row.ExitCode != nil {
 				open = open.After(run)
 			}

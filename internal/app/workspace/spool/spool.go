@@ -35,6 +35,8 @@ type Entry struct {
 	Finish *capture.Finish `json:",omitempty"`
 	// Scheduled is the key of a prompt that the agent has set up for itself.
 	Scheduled string `json:",omitempty"`
+	// About comes with a prompt, and says where its session is.
+	About *index.Session `json:",omitempty"`
 	// Format 1 had these in place of Finish: a row's ID, and its exit code.
 	Finishes string `json:",omitempty"`
 	ExitCode int    `json:",omitempty"`

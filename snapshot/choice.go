@@ -1,0 +1,73 @@
+package snapshot
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+)
+
+// optionStart matches the line that opens an option in a reply: "2. …", "**B)** …" or "### Option 2: …".
+var optionStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:[#*|-]+ ?)*(?:\pL+ ?#?)??\(?\b([1-9A-Ea-e])(?:\*\*)?(?:[.):]\s|[.):]\*\*|[、：）]| [|—–-] )`)
+})
+
+// ordinals name options in words.
+var ordinals = map[string]string{"first": "1", "second": "2", "third": "3", "fourth": "4"}
+
+// maxChoice is the longest prompt that is taken for a choice.
+const maxChoice = 80
+
+// chosenAt returns the options in the agent's reply that the prompt at a place names, or "".
+func chosenAt(rows []index.Row, at int) string {
+	reply := lastReply(rows[:at])
+	if reply < 0 || len(rows[at].Text) > maxChoice {
+		return ""
+	}
+	text := plain.Text(rows[reply].Text)
+	starts := optionStart().FindAllStringSubmatchIndex(text, -1)
+	label := func(i int) string { return strings.ToUpper(text[starts[i][2]:starts[i][3]]) }
+	var chosen []string
+	for _, name := range namedOptions(rows[at].Text) {
+		var named []string
+		for i, start := range starts {
+			end := len(text)
+			if i+1 < len(starts) {
+				end = starts[i+1][0]
+			}
+			if label(i) == name && len(starts) > 1 {
+				named = append(named, strings.TrimSpace(text[start[0]:end]))
+			}
+		}
+		// A reply may hold several lists. A bare choice means the last, and more words may mean any.
+		if len(named) == 1 || len(named) > 1 && len(rows[at].Text) <= maxChoice/3 {
+			chosen = append(chosen, named[len(named)-1])
+		}
+	}
+	if len(chosen) > 1 {
+		for i, option := range chosen {
+			chosen[i] = plain.Cut(plain.Line(option), 200)
+		}
+	}
+	return strings.Join(chosen, "\n")
+}
+
+func namedOptions(prompt string) (names []string) {
+	said := strings.FieldsFunc(prompt, func(r rune) bool { return r > unicode.MaxASCII || strings.ContainsRune(" \n,;:!?()#&+", r) })
+	for i, word := range said {
+		word = strings.TrimSuffix(word, ".")
+		// "a" is a word as well, unless nothing follows it.
+		isArticle := strings.EqualFold(word, "a") && i < len(said)-1 && (word == "a" || i == 0)
+		name := cmp.Or(ordinals[word], strings.ToUpper(word))
+		isAdverb := word == "first" && (i == 0 || said[i-1] != "the")
+		if len(name) == 1 && !isArticle && !isAdverb && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
