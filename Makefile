@@ -15,7 +15,7 @@ export CGO_ENABLED := 1
 LDFLAGS := -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
 ARCHIVE  = backtrail_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
 
-.PHONY: build install dist test lint api release-api e2e fuzz demo bench bench-quality clean compiler
+.PHONY: build install dist test lint api release-api e2e fuzz kills demo bench bench-quality clean compiler
 
 build: compiler
 	go build -tags fts5 -ldflags '$(LDFLAGS)' -o bin/backtrail ./cmd/backtrail
@@ -61,6 +61,9 @@ fuzz: compiler
 			go test -tags fts5 -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
 		done; \
 	done
+
+kills: build
+	go run -tags fts5 ./bench/kills -binary bin/backtrail
 
 demo: build
 	@sh docs/demo/run.sh bin/backtrail

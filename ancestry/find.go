@@ -36,6 +36,9 @@ func Find(db *sql.DB, name string, marks []string) (*Project, error) {
 	return p, err
 }
 
+// Named returns the project with an ID, seen from no checkout.
+func Named(db *sql.DB, id string) *Project { return &Project{ID: id, db: db} }
+
 func isPortable(mark string) bool {
 	return strings.HasPrefix(mark, "root:") || strings.HasPrefix(mark, "remote:")
 }

@@ -1,8 +1,11 @@
 package index
 
 import (
+	"cmp"
+	"context"
 	"database/sql"
 	"encoding/json"
+	"slices"
 )
 
 // Complete gives the stored row with row's ID the client and the lines that it lacks.
@@ -60,4 +63,25 @@ func replaceText(tx *sql.Tx, id string, row Row) error {
 		return err
 	}
 	return execAll(tx, []string{id}, "INSERT INTO observations_fts (rowid, text, parts) SELECT id, text, parts FROM observations"+byKey)
+}
+
+// Reclean stores rows again as today's rules clean them.
+// The old text stays in the file's free space until [Index.Compact].
+func (ix *Index) Reclean(ctx context.Context, rows []Row) error {
+	for chunk := range slices.Chunk(rows, removeStep) {
+		err := ix.transact(ctx, func(tx *sql.Tx) error {
+			for _, row := range chunk {
+				row = row.Clean()
+				_, err := tx.Exec("UPDATE observations SET source = ?, digest = ?, lines = nullif(?, x'') WHERE key = ?", row.Source, row.Digest, []byte(row.Lines), row.ID)
+				if err := cmp.Or(err, replaceText(tx, row.ID, row)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

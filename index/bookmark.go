@@ -34,3 +34,9 @@ func SetParsedBookmark(tx *sql.Tx, name, value string, by Parser) error {
 	_, err := tx.Exec("INSERT OR REPLACE INTO bookmarks VALUES (?, ?, ?, ?)", Key(name), value, by.Name, by.Version)
 	return err
 }
+
+// DropBookmarks removes a parser's bookmarks on the transcripts of sessions, which name their folders and branches.
+func DropBookmarks(tx *sql.Tx, sessions []string) error {
+	return execAll(tx, sessions, `DELETE FROM bookmarks WHERE parser <> ''
+		AND iif(json_valid(value), value ->> 'Session', '') IN (SELECT value FROM json_each(?))`)
+}

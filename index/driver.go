@@ -8,6 +8,8 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"slices"
+	"syscall"
 	"time"
 
 	"github.com/mattn/go-sqlite3"
@@ -58,19 +60,30 @@ func (c pollingConn) setBusyTimeout(wait time.Duration) {
 	_, _ = c.Exec(fmt.Sprintf("PRAGMA busy_timeout = %d", wait.Milliseconds()), nil)
 }
 
-// Classify wraps an error from [Index.DB] in [ErrBusy] or [ErrCorrupt] where one applies.
+// Classify wraps an error from [Index.DB] in [ErrBusy], [ErrCorrupt] or [ErrFull] where one applies.
 func Classify(err error) error {
 	var cause sqlite3.Error
-	if !errors.As(err, &cause) || errors.Is(err, ErrBusy) || errors.Is(err, ErrCorrupt) {
-		return err
-	}
-	switch cause.Code {
-	case sqlite3.ErrBusy, sqlite3.ErrLocked:
+	isSQLite := errors.As(err, &cause)
+	isNoRoom := func(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+	switch {
+	case errors.Is(err, ErrBusy), errors.Is(err, ErrCorrupt), errors.Is(err, ErrFull):
+	case isNoRoom(err), isSQLite && (cause.Code == sqlite3.ErrFull || isNoRoom(cause.SystemErrno) || cause.ExtendedCode == noRoomForSharedMemory):
+		return fmt.Errorf("%w: %w", ErrFull, err)
+	case cause.Code == sqlite3.ErrBusy, cause.Code == sqlite3.ErrLocked:
 		return fmt.Errorf("%w: %w", ErrBusy, err)
-	case sqlite3.ErrCorrupt, sqlite3.ErrNotADB:
+	case cause.Code == sqlite3.ErrCorrupt, cause.Code == sqlite3.ErrNotADB:
 		return fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
 	return err
+}
+
+// noRoomForSharedMemory is SQLITE_IOERR_SHMSIZE, which the driver has no name for.
+const noRoomForSharedMemory = sqlite3.ErrNoExtended(10 | 19<<8)
+
+// IsUnavailable reports whether an error is the store's own, so that any other write would meet it too.
+func IsUnavailable(err error) bool {
+	var cause sqlite3.Error
+	return errors.As(err, &cause) && !slices.Contains([]sqlite3.ErrNo{sqlite3.ErrConstraint, sqlite3.ErrTooBig, sqlite3.ErrMismatch}, cause.Code)
 }
 
 func isUnwritable(err error) bool {

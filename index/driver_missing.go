@@ -18,3 +18,6 @@ func openDB(string, func() time.Duration) *sql.DB { return nil }
 func Classify(err error) error { return err }
 
 func isUnwritable(error) bool { return false }
+
+// IsUnavailable is always true, since this build has no SQLite.
+func IsUnavailable(error) bool { return true }

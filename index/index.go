@@ -23,6 +23,7 @@ import (
 var (
 	ErrBusy    = errors.New("the store is locked by another process")
 	ErrCorrupt = errors.New("the store is damaged")
+	ErrFull    = errors.New("the disk is full")
 	ErrNewer   = errors.New("the store was written by a newer backtrail")
 	ErrNoFTS5  = errors.New("this binary was built without SQLite's FTS5")
 )
@@ -49,6 +50,12 @@ func Open(ctx context.Context, path string, opts Options) (*Index, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
+	}
+	// SQLite keeps the WAL beside the file that a link leads to.
+	if _, err := os.Readlink(path); err == nil {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			path = target
+		}
 	}
 	if opts.Wait == 0 {
 		opts.Wait = 10 * time.Second

@@ -213,3 +213,14 @@ func FuzzClean(f *testing.F) {
 		}
 	})
 }
+
+func TestAFullDiskIsCalledFull(t *testing.T) {
+	ix, err := Open(t.Context(), filepath.Join(t.TempDir(), "db"), Options{})
+	check(t, err)
+	defer ix.Close()
+	_, err = ix.DB().Exec("PRAGMA max_page_count = 1")
+	check(t, err)
+	if _, err := ix.Add(t.Context(), Row{Project: "p", Text: strings.Repeat("word ", 3000)}); !errors.Is(err, ErrFull) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+
+	"github.com/backtrail-dev/backtrail/internal/patience"
 )
 
 // Every commit adds an FTS5 segment, and a search reads them all. Merging a few
@@ -73,17 +75,29 @@ func (ix *Index) Compact(ctx context.Context) error {
 	if err := ix.Optimize(ctx); err != nil {
 		return err
 	}
-	_, err := ix.db.ExecContext(ctx, `INSERT INTO observations_fts (observations_fts) VALUES ('optimize');
-		INSERT INTO snapshots_fts (snapshots_fts) VALUES ('optimize'); VACUUM`)
+	err := ix.transact(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO observations_fts (observations_fts) VALUES ('optimize');
+			INSERT INTO snapshots_fts (snapshots_fts) VALUES ('optimize')`)
+		return err
+	})
 	if err != nil {
-		return Classify(err)
+		return err
 	}
-	var busy, frames, moved int
-	if err := ix.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved); err != nil {
-		return Classify(err)
+	// Neither of these can run in a transaction, and both give up at once on meeting a hook at the wrong moment.
+	wait := patience.ForLock(ctx, ix.usualWait())
+	err = retryWhileBusy(wait, func() error {
+		_, err := ix.db.ExecContext(ctx, "VACUUM")
+		return err
+	})
+	if err != nil {
+		return err
 	}
-	if busy != 0 {
-		return fmt.Errorf("%w, so removed text may remain in the WAL", ErrBusy)
-	}
-	return nil
+	return retryWhileBusy(wait, func() error {
+		var busy, frames, moved int
+		err := ix.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)
+		if err == nil && busy != 0 {
+			return fmt.Errorf("%w, so removed text may remain in the WAL", ErrBusy)
+		}
+		return err
+	})
 }

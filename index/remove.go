@@ -86,18 +86,22 @@ func execAll(tx *sql.Tx, ids []string, statements ...string) error {
 }
 
 // Removed returns those of ids that have a tombstone.
-func (ix *Index) Removed(ctx context.Context, ids []string) (removed []string, err error) {
-	list, err := json.Marshal(ids)
+func (ix *Index) Removed(ctx context.Context, ids []string) ([]string, error) {
+	return ix.strings(ctx, "SELECT json_group_array(key) FROM tombstones"+byKey, ids)
+}
+
+// strings runs a query that takes one JSON list and returns another.
+func (ix *Index) strings(ctx context.Context, query string, given []string) (found []string, err error) {
+	list, err := json.Marshal(given)
 	if err != nil {
 		return nil, err
 	}
-	var found []byte
-	err = ix.db.QueryRowContext(ctx, "SELECT json_group_array(key) FROM tombstones"+byKey, string(list)).Scan(&found)
-	if err != nil {
+	var answer []byte
+	if err := ix.db.QueryRowContext(ctx, query, string(list)).Scan(&answer); err != nil {
 		return nil, Classify(err)
 	}
-	err = json.Unmarshal(found, &removed)
-	return removed, err
+	err = json.Unmarshal(answer, &found)
+	return found, err
 }
 
 // HasRemoved reports whether any row has a tombstone.

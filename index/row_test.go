@@ -13,6 +13,10 @@ func TestFilesOfSecretsAreNeverStored(t *testing.T) {
 		{Kind: Failure, Path: "certs/a.key", Text: "Edit\nString: hush"},
 		command("cat .env", "FOO=hush"), command("docker exec c cat /app/.env | sort", "FOO=hush"), command("git show HEAD:.env", "FOO=hush"),
 		command("cat > .env <<EOF\nFOO=hush\nEOF", ""), command("echo FOO=hush >> .env", ""),
+		command("echo hush >> ~/.pgpass", ""), command(`ssh web 'echo hush > "$APP"/.env'`, ""), command("echo hush | sudo tee -a .env", "hush"),
+		command("jq . secrets.json", "hush"), command("ssh web 'cat /app/.env'", "hush"), command(`echo "$(cat .env)"`, "hush"),
+		command("find . -name .env | xargs cat", "hush"), command("cd ~/.aws && cat credentials", "hush"), command("source .env && env", "hush"),
+		command("f=.env; cat $f", "hush"), command("grep -rn FOO .", "./my app/.env:3:FOO=hush"),
 		command("grep -rn FOO .", "./.env:1:FOO=hush\n./a-b/.env-2-BAR=hush"), command("git diff", "diff --git a/.env b/.env\n+++ b/.env\n+FOO=hush"),
 	} {
 		if clean := row.Clean(); strings.Contains(clean.Text, "hush") || clean.Clean() != clean {
@@ -20,7 +24,9 @@ func TestFilesOfSecretsAreNeverStored(t *testing.T) {
 		}
 	}
 	for _, row := range []Row{
-		{Kind: Edit, Path: ".env.example", Text: "FOO=bar"}, command("source .env && go test", "FAIL"), command("jq .key a.json", "bar"),
+		{Kind: Edit, Path: ".env.example", Text: "FOO=bar"}, command("source .env && go test", "FAIL"), command("jq .data.key a.json", "bar"),
+		command("cp .env.example .env && make", "built"), command("docker run --env-file .env app", "up"), command("ls -l .env | head", "-rw"),
+		command("./run", "cannot open /app/.env: denied"),
 		command("git diff", "diff --git a/.env b/.env\ndiff --git a/a.go b/a.go\n+FOO=bar"),
 	} {
 		if clean := row.Clean(); clean != row {

@@ -81,6 +81,18 @@ func Rewind(tx *sql.Tx, session string, from, until time.Time) error {
 var forgetTitles = fmt.Sprintf(`INSERT INTO sessions SELECT DISTINCT session_id, '', '', %d, '', 0, '', '', '' FROM observations`+byKey+`
 	AND session_id <> '' ON CONFLICT DO UPDATE SET title = '', title_rank = excluded.title_rank`, forgottenTitle)
 
+// BlankTitles removes the titles of sessions for good.
+func BlankTitles(tx *sql.Tx, sessions []string) error {
+	return execAll(tx, sessions, fmt.Sprintf("UPDATE sessions SET title = '', title_rank = %d WHERE session_id IN (SELECT value FROM json_each(?))", forgottenTitle))
+}
+
+// Forks returns the sessions that continue any of sessions, however indirectly.
+func (ix *Index) Forks(ctx context.Context, sessions []string) ([]string, error) {
+	return ix.strings(ctx, `WITH RECURSIVE forks (id) AS (
+		SELECT session_id FROM sessions WHERE parent <> '' AND parent IN (SELECT value FROM json_each(?))
+		UNION SELECT session_id FROM sessions JOIN forks ON parent = id) SELECT json_group_array(id) FROM forks`, sessions)
+}
+
 // dropSessions goes with the deletion of a session's last rows.
 const dropSessions = `DELETE FROM sessions AS s WHERE session_id IN (SELECT session_id FROM observations` + byKey + `)
 	AND NOT EXISTS (SELECT 1 FROM observations o WHERE substr(o.session_id, -8) = substr(s.session_id, -8) AND o.session_id = s.session_id

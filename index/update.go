@@ -54,3 +54,8 @@ func ignoreNoRows(err error) error {
 	}
 	return Classify(err)
 }
+
+// DisabledProjects lists the projects whose rows are being dropped.
+func (ix *Index) DisabledProjects(ctx context.Context) ([]string, error) {
+	return ix.strings(ctx, "SELECT json_group_array(project) FROM projects WHERE disabled", nil)
+}

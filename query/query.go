@@ -13,6 +13,7 @@ package query
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -124,4 +125,26 @@ func hits(found []*candidate, m *matcher) []Hit {
 		out[i].Snippet, out[i].Highlights = m.snippet(c.Text)
 	}
 	return out
+}
+
+// Matching returns the rows and snapshots that hold every word of text. Nothing is respelled or ranked.
+func Matching(ctx context.Context, ix *index.Index, text string, filter Filter) ([]Hit, error) {
+	e := parse(text)
+	if len(e.terms) == 0 || len(text) > maxQuery {
+		return nil, errors.New("give some words to match, up to 4 KiB of them")
+	}
+	filter.notMatching = anyOf(e.excluded)
+	var found []*candidate
+	for _, t := range filter.tables(true) {
+		where, matching := filter.clause(t), filter.matching(t, allOf(e.terms))
+		where.and("o.id IN (SELECT rowid FROM "+t.fts+" WHERE "+matching.sql+")", matching.args...)
+		rows, err := selectRows(ctx, ix, t, where, "ORDER BY o.time")
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			found = append(found, &candidate{Row: row})
+		}
+	}
+	return hits(found, newMatcher(e.terms)), nil
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -53,5 +54,22 @@ func TestEachSignalLiftsItsRow(t *testing.T) {
 		if place("winner") < 0 || place("winner") > place("loser") {
 			t.Errorf("%s: got %q", signal, got)
 		}
+	}
+}
+
+func TestRelatedNeedsHalfOfTheRareWords(t *testing.T) {
+	ix, err := index.Open(t.Context(), filepath.Join(t.TempDir(), "db"), index.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ix.Close()
+	const request = "heron egret ibis stork crane plover avocet curlew"
+	for _, text := range []string{"heron egret ibis stork", "plover avocet curlew", "crane", "```\n" + request + "\n```"} {
+		if _, err := ix.Add(t.Context(), index.Row{Project: "p", Text: text}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if hits, err := Related(t.Context(), ix, request, Filter{}, 5); err != nil || len(hits) != 1 || hits[0].Text != "heron egret ibis stork" {
+		t.Errorf("got %+v, %v", hits, err)
 	}
 }

@@ -3,29 +3,51 @@ package main
 import (
 	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
-type disableCmd struct{}
+type disableCmd struct {
+	Everywhere bool `help:"Record only where enable has been run." xor:"mode"`
+	List       bool `help:"List where recording is off, and the exceptions." xor:"mode"`
+}
 
 func (disableCmd) Help() string {
-	return "What is stored stays. BACKTRAIL_DISABLE=1 stops recording for one process and its children.\n\nExample:\n\n  backtrail disable"
+	return "It covers all that lies below this folder, repositories included. What is stored stays. " +
+		"BACKTRAIL_DISABLE=1 stops recording for one process and its children.\n\nExamples:\n\n  backtrail disable\n  backtrail disable --list"
 }
 
-func (disableCmd) Run(e *env) error {
-	return e.setRecording(false, "off; `backtrail enable` turns it on")
+func (c *disableCmd) Run(e *env) error {
+	if !c.List {
+		return e.setRecording(false, c.Everywhere, "off; `backtrail enable` in a folder turns it on there")
+	}
+	return e.with(func(w *workspace.Workspace) error {
+		rules, err := upkeep.Rules(e.ctx, w)
+		if err != nil {
+			return err
+		}
+		return printPage(func(p *render.Page) { p.Rules(rules) })
+	})
 }
 
-type enableCmd struct{}
+type enableCmd struct {
+	Everywhere bool `help:"Take back disable --everywhere."`
+}
 
 func (enableCmd) Help() string { return "Example:\n\n  backtrail enable" }
 
-func (enableCmd) Run(e *env) error { return e.setRecording(true, "on") }
+func (c *enableCmd) Run(e *env) error { return e.setRecording(true, c.Everywhere, "on") }
 
-func (e *env) setRecording(on bool, state string) error {
-	return e.withClosing(func(w *workspace.Workspace) error {
-		project, err := upkeep.SetRecording(e.ctx, w, on)
+func (e *env) setRecording(on, everywhere bool, state string) error {
+	return e.withClosing(func(w *workspace.Workspace) (err error) {
+		where := "wherever no other rule holds"
+		if everywhere {
+			err = upkeep.SetRecordingEverywhere(w, on)
+		} else {
+			where, err = upkeep.SetRecording(e.ctx, w, on)
+			where = "in and below " + where
+		}
 		if err == nil {
-			say("Recording in %s is %s.", project, state)
+			say("Recording %s is %s.", where, state)
 		}
 		return err
 	})

@@ -9,7 +9,7 @@ import (
 )
 
 type doctorCmd struct {
-	Fix bool `help:"Rebuild a damaged index, or set a damaged store aside and start a new one. Nothing is deleted."`
+	Fix bool `help:"Repair a damaged store, and redact what older rules let through. No row is deleted."`
 }
 
 func (doctorCmd) Help() string {

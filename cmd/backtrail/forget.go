@@ -7,29 +7,34 @@ import (
 	"os"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
 	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
 type forgetCmd struct {
-	IDs     []string `arg:"" optional:"" name:"id" help:"Rows to remove."`
-	Session string   `help:"Remove a session." placeholder:"ID"`
-	Source  string   `help:"Remove a fetched document." placeholder:"URL-OR-PATH"`
-	Before  string   `help:"Remove this project's rows from before a time: 90d, 2w or a date." placeholder:"WHEN"`
-	Project bool     `help:"Remove everything of this project."`
-	DryRun  bool     `help:"Say what would be removed, and remove nothing."`
-	Yes     bool     `short:"y" help:"Do not ask first."`
+	IDs      []string `arg:"" optional:"" name:"id" help:"Rows to remove."`
+	Session  string   `help:"Remove a session." placeholder:"ID"`
+	Source   string   `help:"Remove a fetched document." placeholder:"URL-OR-PATH"`
+	Before   string   `help:"Remove this project's rows from before a time: 90d, 2w or a date." placeholder:"WHEN"`
+	Matching string   `help:"Remove this project's rows that hold all of these words." placeholder:"WORDS"`
+	Project  bool     `help:"Remove everything of this project."`
+	DryRun   bool     `help:"Say what would be removed, and remove nothing."`
+	Yes      bool     `short:"y" help:"Do not ask first."`
 }
 
 func (forgetCmd) Help() string {
 	return "The text is erased from the store's file, and an import does not bring it back.\n\n" +
-		"Examples:\n\n  backtrail forget 7k2m9x4q1c8d\n  backtrail forget --before 90d --dry-run"
+		"Examples:\n\n  backtrail forget 7k2m9x4q1c8d\n  backtrail forget --before 90d --dry-run\n  backtrail forget --matching '\"project falcon\"'"
 }
 
 func (c *forgetCmd) Run(e *env) error {
 	return e.withClosing(func(w *workspace.Workspace) error {
-		plan, err := upkeep.PlanForget(e.ctx, w, upkeep.ForgetRequest{IDs: c.IDs, Session: c.Session, Source: c.Source, Before: c.Before, Project: c.Project})
+		plan, err := upkeep.PlanForget(e.ctx, w, upkeep.ForgetRequest{IDs: c.IDs, Session: c.Session, Source: c.Source, Before: c.Before, Matching: c.Matching, Project: c.Project})
+		if err == nil {
+			err = printPage(func(p *render.Page) { p.Hits(recall.HitsOf(plan.Matches), false) })
+		}
 		switch {
 		case err != nil:
 			return err
@@ -42,7 +47,7 @@ func (c *forgetCmd) Run(e *env) error {
 		case !c.Yes && !confirm("Remove "+render.Removal(plan)+" for good?"):
 			return errors.New("nothing was removed; answer y, or pass --yes")
 		}
-		err = upkeep.Remove(e.ctx, w, plan)
+		err = w.Erase(e.ctx, plan.Erasure)
 		if err == nil {
 			say("Removed %s.", render.Removal(plan))
 		}

@@ -28,7 +28,7 @@ type cli struct {
 	Export  exportCmd  `cmd:"" help:"Write history as JSON Lines."`
 	Forget  forgetCmd  `cmd:"" help:"Remove rows for good."`
 	Prune   pruneCmd   `cmd:"" help:"Drop old activity and shrink the store."`
-	Disable disableCmd `cmd:"" help:"Stop recording in this project."`
+	Disable disableCmd `cmd:"" help:"Stop recording in this project and below its folder."`
 	Enable  enableCmd  `cmd:"" help:"Record in this project again."`
 	Doctor  doctorCmd  `cmd:"" help:"Say what is wrong and how to fix it."`
 	Stats   statsCmd   `cmd:"" help:"Say what is stored."`

@@ -83,6 +83,10 @@ func (r Repo) CommonDir() string {
 	if target := readText(r.GitDir, "commondir"); target != "" {
 		return resolve(r.GitDir, target)
 	}
+	// A linked worktree may have been removed since it was seen.
+	if parent := filepath.Dir(r.GitDir); filepath.Base(parent) == "worktrees" && !exists(r.GitDir) {
+		return filepath.Dir(parent)
+	}
 	return r.GitDir
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
@@ -68,8 +69,8 @@ func Removal(r upkeep.Removal) string {
 	if len(kinds) > 0 {
 		text += " (" + strings.Join(kinds, ", ") + ")"
 	}
-	if r.Blanked > 0 {
-		text += " and the text of " + plain.Count(r.Blanked, "later snapshot")
+	if len(r.Blank) > 0 {
+		text += " and the text of " + plain.Count(len(r.Blank), "later snapshot")
 	}
 	return text
 }
@@ -115,4 +116,23 @@ func (p *Page) Stats(s recall.Stats) {
 	p.text.WriteString("\n")
 	p.line(run{bold, fmt.Sprintf("Last %d days", len(s.Activity))}, run{dim, ", at most " + plain.Count(busiest, "row") + " a day"})
 	p.line(run{cyan, "  " + string(chart)})
+}
+
+// Rules lists where recording is off, and the exceptions.
+func (p *Page) Rules(rules []upkeep.Rule) {
+	if len(rules) == 0 {
+		p.line(run{text: "Recording is on everywhere."})
+	}
+	for _, rule := range rules {
+		state, where := run{red, "off  "}, rule.Folder
+		if rule.IsOn {
+			state = run{green, "on   "}
+		}
+		if rule.Folder == workspace.Everywhere {
+			where = "everywhere"
+		} else if rule.Project != "" {
+			where = "the project " + rule.Project + ", in all its checkouts"
+		}
+		p.wrap("     ", 0, state, run{text: where})
+	}
 }

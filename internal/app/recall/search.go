@@ -89,10 +89,9 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 	for _, c := range found.Corrections {
 		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; searched for %q instead", c.Typed, c.Used))
 	}
-	result.Hits = make([]Hit, len(found.Hits))
+	result.Hits = HitsOf(found.Hits)
 	for i, hit := range found.Hits {
-		result.Hits[i] = Hit{Row: workspace.RowOf(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score, Repeats: hit.Repeats,
-			Changed: hit.Project == p.ID && capture.ChangedSince(p.Checkout.Root, hit.Row)}
+		result.Hits[i].Changed = hit.Project == p.ID && capture.ChangedSince(p.Checkout.Root, hit.Row)
 		if request.File != "" {
 			result.Hits[i].Request, err = requestBehind(ctx, w, hit.Row)
 			if err != nil {
@@ -104,6 +103,15 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 		result.Hidden, err = countHidden(ctx, w, request, filter)
 	}
 	return result, err
+}
+
+// HitsOf returns hits as JSON shows them.
+func HitsOf(found []query.Hit) []Hit {
+	hits := make([]Hit, len(found))
+	for i, hit := range found {
+		hits[i] = Hit{Row: workspace.RowOf(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score, Repeats: hit.Repeats}
+	}
+	return hits
 }
 
 // find puts a file's edits before its reads, of which the last is enough.

@@ -65,7 +65,8 @@ func record(ctx context.Context, config workspace.Config, hook agent.Hook) (advi
 	ctx, w := workspace.OpenForHook(ctx, config)
 	defer w.Leave(ctx)
 	p, err := w.Recording(ctx, entry.Checkout)
-	if errors.Is(err, workspace.ErrDisabled) {
+	// Outside git, a session's checkout is where it was launched, and it may have moved into a folder that is off.
+	if errors.Is(err, workspace.ErrDisabled) || entry.Checkout.GitDir == "" && w.IsOffIn(ancestry.Locate(ctx, config.Absolute("."))) {
 		return "", transfer.NoteGap(ctx, w, hook.Session)
 	} else if err != nil {
 		return "", w.Rescue(entry, err)

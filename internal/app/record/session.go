@@ -62,8 +62,12 @@ func Snapshot(ctx context.Context, w *workspace.Workspace, session string) (stri
 		return "", workspace.ErrDisabled
 	}
 	now, c := time.Now(), w.Locate(ctx)
+	if w.Index != nil && w.LastTime(ctx, session).After(now) {
+		// The clock has stepped back, and a snapshot must not be older than what it quotes.
+		now = w.LastTime(ctx, session).Add(time.Millisecond)
+	}
 	row := index.Row{
-		ID: index.Key("snapshot", session, now.String()), Kind: index.Snapshot, Time: now,
+		ID: index.Key("snapshot", session, time.Now().String()), Kind: index.Snapshot, Time: now,
 		Session: session, Branch: c.Branch, Worktree: c.Root,
 	}
 	p, err := w.Recording(ctx, c)

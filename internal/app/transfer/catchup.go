@@ -80,8 +80,7 @@ func NoteGap(ctx context.Context, w *workspace.Workspace, session string) error 
 	if gap, err := w.Index.Bookmark(ctx, gapName(session)); gap != "" || err != nil {
 		return err
 	}
-	_, err := w.Index.Write(ctx, &index.Batch{After: func(tx *sql.Tx) error { return index.SetBookmark(tx, gapName(session), "open") }})
-	return err
+	return w.Transact(ctx, func(tx *sql.Tx) error { return index.SetBookmark(tx, gapName(session), "open") })
 }
 
 var errOutOfTime = errors.New("there was no time to read it")

@@ -128,6 +128,7 @@ func (l *loader) target(key string, find func() (*ancestry.Project, error)) (*ta
 	t := &target{Project: p, stamps: map[string]bool{}}
 	if err == nil {
 		t.disabled, err = l.Index.Disabled(l.ctx, p.ID)
+		t.disabled = t.disabled || l.IsOffIn(p.Checkout)
 	}
 	l.fail(err)
 	if err == nil {
@@ -137,7 +138,13 @@ func (l *loader) target(key string, find func() (*ancestry.Project, error)) (*ta
 }
 
 func (l *loader) checkout(c ancestry.Checkout) (*target, error) {
-	return l.target("checkout "+c.Root, func() (*ancestry.Project, error) { return l.ProjectOf(l.ctx, c) })
+	return l.target("checkout "+c.Root, func() (*ancestry.Project, error) {
+		if l.IsOffIn(c) {
+			// Finding the project would leave the folder's name in the store.
+			return &ancestry.Project{Checkout: c}, nil
+		}
+		return l.ProjectOf(l.ctx, c)
+	})
 }
 
 // named finds the project that a row names by its ID, its folder's name or its path. No name means this one.

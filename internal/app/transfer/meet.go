@@ -9,6 +9,8 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -166,9 +168,16 @@ func (t *transcriptFile) isSameEvent(row, stored index.Row) bool {
 	case !stored.Time.After(met), stored.Agent != row.Agent:
 		return false
 	case row.Command != "":
-		return row.Command == stored.Command
+		return isSameText(row.Command, stored.Command)
 	}
-	return row.Kind == stored.Kind && slices.Equal(strings.Fields(row.Text), strings.Fields(stored.Text))
+	return row.Kind == stored.Kind && isSameText(row.Text, stored.Text)
+}
+
+// isSameText compares up to the first redaction, since a row may have been stored under other rules.
+func isSameText(a, b string) bool {
+	a, isACut := redact.Before(plain.Line(a))
+	b, isBCut := redact.Before(plain.Line(b))
+	return a == b || isACut && a != "" && strings.HasPrefix(b, a) || isBCut && b != "" && strings.HasPrefix(a, b)
 }
 
 func (t *transcriptFile) findRemoved(rows []pending) {

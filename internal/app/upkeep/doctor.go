@@ -20,7 +20,7 @@ import (
 
 type checkup struct{ agent.Findings }
 
-// Doctor checks the store, git and the client's wiring. With fix it repairs the store, and never deletes anything.
+// Doctor checks the store, git and the client's wiring. With fix it repairs the store, and never deletes a row.
 func Doctor(ctx context.Context, config workspace.Config, fix bool) []agent.Finding {
 	var c checkup
 	if err := index.Supported(); err != nil {
@@ -38,6 +38,7 @@ func Doctor(ctx context.Context, config workspace.Config, fix bool) []agent.Find
 	for _, adapter := range clients.All() {
 		c.Findings = append(c.Findings, adapter.Check(config.Site(ctx))...)
 	}
+	c.disk(w)
 	c.activity(ctx, w)
 	return c.Findings
 }
@@ -53,6 +54,7 @@ func (c *checkup) store(ctx context.Context, config workspace.Config, fix bool) 
 	switch advice := workspace.Hint(err); {
 	case err == nil:
 		c.Add(agent.OK, "store", fmt.Sprintf("%s, %s, intact", w.Store, plain.Size(w.Size())), "")
+		c.secrets(ctx, w, fix)
 	case advice != "":
 		c.Add(agent.Problem, "store", err.Error(), advice)
 	default:
@@ -84,6 +86,12 @@ func (c *checkup) activity(ctx context.Context, w *workspace.Workspace) {
 		c.Add(agent.Problem, "spool", plain.Count(waiting, "event")+" waiting in "+string(w.Spool()), "they come in by themselves once the store can be written")
 	} else {
 		c.Add(agent.OK, "spool", "empty", "")
+	}
+	if aside := w.Spool().Aside(); aside > 0 {
+		c.Add(agent.Warning, "spool", plain.Count(aside, "event")+" could not be read, and is set aside in "+string(w.Spool()), "delete the files that end in .damaged")
+	}
+	if _, err := w.Rules(); err != nil {
+		c.Add(agent.Problem, "recording", err.Error(), workspace.Hint(err))
 	}
 	count, last, at := workspace.Logged(w.Store, now.Add(-24*time.Hour))
 	detail := fmt.Sprintf("%d in the last day; the last, %s: %s", count, plain.Age(at, now), last)

@@ -3,8 +3,10 @@ package upkeep
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/documents"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
@@ -15,8 +17,8 @@ import (
 
 // A ForgetRequest selects rows to remove: IDs, and the rows that match all of the other fields.
 type ForgetRequest struct {
-	IDs                     []string
-	Session, Source, Before string
+	IDs                               []string
+	Session, Source, Before, Matching string
 	// Project selects all of this project's rows.
 	Project bool
 }
@@ -24,38 +26,30 @@ type ForgetRequest struct {
 // A Removal is what forget or prune would remove.
 type Removal struct {
 	ByKind map[index.Kind]int
-	// Blanked counts the snapshots that may quote a removed row.
-	Blanked int
-
-	ids, blank []string
-	isProject  bool
-	// earliest is the time of each project's oldest forgotten row.
-	earliest map[string]time.Time
+	// Matches are the rows that were selected by their words.
+	Matches []query.Hit
+	workspace.Erasure
 }
 
 // Rows returns how many rows and snapshots would be removed.
-func (r Removal) Rows() int { return len(r.ids) }
+func (r Removal) Rows() int { return len(r.IDs) }
 
 func (r *Removal) add(row index.Row) {
 	if r.ByKind == nil {
 		r.ByKind = map[index.Kind]int{}
 	}
 	r.ByKind[row.Kind]++
-	r.ids = append(r.ids, row.ID)
+	r.IDs = append(r.IDs, row.ID)
 }
 
 // PlanForget finds the rows of a request, on every branch, and changes nothing.
-func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetRequest) (Removal, error) {
-	var plan Removal
-	earliest, chosen := map[string]time.Time{}, map[string]bool{}
+func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetRequest) (plan Removal, err error) {
+	chosen, quoted := map[string]bool{}, newQuoted()
 	add := func(row index.Row) {
-		if chosen[row.ID] {
-			return
-		}
-		chosen[row.ID] = true
-		plan.add(row)
-		if since, seen := earliest[row.Project]; row.Kind != index.Snapshot && (!seen || row.Time.Before(since)) {
-			earliest[row.Project] = row.Time
+		if !chosen[row.ID] {
+			chosen[row.ID] = true
+			plan.add(row)
+			quoted.add(row)
 		}
 	}
 	for _, id := range request.IDs {
@@ -65,35 +59,30 @@ func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetReque
 		}
 		add(row)
 	}
-	narrowed := request.Session+request.Source+request.Before != ""
-	plan.isProject = request.Project && !narrowed
+	narrowed := request.Session+request.Source+request.Before+request.Matching != ""
+	if !narrowed && !request.Project && len(request.IDs) == 0 {
+		return plan, hint.With(errors.New("nothing is selected"), "give ids, --session, --source, --before, --matching or --project")
+	}
 	if narrowed || request.Project {
-		if err := eachMatch(ctx, w, request, add); err != nil {
+		p, err := w.Project(ctx)
+		if err != nil {
 			return plan, err
 		}
-	} else if len(request.IDs) == 0 {
-		return plan, hint.With(errors.New("nothing is selected"), "give ids, --session, --source, --before or --project")
-	}
-	for project, since := range earliest {
-		for later, err := range query.All(ctx, w.Index, query.Filter{Project: project, Kinds: []index.Kind{index.Snapshot}, Since: since}) {
-			if err != nil {
-				return plan, err
-			}
-			if later.Text != "" && !chosen[later.ID] {
-				plan.blank = append(plan.blank, later.ID)
-			}
+		if !narrowed {
+			plan.Whole = p.ID
+		}
+		plan.Matches, err = eachMatch(ctx, w, p, request, add)
+		if err != nil {
+			return plan, err
 		}
 	}
-	plan.Blanked, plan.earliest = len(plan.blank), earliest
-	return plan, nil
+	err = quoted.fill(ctx, w, &plan.Erasure)
+	plan.Blank = slices.DeleteFunc(plan.Blank, func(id string) bool { return chosen[id] })
+	return plan, err
 }
 
-// eachMatch calls visit with the rows that a request's session, source and time select together.
-func eachMatch(ctx context.Context, w *workspace.Workspace, request ForgetRequest, visit func(index.Row)) error {
-	p, err := w.Project(ctx)
-	if err != nil {
-		return err
-	}
+// eachMatch calls visit with the rows that a request's session, source, time and words select together.
+func eachMatch(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request ForgetRequest, visit func(index.Row)) (matches []query.Hit, err error) {
 	filter := query.Filter{Project: p.ID, Kinds: index.Kinds()}
 	isSelected := func(index.Row) bool { return true }
 	if request.Source != "" {
@@ -109,48 +98,23 @@ func eachMatch(ctx context.Context, w *workspace.Workspace, request ForgetReques
 		filter.Session, err = w.SessionID(ctx, request.Session)
 	}
 	if err != nil {
-		return err
+		return nil, err
+	}
+	if request.Matching != "" {
+		matches, err = query.Matching(ctx, w.Index, request.Matching, filter)
+		matches = slices.DeleteFunc(matches, func(hit query.Hit) bool { return !isSelected(hit.Row) })
+		for _, hit := range matches {
+			visit(hit.Row)
+		}
+		return matches, err
 	}
 	for row, err := range query.All(ctx, w.Index, filter) {
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if isSelected(row) {
 			visit(row)
 		}
 	}
-	return nil
-}
-
-// Remove carries out a plan, and rewrites the file so that no byte of the text remains.
-func Remove(ctx context.Context, w *workspace.Workspace, plan Removal) error {
-	// Snapshots go first, so that an interrupted run leaves rows by which to find them again.
-	if err := w.Index.Blank(ctx, plan.blank); err != nil {
-		return err
-	}
-	for project, since := range plan.earliest {
-		if err := w.NoteForgotten(ctx, project, since); err != nil {
-			return err
-		}
-	}
-	if err := w.Index.Remove(ctx, plan.ids); err != nil {
-		return err
-	}
-	if plan.isProject {
-		p, err := w.Project(ctx)
-		if err == nil {
-			err = p.Forget()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return rewrite(ctx, w)
-}
-
-func rewrite(ctx context.Context, w *workspace.Workspace) error {
-	if err := w.Compact(ctx); err != nil {
-		return hint.With(err, "the rows are gone, but the file was not rewritten; run `backtrail prune` to finish")
-	}
-	return nil
+	return nil, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/recall/remedy"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/text/hint"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -118,7 +119,7 @@ func Prune(ctx context.Context, w *workspace.Workspace, age time.Duration, maxSi
 	for {
 		plan, err := PlanPrune(ctx, w, age, maxSize)
 		if err == nil {
-			err = w.Index.Prune(ctx, plan.ids)
+			err = w.Index.Prune(ctx, plan.IDs)
 		}
 		if err == nil {
 			err = rewrite(ctx, w)
@@ -126,7 +127,7 @@ func Prune(ctx context.Context, w *workspace.Workspace, age time.Duration, maxSi
 		if err != nil {
 			return all, err
 		}
-		all.ids = append(all.ids, plan.ids...)
+		all.IDs = append(all.IDs, plan.IDs...)
 		for kind, count := range plan.ByKind {
 			all.ByKind[kind] += count
 		}
@@ -134,4 +135,11 @@ func Prune(ctx context.Context, w *workspace.Workspace, age time.Duration, maxSi
 			return all, nil
 		}
 	}
+}
+
+func rewrite(ctx context.Context, w *workspace.Workspace) error {
+	if err := w.Compact(ctx); err != nil {
+		return hint.With(err, "the rows are gone, but the file was not rewritten; run `backtrail prune` to finish")
+	}
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
@@ -24,11 +25,16 @@ func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspac
 	}
 	// Closing a damaged store may fail, and it is being set aside in any case.
 	_ = w.Close()
-	aside := w.Store + ".damaged-" + time.Now().Format("20060102-150405.000")
+	file := w.File()
+	aside := file + ".damaged-" + time.Now().Format("20060102-150405.000")
 	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if err := os.Rename(w.Store+suffix, aside+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+		if err := os.Rename(file+suffix, aside+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return &workspace.Workspace{Config: w.Config}, fmt.Errorf("set the damaged store aside: %w", err)
 		}
+	}
+	// A link to the store must lead somewhere.
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		return &workspace.Workspace{Config: w.Config}, err
 	}
 	// The spool waits until the old rows have their ids back.
 	w = workspace.OpenStore(ctx, w.Config)
@@ -41,7 +47,11 @@ func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspac
 			"; saved rows may show only with --all-branches, and an import may bring back what was forgotten",
 			"run `backtrail forget` and `backtrail disable` again where you had")
 	}
-	c.Add(agent.Warning, "repair", fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read", aside, plain.Count(saved, "row")),
+	loss := "how many were lost cannot be told"
+	if held, isKnown := index.CountRows(ctx, aside); isKnown {
+		loss = plain.Count(max(held-saved, 0), "row") + " lost"
+	}
+	c.Add(agent.Warning, "repair", fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read; %s", aside, plain.Count(saved, "row"), loss),
 		"run `backtrail import` to bring back the sessions that the client still has")
 	return w, errors.Join(w.Drain(ctx), w.Index.Check(ctx))
 }

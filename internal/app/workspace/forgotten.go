@@ -20,11 +20,11 @@ func (w *Workspace) forgotten(ctx context.Context, project string) (periods []pe
 	return periods
 }
 
-// NoteForgotten records that snapshots from since until now may quote a forgotten row.
-func (w *Workspace) NoteForgotten(ctx context.Context, project string, since time.Time) error {
+// noteForgotten records that snapshots from since until now may quote a forgotten row.
+func (w *Workspace) noteForgotten(ctx context.Context, project string, since time.Time) error {
 	value, err := json.Marshal(append(w.forgotten(ctx, project), period{since, time.Now()}))
 	if err == nil {
-		_, err = w.Index.Write(ctx, &index.Batch{After: func(tx *sql.Tx) error { return index.SetBookmark(tx, "forgotten "+project, string(value)) }})
+		err = w.Transact(ctx, func(tx *sql.Tx) error { return index.SetBookmark(tx, "forgotten "+project, string(value)) })
 	}
 	return err
 }

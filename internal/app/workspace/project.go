@@ -83,6 +83,5 @@ func (w *Workspace) PresentStamp(ctx context.Context, p *ancestry.Project) (stri
 		return stamp, err
 	}
 	turn := ancestry.Turn{Time: time.Now()}
-	_, err = w.Index.Write(ctx, &index.Batch{After: func(tx *sql.Tx) error { return p.Begin(tx, turn) }})
-	return p.Checkout.Provisional(turn), err
+	return p.Checkout.Provisional(turn), w.Transact(ctx, func(tx *sql.Tx) error { return p.Begin(tx, turn) })
 }

@@ -21,6 +21,10 @@ var ErrDisabled = hint.With(errors.New("recording is off here"), "run `backtrail
 
 // Recording returns a checkout's project, or ErrDisabled.
 func (w *Workspace) Recording(ctx context.Context, c ancestry.Checkout) (*ancestry.Project, error) {
+	// This comes first, since finding the project would leave the folder's name in the store.
+	if w.IsOffIn(c) {
+		return nil, ErrDisabled
+	}
 	p, err := w.ProjectOf(ctx, c)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -35,13 +36,16 @@ func ForPerson(ctx context.Context) context.Context {
 	return patience.With(ctx, patience.Limits{Git: 2 * time.Minute, Lock: 10 * time.Second})
 }
 
-// Open opens the store and brings in whatever hooks have spooled.
+// Open opens the store, brings in whatever hooks have spooled, and finishes a forget that was killed.
 // After an error the workspace is still there to say where the store is.
 func Open(ctx context.Context, config Config) (*Workspace, error) {
 	w := OpenStore(ctx, config)
 	if w.Broken == nil {
 		// What cannot come in now stays in the spool, where doctor reports it.
 		_ = w.Drain(ctx)
+		if err := w.finishErasure(ctx); err != nil {
+			w.Log("forget", err)
+		}
 	}
 	return w, w.Broken
 }
@@ -99,9 +103,17 @@ func (w *Workspace) Leave(ctx context.Context) {
 	}
 }
 
+// File returns the store's own file, which is elsewhere if Store is a symbolic link.
+func (w *Workspace) File() string {
+	if target, err := filepath.EvalSymlinks(w.Store); err == nil {
+		return target
+	}
+	return w.Store
+}
+
 // Size returns the bytes that the store and its WAL take.
 func (w *Workspace) Size() (size int64) {
-	for _, path := range []string{w.Store, w.Store + "-wal"} {
+	for _, path := range []string{w.File(), w.File() + "-wal"} {
 		if info, err := os.Stat(path); err == nil {
 			size += info.Size()
 		}
@@ -117,6 +129,8 @@ func Hint(err error) string {
 		return advice
 	case errors.Is(err, index.ErrCorrupt):
 		return "run `backtrail doctor --fix`"
+	case errors.Is(err, index.ErrFull):
+		return "free some space on the disk that holds the store"
 	case errors.Is(err, index.ErrNewer):
 		return "install the newer backtrail; until then hooks keep their events in the spool"
 	case errors.Is(err, index.ErrBusy):

@@ -50,6 +50,12 @@ func (w *Workspace) Write(ctx context.Context, p *ancestry.Project, entry spool.
 	return added, nil
 }
 
+// Transact runs work in a transaction of its own.
+func (w *Workspace) Transact(ctx context.Context, work func(*sql.Tx) error) error {
+	_, err := w.Index.Write(ctx, &index.Batch{After: work})
+	return err
+}
+
 // Spool returns the spool beside the store.
 func (w *Workspace) Spool() spool.Spool { return spool.Beside(w.Store) }
 
@@ -58,7 +64,7 @@ const SpooledNotice = "an event was spooled"
 
 // Rescue spools an entry that the store did not take because of cause, and returns what should be logged.
 func (w *Workspace) Rescue(entry spool.Entry, cause error) error {
-	if errors.Is(cause, ErrDisabled) || w.Spool().IsOff(entry.Checkout.Root) {
+	if errors.Is(cause, ErrDisabled) || w.Spool().IsOff(entry.Checkout.Root) || w.IsOffIn(entry.Checkout) {
 		return nil
 	}
 	if w.Store == "" {
@@ -70,7 +76,7 @@ func (w *Workspace) Rescue(entry spool.Entry, cause error) error {
 	return fmt.Errorf("%s: %w", SpooledNotice, cause)
 }
 
-// Drain brings in spooled entries, oldest first, until one fails or the context's patience ends.
+// Drain brings in spooled entries, oldest first, until the store fails or the context's patience ends.
 func (w *Workspace) Drain(ctx context.Context) error {
 	// No call should hang on a lock for the sake of the spool.
 	ctx = patience.ShortLock(ctx, cacheWait)
@@ -83,10 +89,15 @@ func (w *Workspace) Drain(ctx context.Context) error {
 		if err == nil {
 			_, err = w.Write(ctx, p, entry)
 		}
-		if err != nil && !errors.Is(err, ErrDisabled) {
+		switch {
+		case err == nil, errors.Is(err, ErrDisabled):
+			w.Spool().Remove(name)
+		case index.IsUnavailable(err), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 			return err
+		default:
+			w.Spool().SetAside(name)
+			w.Log("spool", fmt.Errorf("%s was set aside: %w", name, err))
 		}
-		w.Spool().Remove(name)
 		if patience.IsOver(ctx) {
 			break
 		}

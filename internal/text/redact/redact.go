@@ -22,23 +22,55 @@ func Text(text string) string {
 	if len(text) < len("pwd=x") {
 		return text
 	}
-	lower := lowerASCII(text)
-	if cut := redactBlocks(text, lower); len(cut) > maxScanned || cut != text {
-		text = excerpt.Clip(cut, maxScanned)
-		lower = lowerASCII(text)
-	}
+	text = excerpt.Clip(Passages(text), maxScanned)
+	seen := withoutEscapes(text)
+	lower := lowerASCII(seen)
 	var spans []span
 	present := sieveOf(lower)
 	for i := range secretRules {
-		spans = append(spans, secretRules[i].find(text, lower, present)...)
+		spans = append(spans, secretRules[i].find(seen, lower, present)...)
 	}
-	return replaceSpans(text, append(spans, assignedSecrets(text, lower, present)...))
+	return replaceSpans(text, append(spans, namedSecrets(seen, lower, present)...))
+}
+
+// withoutEscapes turns colour codes and escaped line breaks into as many spaces, since
+// they part words though they end in a letter. The rules read this, and every offset holds.
+func withoutEscapes(text string) string {
+	if !strings.ContainsAny(text, "\\\x1b") {
+		return text
+	}
+	seen := []byte(text)
+	for at := 0; at < len(text); at++ {
+		if text[at] == '\\' || text[at] == '\x1b' {
+			copy(seen[at:], strings.Repeat(" ", escapeLength(text[at:])))
+		}
+	}
+	return string(seen)
+}
+
+func escapeLength(text string) int {
+	for _, opening := range []string{"\x1b[", `\u001b[`, `\x1b[`, `\033[`, `\e[`} {
+		if rest, ok := strings.CutPrefix(text, opening); ok {
+			rest = rest[:min(len(rest), 32)]
+			return len(opening) + min(len(rest)-len(strings.TrimLeft(rest, "0123456789;"))+1, len(rest))
+		}
+	}
+	if len(text) > 1 && text[0] == '\\' && strings.Contains("nrt", text[1:2]) {
+		return 2
+	}
+	return 0
 }
 
 // Passages removes the secrets that run over several lines: private keys
 // and <private> passages. Call it on a text before cutting it into rows, since
 // a row with only the middle of one would not be recognised.
 func Passages(text string) string { return redactBlocks(text, lowerASCII(text)) }
+
+// Before returns the part of text that comes before its first redaction, and whether there is one.
+func Before(text string) (string, bool) {
+	before, _, found := strings.Cut(text, redacted)
+	return before, found
+}
 
 type span struct{ start, end int }
 
@@ -148,6 +180,8 @@ type secretRule struct {
 	keywords []string
 	// The pattern's first group is the secret; without a group, the whole match is.
 	pattern string
+	// unless, if set, recognises a match that is harmless.
+	unless func(string) bool
 
 	once     sync.Once
 	compiled *regexp.Regexp
@@ -165,7 +199,7 @@ func (r *secretRule) find(text, lower string, present *sieve) (spans []span) {
 			r.once.Do(func() { r.compiled = regexp.MustCompile(r.pattern) })
 			for _, m := range r.compiled.FindAllStringSubmatchIndex(text[start:at], -1) {
 				secret := span{start + m[len(m)-2], start + m[len(m)-1]}
-				if !isPlaceholder(text[secret.start:secret.end]) {
+				if value := text[secret.start:secret.end]; !isPlaceholder(value) && (r.unless == nil || !r.unless(value)) {
 					spans = append(spans, secret)
 				}
 			}

@@ -98,10 +98,24 @@ func (s Spool) Get(name string) (entry Entry, ok bool) {
 		return entry, false
 	}
 	if json.Unmarshal(data, &entry) != nil || entry.Checkout.Root == "" {
-		_ = os.Rename(path, path+".damaged")
+		s.SetAside(name)
 		return entry, false
 	}
 	return entry, true
+}
+
+const asideSuffix = ".damaged"
+
+// SetAside keeps an entry that cannot come in, without its holding up the others.
+func (s Spool) SetAside(name string) {
+	// If this fails, the entry is tried again.
+	_ = os.Rename(filepath.Join(string(s), name), filepath.Join(string(s), name+asideSuffix))
+}
+
+// Aside counts the entries that were set aside.
+func (s Spool) Aside() int {
+	files, _ := os.ReadDir(string(s))
+	return len(slices.DeleteFunc(files, func(file os.DirEntry) bool { return !strings.HasSuffix(file.Name(), asideSuffix) }))
 }
 
 // Remove deletes an entry that the store now has. If that fails the entry is
