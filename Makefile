@@ -15,7 +15,7 @@ export CGO_ENABLED := 1
 LDFLAGS := -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
 ARCHIVE  = backtrail_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
 
-.PHONY: build install dist test lint api release-api e2e fuzz kills demo bench bench-quality clean compiler
+.PHONY: build install dist test test-reftable lint api release-api e2e fuzz kills demo bench bench-quality clean compiler
 
 build: compiler
 	go build -tags fts5 -ldflags '$(LDFLAGS)' -o bin/backtrail ./cmd/backtrail
@@ -36,6 +36,10 @@ dist: build
 
 test: compiler
 	go test -tags fts5 ./...
+
+# NEW_GIT is the folder of a git from 2.45 on.
+test-reftable: compiler
+	PATH="$(NEW_GIT):$$PATH" GIT_DEFAULT_REF_FORMAT=reftable go test -tags fts5 -count=1 ./ancestry ./cmd/backtrail
 
 lint: $(LINT) api
 	@unformatted=$$(gofmt -l *.go ancestry bench cmd index internal query snapshot); \

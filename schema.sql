@@ -145,12 +145,13 @@ CREATE TABLE project_marks (
 -- What each stamp stands for. Recorded at capture; it cannot be derived again.
 --   head, head_time  the commit that the work stands on, and its time in seconds
 --   topic            the identity of its branch; empty on a trunk
---   session          set while the stamp is provisional: the session whose turn will settle it
+--   session          set while the stamp is provisional: the session whose turn will settle it; with ! in front once any may
 --   uncommitted      the work was last seen uncommitted in its worktree
---   identity         hash of a commit's author, author time and subject
+--   identity         hash of a commit's author, author time and subject; 'past' for an imported session's edits
 --   undoes           the earlier work from which this one only removes lines
 --   revision         when work was learned late, so that commits already scanned are read again
 --   lines            8 bytes for each changed line, never its text; NULL until git has been asked
+--   shelf, why       empty while it is recent; then @<commit> if that commit sees it, with the reason, or else - (shelf.go)
 CREATE TABLE work (
   id          INTEGER PRIMARY KEY,
   project     TEXT NOT NULL,
@@ -168,9 +169,14 @@ CREATE TABLE work (
   revision    INTEGER NOT NULL DEFAULT 0,
   lines       BLOB,
   paths       TEXT NOT NULL DEFAULT '',
+  shelf       TEXT NOT NULL DEFAULT '',
+  why         TEXT NOT NULL DEFAULT '',
   UNIQUE (project, stamp)
 );
 CREATE INDEX work_provisional ON work (session) WHERE session <> '';
+CREATE INDEX work_by_shelf ON work (project, shelf);
+CREATE INDEX work_by_topic ON work (project, topic) WHERE topic <> '';
+CREATE INDEX work_by_branch ON work (project, branch, time) WHERE topic <> '';
 
 -- Work is visible wherever its target is: a commit that carries it, or later
 -- work that overwrote it. Derived, but kept, since git may prune the commits.

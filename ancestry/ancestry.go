@@ -14,6 +14,9 @@
 //  9. Fall back (follow.go): on a trunk, a discarded draft goes with its HEAD.
 //  10. A checkout sees HEAD's ancestors, its topic, its uncommitted drafts, and all that links to those (view.go).
 //
+// Beside the model: work from old transcripts arrives line by line (past.go), a reset drops work from its
+// topic (reset.go), and old work is shelved so that no call has to read it (shelf.go).
+//
 // Start with [Locate] and [Open]. Stamp rows with [Project.Settle], and pass
 // the result of [Project.View] to a search.
 //
@@ -27,6 +30,8 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
 // A Project is a repository, seen from one of its checkouts.
@@ -35,8 +40,27 @@ type Project struct {
 	ID       string
 	Checkout Checkout
 
+	// Report, if set, is told of git's failures that only put something off until the next call.
+	Report func(error)
+	// Edits, if set, returns the edits among a session's rows with a stamp, oldest first.
+	// They stand in for the worktree when git cannot compare it.
+	Edits func(session, stamp string) []Edit
+
 	db        *sql.DB
+	headLog   []git.Move
 	timelines map[string]*timeline
+}
+
+// An Edit is one change to a file, with eight bytes for each line as a row keeps them.
+type Edit struct {
+	Path  string
+	Lines []byte
+}
+
+func (p *Project) report(err error) {
+	if err != nil && p.Report != nil {
+		p.Report(err)
+	}
 }
 
 // Open finds the project that a checkout belongs to, or starts a new one.

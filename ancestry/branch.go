@@ -2,6 +2,8 @@ package ancestry
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +15,12 @@ import (
 var trunkNames = []string{"main", "master", "trunk", "develop"}
 
 // isTrunk also holds for a detached HEAD, which has no branch.
+func isTrunk(branch, defaultBranch string) bool {
+	return branch == "" || slices.Contains(trunkNames, branch) || branch == defaultBranch
+}
+
 func (c Checkout) isTrunk(ctx context.Context, branch string) bool {
-	return branch == "" || slices.Contains(trunkNames, branch) || branch == c.repo().DefaultBranch(ctx)
+	return isTrunk(branch, "") || branch == c.repo().DefaultBranch(ctx)
 }
 
 func (c Checkout) trunkTips(ctx context.Context) (tips []string) {
@@ -54,9 +60,17 @@ func topicOf(branch string, log []git.Move) (topic string, created int64) {
 	return digest(branch, creation.Commit, strconv.FormatInt(creation.Time, 10)), creation.Time
 }
 
-// topicByName falls back on the identity that the name last had.
+// topicByName falls back on the identity that the name last had. A bare clone logs no branch's
+// creation, so there a worktree that was added since then stands for a new branch.
 func (p *Project) topicByName(branch string) (topic string, err error) {
-	err = p.db.QueryRow(`SELECT coalesce((SELECT topic FROM work WHERE project = ? AND branch = ? AND topic <> ''
-		ORDER BY time DESC LIMIT 1), ?)`, p.ID, branch, digest(branch)).Scan(&topic)
+	var lastUsed int64
+	err = p.db.QueryRow("SELECT topic, time FROM work WHERE project = ? AND branch = ? AND topic <> '' ORDER BY time DESC LIMIT 1",
+		p.ID, branch).Scan(&topic, &lastUsed)
+	switch added := p.Checkout.repo().Added(); {
+	case errors.Is(err, sql.ErrNoRows):
+		return digest(branch), nil
+	case err == nil && added.UnixMilli() > lastUsed:
+		return digest(branch, added.UTC().String()), nil
+	}
 	return topic, err
 }

@@ -11,6 +11,8 @@ import (
 // cachedView is a worktree's last view, good for as long as Key is.
 type cachedView struct {
 	Key string
+	// Place is where HEAD and the shelves stood.
+	Place string
 	// Watched are the files whose uncommitted lines the view rests on.
 	Watched []string
 }

@@ -1,8 +1,10 @@
 package ancestry
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
@@ -15,6 +17,13 @@ type matcher struct {
 	byIdentity  map[string][]identified
 	undoers     map[string][]*work
 	renamedFrom map[lines.Path]lines.Path
+
+	ctx context.Context
+	// behind remembers git's answers on whether a commit is behind another.
+	behind map[[2]string]bool
+	// failedAt is the first commit on which git could not answer, and err says why.
+	failedAt string
+	err      error
 }
 
 // identified is work, with the identity of itself or of one of its carriers.
@@ -23,8 +32,11 @@ type identified struct {
 	parent string
 }
 
-func newMatcher(l *ledger) *matcher {
-	m := &matcher{l, map[lines.Path][]*work{}, map[string][]identified{}, map[string][]*work{}, map[lines.Path]lines.Path{}}
+func newMatcher(ctx context.Context, l *ledger) *matcher {
+	m := &matcher{
+		ledger: l, ctx: ctx, byPath: map[lines.Path][]*work{}, byIdentity: map[string][]identified{}, undoers: map[string][]*work{},
+		renamedFrom: map[lines.Path]lines.Path{}, behind: map[[2]string]bool{},
+	}
 	for _, w := range l.work {
 		var paths []lines.Path
 		for _, x := range w.lines {
@@ -60,7 +72,11 @@ func (m *matcher) match(c *git.Commit) {
 	tried := map[*work]bool{}
 	for path := range c.Paths {
 		for _, w := range m.byPath[path] {
-			if !tried[w] && isAfter(c, w) && (w.lines.HalfIn(all) || isFirstPartOf(c, w, own)) {
+			switch {
+			case tried[w]:
+			case w.isPast():
+				w.noteArrived(c, all)
+			case (w.lines.HalfIn(all) || isFirstPartOf(c, w, own)) && m.isAfter(c, w):
 				carried = append(carried, w)
 			}
 			tried[w] = true
@@ -69,7 +85,7 @@ func (m *matcher) match(c *git.Commit) {
 	key, parent, _ := strings.Cut(identity, ":")
 	for _, known := range m.byIdentity[key] {
 		// Two commits made on one parent in one second are siblings, not copies.
-		if isAfter(c, known.work) && (known.parent != parent || c.Time > c.AuthorTime) {
+		if (known.parent != parent || c.Time != c.AuthorTime) && m.isAfter(c, known.work) {
 			carried = append(carried, known.work)
 		}
 	}
@@ -79,15 +95,30 @@ func (m *matcher) match(c *git.Commit) {
 		m.know(w, identity)
 		// Undo: a commit that carries work without the lines that were later removed from it carries the removal too.
 		for _, undoer := range m.undoers[w.stamp] {
-			if isAfter(c, undoer) && !undoer.lines.Reversed().HalfIn(all) && !slices.Contains(carried, undoer) {
+			if !undoer.lines.Reversed().HalfIn(all) && !slices.Contains(carried, undoer) && m.isAfter(c, undoer) {
 				carried = append(carried, undoer)
 			}
 		}
 	}
 }
 
-// isAfter keeps a commit from carrying work that was done later, as when old lines are written again.
-func isAfter(c *git.Commit, w *work) bool { return c.Time >= w.headTime && c.ID != w.head }
+// isAfter keeps a commit from carrying work that stands on it, as when old lines are written again.
+// Dates answer only where they are in order. Where a clock may have been wrong, the graph does.
+func (m *matcher) isAfter(c *git.Commit, w *work) bool {
+	switch {
+	case c.ID == w.head:
+		return false
+	case c.Parent == w.head, c.Time > w.headTime && c.Time <= time.Now().Unix():
+		return true
+	}
+	pair := [2]string{c.ID, w.head}
+	isBehind, known := m.behind[pair]
+	if !known && m.err == nil {
+		isBehind, m.err = m.Checkout.repo().IsAncestor(m.ctx, c.ID, w.head)
+		m.behind[pair], m.failedAt = isBehind, c.ID
+	}
+	return !isBehind && m.err == nil
+}
 
 // isFirstPartOf reports whether a draft that began on a trunk is being committed
 // in parts, of which this is the first. On a topic the Follow rule covers that.

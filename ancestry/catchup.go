@@ -17,7 +17,8 @@ func (l *ledger) catchUp(ctx context.Context) (made []git.Move) {
 		return nil
 	}
 	log := c.repo().HeadLog(ctx, c.Branch)
-	if ctx.Err() != nil {
+	// A reftable's log comes from git, which may have failed.
+	if ctx.Err() != nil || len(log) == 0 && cursor.Count > 0 {
 		return nil
 	}
 	topics := map[string]branchIdentity{}
@@ -80,6 +81,7 @@ func (l *ledger) branchIdentity(ctx context.Context, branch string) (b branchIde
 	if l.Checkout.isTrunk(ctx, branch) {
 		return b
 	}
+	l.read("topic <> '' AND branch = ?2", branch)
 	var topic string
 	topic, b.created = topicOf(branch, l.Checkout.branchLog(ctx, branch))
 	for _, w := range l.work {
@@ -94,6 +96,7 @@ func (l *ledger) branchIdentity(ctx context.Context, branch string) (b branchIde
 
 // catchUpElsewhere does the same for a known topic whose tip moved in another worktree.
 func (l *ledger) catchUpElsewhere(ctx context.Context, branch, tip string) {
+	l.readDormant()
 	if l.byStamp[tip] != nil || !slices.ContainsFunc(l.work, func(w *work) bool { return w.branch == branch && w.topic != "" }) {
 		return
 	}

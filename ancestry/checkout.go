@@ -36,7 +36,7 @@ func Locate(ctx context.Context, dir string) Checkout {
 	}
 	head := repo.Head(ctx)
 	c.Head, c.Branch, c.Operation = head.Commit, head.Branch, head.Operation
-	if c.Head != "" && !c.isTrunk(ctx, c.Branch) {
+	if c.Head != "" && !isTrunk(c.Branch, head.Default) {
 		log := c.branchLog(ctx, c.Branch)
 		c.Topic, _ = topicOf(c.Branch, log)
 		c.OwnHead = len(log) > 0 && log[len(log)-1].IsCommit() && log[len(log)-1].Commit == c.Head
@@ -65,7 +65,21 @@ func (c Checkout) Expand(ctx context.Context, id string) string {
 	if c.GitDir == "" || git.IsCommitID(id) {
 		return id
 	}
-	return cmp.Or(c.repo().Expand(ctx, id), id)
+	return c.ExpandAll(ctx, []string{id})[0]
+}
+
+// ExpandAll is [Checkout.Expand] for many ids, with one git process.
+func (c Checkout) ExpandAll(ctx context.Context, ids []string) []string {
+	var full map[string]string
+	if c.GitDir != "" && len(ids) > 0 {
+		// An id that git cannot expand stays as it is.
+		full, _ = c.repo().Expand(ctx, ids)
+	}
+	expanded := make([]string, len(ids))
+	for i, id := range ids {
+		expanded[i] = cmp.Or(full[id], id)
+	}
+	return expanded
 }
 
 // GitVersion returns what the installed git calls itself.

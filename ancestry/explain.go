@@ -5,26 +5,45 @@ import "context"
 // Explain says whether a stamp is visible in the checkout and why, in a phrase
 // such as "carried by a1b2c3d" or "only on feat/x".
 func (p *Project) Explain(ctx context.Context, stamp string) (visible bool, why string) {
-	switch {
-	case stamp == "":
-		return true, "it has no commit, so every branch sees it"
-	case p.Checkout.Head == "":
+	return p.Explainer(ctx)(stamp)
+}
+
+// Explainer asks git once, and returns [Project.Explain] for any number of stamps.
+func (p *Project) Explainer(ctx context.Context) func(stamp string) (visible bool, why string) {
+	var explain func(stamp string) (bool, string)
+	if p.Checkout.Head == "" {
 		view, _ := p.View(ctx)
-		return !view.Known, "there is no HEAD here to compare it with"
+		explain = func(string) (bool, string) { return !view.Known, "there is no HEAD here to compare it with" }
+	} else if l, g, err := p.resolve(ctx); err != nil {
+		explain = func(string) (bool, string) { return true, "everything is shown, because " + err.Error() }
+	} else {
+		explain = func(stamp string) (bool, string) { return l.explain(g, stamp) }
 	}
-	l, g, err := p.resolve(ctx)
-	if err != nil {
-		return true, "everything is shown, because " + err.Error()
+	return func(stamp string) (bool, string) {
+		if stamp == "" {
+			return true, "it has no commit, so every branch sees it"
+		}
+		return explain(stamp)
 	}
+}
+
+func (l *ledger) explain(g *graph, stamp string) (visible bool, why string) {
 	if g.shows(stamp) {
 		return true, l.whyVisible(g, stamp)
 	}
-	switch w := l.byStamp[stamp]; {
-	case w != nil && w.topic == "" && w.uncommitted && len(w.links) == 0 && w.worktree != p.Checkout.Root:
+	switch w := l.find(stamp); {
+	case w == nil:
+	case g.shows(w.shelf):
+		return true, w.why
+	case w.topic == "" && w.uncommitted && len(w.links) == 0 && w.worktree != l.Checkout.Root:
 		return false, "uncommitted in " + w.worktree
-	case w != nil && w.branch != "" && w.branch != p.Checkout.Branch:
+	case w.isPast():
+		return false, "done on " + w.branch + ", and its lines have not arrived here"
+	case w.branch != "" && w.branch != l.Checkout.Branch:
 		return false, "only on " + w.branch
-	case w != nil && len(w.links) > 0:
+	case w.topic != "" && w.topic == l.Checkout.Topic:
+		return false, "a reset dropped it from this branch"
+	case len(w.links) > 0:
 		return false, "carried only by " + short(w.links[0].Target) + ", which is not an ancestor of HEAD"
 	}
 	return false, short(stamp) + " is not an ancestor of HEAD"
@@ -34,6 +53,10 @@ func (l *ledger) whyVisible(g *graph, stamp string) string {
 	switch why := g.visible[stamp]; why.rule {
 	case ruleAncestor:
 		return short(stamp) + " is an ancestor of HEAD"
+	case ruleShelved:
+		return l.byStamp[stamp].why
+	case ruleArrived:
+		return "its branch's lines have arrived, as in " + short(why.via)
 	case ruleBeforeShallow:
 		return short(stamp) + " is older than this shallow clone"
 	case ruleOwnTopic:

@@ -2,6 +2,7 @@ package ancestry
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -14,7 +15,7 @@ func (l *ledger) fallsBack(w *work) bool {
 	if w.isCommit() || len(w.links) > 0 {
 		return false
 	}
-	if w.isProvisional() && time.Since(time.UnixMilli(w.time)) > abandonedAfter {
+	if w.isProvisional() && !strings.HasPrefix(w.session, anyone) && time.Since(time.UnixMilli(w.time)) > abandonedAfter {
 		return true
 	}
 	return !w.uncommitted || w.worktree == l.Checkout.Root || !w.worktreeExists()

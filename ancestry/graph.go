@@ -17,12 +17,16 @@ const (
 	ruleLink
 	ruleFollow
 	ruleFallBack
+	ruleArrived
+	ruleShelved
 )
 
 // A graph spreads visibility from the stamps that have it to those that go with them.
 type graph struct {
 	dependents map[string][]dependent
 	visible    map[string]reason
+	// past is the work from old transcripts, by topic.
+	past map[string][]*work
 }
 
 type dependent struct {
@@ -54,7 +58,7 @@ func (g *graph) shows(stamp string) bool { return g.visible[stamp].rule != 0 }
 // graph holds the stored links, and those of the Follow and Fall back rules.
 // The last two are derived each time, because a real carrier may still turn up.
 func (l *ledger) graph() *graph {
-	g := &graph{map[string][]dependent{}, make(map[string]reason, len(l.work))}
+	g := &graph{map[string][]dependent{}, make(map[string]reason, len(l.work)), map[string][]*work{}}
 	topics := map[string][]*work{}
 	// The Turn rule also holds for a turn that was never settled: its start on a trunk goes with its edits on a topic.
 	editedOnTopic := map[string]*work{}
@@ -64,6 +68,10 @@ func (l *ledger) graph() *graph {
 		}
 	}
 	for _, w := range l.work {
+		if w.isPast() {
+			g.past[w.topic] = append(g.past[w.topic], w)
+			continue
+		}
 		for _, link := range w.links {
 			g.goesWith(w, link.Target, ruleLink)
 		}

@@ -3,8 +3,11 @@ package ancestry
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"errors"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
@@ -14,8 +17,11 @@ import (
 type timeline struct {
 	topic   string
 	created int64
-	// own are the commits made on a topic; pointed are all known positions. Both are oldest first.
+	tip     string
+	// own are the commits made on a topic; pointed are a branch's known positions. Both are oldest first.
 	own, pointed []git.Move
+	// isWhole is set once a trunk's positions go back to its root.
+	isWhole bool
 }
 
 // WorkAt returns the work for a row from the past, which names a branch and a
@@ -25,65 +31,146 @@ type timeline struct {
 // On a trunk it is the commit that the branch pointed at by then. On a topic
 // it is the next commit made there, or else the last.
 func (p *Project) WorkAt(ctx context.Context, branch string, at time.Time) Work {
-	if p.Checkout.GitDir == "" || branch == "" || branch == "HEAD" {
-		return Work{}
+	// Without git's answer, the repository knows nothing.
+	work, _ := p.workAt(ctx, branch, at)
+	return work
+}
+
+// PastWork is [Project.WorkAt] for part of a session, which began at a time. On a branch that is
+// gone, the work is the session's edits, and it is seen wherever their lines have arrived.
+func (p *Project) PastWork(ctx context.Context, session, branch string, began, at time.Time, edits []Edit) (Work, error) {
+	work, err := p.workAt(ctx, branch, at)
+	if work.Stamp != "" || err != nil || p.Checkout.GitDir == "" || branch == "HEAD" || p.Checkout.isTrunk(ctx, branch) {
+		return work, err
 	}
-	if p.timelines[branch] == nil {
-		if p.timelines == nil {
-			p.timelines = map[string]*timeline{}
+	for _, trunk := range append([]string{p.Checkout.repo().DefaultBranch(ctx)}, trunkNames...) {
+		base, err := p.workAt(ctx, trunk, began)
+		if base.Stamp != "" || err != nil {
+			return pastWork(base.Stamp, session, branch, at, edits), err
 		}
-		p.timelines[branch] = p.Checkout.timeline(ctx, branch)
 	}
-	t := p.timelines[branch]
-	record := Record{Branch: branch, Time: at.UnixMilli()}
-	if at.Unix() >= t.created {
-		record.Topic = t.topic
+	return Work{}, nil
+}
+
+func (p *Project) workAt(ctx context.Context, branch string, at time.Time) (Work, error) {
+	if p.Checkout.GitDir == "" || branch == "" || branch == "HEAD" {
+		return Work{}, nil
 	}
+	t, err := p.timeline(ctx, branch)
+	if err != nil {
+		return Work{}, err
+	}
+	record := Record{Branch: branch, Topic: t.topic, Time: at.UnixMilli()}
 	after := func(log []git.Move) int {
 		return sort.Search(len(log), func(i int) bool { return log[i].Time > at.Unix() })
 	}
 	switch {
+	case p.Checkout.isTrunk(ctx, branch):
+		if after(t.pointed) == 0 {
+			err = t.readHistory(ctx, p.Checkout.repo())
+		}
+		if len(t.pointed) == 0 || err != nil {
+			return Work{}, err
+		}
+		record.Stamp = t.pointed[max(after(t.pointed)-1, 0)].Commit
+	case at.Unix() < t.created && len(t.own) > 0 && t.own[0].Time >= t.created:
+		// The name was another branch's then.
+		return Work{}, nil
 	case len(t.own) > 0:
 		record.Stamp = t.own[min(after(t.own), len(t.own)-1)].Commit
-	case len(t.pointed) > 0:
+		if at.Unix() < t.created {
+			record.Topic = ""
+		}
+	case t.topic != "" && at.Unix() >= t.created:
+		// The topic has no commit yet, and its fork point would show the row to every sibling.
 		record.Stamp = t.pointed[max(after(t.pointed)-1, 0)].Commit
-		if record.Topic != "" && t.pointed[len(t.pointed)-1].Time <= t.created {
-			// The topic has no commit yet, and its fork point would show the row to every sibling.
+		if t.pointed[len(t.pointed)-1].Time <= t.created {
 			record.Stamp += "+" + digest(t.topic, "")
 		}
 	default:
-		return Work{}
+		return Work{}, nil
 	}
-	return Work{Stamp: record.Stamp, Records: []Record{record}}
+	return Work{Stamp: record.Stamp, Records: []Record{record}}, nil
 }
 
-func (c Checkout) timeline(ctx context.Context, branch string) *timeline {
-	t := &timeline{}
-	log := c.branchLog(ctx, branch)
-	tip := c.repo().Ref(ctx, "refs/heads/"+branch)
-	if tip == "" {
-		tip = c.repo().Ref(ctx, "refs/remotes/origin/"+branch)
+// readHistory fills in a trunk's positions from before its reflog, which knows when it really moved.
+func (t *timeline) readHistory(ctx context.Context, repo git.Repo) error {
+	if t.isWhole {
+		return nil
 	}
-	// The reflog knows when the branch really moved. History fills in the time before it.
-	history, _ := c.repo().FirstParents(ctx, tip, nil)
-	t.pointed = slices.DeleteFunc(history, func(e git.Move) bool { return len(log) > 0 && e.Time >= log[0].Time })
-	t.pointed = append(t.pointed, log...)
-	if c.isTrunk(ctx, branch) {
-		return t
+	history, err := repo.FirstParents(ctx, t.tip, nil)
+	if err != nil {
+		return err
 	}
-	if topic, created := topicOf(branch, log); topic != unknownTopic {
+	log := t.pointed
+	history = slices.DeleteFunc(history, func(e git.Move) bool { return len(log) > 0 && e.Time >= log[0].Time })
+	for i := len(history) - 2; i >= 0; i-- {
+		// A commit is no later than its child, whatever its date says.
+		history[i].Time = min(history[i].Time, history[i+1].Time)
+	}
+	t.pointed, t.isWhole = slices.Concat(history, log), true
+	return nil
+}
+
+func (p *Project) timeline(ctx context.Context, branch string) (*timeline, error) {
+	if t := p.timelines[branch]; t != nil {
+		return t, nil
+	}
+	c := p.Checkout
+	if p.timelines == nil {
+		p.timelines, p.headLog = map[string]*timeline{}, c.repo().HeadLog(ctx, c.Branch)
+	}
+	t := &timeline{pointed: c.branchLog(ctx, branch), tip: c.repo().Ref(ctx, "refs/heads/"+branch)}
+	if t.tip == "" {
+		t.tip = c.repo().Ref(ctx, "refs/remotes/origin/"+branch)
+	}
+	if !c.isTrunk(ctx, branch) {
+		if err := p.readTopic(ctx, branch, t); err != nil {
+			return nil, err
+		}
+	}
+	p.timelines[branch] = t
+	return t, nil
+}
+
+func (p *Project) readTopic(ctx context.Context, branch string, t *timeline) error {
+	c := p.Checkout
+	if topic, created := topicOf(branch, t.pointed); topic != unknownTopic {
 		t.topic, t.created = topic, created
 	}
-	made := slices.Concat(log, slices.DeleteFunc(c.repo().HeadLog(ctx, c.Branch), func(e git.Move) bool { return e.Branch != branch }))
+	made := slices.Concat(t.pointed, slices.DeleteFunc(slices.Clone(p.headLog), func(e git.Move) bool { return e.Branch != branch }))
 	made = slices.DeleteFunc(made, func(e git.Move) bool { return !e.IsCommit() })
 	var ids []string
 	for _, entry := range made {
 		ids = append(ids, entry.Commit)
 	}
-	present, _ := c.repo().Existing(ctx, ids)
+	present, presentErr := c.repo().Existing(ctx, ids)
 	made = slices.DeleteFunc(made, func(e git.Move) bool { return !slices.Contains(present, e.Commit) })
-	unmerged, _ := c.repo().FirstParents(ctx, tip, c.trunkTips(ctx))
-	t.own = append(made, unmerged...)
+	unmerged, err := c.repo().FirstParents(ctx, t.tip, c.trunkTips(ctx))
+	t.own = slices.Concat(made, unmerged)
 	slices.SortStableFunc(t.own, func(a, b git.Move) int { return cmp.Compare(a.Time, b.Time) })
-	return t
+	return errors.Join(presentErr, err)
+}
+
+// BranchAt returns the branch that was checked out at a time, as far as the reflog tells.
+func (c Checkout) BranchAt(ctx context.Context, at time.Time) string {
+	log := c.repo().HeadLog(ctx, c.Branch)
+	if i := sort.Search(len(log), func(i int) bool { return log[i].Time > at.Unix() }); i > 0 {
+		return log[i-1].Branch
+	}
+	return c.Branch
+}
+
+// HasKnown reports whether the repository has or had a topic branch of that name.
+func (c Checkout) HasKnown(ctx context.Context, branch string) bool {
+	if c.GitDir == "" || branch == "HEAD" || c.isTrunk(ctx, branch) {
+		return false
+	}
+	return c.repo().Ref(ctx, "refs/heads/"+branch)+c.repo().Ref(ctx, "refs/remotes/origin/"+branch) != "" ||
+		slices.ContainsFunc(c.repo().HeadLog(ctx, c.Branch), func(e git.Move) bool { return e.Branch == branch || strings.HasPrefix(e.Message, "merge "+branch+":") })
+}
+
+// Folders returns where the checkouts of all known projects have been.
+func Folders(db *sql.DB) ([]string, error) {
+	return column(db, "SELECT DISTINCT substr(mark, 6) FROM project_marks WHERE mark >= 'path:' AND mark < 'path;'")
 }

@@ -60,6 +60,10 @@ func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 		return "", err
 	}
 	folder := strings.TrimSuffix(filepath.Base(place), ".git")
+	if isBare := place == c.repo().CommonDir(); isBare && strings.HasPrefix(filepath.Base(place), ".") {
+		// A bare clone in a hidden folder, such as .bare, goes by the folder that holds it.
+		folder = filepath.Base(filepath.Dir(place))
+	}
 	id = cmp.Or(id, folder+"-"+digest(cmp.Or(m.root, m.remote, m.path+birth))[:8])
 	// The same marks give the same id again, so a read-only store loses nothing.
 	_ = transact(ctx, db, func(tx *sql.Tx) error {

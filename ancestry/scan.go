@@ -1,6 +1,7 @@
 package ancestry
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -12,6 +13,9 @@ import (
 
 // maxQueued bounds how far back one scan goes. Newer commits are preferred.
 const maxQueued = 20_000
+
+// clockSlack is how many seconds before the oldest work a scan of new commits begins, since a commit's date may be wrong.
+const clockSlack = 7 * 24 * 3600
 
 // cloneState is how far a clone's commits have been searched for carriers.
 type cloneState struct {
@@ -48,12 +52,21 @@ func (l *ledger) findCarriers(ctx context.Context) error {
 		return err
 	}
 	l.clone.Tips, l.clone.Seen, l.clone.Revision = tips, version, l.loaded+1
+	return l.readQueue(ctx)
+}
+
+func (l *ledger) readQueue(ctx context.Context) error {
 	if len(l.clone.Queue) == 0 {
 		return nil
 	}
-	done, err := c.repo().ReadCommits(ctx, l.clone.Queue, newMatcher(l).match)
+	l.readDormant()
+	m := newMatcher(ctx, l)
+	done, err := l.Checkout.repo().ReadCommits(ctx, l.clone.Queue, m.match)
+	if m.err != nil {
+		done = min(done, slices.Index(l.clone.Queue, m.failedAt))
+	}
 	l.clone.Queue = l.clone.Queue[done:]
-	return err
+	return cmp.Or(m.err, err)
 }
 
 // describe fetches the lines of commits that were entered as work without them.
@@ -82,16 +95,19 @@ func (l *ledger) describe(ctx context.Context) error {
 // enqueue adds the commits that could carry any work and have not been read,
 // and those read before that could carry work that was learned late.
 func (l *ledger) enqueue(ctx context.Context, tips []string) error {
+	newTips := slices.DeleteFunc(slices.Clone(tips), func(tip string) bool { return slices.Contains(l.clone.Tips, tip) })
+	if len(newTips) > 0 || len(l.clone.Queue) > 0 {
+		l.readDormant()
+	}
 	oldest, oldestLate := int64(math.MaxInt64), int64(math.MaxInt64)
 	for _, w := range l.work {
 		if len(w.lines) > 0 {
-			oldest = min(oldest, w.headTime)
+			oldest = min(oldest, max(w.notBefore()-clockSlack, 0))
 			if w.revision > l.clone.Revision {
-				oldestLate = min(oldestLate, w.headTime)
+				oldestLate = min(oldestLate, w.notBefore())
 			}
 		}
 	}
-	newTips := slices.DeleteFunc(slices.Clone(tips), func(tip string) bool { return slices.Contains(l.clone.Tips, tip) })
 	var queue []string
 	for _, walk := range []struct {
 		tips, except []string

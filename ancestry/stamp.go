@@ -22,12 +22,11 @@ func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err er
 		// The uncommitted lines are the other branch's work.
 		return base(), false, nil
 	}
-	looking, cancel := patience.Share(ctx, 0.7)
+	looking, cancel := patience.Share(ctx, 0.8)
 	defer cancel()
 	change, err := c.repo().Uncommitted(looking, c.Head, nil)
 	if err != nil {
-		// A tree too large to read in time still gets a stamp.
-		return base(), false, nil
+		return nil, false, err
 	}
 	before, dirty := l.worktree, change.Net()
 	l.worktree.Head, l.worktree.Dirty = c.Head, dirty
@@ -58,7 +57,7 @@ func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err er
 // function that gives the work for a clean tree.
 func (l *ledger) baseWork(ctx context.Context) (func() *work, error) {
 	c := l.Checkout
-	if known := l.byStamp[c.Head]; c.Topic != "" && (known == nil || known.topic != c.Topic) {
+	if known := l.find(c.Head); c.Topic != "" && (known == nil || known.topic != c.Topic) {
 		own, err := c.repo().OwnCommit(ctx, c.Head, c.Branch)
 		if err != nil {
 			return nil, err

@@ -81,37 +81,3 @@ func column(db *sql.DB, query string, args ...any) (values []string, err error) 
 	}, query, args...)
 	return values, err
 }
-
-// Tables names the tables that hold what cannot be derived again.
-func Tables() []string { return []string{"project_marks", "work", "work_links"} }
-
-// Forget removes all that is known of the project's work: its branches, paths and line hashes.
-func (p *Project) Forget() error {
-	return transact(context.Background(), p.db, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`DELETE FROM work WHERE project = ?; DELETE FROM work_links WHERE project = ?;
-			DELETE FROM ancestry_state WHERE project = ? AND name NOT LIKE 'checkout:%'`, p.ID, p.ID, p.ID)
-		return err
-	})
-}
-
-// Scrub blanks the names in a project's work that no row uses any more: the paths of
-// stamps, topic branches, and worktrees. The work itself stays, since other work may go with it.
-func Scrub(tx *sql.Tx, project string, stamps, branches, worktrees []string) error {
-	for _, step := range []struct {
-		statement string
-		names     []string
-	}{
-		{"UPDATE work SET paths = '' WHERE project = ?1 AND stamp = ?2", stamps},
-		{"UPDATE work SET branch = '', paths = '' WHERE project = ?1 AND branch = ?2 AND topic <> ''", branches},
-		{"UPDATE work SET worktree = '' WHERE project = ?1 AND worktree = ?2", worktrees},
-		{"DELETE FROM ancestry_state WHERE project = ?1 AND name NOT LIKE 'checkout:%' AND name NOT LIKE 'clone:%' AND substr(name, -length(?2) - 1) = ':' || ?2", worktrees},
-		{"DELETE FROM ancestry_state WHERE project = ?1 AND name LIKE ?2", []string{"view:%"}},
-	} {
-		for _, name := range step.names {
-			if _, err := tx.Exec(step.statement, project, name); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}

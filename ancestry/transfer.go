@@ -1,8 +1,10 @@
 package ancestry
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
@@ -41,7 +43,7 @@ type Link struct {
 // Export returns a function that gives the work for each stamp of a project.
 // A record is given only once, with the first stamp that needs it.
 func Export(db *sql.DB, project string) (func(stamp string) Work, error) {
-	l, err := (&Project{ID: project, db: db}).load()
+	l, err := loadAll(db, project)
 	if err != nil {
 		return nil, err
 	}
@@ -79,22 +81,31 @@ func Export(db *sql.DB, project string) (func(stamp string) Work, error) {
 	}, err
 }
 
-// Import makes stamps from elsewhere known. What is known already stays as it is.
+// Import makes stamps from elsewhere known. What is known already stays as it is, except that an old session gains lines.
 func (p *Project) Import(ctx context.Context, records []Record) error {
 	var added []*work
 	var undescribed []string
+	past := map[string]*work{}
 	for _, r := range records {
 		w := &work{
 			stamp: r.Stamp, head: Commit(r.Stamp), branch: r.Branch, topic: r.Topic, time: r.Time, headTime: r.HeadTime,
 			identity: r.Identity, undoes: r.Undoes, lines: lines.FromBytes(r.Lines), links: r.Links,
 		}
 		slices.Sort(w.lines)
-		var known bool
-		err := p.db.QueryRow("SELECT EXISTS (SELECT 1 FROM work WHERE project = ? AND stamp = ?)", p.ID, w.stamp).Scan(&known)
+		if earlier := past[w.stamp]; earlier != nil {
+			earlier.lines, earlier.links = earlier.lines.With(w.lines).Sample(), append(earlier.links, w.links...)
+			continue
+		}
+		var stored []byte
+		var headTime int64
+		err := p.db.QueryRow("SELECT lines, head_time FROM work WHERE project = ? AND stamp = ?", p.ID, w.stamp).Scan(&stored, &headTime)
+		isKnown := err == nil
 		switch {
-		case err != nil:
+		case err != nil && !errors.Is(err, sql.ErrNoRows):
 			return err
-		case known:
+		case w.isPast():
+			w.lines, w.headTime, past[w.stamp] = w.lines.With(lines.FromBytes(stored)).Sample(), min(w.headTime, cmp.Or(headTime, w.headTime)), w
+		case isKnown:
 			// Work with nil lines leaves the stored record alone, so only its links are added.
 			w.lines = nil
 		case w.identity == "" && git.IsCommitID(w.stamp):
@@ -132,7 +143,11 @@ func (c Checkout) unmerged(ctx context.Context, commits []string) map[string]boo
 		return set
 	}
 	if trunks := c.trunkTips(ctx); len(trunks) > 0 {
-		ids, _ := c.repo().History(ctx, commits, trunks)
+		ids, err := c.repo().History(ctx, commits, trunks)
+		if err != nil {
+			// Reading too many is only slow.
+			ids = commits
+		}
 		for _, id := range ids {
 			set[id] = true
 		}

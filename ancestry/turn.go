@@ -1,10 +1,7 @@
 package ancestry
 
 import (
-	"context"
 	"database/sql"
-	"errors"
-	"slices"
 	"strings"
 	"time"
 )
@@ -56,57 +53,13 @@ func (p *Project) Begin(tx *sql.Tx, turn Turn) error {
 	return err
 }
 
-// Interrupted reports whether the session has an unsettled turn other than this one.
+// Interrupted reports whether the session has an unsettled turn other than this one,
+// or the worktree has one that ended while git could not answer.
 func (p *Project) Interrupted(turn Turn) (found bool, err error) {
-	err = p.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM work INDEXED BY work_provisional
-		WHERE session <> '' AND session = ? AND project = ? AND stamp <> ?)`,
-		turn.Session, p.ID, p.Checkout.Provisional(turn)).Scan(&found)
+	err = p.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM work INDEXED BY work_provisional WHERE session <> '' AND session = ?1 AND stamp <> ?2)
+		OR EXISTS (SELECT 1 FROM work INDEXED BY work_provisional WHERE session <> '' AND session > ?3 AND session < char(unicode(?3) + 1) AND worktree = ?4)`,
+		turn.Session, p.Checkout.Provisional(turn), anyone, p.Checkout.Root).Scan(&found)
 	return found, err
-}
-
-// A Restamp gives a new stamp and branch to a session's rows that have the stamp from.
-// None of them is older than since.
-type Restamp func(tx *sql.Tx, session string, since time.Time, from, to, branch string) error
-
-// Settle looks at the worktree and returns the stamp for its present state,
-// or "" where there is no commit. It also ends the session's turn: restamp is
-// called for each provisional stamp, in one transaction. With no session,
-// restamp may be nil. A settled stamp never changes.
-func (p *Project) Settle(ctx context.Context, session string, restamp Restamp) (string, error) {
-	if p.Checkout.Head == "" {
-		return "", nil
-	}
-	l, err := p.load()
-	if err != nil {
-		return "", err
-	}
-	segments := slices.DeleteFunc(slices.Clone(l.work), func(w *work) bool { return session == "" || w.session != session })
-	made := l.catchUp(ctx)
-	present, isFresh, err := l.stamp(ctx)
-	if err != nil {
-		return "", err
-	}
-	placed := l.place(ctx, segments, ending{present, isFresh, made})
-	// Whatever is left unscanned here is scanned by the next call.
-	_ = l.findCarriers(ctx)
-
-	return present.stamp, transact(ctx, p.db, func(tx *sql.Tx) error {
-		for i, segment := range segments {
-			segment.changed = false
-			branch := placed[i].branch
-			if placed[i] == present {
-				branch = p.Checkout.Branch
-			}
-			_, err := tx.Exec("DELETE FROM work WHERE project = ? AND stamp = ?", p.ID, segment.stamp)
-			err = errors.Join(err, restamp(tx, session, time.UnixMilli(segment.time), segment.stamp, placed[i].stamp, branch))
-			if err != nil {
-				return err
-			}
-			placed[i].changed = true
-		}
-		_, err := l.save(tx)
-		return errors.Join(err, saveState(tx, p.stateName("worktree", p.Checkout.Root), p.ID, l.worktree))
-	})
 }
 
 // IsProvisional reports whether a stamp belongs to a turn that has not been settled.

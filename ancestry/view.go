@@ -1,10 +1,13 @@
 package ancestry
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
@@ -21,6 +24,27 @@ type View struct {
 // the answer is complete, it returns ctx's error with the stamps found so far.
 // On any other error the view is not known.
 func (p *Project) View(ctx context.Context) (View, error) {
+	view, err := p.BriefView(ctx)
+	stamps := map[string]bool{}
+	for _, stamp := range view.Stamps {
+		whole := []string{stamp}
+		if strings.HasPrefix(stamp, shelfPrefix) {
+			var readErr error
+			whole, readErr = column(p.db, "SELECT stamp FROM work WHERE project = ? AND shelf = ?", p.ID, stamp)
+			if readErr != nil {
+				return View{}, readErr
+			}
+		}
+		for _, stamp := range whole {
+			stamps[stamp] = true
+		}
+	}
+	return View{view.Known, slices.Sorted(maps.Keys(stamps))}, err
+}
+
+// BriefView is [Project.View] at a cost that does not grow with the project's age. Among its
+// stamps are entries that each stand for much old work, which the query package understands.
+func (p *Project) BriefView(ctx context.Context) (View, error) {
 	c := p.Checkout
 	if c.Head == "" {
 		// A branch with no commit yet sees no stamps. An unreadable HEAD sees all.
@@ -42,6 +66,11 @@ func (l *ledger) stamps(g *graph) (stamps []string) {
 			stamps = append(stamps, w.stamp)
 		}
 	}
+	for _, commit := range l.shelves.Commits {
+		if g.shows(shelfPrefix + commit) {
+			stamps = append(stamps, shelfPrefix+commit)
+		}
+	}
 	return stamps
 }
 
@@ -55,46 +84,101 @@ func (p *Project) resolve(ctx context.Context) (*ledger, *graph, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	// What a checkout sees of shelved work changes only when HEAD or the shelves do.
+	var last cachedView
+	_, err = loadState(p.db, p.stateName("view", p.Checkout.Root), &last)
+	place := digest(p.Checkout.headVersion(), p.Checkout.repo().ShallowVersion(), strconv.Itoa(l.shelves.Generation))
+	hasMoved := last.Place != place
+	if hasMoved {
+		l.readDormant()
+	}
 	scanning, cancel := patience.Share(ctx, 0.5)
 	defer cancel()
 	l.catchUp(scanning)
-	scanErr := l.findCarriers(scanning)
+	err = errors.Join(err, l.findCarriers(scanning))
 
-	g := l.graph()
-	commits := l.commits(g)
-	ancestryErr := known.Update(ctx, p.Checkout.repo(), p.Checkout.Head, commits)
+	g, ancestryErr := l.seeHistory(ctx, known, hasMoved)
 	if ancestryErr != nil && ctx.Err() == nil {
+		p.report(ancestryErr)
 		return nil, nil, ancestryErr
 	}
-	for _, commit := range commits {
-		if known.Head == p.Checkout.Head && known.Has(commit) {
-			g.show(commit, reason{rule: ruleAncestor})
-		}
-	}
-	for _, w := range l.work {
-		if w.topic != "" && w.topic == p.Checkout.Topic {
-			g.show(w.stamp, reason{rule: ruleOwnTopic})
-		}
-	}
+	afterReset, resetErr := l.showOwnTopic(ctx, g)
 	shallowErr := l.showBeforeShallow(ctx, g)
-	watched, versions, dirtyErr := l.showUncommitted(ctx, g)
-	err = errors.Join(scanErr, ancestryErr, shallowErr, dirtyErr)
+	watched, versions, dirtyErr := l.showUncommitted(ctx, g, afterReset)
+	err = errors.Join(err, ancestryErr, resetErr, shallowErr, l.err)
+	for _, w := range l.work {
+		w.changed = w.changed || w.shelf == dormant && g.shows(w.stamp)
+	}
 
 	// All of this is a cache, so a locked or read-only store only costs time.
-	_ = transact(ctx, p.db, func(tx *sql.Tx) error {
+	saveErr := transact(ctx, p.db, func(tx *sql.Tx) error {
 		revision, saveErr := l.save(tx)
 		saveErr = errors.Join(saveErr, saveState(tx, p.ancestorsName(), p.ID, known))
-		if saveErr != nil || err != nil {
+		if saveErr != nil || err != nil || dirtyErr != nil {
 			return saveErr
 		}
 		_, saveErr = tx.Exec("INSERT OR REPLACE INTO ancestry_state VALUES (?, ?, ?)",
 			p.stateName("stamps", p.Checkout.Root), p.ID, strings.Join(l.stamps(g), " "))
-		return errors.Join(saveErr, saveState(tx, p.stateName("view", p.Checkout.Root), p.ID, cachedView{p.viewKey(revision, versions), watched}))
+		return errors.Join(saveErr, saveState(tx, p.stateName("view", p.Checkout.Root), p.ID, cachedView{p.viewKey(revision, versions), place, watched}))
 	})
+	p.report(errors.Join(err, dirtyErr))
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 		return nil, nil, err
 	}
-	return l, g, err
+	if err == nil && saveErr == nil {
+		l.shelveIfDue(ctx)
+	}
+	// If the worktree could not be compared, what was last seen of it is still the best answer.
+	return l, g, cmp.Or(err, ctx.Err())
+}
+
+// seeHistory returns the graph with all that HEAD's history shows.
+func (l *ledger) seeHistory(ctx context.Context, known *git.Ancestors, hasMoved bool) (*graph, error) {
+	c, g := l.Checkout, l.graph()
+	asked := l.commits(g)
+	err := known.Update(ctx, c.repo(), c.Head, asked)
+	if err == nil && l.readShelves(known) {
+		if hasMoved {
+			err = l.rereadOwnCommits(ctx)
+		}
+		g = l.graph()
+		asked = l.commits(g)
+		err = errors.Join(err, known.Update(ctx, c.repo(), c.Head, asked))
+	}
+	if err == nil && hasMoved {
+		known.Keep(asked)
+	}
+	if known.Head == c.Head {
+		l.showHistory(g, known, asked)
+	}
+	return g, err
+}
+
+// rereadOwnCommits is for a branch that was forked before some shelves. It may carry their work, as a release branch does.
+func (l *ledger) rereadOwnCommits(ctx context.Context) error {
+	const newest = 200
+	own, err := l.Checkout.repo().Changes(ctx, []string{l.Checkout.Head}, l.shelves.Commits, 0, newest)
+	l.clone.Queue = append(l.clone.Queue, own...)
+	return cmp.Or(err, l.readQueue(ctx))
+}
+
+func (l *ledger) showHistory(g *graph, known *git.Ancestors, asked []string) {
+	for _, commit := range asked {
+		if known.Has(commit) {
+			g.show(commit, reason{rule: ruleAncestor})
+		}
+	}
+	for _, commit := range l.shelves.Commits {
+		if known.Has(commit) {
+			g.show(shelfPrefix+commit, reason{rule: ruleShelved})
+		}
+	}
+	for _, w := range l.work {
+		if g.shows(w.shelf) {
+			g.show(w.stamp, reason{rule: ruleShelved})
+		}
+	}
+	g.showArrived()
 }
 
 // commits returns every commit whose place in history matters.
@@ -109,7 +193,15 @@ func (l *ledger) commits(g *graph) (commits []string) {
 			commits = append(commits, target)
 		}
 	}
-	return commits
+	for _, topic := range g.past {
+		for _, w := range topic {
+			commits = append(commits, w.head)
+			for _, link := range w.links {
+				commits = append(commits, link.Target)
+			}
+		}
+	}
+	return slices.DeleteFunc(append(commits, l.shelves.Commits...), func(commit string) bool { return !git.IsCommitID(commit) })
 }
 
 // showBeforeShallow shows trunk commits from before a shallow clone's history begins.
@@ -147,8 +239,9 @@ const (
 )
 
 // showUncommitted shows the drafts that are still uncommitted here. It looks
-// only at their files, and returns those with their versions from before the look.
-func (l *ledger) showUncommitted(ctx context.Context, g *graph) (paths []string, versions string, err error) {
+// only at their files, and returns those and watched, with their versions from before the look.
+func (l *ledger) showUncommitted(ctx context.Context, g *graph, watched []string) (paths []string, versions string, err error) {
+	paths = watched[:min(len(watched), maxWatched)]
 	var drafts []*work
 	for _, w := range slices.Backward(l.draftsHere()) {
 		isOpen := w.uncommitted && (!g.shows(w.stamp) || w.topic == "" && len(w.links) == 0)
@@ -159,7 +252,7 @@ func (l *ledger) showUncommitted(ctx context.Context, g *graph) (paths []string,
 		}
 	}
 	if len(drafts) == 0 {
-		return nil, "", nil
+		return paths, l.versions(paths), nil
 	}
 	versions = l.versions(paths)
 	change, err := l.Checkout.repo().Uncommitted(ctx, l.Checkout.Head, paths)
@@ -170,10 +263,6 @@ func (l *ledger) showUncommitted(ctx context.Context, g *graph) (paths []string,
 		if w.uncommitted {
 			g.show(w.stamp, reason{rule: ruleUncommitted})
 		}
-	}
-	if ctx.Err() == nil {
-		// A partial clone may lack a blob; what was last seen is still the best answer.
-		err = nil
 	}
 	return paths, versions, err
 }

@@ -68,9 +68,18 @@ var workflows = map[string]string{
 		"cd origin\necho all new words > one.txt; git add -A; git commit -qC a\ncd dev\ngit switch -q main; git pull -q\nsees one after",
 	"carry: not a namesake": "git switch -qc a\nwork one\nask after\n" +
 		"cd origin\necho all new words > one.txt; commit one\ncd dev\ngit switch -q main; git pull -q\nsees",
-	"carry: not by an earlier commit": "work early\ncd origin\nprintf 'func one\\nload_one\\ncheck_one\\n' > one.txt; commit old; git rm -q one.txt; commit gone\n" +
-		"cd dev\ngit switch -qc a; echo by hand > h; commit h\nwork one\ngit switch -q main; git pull -q --no-rebase\nsees early",
-	"overwrite: half of the lines": "git switch -qc a\nwork one\necho other words here > one.txt; git show HEAD:one.txt | head -n 1 >> one.txt; commit cut\nask cut\nland a\nsees one cut",
+	"carry: not by an earlier commit": "work early\nprintf 'func one\\nload_one\\ncheck_one\\n' > one.txt; commit old; git rm -q one.txt; commit gone\n" +
+		"git switch -qc a; echo by hand > h; commit h\nwork one\ngit switch -q main\nsees early",
+	"clock: a commit dated ahead":       "git switch -qc a\nedit one\nGIT_COMMITTER_DATE='4000000000 +0000' commit one\nask after\nland a\nsees one after",
+	"clock: a draft on one dated ahead": "echo some news > n; GIT_COMMITTER_DATE='4000000000 +0000' commit n\nedit one\ngit switch -qc a; commit one; git switch -q main\nsees",
+	"clock: a squash dated behind":      "git switch -qc a\nwork one\nask after\ngit switch -q main; git merge -q --squash a; GIT_COMMITTER_DATE='1699990000 +0000' commit squash\nsees one after",
+	"reset: drops a commit":             "git switch -qc a\nask plan\nwork one\nwork two\nask after\ngit reset -q --hard HEAD~\nsees plan one\nwork three\nland a\nsees plan one three",
+	"reset: and takes it back":          "git switch -qc a\nwork one\nwork two\ngit reset -q --hard HEAD~\nsees one\ngit reset -q --hard ORIG_HEAD\nsees one two",
+	"bare: a branch name reused": "git clone -q --bare ../origin ../b/.bare; git -C ../b/.bare worktree add -qb fix ../fix\ncd b/fix\nask plan\nwork old\nsees plan old\n" +
+		"cd b/.bare\ngit worktree remove ../fix; git branch -qD fix; sleep 0.05; git worktree add -qb fix ../fix\ncd b/fix\nsees\nask new\nsees new",
+	"no template, replaced":           "git init -q --template= ../t; cd ../t; echo first words > f; commit first\ncd t\nprompt one\nrm -rf .git; sleep 0.05; git init -q --template=; commit unrelated\nproject has nothing",
+	"turn: edits in another worktree": "git worktree add -qb w ../w\nprompt asked\ncd w\nwrite one\ncd dev\nstop done\nsees\ncd w\ncommit one\nsees asked one done",
+	"overwrite: half of the lines":    "git switch -qc a\nwork one\necho other words here > one.txt; git show HEAD:one.txt | head -n 1 >> one.txt; commit cut\nask cut\nland a\nsees one cut",
 	"overwrite: not one line": "git switch -qc a\nwork one\nask after\nsed -i /load_/d one.txt; echo second file > b.txt; commit trim\nask trim\n" +
 		"git switch -q main; echo second file > b.txt; commit b\nsees trim",
 	"catch up: in another worktree": "git worktree add -qb w ../w\ncd w\nask plan\necho by hand > h; commit h\ncd dev\nsees\ngit merge -q w\nsees plan",

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/sandbox"
 )
 
@@ -46,6 +47,7 @@ var ctx = context.Background()
 //	work WORD [FILE]             edit, then commit
 //	prompt WORD, write WORD      one hook of a running turn; stop ends it
 //	sees WORD...                 exactly these are visible
+//	project has nothing          no work is known here
 //	cd DIR
 type world struct {
 	rapid.TB
@@ -54,6 +56,8 @@ type world struct {
 	dir   string
 	turn  int
 	clock int
+	// isFaulty is set while git may fail, when only the end of a story is judged.
+	isFaulty bool
 }
 
 func newWorld(t rapid.TB, root string, initFlags string) *world {
@@ -77,9 +81,29 @@ func (w *world) check(err error) {
 }
 
 func (w *world) project() *Project {
+	ctx, cancel := w.patience()
+	defer cancel()
 	p, err := Open(ctx, w.ix.DB(), Locate(ctx, w.dir))
+	if w.isFaulty && err != nil {
+		// A hook would spool its event for the next one.
+		return w.project()
+	}
 	w.check(err)
+	p.Edits = func(_, stamp string) (edits []Edit) {
+		w.check(eachRow(w.ix.DB(), func(rows *sql.Rows) error {
+			edits = append(edits, Edit{})
+			return rows.Scan(&edits[len(edits)-1].Path, &edits[len(edits)-1].Lines)
+		}, "SELECT path, lines FROM observations WHERE commit_sha = ? AND path <> ''", stamp))
+		return edits
+	}
 	return p
+}
+
+func (w *world) patience() (context.Context, context.CancelFunc) {
+	if w.isFaulty {
+		return context.WithTimeout(ctx, 2*time.Second)
+	}
+	return context.WithCancel(ctx)
 }
 
 const helpers = `commit() { git add -A && git commit -qm "$1"; }
@@ -108,18 +132,24 @@ func (w *world) play(script string) {
 		case "cd":
 			w.dir = w.home.Path(args[1])
 		case "sees":
-			if got, want := w.visible(), slices.Sorted(slices.Values(args[1:])); !slices.Equal(got, want) {
+			if got, want := w.visible(), slices.Sorted(slices.Values(args[1:])); !slices.Equal(got, want) && !w.isFaulty {
 				w.Fatalf("%s: saw %v", strings.TrimSpace(line), got)
 			}
+		case "project":
+			if stamps, _ := column(w.ix.DB(), "SELECT stamp FROM work WHERE project = ?", w.project().ID); len(stamps) > 0 {
+				w.Fatalf("the project has %v", stamps)
+			}
 		case "prompt":
-			w.hook(args[1], false)
+			w.hook(args[1], index.Row{})
 		case "write", "edit", "work":
 			name := args[1] + ".txt"
 			if len(args) > 2 {
 				name = args[2]
 			}
-			w.check(os.WriteFile(filepath.Join(w.dir, name), fmt.Appendf(nil, "func %s() {\n\tload_%[1]s()\n\tcheck_%[1]s()\n\treturn nil\n}\n", args[1]), 0o600))
-			w.hook(args[1], true)
+			before, _ := os.ReadFile(filepath.Join(w.dir, name))
+			after := fmt.Sprintf("func %s() {\n\tload_%[1]s()\n\tcheck_%[1]s()\n\treturn nil\n}\n", args[1])
+			w.check(os.WriteFile(filepath.Join(w.dir, name), []byte(after), 0o600))
+			w.hook(args[1], index.Row{Path: name, Lines: index.LineHashes(lines.OfEdit(name, string(before), after).Bytes())})
 			if args[0] != "write" {
 				w.stop()
 			}
@@ -127,7 +157,7 @@ func (w *world) play(script string) {
 				w.sh("commit " + args[1])
 			}
 		case "ask", "stop":
-			w.hook(args[1], false)
+			w.hook(args[1], index.Row{})
 			w.stop()
 		default:
 			w.sh(line)
@@ -135,9 +165,9 @@ func (w *world) play(script string) {
 	}
 }
 
-func (w *world) hook(word string, edited bool) {
-	p, turn := w.project(), Turn{Session: "s", ID: fmt.Sprint(w.turn), Time: time.Now(), Edited: edited}
-	batch := index.NewBatch(index.Row{Project: p.ID, Session: "s", Text: word, Time: turn.Time, Stamp: p.Checkout.Provisional(turn)})
+func (w *world) hook(word string, edit index.Row) {
+	p, turn := w.project(), Turn{Session: "s", ID: fmt.Sprint(w.turn), Time: time.Now(), Edited: edit.Path != ""}
+	batch := index.NewBatch(index.Row{Project: p.ID, Session: "s", Text: word, Time: turn.Time, Stamp: p.Checkout.Provisional(turn), Path: edit.Path, Lines: edit.Lines})
 	batch.After = func(tx *sql.Tx) error { return p.Begin(tx, turn) }
 	_, err := w.ix.Write(ctx, batch)
 	w.check(err)
@@ -145,8 +175,12 @@ func (w *world) hook(word string, edited bool) {
 
 func (w *world) stop() {
 	w.turn++
-	_, err := w.project().Settle(ctx, "s", index.Restamp)
-	w.check(err)
+	p := w.project()
+	ctx, cancel := w.patience()
+	defer cancel()
+	if _, err := p.Settle(ctx, "s", index.Restamp); !w.isFaulty {
+		w.check(err)
+	}
 }
 
 func (w *world) stampOf(word string) string {
@@ -157,6 +191,8 @@ func (w *world) stampOf(word string) string {
 
 func (w *world) visible() []string {
 	p := w.project()
+	ctx, cancel := w.patience()
+	defer cancel()
 	view, _ := p.View(ctx)
 	words, err := column(w.ix.DB(), "SELECT text FROM observations WHERE project = ? ORDER BY text", p.ID)
 	w.check(err)

@@ -1,7 +1,7 @@
 -- From format 1 to format 2; schema.sql says what the columns mean.
 --
 -- A hook may be the one to run this, so no statement reads the rows of history:
--- each takes the same time in a store of any size. lookups.go does the rest in steps.
+-- only the far smaller record of git work is indexed. lookups.go does the rest in steps.
 
 ALTER TABLE projects ADD looked_up INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE observations ADD client TEXT NOT NULL DEFAULT '';
@@ -13,7 +13,12 @@ ALTER TABLE session_snapshots ADD origin INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE tombstones ADD reason TEXT NOT NULL DEFAULT '';
 ALTER TABLE bookmarks ADD parser TEXT NOT NULL DEFAULT '';
 ALTER TABLE bookmarks ADD version INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE work ADD shelf TEXT NOT NULL DEFAULT '';
+ALTER TABLE work ADD why TEXT NOT NULL DEFAULT '';
 
+CREATE INDEX work_by_shelf ON work (project, shelf);
+CREATE INDEX work_by_topic ON work (project, topic) WHERE topic <> '';
+CREATE INDEX work_by_branch ON work (project, branch, time) WHERE topic <> '';
 CREATE TABLE edits_by_path (path TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (path, id)) WITHOUT ROWID;
 CREATE TABLE sessions_by_stamp (stamp TEXT NOT NULL, session_id TEXT NOT NULL, PRIMARY KEY (stamp, session_id)) WITHOUT ROWID;
 CREATE TABLE sessions (

@@ -41,7 +41,18 @@ func (ix *Index) Blank(ctx context.Context, ids []string) error {
 
 // Drop deletes rows without a tombstone, as when a document is replaced.
 func Drop(tx *sql.Tx, ids []string) error {
-	err := execAll(tx, ids, dropPaths, dropStamps, dropSessions,
+	if err := execAll(tx, ids, dropSessions); err != nil {
+		return err
+	}
+	return Unlink(tx, ids)
+}
+
+// Unlink is [Drop] for rows that the same transaction stores again, so that what is known of their sessions stays.
+func Unlink(tx *sql.Tx, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	err := execAll(tx, ids, dropPaths, dropStamps,
 		unindexObservations,
 		"DELETE FROM observations"+byKey,
 		unindexSnapshots,

@@ -17,6 +17,16 @@ type Visibility struct {
 	Stamps []string
 }
 
+// shelves returns the entries that each stand for much old work, as in ancestry's brief view.
+func (v Visibility) shelves() (shelves []string) {
+	for _, stamp := range v.Stamps {
+		if strings.HasPrefix(stamp, "@") {
+			shelves = append(shelves, stamp)
+		}
+	}
+	return shelves
+}
+
 // A Filter selects rows. Each field that is set narrows the selection.
 type Filter struct {
 	Project    string
@@ -78,6 +88,10 @@ func (f Filter) clause(t table) clause {
 	case !v.Known:
 	case len(v.Stamps) == 0:
 		c.and("o.commit_sha IS NULL")
+	case len(v.shelves()) > 0:
+		c.and(`(o.commit_sha IS NULL OR o.commit_sha IN (SELECT value FROM json_each(?)) OR
+			(SELECT shelf FROM work WHERE work.project = o.project AND stamp = o.commit_sha) IN (SELECT value FROM json_each(?)))`,
+			jsonList(v.Stamps), jsonList(v.shelves()))
 	default:
 		// One JSON parameter, because SQLite limits the number of placeholders.
 		c.and("(o.commit_sha IS NULL OR o.commit_sha IN (SELECT value FROM json_each(?)))", jsonList(v.Stamps))

@@ -166,3 +166,19 @@ func Around(ctx context.Context, ix *index.Index, row index.Row, n int, visibili
 	slices.Reverse(before)
 	return before, after, cmp.Or(beforeErr, afterErr)
 }
+
+// Hidden returns the IDs of those rows that a reader does not see.
+func Hidden(ctx context.Context, ix *index.Index, ids []string, visibility Visibility) (hidden []string, err error) {
+	for _, t := range []table{observations, snapshots} {
+		seen := Filter{Visibility: visibility}.clause(t)
+		err := each(ctx, ix, "SELECT o.key FROM "+t.rows+" o WHERE o.key IN (SELECT value FROM json_each(?)) AND ("+seen.sql+") IS NOT TRUE",
+			append([]any{jsonList(ids)}, seen.args...), func(rows *sql.Rows) error {
+				hidden = append(hidden, "")
+				return rows.Scan(&hidden[len(hidden)-1])
+			})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return hidden, nil
+}

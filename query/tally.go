@@ -19,10 +19,13 @@ const (
 	ByKind
 	BySource
 	ByDay
+	ByStamp
+	ByPath
 )
 
 var dimensions = map[Dimension]string{
 	ByProject: "o.project", BySession: "o.session_id", ByKind: "o.kind", BySource: "o.source",
+	ByStamp: "coalesce(o.commit_sha, '')", ByPath: "o.path",
 	ByDay: "coalesce(date(o.time / 1000, 'unixepoch', 'localtime'), '')",
 }
 

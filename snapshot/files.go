@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,6 +28,22 @@ func paths(rows []index.Row, kind index.Kind) (files []string) {
 		}
 	}
 	return files
+}
+
+// fromHere words the paths of files in other checkouts as seen from the one at root.
+func fromHere(rows []index.Row, root string) []index.Row {
+	rows = slices.Clone(rows)
+	// Where the session itself has stood, it has moved on from, and its files have come along.
+	visited := map[string]bool{root: true, "": true}
+	for _, row := range rows {
+		visited[row.Worktree] = visited[row.Worktree] || row.Path == ""
+	}
+	for i, row := range rows {
+		if !visited[row.Worktree] && filepath.IsLocal(row.Path) {
+			rows[i].Path = strings.TrimPrefix(filepath.Join(row.Worktree, row.Path), root+"/")
+		}
+	}
+	return rows
 }
 
 // undone returns the files in which none of the session's edits is left.

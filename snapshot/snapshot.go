@@ -93,6 +93,7 @@ func New(s Signals) *Snapshot {
 			budget:   BriefingBudget,
 		}
 	}
+	s.Rows = fromHere(s.Rows, s.Tree.Root)
 	runs := readRuns(s.Rows, s.Proxied)
 	request, shown := s.requests()
 	undone, listed := s.undone(), listed(runs)

@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
 )
 
 // A writer makes up text with the word frequencies of real text: a few words everywhere, most of them rare.
@@ -88,16 +90,17 @@ func (w writer) uuid() string {
 }
 
 type importLine struct {
-	Kind     string `json:"kind"`
-	Text     string `json:"text"`
-	Command  string `json:"command,omitempty"`
-	Path     string `json:"path,omitempty"`
-	Time     string `json:"time"`
-	Session  string `json:"session_id"`
-	Project  string `json:"project"`
-	Worktree string `json:"worktree"`
-	Branch   string `json:"branch"`
-	Commit   string `json:"commit_sha"`
+	Kind     string        `json:"kind"`
+	Text     string        `json:"text"`
+	Command  string        `json:"command,omitempty"`
+	Path     string        `json:"path,omitempty"`
+	Time     string        `json:"time"`
+	Session  string        `json:"session_id"`
+	Project  string        `json:"project"`
+	Worktree string        `json:"worktree"`
+	Branch   string        `json:"branch"`
+	Commit   string        `json:"commit_sha"`
+	Work     ancestry.Work `json:"work,omitzero"`
 }
 
 // row follows the mix of kinds in the sample sessions, and their 350 bytes of text to a row.
@@ -127,6 +130,8 @@ const (
 	projects    = 10
 	stamps      = 5000
 	sessionRows = 100
+	// A turn has ten rows, and four turns make a commit.
+	rowsPerStamp = 40
 )
 
 // history makes a repository at dir with that many commits on main, and returns them oldest first.
@@ -170,7 +175,7 @@ func fill(name, program string, rows int) place {
 			if i == projects/2 {
 				dirs[i] = p.dir
 			}
-			commits[i] = p.history(dirs[i], stamps/projects)
+			commits[i] = p.history(dirs[i], max(rows/projects/rowsPerStamp, 50))
 		}
 		w, start := newWriter(1), time.Now().AddDate(-1, 0, 0)
 		p.load(program, func(out *json.Encoder) {

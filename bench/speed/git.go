@@ -63,9 +63,10 @@ func timeAncestry() {
 	defer ix.Close()
 	view := func(s *series) {
 		start := time.Now()
-		seen := must(must(ancestry.Open(ctx, ix.DB(), ancestry.Locate(ctx, p.dir))).View(ctx))
+		project := must(ancestry.Open(ctx, ix.DB(), ancestry.Locate(ctx, p.dir)))
+		must(project.BriefView(ctx))
 		s.times = append(s.times, time.Since(start))
-		if len(seen.Stamps) < stamps-1 {
+		if seen := must(project.View(ctx)); len(seen.Stamps) < stamps-1 {
 			log.Panicf("%s: only %d stamps are visible", s.name, len(seen.Stamps))
 		}
 	}

@@ -18,12 +18,14 @@ import (
 // A talk plays a session as the client does: it writes the transcript and, if live, calls the hooks too.
 type talk struct {
 	user
-	id, turn, parent string
-	isLive           bool
-	lines            []string
+	id, turn, parent, branch string
+	isLive                   bool
+	lines                    []string
 }
 
-func (u user) talk(isLive bool) *talk { return &talk{user: u, id: rand.Text(), isLive: isLive} }
+func (u user) talk(isLive bool) *talk {
+	return &talk{user: u, id: rand.Text(), branch: "main", isLive: isLive}
+}
 
 func (c *talk) file() string { return c.Path(".claude", "projects", "shop", c.id+".jsonl") }
 
@@ -52,8 +54,8 @@ func (c *talk) message(role, content, more string) {
 	if c.parent != "" {
 		parent = quoted(c.parent)
 	}
-	c.record(fmt.Sprintf(`"type":%q,"uuid":%q,"parentUuid":%s,"cwd":%q,"gitBranch":"main","version":"2.1.328","message":{"id":%[2]q,"content":%[5]s}%s`,
-		role, id, parent, c.repo, content, more))
+	c.record(fmt.Sprintf(`"type":%q,"uuid":%q,"parentUuid":%s,"cwd":%q,"gitBranch":%q,"version":"2.1.328","message":{"id":%[2]q,"content":%[6]s}%s`,
+		role, id, parent, c.repo, c.branch, content, more))
 	c.parent = id
 }
 

@@ -23,6 +23,12 @@ func FileDigest(root, path string) string {
 	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data))
 }
 
+// LinesOf returns the lines of a file in the worktree at root, or none if that is not cheap to tell.
+func LinesOf(root, path string) lines.Set {
+	text, _ := readSmall(root, path)
+	return lines.OfEdit(path, "", string(text))
+}
+
 func readSmall(root, path string) (data []byte, ok bool) {
 	path = absolute(root, path)
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxDigested || index.IsSecretFile(path) {
@@ -58,6 +64,5 @@ func IsUndone(root string, edits []index.Row) bool {
 	present := lines.OfEdit(edits[0].Path, "", string(text))
 	removed := net.Filter(lines.Line.IsRemoved).Reversed()
 	// A common line, such as "return nil", may have been in the file all along.
-	added := net.Filter(func(l lines.Line) bool { return !l.IsRemoved() })
-	return !added.HalfIn(present) && removed.Shared(present) == len(removed)
+	return !net.Added().HalfIn(present) && removed.Shared(present) == len(removed)
 }

@@ -62,8 +62,17 @@ func (v *verdicts) UnmarshalJSON(text []byte) error {
 // Has reports whether a commit is known to be an ancestor of Head.
 func (a *Ancestors) Has(commit string) bool { return a.Verdicts[verdictKey(commit)] == ancestor }
 
+// Keep forgets the verdicts on all other commits.
+func (a *Ancestors) Keep(commits []string) {
+	kept := verdicts{}
+	for _, commit := range commits {
+		kept[verdictKey(commit)] = a.Verdicts[verdictKey(commit)]
+	}
+	a.Verdicts = kept
+}
+
 // maxAskedDirectly is how many new commits are put to git one by one. For more, a walk is cheaper.
-const maxAskedDirectly = 200
+const maxAskedDirectly = 5000
 
 // Update moves to head, and finds a verdict for each of commits. If ctx ends first, the next call carries on.
 func (a *Ancestors) Update(ctx context.Context, r Repo, head string, commits []string) error {
@@ -131,8 +140,13 @@ func (a *Ancestors) ask(ctx context.Context, r Repo, commits []string) error {
 	}
 	for _, commit := range commits {
 		a.Verdicts[verdictKey(commit)] = notAncestor
-		if slices.Contains(present, commit) && !slices.Contains(ahead, commit) {
-			a.Verdicts[verdictKey(commit)] = ancestor
+	}
+	for _, commit := range present {
+		a.Verdicts[verdictKey(commit)] = ancestor
+	}
+	for _, commit := range ahead {
+		if _, wanted := a.Verdicts[verdictKey(commit)]; wanted {
+			a.Verdicts[verdictKey(commit)] = notAncestor
 		}
 	}
 	return nil

@@ -6,8 +6,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // Folder returns where the clone lies: its main worktree, or the repository itself if that is bare.
@@ -17,19 +19,43 @@ func withoutDotGit(path string) string {
 	return strings.TrimSuffix(path, string(filepath.Separator)+".git")
 }
 
-// birthFile is written once, when git makes the repository.
+// birthFile is written once, when git makes the repository from its usual template.
 const birthFile = "description"
 
 // BirthVersion tells this repository from another that later takes its place.
-func (r Repo) BirthVersion() string { return FileVersion(r.CommonDir(), birthFile) }
+func (r Repo) BirthVersion() string {
+	if version := FileVersion(r.CommonDir(), birthFile); version != "" {
+		return version
+	}
+	return birthOf(filepath.Join(r.CommonDir(), "objects"))
+}
 
 // BirthID stays the same when the repository is moved within its disk. It is empty if it cannot be told.
 func (r Repo) BirthID() string {
-	info, err := os.Stat(filepath.Join(r.CommonDir(), birthFile))
-	if r.GitDir == "" || err != nil {
+	if r.GitDir == "" {
 		return ""
 	}
+	info, err := os.Stat(filepath.Join(r.CommonDir(), birthFile))
+	if err != nil {
+		return birthOf(filepath.Join(r.CommonDir(), "objects"))
+	}
 	return fmt.Sprint(info.Sys().(*syscall.Stat_t).Ino, "@", info.ModTime().UnixNano())
+}
+
+// Added returns when a linked worktree was added. It is zero for any other.
+func (r Repo) Added() time.Time {
+	if info, err := os.Stat(filepath.Join(r.GitDir, "commondir")); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// HadWorktree reports whether the clone still lists a linked worktree at root, which may be gone.
+func (r Repo) HadWorktree(root string) bool {
+	listed, _ := os.ReadDir(filepath.Join(r.CommonDir(), "worktrees"))
+	return slices.ContainsFunc(listed, func(entry os.DirEntry) bool {
+		return readText(r.CommonDir(), "worktrees", entry.Name(), "gitdir") == filepath.Join(root, ".git")
+	})
 }
 
 // ShallowEdges returns the commits at which a shallow clone's history is cut off.

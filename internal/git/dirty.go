@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
@@ -35,8 +36,12 @@ func (r Repo) Uncommitted(ctx context.Context, head string, paths []string) (*li
 		listed <- err
 	}()
 	patch := patchReader{Change: lines.NewChange()}
+	unfiltered, err := r.withoutFilters(ctx)
+	if err != nil {
+		return nil, errors.Join(err, <-listed)
+	}
 	args := slices.Concat([]string{"diff-index"}, patchOptions, []string{head, "--"}, paths)
-	err := r.stream(ctx, nil, args, func(out *bufio.Reader) error {
+	err = unfiltered.stream(ctx, nil, args, func(out *bufio.Reader) error {
 		return eachLine(out, func(text []byte) error {
 			patch.readLine(text)
 			if patch.Read > maxChangeLines {
@@ -58,7 +63,24 @@ func (r Repo) Uncommitted(ctx context.Context, head string, paths []string) (*li
 			room -= r.countUntracked(patch.Change, head, path)
 		}
 	}
-	return patch.Change, nil
+	// Files that there was no time to read would pass for unchanged.
+	return patch.Change, ctx.Err()
+}
+
+// withoutFilters returns a repository whose git runs no clean filter, since one such as LFS's writes to the repository.
+func (r Repo) withoutFilters(ctx context.Context) (Repo, error) {
+	names, err := r.records(ctx, 1000, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
+	if isNo(err) {
+		return r, nil
+	}
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	for _, name := range names {
+		// An empty value is no command, and also false.
+		r.settings = append(r.settings, fmt.Sprint("GIT_CONFIG_KEY_", count, "=", name), fmt.Sprint("GIT_CONFIG_VALUE_", count, "="))
+		count++
+	}
+	r.settings = append(r.settings, fmt.Sprint("GIT_CONFIG_COUNT=", count))
+	return r, err
 }
 
 // countUntracked counts a new file as git would show it, and returns the bytes read.
@@ -94,6 +116,10 @@ func readAsBlob(path string) []byte {
 
 // Status returns the uncommitted files, as `git status --short` words them.
 func (r Repo) Status(ctx context.Context) ([]string, error) {
+	r, err := r.withoutFilters(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return r.records(ctx, 100_000,
 		"status", "--porcelain=v1", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty")
 }

@@ -77,8 +77,29 @@ func (r Repo) OwnCommit(ctx context.Context, head, branch string) (string, error
 	return first(own), err
 }
 
-// Expand returns the full id of an abbreviated commit id, or "".
-func (r Repo) Expand(ctx context.Context, id string) string {
-	full, _ := r.output(ctx, nil, "rev-parse", "-q", "--verify", "--end-of-options", id+"^{commit}")
-	return first(full)
+// Expand returns the full ids of those abbreviated commit ids that the repository has.
+func (r Repo) Expand(ctx context.Context, ids []string) (map[string]string, error) {
+	questions := make([]string, len(ids))
+	for i, id := range ids {
+		questions[i] = id + "^{commit}"
+	}
+	answers, err := r.output(ctx, questions, "cat-file", "--batch-check=%(objectname)")
+	full := map[string]string{}
+	for i, answer := range answers {
+		if i < len(ids) && IsCommitID(answer) {
+			full[ids[i]] = answer
+		}
+	}
+	return full, err
+}
+
+// IsAncestor reports whether a commit is head or behind it. The commit must exist.
+func (r Repo) IsAncestor(ctx context.Context, commit, head string) (bool, error) {
+	ahead, err := r.revList(ctx, between([]string{commit}, []string{head}), "--max-count=1")
+	return len(ahead) == 0 && err == nil, err
+}
+
+// Latest returns the last first parents of a commit, itself included, newest first.
+func (r Repo) Latest(ctx context.Context, tip string, limit int) ([]string, error) {
+	return r.revList(ctx, []string{tip}, "--first-parent", fmt.Sprint("--max-count=", limit))
 }

@@ -120,8 +120,8 @@ func (r Repo) ReadCommits(ctx context.Context, ids []string, visit func(*Commit)
 	return done, nil
 }
 
-// readPatches reads ids until one is too large or cannot be read, as when a
-// partial clone lacks its blobs. That one counts as read, as far as it got.
+// readPatches reads ids until one is too large or
+// a partial clone lacks its blobs. That one counts as read, as far as it got.
 func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)) (done int, err error) {
 	var current *Commit
 	var patch patchReader
@@ -151,7 +151,7 @@ func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)
 			return nil
 		})
 	})
-	if err != nil && ctx.Err() != nil {
+	if err != nil && !errors.Is(err, errEnough) && !lacksObjects(err) {
 		return done, err
 	}
 	finish()

@@ -15,6 +15,8 @@ type Head struct {
 	Branch string
 	// Operation is "rebase", "merge", "cherry-pick", "revert" or "bisect" while one is in progress.
 	Operation string
+	// Default is the branch that origin's HEAD names, or "".
+	Default string
 }
 
 // operations are known by what git keeps while they last. A later one outranks an earlier one.
@@ -23,13 +25,22 @@ var operations = []struct{ file, name string }{
 	{"rebase-apply", "rebase"}, {"rebase-merge", "rebase"},
 }
 
-// Head reads HEAD. It starts git only for a reftable repository.
+// Head reads HEAD. It starts git only for a reftable repository, and then once.
 func (r Repo) Head(ctx context.Context) (head Head) {
-	ref := r.symbolicRef(ctx, r.GitDir, "HEAD")
+	var ref string
+	var listed map[string][2]string
+	if r.usesReftable() {
+		listed = r.listRefs(ctx, "HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", originHead)
+	}
+	if found, ok := listed["HEAD"]; ok {
+		head.Commit, ref, head.Default = found[0], found[1], strings.TrimPrefix(listed[originHead][1], "refs/remotes/origin/")
+	} else {
+		ref = r.symbolicRef(ctx, r.GitDir, "HEAD")
+		head.Commit, head.Default = r.Ref(ctx, cmp.Or(ref, "HEAD")), r.DefaultBranch(ctx)
+	}
 	head.Branch = strings.TrimPrefix(ref, "refs/heads/")
-	head.Commit = r.Ref(ctx, cmp.Or(ref, "HEAD"))
 	for _, operation := range operations {
-		if !exists(r.GitDir, operation.file) {
+		if _, isRef := listed[operation.file]; !isRef && !exists(r.GitDir, operation.file) {
 			continue
 		}
 		head.Operation = operation.name
@@ -38,6 +49,20 @@ func (r Repo) Head(ctx context.Context) (head Head) {
 		}
 	}
 	return head
+}
+
+const originHead = "refs/remotes/origin/HEAD"
+
+// listRefs returns the commit and the target of each of names that exists. If git fails, the caller asks for them one by one.
+func (r Repo) listRefs(ctx context.Context, names ...string) map[string][2]string {
+	lines, _ := r.output(ctx, nil, append([]string{"for-each-ref", "--include-root-refs", "--format=%(refname) %(objectname) %(symref)"}, names...)...)
+	refs := map[string][2]string{}
+	for _, line := range lines {
+		if fields := strings.Split(line, " "); len(fields) == 3 {
+			refs[fields[0]] = [2]string{fields[1], fields[2]}
+		}
+	}
+	return refs
 }
 
 // HasBranchFile reports whether a branch has a file of its own, be it readable or not.
@@ -65,7 +90,7 @@ func IsCommitID(text string) bool {
 
 // DefaultBranch returns the branch that origin's HEAD names, or "".
 func (r Repo) DefaultBranch(ctx context.Context) string {
-	return strings.TrimPrefix(r.symbolicRef(ctx, r.CommonDir(), "refs/remotes/origin/HEAD"), "refs/remotes/origin/")
+	return strings.TrimPrefix(r.symbolicRef(ctx, r.CommonDir(), originHead), "refs/remotes/origin/")
 }
 
 func (r Repo) symbolicRef(ctx context.Context, dir, name string) string {

@@ -18,6 +18,8 @@ type Repo struct {
 	Root string
 	// GitDir is empty outside git.
 	GitDir string
+	// settings are added to git's environment.
+	settings []string
 }
 
 // Find returns the worktree that holds dir, which need not exist.
@@ -34,7 +36,7 @@ func Find(dir string) Repo {
 }
 
 // At returns the worktree whose top is root.
-func At(root string) Repo { return Repo{root, findGitDir(root)} }
+func At(root string) Repo { return Repo{Root: root, GitDir: findGitDir(root)} }
 
 // realPath resolves the symbolic links in as much of path as exists.
 func realPath(path string) string {

@@ -18,7 +18,7 @@ import (
 // The package also uses plumbing commands wherever it can, since they ignore most settings.
 var globalOptions = []string{
 	"--no-pager", "--no-optional-locks", "--no-replace-objects", "--literal-pathspecs",
-	"-c", "core.fsmonitor=false", "-c", "core.bigFileThreshold=1m", "-c", "log.showSignature=false",
+	"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.bigFileThreshold=1m", "-c", "log.showSignature=false",
 }
 
 // Version returns what the installed git calls itself.
@@ -35,7 +35,7 @@ func (r Repo) stream(ctx context.Context, input, args []string, read func(*bufio
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	cmd := exec.CommandContext(running, "git", slices.Concat(globalOptions, args)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Root, environment(), 50*time.Millisecond
+	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Root, append(environment(), r.settings...), 50*time.Millisecond
 	if input != nil {
 		cmd.Stdin = strings.NewReader(strings.Join(input, "\n") + "\n")
 	}
@@ -119,11 +119,24 @@ func (r Repo) records(ctx context.Context, limit int, args ...string) (records [
 
 // environment drops GIT_DIR and its kin, which would point git at another repository.
 func environment() []string {
-	kept := []string{"GIT_EXEC_PATH", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"}
+	kept := []string{"GIT_EXEC_PATH", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"}
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return strings.HasPrefix(name, "GIT_") && !slices.Contains(kept, name)
+		return strings.HasPrefix(name, "GIT_") && !slices.Contains(kept, name) &&
+			!strings.HasPrefix(name, "GIT_CONFIG_KEY_") && !strings.HasPrefix(name, "GIT_CONFIG_VALUE_")
 	})
 	// Older versions of git lack GIT_NO_LAZY_FETCH, but cannot fetch with no protocol allowed.
 	return append(env, "LC_ALL=C", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0")
+}
+
+// isNo reports whether git exited with 1, which from a question means "no" or "none".
+func isNo(err error) bool {
+	var exit *exec.ExitError
+	return errors.As(err, &exit) && exit.ExitCode() == 1
+}
+
+// lacksObjects reports whether git failed for want of an object, as in a partial clone. Trying again would not help.
+func lacksObjects(err error) bool {
+	return slices.ContainsFunc([]string{"unable to read", "promisor", "bad object", "lazy fetch", "could not fetch", "missing blob"},
+		func(sign string) bool { return strings.Contains(err.Error(), sign) })
 }

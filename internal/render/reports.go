@@ -39,6 +39,9 @@ func (p *Page) Fetched(f documents.Fetched) {
 // Imported sums up an import.
 func (p *Page) Imported(s transfer.ImportSummary) {
 	p.wrap("", 0, run{text: fmt.Sprintf("Imported %s from %s and %s.", plain.Count(s.Added, "row"), plain.Count(s.Sessions, "session"), plain.Count(s.Files, "file"))})
+	if s.Linked > 0 {
+		p.line(run{text: "Linked " + plain.Count(s.Linked, "row") + " from an earlier import to git."})
+	}
 	for _, skipped := range []struct {
 		count     int
 		noun, why string

@@ -34,11 +34,15 @@ func overlaps(ctx context.Context, w *workspace.Workspace, s snapshot.Signals, s
 		if err != nil {
 			return nil, err
 		}
+		hidden, err := query.Hidden(ctx, w.Index, workspace.IDsOf(edits), scope.Visibility)
+		if err != nil {
+			return nil, err
+		}
 		for _, edit := range edits {
 			if _, known := branchIn[edit.Worktree]; !known && workspace.Exists(filepath.Join(edit.Worktree, ".git")) {
 				branchIn[edit.Worktree] = git.At(edit.Worktree).Head(ctx).Branch
 			}
-			if edit.Stamp == "" || edit.Branch == "" || edit.Branch != branchIn[edit.Worktree] || slices.Contains(scope.Visibility.Stamps, edit.Stamp) {
+			if edit.Branch == "" || edit.Branch != branchIn[edit.Worktree] || !slices.Contains(hidden, edit.ID) {
 				continue
 			}
 			at := slices.IndexFunc(found, func(o snapshot.Overlap) bool { return o.Branch == edit.Branch })

@@ -131,10 +131,17 @@ func find(ctx context.Context, w *workspace.Workspace, request SearchRequest, fi
 }
 
 func countHidden(ctx context.Context, w *workspace.Workspace, request SearchRequest, filter query.Filter) (int, error) {
-	visible := filter.Visibility.Stamps
+	visible := filter.Visibility
 	filter.Visibility, request.Limit = query.Visibility{}, MaxHidden+fewHits
 	found, err := find(ctx, w, request, filter)
-	hidden := slices.DeleteFunc(found.Hits, func(hit query.Hit) bool { return hit.Stamp == "" || slices.Contains(visible, hit.Stamp) })
+	if err != nil {
+		return 0, err
+	}
+	var ids []string
+	for _, hit := range found.Hits {
+		ids = append(ids, hit.ID)
+	}
+	hidden, err := query.Hidden(ctx, w.Index, ids, visible)
 	return min(len(hidden), MaxHidden), err
 }
 

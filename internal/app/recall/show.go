@@ -26,6 +26,12 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 	}
 	all := []Shown{}
 	var problems error
+	explain := workspace.Explainer(ctx, p)
+	var scope query.Filter
+	if around > 0 {
+		// The explanation names any failure of git.
+		scope, _ = workspace.Visible(ctx, p)
+	}
 	for _, id := range ids {
 		row, err := query.Get(ctx, w.Index, id)
 		if err != nil {
@@ -33,13 +39,12 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 			continue
 		}
 		shown := Shown{Row: workspace.RowOf(row), Reason: "it belongs to the project " + row.Project}
-		var scope query.Filter
+		var visibility query.Visibility
 		if row.Project == p.ID {
-			shown.Visible, shown.Reason = workspace.Explain(ctx, p, row.Stamp)
-			// Explain has named any failure of git.
-			scope, _ = workspace.Visible(ctx, p)
+			shown.Visible, shown.Reason = explain(row.Stamp)
+			visibility = scope.Visibility
 		}
-		before, after, err := query.Around(ctx, w.Index, row, around, scope.Visibility)
+		before, after, err := query.Around(ctx, w.Index, row, around, visibility)
 		shown.Before, shown.After = workspace.RowsOf(before), workspace.RowsOf(after)
 		all, problems = append(all, shown), errors.Join(problems, err)
 	}

@@ -58,13 +58,23 @@ func record(ctx context.Context, config workspace.Config, hook agent.Hook) (advi
 	}
 	locating, cancel := context.WithTimeout(ctx, workspace.HookTime/3)
 	defer cancel()
-	entry := newEntry(hook.Event, config.Locate(locating))
+	home := config.Locate(locating)
+	entry := newEntry(hook.Event, workspace.CheckoutOfFile(hook.Event, home, func(dir string) ancestry.Checkout { return ancestry.Locate(locating, dir) }))
 	if len(entry.Rows) == 0 && entry.Finish == nil && entry.Scheduled == "" && !hook.EndsTurn {
 		return "", nil
 	}
 	ctx, w := workspace.OpenForHook(ctx, config)
 	defer w.Leave(ctx)
+	if entry.Checkout != home {
+		// A session that is not recorded leaves nothing in other repositories either.
+		if _, err := w.Recording(ctx, home); errors.Is(err, workspace.ErrDisabled) {
+			return "", nil
+		}
+	}
 	p, err := w.Recording(ctx, entry.Checkout)
+	if errors.Is(err, workspace.ErrDisabled) && entry.Checkout != home {
+		return "", nil
+	}
 	// Outside git, a session's checkout is where it was launched, and it may have moved into a folder that is off.
 	if errors.Is(err, workspace.ErrDisabled) || entry.Checkout.GitDir == "" && w.IsOffIn(ancestry.Locate(ctx, config.Absolute("."))) {
 		return "", transfer.NoteGap(ctx, w, hook.Session)
@@ -97,7 +107,10 @@ func record(ctx context.Context, config workspace.Config, hook agent.Hook) (advi
 	case added > 0 && entry.Rows[0].Kind == index.Failure:
 		return recall.SeenBefore(ctx, w, p, entry.Rows[0])
 	}
-	return "", settleErr
+	if settleErr != nil {
+		w.Log(workspace.GitLog, settleErr)
+	}
+	return "", nil
 }
 
 // keepOrder dates an event no earlier than its session's last, since a machine's clock can step back.

@@ -37,7 +37,7 @@ func Note(ctx context.Context, w *workspace.Workspace, text string, pin, allBran
 	}
 	if old, err := query.Get(ctx, w.Index, row.ID); err == nil && old.Stamp != row.Stamp {
 		// The old note may belong to work that this branch has since dropped.
-		if visible, _ := workspace.Explain(ctx, p, old.Stamp); !visible {
+		if visible, _ := workspace.Explainer(ctx, p)(old.Stamp); !visible {
 			row.ID = index.Key(row.ID, row.Stamp)
 		}
 	}

@@ -41,6 +41,8 @@ type progress struct {
 	IsLeftOut bool `json:",omitempty"`
 	// HasGaps is set if rows were left out that an import should try again.
 	HasGaps bool `json:",omitempty"`
+	// Began is the time of the first row that no hook had stamped.
+	Began time.Time `json:",omitzero"`
 	// Last is the time of the last row, and LastPrompt and LastReply of the last of those kinds.
 	Last, LastPrompt, LastReply time.Time
 }

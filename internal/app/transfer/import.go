@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer/foreign"
@@ -28,6 +29,8 @@ type ImportSummary struct {
 	Files, Unchanged, Sessions, Added int
 	// Known counts the rows that were stored already, or forgotten.
 	Known, Disabled int
+	// Linked counts those of them that had no place in git, and now have.
+	Linked int
 	// Broken counts the lines that could not be read, and Problems tells of the first few.
 	Broken   int
 	Problems []string
@@ -77,10 +80,28 @@ func Import(ctx context.Context, w *workspace.Workspace, request ImportRequest) 
 		}
 	}
 	summary, err := l.finish()
+	if err == nil {
+		l.scanHistory()
+	}
 	if summary.Added >= optimizeAfter && err == nil {
 		err = w.Index.Optimize(ctx)
 	}
 	return summary, err
+}
+
+// scanHistory looks for the imported work in git now, so that no hook has to.
+func (l *loader) scanHistory() {
+	scanned := map[string]bool{}
+	for _, t := range l.targets {
+		if !t.used || t.Checkout.GitDir == "" || len(t.stamps) == 0 || scanned[t.ID] {
+			continue
+		}
+		scanned[t.ID] = true
+		if p, err := l.ProjectOf(l.ctx, ancestry.Locate(l.ctx, t.Checkout.Root)); err == nil {
+			// A failure is logged, and the next call carries on.
+			_, _ = p.BriefView(l.ctx)
+		}
+	}
 }
 
 // optimizeAfter is the number of new rows from which one large merge pays.

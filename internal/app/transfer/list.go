@@ -10,10 +10,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
 
 // list expands folders into their JSON Lines files, in the order in which their
-// sessions began, so that a session comes in before its forks.
+// sessions began, so that a session comes in before its forks. Those whose folder is gone
+// come last, when the repositories that it may have been a worktree of are known.
 func (l *loader) list(paths []string) (files []string) {
 	seen := map[string]bool{}
 	for _, root := range paths {
@@ -22,7 +25,9 @@ func (l *loader) list(paths []string) (files []string) {
 			continue
 		}
 		found := l.walk(root, seen)
-		slices.SortStableFunc(found, func(a, b listed) int { return cmp.Or(a.began.Compare(b.began), a.modified.Compare(b.modified)) })
+		slices.SortStableFunc(found, func(a, b listed) int {
+			return cmp.Or(a.isGone-b.isGone, a.began.Compare(b.began), a.modified.Compare(b.modified))
+		})
 		for _, file := range found {
 			files = append(files, file.path)
 		}
@@ -33,6 +38,7 @@ func (l *loader) list(paths []string) (files []string) {
 type listed struct {
 	path            string
 	began, modified time.Time
+	isGone          int
 }
 
 // walk follows symbolic links. seen holds the real paths met so far, so a loop ends and no file is read twice.
@@ -49,7 +55,12 @@ func (l *loader) walk(path string, seen map[string]bool) (found []listed) {
 	}
 	seen[resolved] = true
 	if !info.IsDir() {
-		return []listed{{path, cmp.Or(firstTime(path), info.ModTime()), info.ModTime()}}
+		began, dir := opening(path)
+		file := listed{path: path, began: cmp.Or(began, info.ModTime()), modified: info.ModTime()}
+		if dir != "" && !workspace.Exists(dir) {
+			file.isGone = 1
+		}
+		return []listed{file}
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
@@ -70,22 +81,23 @@ func (l *loader) realPath(path string) string {
 	return path
 }
 
-// firstTime returns the first timestamp near the start of a file, or zero. A file's own
+// opening returns the first timestamp and working folder near the start of a file. A file's own
 // times say when it was last written or copied, and a parent may outlive its fork.
-func firstTime(path string) time.Time {
+func opening(path string) (began time.Time, dir string) {
 	file, err := os.Open(path)
 	if err != nil {
-		return time.Time{}
+		return began, ""
 	}
 	defer file.Close()
 	lines := bufio.NewScanner(io.LimitReader(file, bufio.MaxScanTokenSize))
-	for lines.Scan() {
+	for (began.IsZero() || dir == "") && lines.Scan() {
 		var record struct {
 			Timestamp time.Time `json:"timestamp"`
+			Dir       string    `json:"cwd"`
 		}
-		if json.Unmarshal(lines.Bytes(), &record) == nil && !record.Timestamp.IsZero() {
-			return record.Timestamp
+		if json.Unmarshal(lines.Bytes(), &record) == nil {
+			began, dir = cmp.Or(began, record.Timestamp), cmp.Or(dir, record.Dir)
 		}
 	}
-	return time.Time{}
+	return began, dir
 }

@@ -26,7 +26,12 @@ type loader struct {
 	// hasTombstones saves most stores a query for each turn.
 	hasTombstones bool
 
-	targets  map[string]*target
+	targets map[string]*target
+	// checkouts are found once for each folder and launch folder, and clones once for each worktree that is gone.
+	checkouts map[[2]string]ancestry.Checkout
+	clones    map[string]ancestry.Checkout
+	// waiting are rows behind one whose commit id is still to be expanded.
+	waiting  []importedRow
 	sessions map[string]bool
 	offered  int
 
@@ -42,6 +47,8 @@ type loader struct {
 type load struct {
 	rows  []index.Row
 	bytes int
+	// replaced are the IDs of stored rows that some of these take the place of.
+	replaced []string
 	// after must be committed with the rows, or later.
 	after []func(*sql.Tx) error
 	// bookmarks are among what after stores.
@@ -65,6 +72,7 @@ type target struct {
 func newLoader(ctx context.Context, w *workspace.Workspace) *loader {
 	l := &loader{
 		Workspace: w, ctx: ctx, targets: map[string]*target{}, sessions: map[string]bool{},
+		checkouts: map[[2]string]ancestry.Checkout{}, clones: map[string]ancestry.Checkout{},
 		loads: make(chan load, 1), written: make(chan int),
 	}
 	var err error
@@ -83,10 +91,12 @@ func newLoader(ctx context.Context, w *workspace.Workspace) *loader {
 // write cleans and stores a load, and returns how many of its rows were new.
 func (l *loader) write(next load) (total int) {
 	batch := index.NewBatch()
+	var replaced []string
 	commit := func() {
 		if l.failure() == nil {
+			batch.Before = func(tx *sql.Tx) error { return index.Unlink(tx, replaced) }
 			added, err := l.Index.Write(l.ctx, batch)
-			total, batch = total+added, index.NewBatch()
+			total, batch, replaced = total+added-len(replaced), index.NewBatch(), nil
 			l.fail(err)
 		}
 	}
@@ -95,6 +105,9 @@ func (l *loader) write(next load) (total int) {
 			commit()
 		}
 		batch.Add(row)
+		if len(next.replaced) > 0 && next.replaced[0] == row.ID {
+			replaced, next.replaced = append(replaced, row.ID), next.replaced[1:]
+		}
 	}
 	batch.After = func(tx *sql.Tx) (err error) {
 		for _, step := range next.after {
@@ -223,6 +236,7 @@ func (l *loader) flush() {
 }
 
 func (l *loader) finish() (ImportSummary, error) {
+	l.addWaiting()
 	if l.offered > 0 || len(l.next.after) > 0 {
 		l.flush()
 	}
@@ -230,7 +244,7 @@ func (l *loader) finish() (ImportSummary, error) {
 	s := l.summary
 	s.Added = <-l.written
 	delete(l.sessions, "")
-	s.Known, s.Sessions = s.Known+l.offered-s.Added, len(l.sessions)
+	s.Known, s.Sessions = s.Known+l.offered-s.Added-s.Linked, len(l.sessions)
 	projects := map[string]bool{}
 	for _, t := range l.targets {
 		if t.used {

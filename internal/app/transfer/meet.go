@@ -86,7 +86,7 @@ func (t *transcriptFile) meet(rows []pending, goesOn bool) (isSeen bool) {
 		}
 		row.Time = later(row.Time, earliest)
 		earliest = row.Time
-		if beside := cmp.Or(previous, next); beside != nil && beside.Project == row.target.ID {
+		if beside := cmp.Or(previous, next); beside != nil && beside.Project == row.target.ID && beside.Stamp != "" {
 			row.beside = beside
 		}
 	}

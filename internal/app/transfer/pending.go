@@ -3,6 +3,9 @@ package transfer
 import (
 	"cmp"
 	"database/sql"
+	"errors"
+	"os/exec"
+	"path/filepath"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -40,12 +43,17 @@ func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
 		if e.Kind == "" {
 			continue
 		}
-		c, known := t.checkouts[e.Dir]
-		if !known {
-			c = workspace.LocateFrom(t.ctx, e.Dir, t.LaunchDir)
-			t.checkouts[e.Dir] = c
+		home := t.placeOf(events[i:])
+		c := workspace.CheckoutOfFile(*e, home.Checkout, func(dir string) ancestry.Checkout { return t.locate(dir, "") })
+		of := home.clone
+		if c.Root != home.Root {
+			// The transcript's branch is that of the session's own checkout.
+			of, e.Branch = c, c.BranchAt(t.ctx, e.Time)
 		}
-		target, err := t.checkout(c)
+		target, err := t.checkout(of)
+		if own, _ := t.checkout(home.clone); err == nil && own != nil && own.disabled {
+			target = own
+		}
 		if err != nil {
 			// The loader has noted it, and ends the import.
 			return nil
@@ -69,13 +77,13 @@ func (t *transcriptFile) store(rows []pending) {
 		case row.stored != nil:
 			t.summary.Known++
 			t.sessions[row.Session], row.target.used = true, true
-			if row.stored.Client == "" {
+			if !t.relink(row) && row.stored.Client == "" {
 				row.ID = row.stored.ID
 				t.then(func(tx *sql.Tx) error { return index.Complete(tx, row.Row) })
 			}
 		case row.Kind == index.Doc:
 			t.add(row.target, row.Row)
-		case row.beside != nil:
+		case row.beside != nil && !ancestry.IsPast(row.beside.Stamp, row.Session, row.beside.Branch):
 			t.addBeside(row)
 		default:
 			work := t.workOf(row)
@@ -111,13 +119,39 @@ func later(a, b time.Time) time.Time {
 // workOf stamps a row of a turn that no hook saw, by its branch and time.
 func (t *transcriptFile) workOf(row pending) ancestry.Work {
 	if turn := &t.turn; turn.id != row.turn || turn.branch != row.Branch || turn.target != row.target {
-		bounded, cancel := patience.ForGit(t.ctx)
-		defer cancel()
-		turn.id, turn.branch, turn.target, turn.work = row.turn, row.Branch, row.target, row.target.WorkAt(bounded, row.Branch, row.Time)
-		// Half of a branch's history would give a wrong stamp for good.
-		t.fail(bounded.Err())
+		turn.id, turn.branch, turn.target, turn.began = row.turn, row.Branch, row.target, row.Time
 	}
-	return t.turn.work
+	if t.Began.IsZero() {
+		t.Began = row.Time
+	}
+	var edits []ancestry.Edit
+	if row.Lines != "" && filepath.IsLocal(row.Path) && !index.IsSecretFile(row.Path) {
+		edits = []ancestry.Edit{{Path: row.Path, Lines: []byte(row.Lines)}}
+	}
+	bounded, cancel := patience.ForGit(t.ctx)
+	defer cancel()
+	work, err := row.target.PastWork(bounded, row.Session, row.Branch, t.Began, t.turn.began, edits)
+	// A wrong stamp would be for good. Only where there is no git at all does a row go without one.
+	if !errors.Is(err, exec.ErrNotFound) {
+		t.fail(err)
+	}
+	return work
+}
+
+// relink stores a row again if it was stored without a stamp or in a folder's project, and can now be placed better.
+func (t *transcriptFile) relink(row pending) bool {
+	if row.stored.Stamp != "" || row.Kind == index.Doc || row.target.disabled || t.hook != nil {
+		return false
+	}
+	work := t.workOf(row)
+	if work.Stamp == "" && (row.stored.Project == row.target.ID || row.target.Checkout.GitDir == "") {
+		return false
+	}
+	row.ID, row.Stamp, row.Rewound = row.stored.ID, work.Stamp, row.stored.Rewound
+	t.next.replaced = append(t.next.replaced, row.ID)
+	t.summary.Linked++
+	t.add(row.target, row.Row, work.Records...)
+	return true
 }
 
 // addBeside stores a row with the stamp that its turn has.

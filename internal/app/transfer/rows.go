@@ -16,6 +16,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/text/when"
 )
 
@@ -31,6 +32,7 @@ type importedRow struct {
 	CommitSHA string         `json:"commit_sha"`
 	Work      ancestry.Work  `json:"work"`
 	About     *index.Session `json:"session_info"`
+	target    *target
 }
 
 // A scalar is a string, or a number read as one.
@@ -58,18 +60,51 @@ func (l *loader) row(line []byte) error {
 	if err != nil {
 		return err
 	}
-	t, err := l.named(strings.TrimSpace(in.Project), in.Work.Marks)
+	in.target, err = l.named(strings.TrimSpace(in.Project), in.Work.Marks)
 	if err != nil {
 		return err
 	}
-	row := in.Row
-	row.Stamp = in.Work.Stamp
-	if ancestry.Commit(row.Stamp) != in.CommitSHA {
-		row.Stamp = in.CommitSHA
-		if row.Stamp != "" && !t.stamps[row.Stamp] {
-			row.Stamp = t.Checkout.Expand(l.ctx, row.Stamp)
+	in.Stamp = in.Work.Stamp
+	if ancestry.Commit(in.Stamp) != in.CommitSHA {
+		in.Stamp = in.CommitSHA
+	}
+	if len(l.waiting) == 0 && !in.isAbbreviated() {
+		l.addRow(in)
+		return nil
+	}
+	l.waiting = append(l.waiting, in)
+	if len(l.waiting) == loadRows {
+		l.addWaiting()
+	}
+	return nil
+}
+
+func (in importedRow) isAbbreviated() bool {
+	return in.Stamp != "" && in.Stamp == in.CommitSHA && !git.IsCommitID(in.Stamp)
+}
+
+// addWaiting asks each repository once for all the abbreviated ids.
+func (l *loader) addWaiting() {
+	asked := map[*target][]string{}
+	for _, in := range l.waiting {
+		if in.isAbbreviated() {
+			asked[in.target] = append(asked[in.target], in.Stamp)
 		}
 	}
+	for t, ids := range asked {
+		asked[t] = t.Checkout.ExpandAll(l.ctx, ids)
+	}
+	for _, in := range l.waiting {
+		if in.isAbbreviated() {
+			in.Stamp, asked[in.target] = asked[in.target][0], asked[in.target][1:]
+		}
+		l.addRow(in)
+	}
+	l.waiting = nil
+}
+
+func (l *loader) addRow(in importedRow) {
+	row, t := in.Row, in.target
 	row.ID = string(in.ID)
 	if !index.IsKey(row.ID) {
 		// Lines with the same text are still two rows if they differ in anything else that was given.
@@ -85,10 +120,9 @@ func (l *loader) row(line []byte) error {
 	}
 	if in.About != nil {
 		in.About.ID = row.Session
-		l.then(func(tx *sql.Tx) error { return index.NoteSession(tx, *in.About) })
+		defer l.then(func(tx *sql.Tx) error { return index.NoteSession(tx, *in.About) })
 	}
 	l.add(t, row, in.Work.Records...)
-	return nil
 }
 
 var errNoText = errors.New(`it has no "text"`)

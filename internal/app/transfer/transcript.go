@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
@@ -28,9 +27,8 @@ type transcriptFile struct {
 	// open is the latest place within the part being gathered. It counts once the part is stored.
 	open *resumePoint
 
-	part      part
-	about     index.Session
-	checkouts map[string]ancestry.Checkout
+	part  part
+	about index.Session
 	// follows remembers this file's prompts by the records that they follow; see noteBranch.
 	follows     map[string]time.Time
 	isFromStart bool
@@ -40,7 +38,7 @@ type transcriptFile struct {
 	turn struct {
 		id, branch string
 		target     *target
-		work       ancestry.Work
+		began      time.Time
 	}
 }
 
@@ -67,7 +65,7 @@ const maxPart = 256 << 10
 func newTranscriptFile(l *loader, place *bookmark) *transcriptFile {
 	t := &transcriptFile{
 		loader: l, progress: place.progress, place: place, isFromStart: place.Offset == 0,
-		checkouts: map[string]ancestry.Checkout{}, follows: map[string]time.Time{}, hasRows: map[string]bool{},
+		follows: map[string]time.Time{}, hasRows: map[string]bool{},
 	}
 	if place.Offset > 0 {
 		t.adapter = clients.Named(place.parser.Name)

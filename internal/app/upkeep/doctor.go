@@ -34,6 +34,9 @@ func Doctor(ctx context.Context, config workspace.Config, fix bool) []agent.Find
 		c.Add(agent.Problem, "git", err.Error(), "install git; until then every branch sees everything")
 	} else {
 		c.Add(agent.OK, "git", version, "")
+		if fix && w.Index != nil {
+			c.rescan(ctx, w)
+		}
 	}
 	for _, adapter := range clients.All() {
 		c.Findings = append(c.Findings, adapter.Check(config.Site(ctx))...)
@@ -98,7 +101,7 @@ func (c *checkup) activity(ctx context.Context, w *workspace.Workspace) {
 	switch fix := "read " + workspace.LogPath(w.Store) + ", and delete it once the cause is gone"; {
 	case count == 0:
 		c.Add(agent.OK, "hook errors", "none in the last day", "")
-	case captured.After(at) || strings.Contains(last, workspace.SpooledNotice) || strings.HasPrefix(last, transfer.CatchUpLog+":"):
+	case captured.After(at) || strings.Contains(last, workspace.SpooledNotice) || strings.HasPrefix(last, transfer.CatchUpLog+":") || strings.HasPrefix(last, workspace.GitLog+":"):
 		c.Add(agent.Warning, "hook errors", detail, fix)
 	default:
 		c.Add(agent.Problem, "hook errors", detail, fix)

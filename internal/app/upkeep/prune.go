@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/recall/remedy"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
@@ -122,6 +123,9 @@ func Prune(ctx context.Context, w *workspace.Workspace, age time.Duration, maxSi
 			err = w.Index.Prune(ctx, plan.IDs)
 		}
 		if err == nil {
+			err = collectWork(ctx, w)
+		}
+		if err == nil {
 			err = rewrite(ctx, w)
 		}
 		if err != nil {
@@ -142,4 +146,20 @@ func rewrite(ctx context.Context, w *workspace.Workspace) error {
 		return hint.With(err, "the rows are gone, but the file was not rewritten; run `backtrail prune` to finish")
 	}
 	return nil
+}
+
+// collectWork removes the record of git work that no row needs any more.
+func collectWork(ctx context.Context, w *workspace.Workspace) error {
+	all := query.Filter{Kinds: index.Kinds()}
+	started := time.Now()
+	groups, err := query.Tally(ctx, w.Index, all, query.ByStamp)
+	if err != nil {
+		return err
+	}
+	used := map[string]bool{}
+	for _, group := range groups {
+		used[group.Key] = true
+	}
+	// Work from the last hour may be about to get rows.
+	return ancestry.Collect(ctx, w.Index.DB(), used, started.Add(-time.Hour))
 }

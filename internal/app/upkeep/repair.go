@@ -55,3 +55,17 @@ func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspac
 		"run `backtrail import` to bring back the sessions that the client still has")
 	return w, errors.Join(w.Drain(ctx), w.Index.Check(ctx))
 }
+
+// rescan has git's history read afresh: for this project now, and for the others when they are next used.
+func (c *checkup) rescan(ctx context.Context, w *workspace.Workspace) {
+	p, err := w.Project(ctx)
+	if err == nil {
+		err = w.Transact(ctx, ancestry.Rescan)
+	}
+	if err == nil {
+		_, err = workspace.Visible(ctx, p)
+	}
+	if err != nil {
+		c.Add(agent.Warning, "visibility", "git's history could not be read afresh: "+err.Error(), "run `git status` here, and mend what it says")
+	}
+}

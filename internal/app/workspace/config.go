@@ -7,10 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
+	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 )
@@ -47,15 +50,28 @@ func (c Config) Locate(ctx context.Context) ancestry.Checkout {
 	return LocateFrom(ctx, cmp.Or(c.Dir, "."), clients.LaunchDir())
 }
 
-// LocateFrom keeps a session outside git in the folder where it was launched, wherever it has moved below it.
+// LocateFrom keeps a session in the folder where it was launched when it steps into a submodule or, outside git, anywhere below.
 func LocateFrom(ctx context.Context, dir, launchDir string) ancestry.Checkout {
 	c := ancestry.Locate(ctx, dir)
-	if c.GitDir == "" && launchDir != "" {
-		if launch := ancestry.Locate(ctx, launchDir); launch.GitDir == "" && filepath.IsLocal(launch.Relative(c.Root)) {
-			return launch
-		}
+	if launchDir == "" || c.GitDir != "" && !strings.Contains(c.GitDir, "/modules/") {
+		return c
+	}
+	launch := ancestry.Locate(ctx, launchDir)
+	if filepath.IsLocal(launch.Relative(c.Root)) && (c.GitDir == "") == (launch.GitDir == "") {
+		return launch
 	}
 	return c
+}
+
+// CheckoutOfFile returns the checkout that holds the file of an edit or a read. For any other event, and a file outside git, it is the session's.
+func CheckoutOfFile(e capture.Event, session ancestry.Checkout, locate func(dir string) ancestry.Checkout) ancestry.Checkout {
+	if e.Kind != index.Edit && e.Kind != index.Read || !filepath.IsAbs(e.Path) {
+		return session
+	}
+	if repo := git.Find(filepath.Dir(e.Path)); repo.GitDir != "" && repo.Root != session.Root && Exists(session.Root) {
+		return locate(repo.Root)
+	}
+	return session
 }
 
 // Absolute returns a path as seen from the working folder.

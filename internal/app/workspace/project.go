@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -29,8 +30,20 @@ func (w *Workspace) ProjectOf(ctx context.Context, c ancestry.Checkout) (*ancest
 	if err != nil {
 		return nil, fmt.Errorf("find the project: %w", index.Classify(err))
 	}
+	p.Report = func(err error) { w.Log(GitLog, err) }
+	p.Edits = func(session, stamp string) (edits []ancestry.Edit) {
+		// Without the edits, the turn only waits longer.
+		rows, _ := query.Newest(context.WithoutCancel(ctx), w.Index, query.Filter{Session: session, Stamp: stamp, Kinds: []index.Kind{index.Edit}}, 1000)
+		for _, row := range slices.Backward(rows) {
+			edits = append(edits, ancestry.Edit{Path: row.Path, Lines: []byte(row.Lines)})
+		}
+		return edits
+	}
 	return p, nil
 }
+
+// GitLog names git's failures in the log. They cost no event, and what failed is tried again.
+const GitLog = "git"
 
 // Project returns the project of the working folder.
 func (w *Workspace) Project(ctx context.Context) (*ancestry.Project, error) {
@@ -54,15 +67,15 @@ func (w *Workspace) ProjectFilter(ctx context.Context, allProjects bool) (query.
 func Visible(ctx context.Context, p *ancestry.Project) (query.Filter, error) {
 	ctx, cancel := forCache(ctx)
 	defer cancel()
-	view, err := p.View(ctx)
+	view, err := p.BriefView(ctx)
 	return query.Filter{Project: p.ID, Visibility: query.Visibility(view)}, err
 }
 
-// Explain says whether a checkout sees a stamp, and why.
-func Explain(ctx context.Context, p *ancestry.Project, stamp string) (visible bool, why string) {
+// Explainer returns a function that says whether a checkout sees a stamp, and why.
+func Explainer(ctx context.Context, p *ancestry.Project) func(stamp string) (visible bool, why string) {
 	ctx, cancel := forCache(ctx)
 	defer cancel()
-	return p.Explain(ctx, stamp)
+	return p.Explainer(ctx)
 }
 
 // Settle returns the stamp for the worktree as it stands, and ends the session's turn if there is one.

@@ -91,6 +91,12 @@ func (s Set) Shared(other Set) (count int) {
 // HalfIn reports whether other has at least half of the lines of s.
 func (s Set) HalfIn(other Set) bool { return len(s) > 0 && 2*s.Shared(other) >= len(s) }
 
+// IsTellingShare reports whether some of a change's lines are enough to know it by: three and a fifth, or more than half.
+func IsTellingShare(some, all int) bool { return some >= 3 && 5*some >= all || 2*some > all }
+
+// Added returns the lines that the change added.
+func (s Set) Added() Set { return s.Filter(func(l Line) bool { return !l.IsRemoved() }) }
+
 // Reversed returns the change that would undo s.
 func (s Set) Reversed() Set {
 	out := make(Set, len(s))
@@ -109,7 +115,7 @@ func (s Set) Then(next Set) Set {
 // Sample returns the lines by which work is recognised: those it added, or if
 // there are none, those it removed.
 func (s Set) Sample() Set {
-	if added := s.Filter(func(l Line) bool { return !l.IsRemoved() }); len(added) > 0 {
+	if added := s.Added(); len(added) > 0 {
 		s = added
 	}
 	return append(Set{}, s[:min(len(s), MaxSample)]...)

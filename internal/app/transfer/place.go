@@ -1,0 +1,111 @@
+package transfer
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+// A place is where an event happened. Its clone is the checkout itself, unless that was a worktree which is gone.
+type place struct {
+	ancestry.Checkout
+	clone ancestry.Checkout
+}
+
+func (l *loader) locate(dir, launchDir string) ancestry.Checkout {
+	c, known := l.checkouts[[2]string{dir, launchDir}]
+	if !known {
+		c = workspace.LocateFrom(l.ctx, dir, launchDir)
+		l.checkouts[[2]string{dir, launchDir}] = c
+	}
+	return c
+}
+
+// placeOf returns where the first of events happened. The others help to tell whose worktree that was.
+func (t *transcriptFile) placeOf(events []capture.Event) place {
+	e := events[0]
+	c := t.locate(e.Dir, t.LaunchDir)
+	root := e.Dir
+	if workspace.IsWithin(e.Dir, t.LaunchDir) {
+		root = t.LaunchDir
+	}
+	if before, after, ok := strings.Cut(e.Dir, "worktrees/"); ok && c.GitDir != "" && workspace.IsWithin(before, c.Root) {
+		// Clients keep worktrees inside the clone, where one that is gone would pass for a folder of it.
+		name, _, _ := strings.Cut(after, "/")
+		root = before + "worktrees/" + name
+		if !workspace.Exists(root) {
+			return place{ancestry.Checkout{Root: root}, c}
+		}
+	}
+	if c.GitDir != "" || e.Branch == "" {
+		return place{c, c}
+	}
+	clone, known := t.clones[root]
+	if !known {
+		clone = t.cloneOf(root, events)
+		t.clones[root] = clone
+	}
+	if clone.GitDir == "" {
+		return place{c, c}
+	}
+	return place{ancestry.Checkout{Root: root}, clone}
+}
+
+// cloneOf returns the one known repository that shows signs of a worktree at root, if that is gone.
+func (l *loader) cloneOf(root string, events []capture.Event) (clone ancestry.Checkout) {
+	if workspace.Exists(root) {
+		return clone
+	}
+	folders, err := ancestry.Folders(l.Index.DB())
+	l.fail(err)
+	most := 0
+	for _, folder := range append(folders, l.Absolute(".")) {
+		c := l.locate(folder, "")
+		if c.GitDir == "" || c.Root == clone.Root {
+			continue
+		}
+		if signs := l.signsOf(c, root, events); signs > most {
+			most, clone = signs, c
+		} else if signs == most {
+			clone = ancestry.Checkout{}
+		}
+	}
+	if most < 2 {
+		return ancestry.Checkout{}
+	}
+	return clone
+}
+
+// signsOf weighs what says that root was a worktree of a clone. A name alone, or a common file, is not enough.
+func (l *loader) signsOf(c ancestry.Checkout, root string, events []capture.Event) (signs int) {
+	if git.At(c.Root).HadWorktree(root) {
+		return 10
+	}
+	if c.HasKnown(l.ctx, events[0].Branch) {
+		signs += 2
+	}
+	if strings.HasPrefix(root, c.Root) {
+		signs++
+	}
+	hasFile := false
+	for _, e := range events {
+		path, isInside := strings.CutPrefix(e.Path, root+"/")
+		if !isInside || !workspace.Exists(filepath.Join(c.Root, path)) {
+			continue
+		}
+		hasFile = true
+		written := lines.OfEdit(path, e.Before, e.After).Added()
+		if len(written) >= 3 && written.HalfIn(capture.LinesOf(c.Root, path)) {
+			return signs + 2
+		}
+	}
+	if hasFile {
+		signs++
+	}
+	return signs
+}
