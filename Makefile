@@ -39,7 +39,7 @@ test: compiler
 
 # NEW_GIT is the folder of a git from 2.45 on.
 test-reftable: compiler
-	PATH="$(NEW_GIT):$$PATH" GIT_DEFAULT_REF_FORMAT=reftable go test -tags fts5 -count=1 ./ancestry ./cmd/backtrail
+	PATH="$(NEW_GIT):$$PATH" GIT_DEFAULT_REF_FORMAT=reftable go test -tags fts5 -count=1 ./internal/git ./ancestry ./cmd/backtrail
 
 lint: $(LINT) api
 	@unformatted=$$(gofmt -l *.go ancestry bench cmd index internal query snapshot); \
@@ -60,7 +60,7 @@ e2e: compiler $(CLIENT)
 
 FUZZTIME ?= 2m
 fuzz: compiler
-	@set -e; for package in ./index ./query ./internal/agent/claude ./internal/app/documents/fetch; do \
+	@set -e; for package in ./index ./query ./internal/git ./internal/agent/claude ./internal/app/documents/fetch; do \
 		for target in $$(go test -tags fts5 -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			go test -tags fts5 -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
 		done; \

@@ -1,7 +1,6 @@
 package ancestry
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"slices"
@@ -15,18 +14,14 @@ import (
 var trunkNames = []string{"main", "master", "trunk", "develop"}
 
 // isTrunk also holds for a detached HEAD, which has no branch.
-func isTrunk(branch, defaultBranch string) bool {
-	return branch == "" || slices.Contains(trunkNames, branch) || branch == defaultBranch
+func (c Checkout) isTrunk(branch string) bool {
+	return branch == "" || slices.Contains(trunkNames, branch) || branch == c.repo().DefaultBranch()
 }
 
-func (c Checkout) isTrunk(ctx context.Context, branch string) bool {
-	return isTrunk(branch, "") || branch == c.repo().DefaultBranch(ctx)
-}
-
-func (c Checkout) trunkTips(ctx context.Context) (tips []string) {
-	for _, name := range append([]string{c.repo().DefaultBranch(ctx)}, trunkNames...) {
+func (c Checkout) trunkTips() (tips []string) {
+	for _, name := range append([]string{c.repo().DefaultBranch()}, trunkNames...) {
 		for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
-			if tip := c.repo().Ref(ctx, prefix+name); tip != "" {
+			if tip := c.repo().Ref(prefix + name); tip != "" {
 				tips = append(tips, tip)
 			}
 		}
@@ -34,8 +29,8 @@ func (c Checkout) trunkTips(ctx context.Context) (tips []string) {
 	return tips
 }
 
-func (c Checkout) branchLog(ctx context.Context, branch string) []git.Move {
-	return c.repo().Reflog(ctx, "refs/heads/"+branch)
+func (c Checkout) branchLog(branch string) []git.Move {
+	return c.repo().Reflog("refs/heads/" + branch)
 }
 
 // unknownTopic stands for the identity of a branch whose creation has left its reflog.

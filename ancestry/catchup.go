@@ -1,7 +1,6 @@
 package ancestry
 
 import (
-	"context"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
@@ -10,17 +9,13 @@ import (
 // catchUp applies the Catch up rule: the commits that a known topic gained
 // between two calls become its work. HEAD's reflog has them even after the
 // branch is deleted. It returns the commits made since the last call, on any branch.
-func (l *ledger) catchUp(ctx context.Context) (made []git.Move) {
+func (l *ledger) catchUp() (made []git.Move) {
 	c, cursor := l.Checkout, &l.log
 	version := c.headVersion()
 	if version == cursor.Version {
 		return nil
 	}
-	log := c.repo().HeadLog(ctx, c.Branch)
-	// A reftable's log comes from git, which may have failed.
-	if ctx.Err() != nil || len(log) == 0 && cursor.Count > 0 {
-		return nil
-	}
+	log := c.repo().HeadLog(c.Branch)
 	topics := map[string]branchIdentity{}
 	for _, entry := range log[l.firstUnread(log):] {
 		if !entry.IsCommit() {
@@ -30,7 +25,7 @@ func (l *ledger) catchUp(ctx context.Context) (made []git.Move) {
 		l.clone.Queue, made = append(l.clone.Queue, entry.Commit), append(made, entry)
 		branch, looked := topics[entry.Branch]
 		if !looked {
-			branch = l.branchIdentity(ctx, entry.Branch)
+			branch = l.branchIdentity(entry.Branch)
 			topics[entry.Branch] = branch
 		}
 		if topic := branch.at(entry.Time); topic != "" {
@@ -77,13 +72,13 @@ func (b branchIdentity) at(time int64) string {
 	return b.earlier
 }
 
-func (l *ledger) branchIdentity(ctx context.Context, branch string) (b branchIdentity) {
-	if l.Checkout.isTrunk(ctx, branch) {
+func (l *ledger) branchIdentity(branch string) (b branchIdentity) {
+	if l.Checkout.isTrunk(branch) {
 		return b
 	}
 	l.read("topic <> '' AND branch = ?2", branch)
 	var topic string
-	topic, b.created = topicOf(branch, l.Checkout.branchLog(ctx, branch))
+	topic, b.created = topicOf(branch, l.Checkout.branchLog(branch))
 	for _, w := range l.work {
 		if w.topic == topic {
 			b.current = topic
@@ -95,13 +90,13 @@ func (l *ledger) branchIdentity(ctx context.Context, branch string) (b branchIde
 }
 
 // catchUpElsewhere does the same for a known topic whose tip moved in another worktree.
-func (l *ledger) catchUpElsewhere(ctx context.Context, branch, tip string) {
+func (l *ledger) catchUpElsewhere(branch, tip string) {
 	l.readDormant()
 	if l.byStamp[tip] != nil || !slices.ContainsFunc(l.work, func(w *work) bool { return w.branch == branch && w.topic != "" }) {
 		return
 	}
-	log := l.Checkout.branchLog(ctx, branch)
-	identity := l.branchIdentity(ctx, branch)
+	log := l.Checkout.branchLog(branch)
+	identity := l.branchIdentity(branch)
 	start := len(log)
 	for start > 0 && log[start-1].IsCommit() && l.byStamp[log[start-1].Commit] == nil {
 		start--

@@ -26,18 +26,17 @@ type Checkout struct {
 	Operation string `json:"operation,omitempty"`
 }
 
-// Locate reads the state of the checkout that holds dir. It reads files, and
-// starts git only for a reftable repository. dir need not exist.
-func Locate(ctx context.Context, dir string) Checkout {
+// Locate reads the state of the checkout that holds dir. It only reads files. dir need not exist.
+func Locate(_ context.Context, dir string) Checkout {
 	repo := git.Find(dir)
 	c := Checkout{Root: repo.Root, GitDir: repo.GitDir}
 	if c.GitDir == "" {
 		return c
 	}
-	head := repo.Head(ctx)
+	head := repo.Head()
 	c.Head, c.Branch, c.Operation = head.Commit, head.Branch, head.Operation
-	if c.Head != "" && !isTrunk(c.Branch, head.Default) {
-		log := c.branchLog(ctx, c.Branch)
+	if c.Head != "" && !c.isTrunk(c.Branch) {
+		log := c.branchLog(c.Branch)
 		c.Topic, _ = topicOf(c.Branch, log)
 		c.OwnHead = len(log) > 0 && log[len(log)-1].IsCommit() && log[len(log)-1].Commit == c.Head
 	}

@@ -1,6 +1,12 @@
 package ancestry
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+)
 
 // Explain says whether a stamp is visible in the checkout and why, in a phrase
 // such as "carried by a1b2c3d" or "only on feat/x".
@@ -80,4 +86,38 @@ func (l *ledger) whyVisible(g *graph, stamp string) string {
 		}
 		return "it goes with other work, and " + l.whyVisible(g, origin)
 	}
+}
+
+// Merged returns a function that says whether a stamp's work has reached the trunk, whatever is checked out.
+func (p *Project) Merged(ctx context.Context) (func(stamp string) bool, error) {
+	// This brings the links up to date.
+	if _, err := p.BriefView(ctx); err != nil {
+		return nil, err
+	}
+	l, err := p.load()
+	if err != nil {
+		return nil, err
+	}
+	l.readDormant()
+	var graphs []*graph
+	// The local trunk and origin's may each have what the other lacks.
+	for _, tip := range slices.Compact(p.Checkout.trunkTips()) {
+		var known git.Ancestors
+		err := known.Update(ctx, p.Checkout.repo(), tip, l.shelves.Commits)
+		l.readShelves(&known)
+		g := l.graph()
+		asked := l.commits(g)
+		if err := cmp.Or(err, known.Update(ctx, p.Checkout.repo(), tip, asked)); err != nil {
+			return nil, err
+		}
+		l.showHistory(g, &known, asked)
+		graphs = append(graphs, g)
+	}
+	return func(stamp string) bool {
+		w := l.find(stamp)
+		// A draft that is only shown with its HEAD is in no commit.
+		return w != nil && slices.ContainsFunc(graphs, func(g *graph) bool {
+			return g.shows(stamp) && (g.visible[stamp].rule != ruleFallBack || w.isPast()) || !g.shows(stamp) && g.shows(w.shelf)
+		})
+	}, l.err
 }

@@ -78,7 +78,7 @@ func TestATurnThatGitCouldNotSeeWaitsForTheNext(t *testing.T) {
 	w := newWorld(t, t.TempDir(), "")
 	w.play("ask first\necho written by a command > made.txt\nprompt one")
 	w.isFaulty = true
-	faultyGit(t, w, 1, "exit 128")
+	faultyGit(t, w, 2, "exit 128")
 	w.stop()
 	w.isFaulty = false
 	if interrupted, err := w.project().Interrupted(Turn{Session: "another"}); !interrupted || err != nil {

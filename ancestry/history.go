@@ -40,10 +40,10 @@ func (p *Project) WorkAt(ctx context.Context, branch string, at time.Time) Work 
 // gone, the work is the session's edits, and it is seen wherever their lines have arrived.
 func (p *Project) PastWork(ctx context.Context, session, branch string, began, at time.Time, edits []Edit) (Work, error) {
 	work, err := p.workAt(ctx, branch, at)
-	if work.Stamp != "" || err != nil || p.Checkout.GitDir == "" || branch == "HEAD" || p.Checkout.isTrunk(ctx, branch) {
+	if work.Stamp != "" || err != nil || p.Checkout.GitDir == "" || branch == "HEAD" || p.Checkout.isTrunk(branch) {
 		return work, err
 	}
-	for _, trunk := range append([]string{p.Checkout.repo().DefaultBranch(ctx)}, trunkNames...) {
+	for _, trunk := range append([]string{p.Checkout.repo().DefaultBranch()}, trunkNames...) {
 		base, err := p.workAt(ctx, trunk, began)
 		if base.Stamp != "" || err != nil {
 			return pastWork(base.Stamp, session, branch, at, edits), err
@@ -65,7 +65,7 @@ func (p *Project) workAt(ctx context.Context, branch string, at time.Time) (Work
 		return sort.Search(len(log), func(i int) bool { return log[i].Time > at.Unix() })
 	}
 	switch {
-	case p.Checkout.isTrunk(ctx, branch):
+	case p.Checkout.isTrunk(branch):
 		if after(t.pointed) == 0 {
 			err = t.readHistory(ctx, p.Checkout.repo())
 		}
@@ -118,13 +118,13 @@ func (p *Project) timeline(ctx context.Context, branch string) (*timeline, error
 	}
 	c := p.Checkout
 	if p.timelines == nil {
-		p.timelines, p.headLog = map[string]*timeline{}, c.repo().HeadLog(ctx, c.Branch)
+		p.timelines, p.headLog = map[string]*timeline{}, c.repo().HeadLog(c.Branch)
 	}
-	t := &timeline{pointed: c.branchLog(ctx, branch), tip: c.repo().Ref(ctx, "refs/heads/"+branch)}
+	t := &timeline{pointed: c.branchLog(branch), tip: c.repo().Ref("refs/heads/" + branch)}
 	if t.tip == "" {
-		t.tip = c.repo().Ref(ctx, "refs/remotes/origin/"+branch)
+		t.tip = c.repo().Ref("refs/remotes/origin/" + branch)
 	}
-	if !c.isTrunk(ctx, branch) {
+	if !c.isTrunk(branch) {
 		if err := p.readTopic(ctx, branch, t); err != nil {
 			return nil, err
 		}
@@ -146,15 +146,15 @@ func (p *Project) readTopic(ctx context.Context, branch string, t *timeline) err
 	}
 	present, presentErr := c.repo().Existing(ctx, ids)
 	made = slices.DeleteFunc(made, func(e git.Move) bool { return !slices.Contains(present, e.Commit) })
-	unmerged, err := c.repo().FirstParents(ctx, t.tip, c.trunkTips(ctx))
+	unmerged, err := c.repo().FirstParents(ctx, t.tip, c.trunkTips())
 	t.own = slices.Concat(made, unmerged)
 	slices.SortStableFunc(t.own, func(a, b git.Move) int { return cmp.Compare(a.Time, b.Time) })
 	return errors.Join(presentErr, err)
 }
 
 // BranchAt returns the branch that was checked out at a time, as far as the reflog tells.
-func (c Checkout) BranchAt(ctx context.Context, at time.Time) string {
-	log := c.repo().HeadLog(ctx, c.Branch)
+func (c Checkout) BranchAt(at time.Time) string {
+	log := c.repo().HeadLog(c.Branch)
 	if i := sort.Search(len(log), func(i int) bool { return log[i].Time > at.Unix() }); i > 0 {
 		return log[i-1].Branch
 	}
@@ -162,12 +162,12 @@ func (c Checkout) BranchAt(ctx context.Context, at time.Time) string {
 }
 
 // HasKnown reports whether the repository has or had a topic branch of that name.
-func (c Checkout) HasKnown(ctx context.Context, branch string) bool {
-	if c.GitDir == "" || branch == "HEAD" || c.isTrunk(ctx, branch) {
+func (c Checkout) HasKnown(branch string) bool {
+	if c.GitDir == "" || branch == "HEAD" || c.isTrunk(branch) {
 		return false
 	}
-	return c.repo().Ref(ctx, "refs/heads/"+branch)+c.repo().Ref(ctx, "refs/remotes/origin/"+branch) != "" ||
-		slices.ContainsFunc(c.repo().HeadLog(ctx, c.Branch), func(e git.Move) bool { return e.Branch == branch || strings.HasPrefix(e.Message, "merge "+branch+":") })
+	return c.repo().Ref("refs/heads/"+branch)+c.repo().Ref("refs/remotes/origin/"+branch) != "" ||
+		slices.ContainsFunc(c.repo().HeadLog(c.Branch), func(e git.Move) bool { return e.Branch == branch || strings.HasPrefix(e.Message, "merge "+branch+":") })
 }
 
 // Folders returns where the checkouts of all known projects have been.

@@ -1,7 +1,6 @@
 package ancestry
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -19,13 +18,13 @@ type ending struct {
 // place applies the Turn rule. A turn has one segment for each place that its
 // hooks saw. It is settled as one unit, where it did its work, and is split
 // only where it worked on two branches.
-func (l *ledger) place(ctx context.Context, segments []*work, end ending) []*work {
+func (l *ledger) place(segments []*work, end ending) []*work {
 	if len(segments) == 0 {
 		return nil
 	}
 	placed := make([]*work, len(segments))
 	for i, segment := range segments {
-		placed[i] = l.workOf(ctx, segment, segments, end)
+		placed[i] = l.workOf(segment, segments, end)
 	}
 	if last := len(placed) - 1; !slices.ContainsFunc(placed, func(w *work) bool { return w != nil }) {
 		placed[last] = end.present
@@ -48,15 +47,15 @@ func (l *ledger) place(ctx context.Context, segments []*work, end ending) []*wor
 }
 
 // workOf returns where a segment's work went, or nil if it did none.
-func (l *ledger) workOf(ctx context.Context, segment *work, turn []*work, end ending) *work {
+func (l *ledger) workOf(segment *work, turn []*work, end ending) *work {
 	c, committed := l.Checkout, l.committedAfter(segment)
 	workedHere := end.isFresh || slices.ContainsFunc(end.made, func(e git.Move) bool { return e.Branch == c.Branch })
 	if l.isHere(segment) {
 		switch last := len(end.made) - 1; {
-		case segment.uncommitted && !workedHere && !committed && last >= 0 && !c.isTrunk(ctx, end.made[last].Branch):
+		case segment.uncommitted && !workedHere && !committed && last >= 0 && !c.isTrunk(end.made[last].Branch):
 			// One command took the edits to a branch, committed them and came back.
 			branch := end.made[last].Branch
-			topic, _ := topicOf(branch, c.branchLog(ctx, branch))
+			topic, _ := topicOf(branch, c.branchLog(branch))
 			if topic == unknownTopic {
 				topic = digest(branch)
 			}
@@ -73,7 +72,7 @@ func (l *ledger) workOf(ctx context.Context, segment *work, turn []*work, end en
 		return nil
 	}
 	// Edits that were not committed where they began may have come along to this branch.
-	stayed := segment.branch == "" || c.repo().Ref(ctx, "refs/heads/"+segment.branch) == segment.head
+	stayed := segment.branch == "" || c.repo().Ref("refs/heads/"+segment.branch) == segment.head
 	editedHere := slices.ContainsFunc(turn, func(w *work) bool { return l.isHere(w) && w.uncommitted })
 	fromTrunk := segment.topic == "" && slices.ContainsFunc(turn, l.isHere)
 	if stayed && !committed && segment.worktree == c.Root && (fromTrunk || workedHere && !editedHere && c.Topic != "") {

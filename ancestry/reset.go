@@ -43,7 +43,7 @@ func (l *ledger) showOwnTopic(ctx context.Context, g *graph) (watched []string, 
 // droppedByReset returns the commits that the branch had before a reset, and no longer has.
 func (c Checkout) droppedByReset(ctx context.Context) ([]string, error) {
 	var dropped []string
-	log := c.branchLog(ctx, c.Branch)
+	log := c.branchLog(c.Branch)
 	for i, entry := range log {
 		if i == 0 || !strings.HasPrefix(entry.Message, "reset: ") {
 			continue

@@ -41,7 +41,7 @@ func (l *ledger) findCarriers(ctx context.Context) error {
 		for _, branch := range branches {
 			tips = append(tips, branch.Tip)
 			if !slices.Contains(l.clone.Tips, branch.Tip) {
-				l.catchUpElsewhere(ctx, branch.Name, branch.Tip)
+				l.catchUpElsewhere(branch.Name, branch.Tip)
 			}
 		}
 	}

@@ -74,13 +74,13 @@ func (p *Project) settleHere(ctx context.Context, session string, restamp Restam
 	if session != "" {
 		segments, leftOver = l.segmentsOf(session)
 	}
-	made := l.catchUp(ctx)
+	made := l.catchUp()
 	present, isFresh, err := l.stamp(ctx)
 	if err != nil {
 		return "", errors.Join(err, l.postpone(ctx, segments))
 	}
 	end := ending{present, isFresh, made}
-	placed := slices.Concat(l.place(ctx, leftOver, end), l.place(ctx, segments, end))
+	placed := slices.Concat(l.place(leftOver, end), l.place(segments, end))
 	// Whatever is left unscanned here is scanned by the next call.
 	scanErr := l.findCarriers(ctx)
 	p.report(scanErr)

@@ -114,7 +114,7 @@ func (p *Project) shelve(ctx context.Context) error {
 // sortOntoShelves gives each piece of old work the oldest shelf that sees it, and returns the work that it moved.
 func (l *ledger) sortOntoShelves(ctx context.Context) (moved []*work, err error) {
 	c := l.Checkout
-	trunk, err := c.repo().Latest(ctx, cmp.Or(first(c.trunkTips(ctx)), c.Head), shelfDepths[0]+1)
+	trunk, err := c.repo().Latest(ctx, cmp.Or(first(c.trunkTips()), c.Head), shelfDepths[0]+1)
 	if err != nil || len(trunk) == 0 {
 		return nil, err
 	}

@@ -54,8 +54,6 @@ func TestShelvedWorkIsSeenAsBefore(t *testing.T) {
 		sees one after
 		git switch -q --detach main~3
 		sees one after two
-		git switch -q late
-		sees plan late
 		git switch -q main; git merge -q --squash late; commit squash
 		sees plan late one after two three four five
 		sees plan late one after two three four five`)

@@ -142,7 +142,7 @@ func (c Checkout) unmerged(ctx context.Context, commits []string) map[string]boo
 	if c.GitDir == "" || len(commits) == 0 {
 		return set
 	}
-	if trunks := c.trunkTips(ctx); len(trunks) > 0 {
+	if trunks := c.trunkTips(); len(trunks) > 0 {
 		ids, err := c.repo().History(ctx, commits, trunks)
 		if err != nil {
 			// Reading too many is only slow.

@@ -94,7 +94,7 @@ func (p *Project) resolve(ctx context.Context) (*ledger, *graph, error) {
 	}
 	scanning, cancel := patience.Share(ctx, 0.5)
 	defer cancel()
-	l.catchUp(scanning)
+	l.catchUp()
 	err = errors.Join(err, l.findCarriers(scanning))
 
 	g, ancestryErr := l.seeHistory(ctx, known, hasMoved)
@@ -212,7 +212,7 @@ func (l *ledger) showBeforeShallow(ctx context.Context, g *graph) error {
 		return nil
 	}
 	cutAt, err := c.repo().NewestTime(ctx, edges...)
-	trunks := append([]string{c.repo().DefaultBranch(ctx)}, trunkNames...)
+	trunks := append([]string{c.repo().DefaultBranch()}, trunkNames...)
 	var old []string
 	for _, w := range l.work {
 		if git.IsCommitID(w.stamp) && !g.shows(w.stamp) && w.branch != "" && slices.Contains(trunks, w.branch) && w.headTime <= cutAt {

@@ -70,11 +70,12 @@ var workflows = map[string]string{
 		"cd origin\necho all new words > one.txt; commit one\ncd dev\ngit switch -q main; git pull -q\nsees",
 	"carry: not by an earlier commit": "work early\nprintf 'func one\\nload_one\\ncheck_one\\n' > one.txt; commit old; git rm -q one.txt; commit gone\n" +
 		"git switch -qc a; echo by hand > h; commit h\nwork one\ngit switch -q main\nsees early",
-	"clock: a commit dated ahead":       "git switch -qc a\nedit one\nGIT_COMMITTER_DATE='4000000000 +0000' commit one\nask after\nland a\nsees one after",
-	"clock: a draft on one dated ahead": "echo some news > n; GIT_COMMITTER_DATE='4000000000 +0000' commit n\nedit one\ngit switch -qc a; commit one; git switch -q main\nsees",
-	"clock: a squash dated behind":      "git switch -qc a\nwork one\nask after\ngit switch -q main; git merge -q --squash a; GIT_COMMITTER_DATE='1699990000 +0000' commit squash\nsees one after",
-	"reset: drops a commit":             "git switch -qc a\nask plan\nwork one\nwork two\nask after\ngit reset -q --hard HEAD~\nsees plan one\nwork three\nland a\nsees plan one three",
-	"reset: and takes it back":          "git switch -qc a\nwork one\nwork two\ngit reset -q --hard HEAD~\nsees one\ngit reset -q --hard ORIG_HEAD\nsees one two",
+	"clock: a commit dated ahead":             "git switch -qc a\nedit one\nGIT_COMMITTER_DATE='4000000000 +0000' commit one\nask after\nland a\nsees one after",
+	"clock: a draft on one dated ahead":       "echo some news > n; GIT_COMMITTER_DATE='4000000000 +0000' commit n\nedit one\ngit switch -qc a; commit one; git switch -q main\nsees",
+	"clock: a year ahead, squashed elsewhere": "git switch -qc a; echo by hand > h; GIT_COMMITTER_DATE='2000000000 +0000' commit h\nwork one\nland a\nsees one",
+	"clock: a squash dated behind":            "git switch -qc a\nwork one\nask after\ngit switch -q main; git merge -q --squash a; GIT_COMMITTER_DATE='1699990000 +0000' commit squash\nsees one after",
+	"reset: drops a commit":                   "git switch -qc a\nask plan\nwork one\nwork two\nask after\ngit reset -q --hard HEAD~\nsees plan one\nwork three\nland a\nsees plan one three",
+	"reset: and takes it back":                "git switch -qc a\nwork one\nwork two\ngit reset -q --hard HEAD~\nsees one\ngit reset -q --hard ORIG_HEAD\nsees one two",
 	"bare: a branch name reused": "git clone -q --bare ../origin ../b/.bare; git -C ../b/.bare worktree add -qb fix ../fix\ncd b/fix\nask plan\nwork old\nsees plan old\n" +
 		"cd b/.bare\ngit worktree remove ../fix; git branch -qD fix; sleep 0.05; git worktree add -qb fix ../fix\ncd b/fix\nsees\nask new\nsees new",
 	"no template, replaced":           "git init -q --template= ../t; cd ../t; echo first words > f; commit first\ncd t\nprompt one\nrm -rf .git; sleep 0.05; git init -q --template=; commit unrelated\nproject has nothing",
@@ -88,7 +89,7 @@ var workflows = map[string]string{
 	"view: a dirty file goes and returns": "git switch -qc a\nedit one\ngit switch -qc b\nsees one\nsees one\nmv one.txt ../one.txt\nsees\nmv ../one.txt .\nsees one",
 
 	"fast-forward":          "git switch -qc a\nwork one\ngit switch -q main\nsees\ngit merge -q --ff-only a; git branch -qd a\nsees one",
-	"soft reset":            "git switch -qc a\nwork one\nwork two\ngit reset -q --soft main\nsees one two\ncommit both; git switch -q main\nsees\ngit merge -q a\nsees one two",
+	"soft reset":            "git switch -qc a\nwork one\nwork two\nask after\ngit reset -q --soft main\nsees one two after\ncommit both; git switch -q main\nsees\ngit merge -q a\nsees one two after",
 	"fixup":                 "git switch -qc a\nwork one\nwork two\nask after\nGIT_SEQUENCE_EDITOR='sed -i 2s/pick/fixup/' git rebase -qi main\nland a\nsees one two after",
 	"in a stopped rebase":   "git switch -qc a\nwork one\nwork two\n! git rebase -q --exec 'test -f two.txt' main\nask during\nsees one two during\ngit rebase --continue; git switch -q main\nsees",
 	"rebased by the server": "git switch -qc a\nwork one\nwork two\ngit push -q origin a; cd ../origin; echo moved on > m; commit m; git cherry-pick main..a\ngit switch -q main; git pull -q; git branch -qD a\nsees one two",

@@ -167,6 +167,10 @@ func (w *world) play(script string) {
 
 func (w *world) hook(word string, edit index.Row) {
 	p, turn := w.project(), Turn{Session: "s", ID: fmt.Sprint(w.turn), Time: time.Now(), Edited: edit.Path != ""}
+	if interrupted, _ := p.Interrupted(Turn{Session: "another"}); interrupted {
+		// As at a prompt, a turn that git could not look at is settled first.
+		_, _ = p.Settle(ctx, "another", index.Restamp)
+	}
 	batch := index.NewBatch(index.Row{Project: p.ID, Session: "s", Text: word, Time: turn.Time, Stamp: p.Checkout.Provisional(turn), Path: edit.Path, Lines: edit.Lines})
 	batch.After = func(tx *sql.Tx) error { return p.Begin(tx, turn) }
 	_, err := w.ix.Write(ctx, batch)

@@ -40,3 +40,9 @@ func DropBookmarks(tx *sql.Tx, sessions []string) error {
 	return execAll(tx, sessions, `DELETE FROM bookmarks WHERE parser <> ''
 		AND iif(json_valid(value), value ->> 'Session', '') IN (SELECT value FROM json_each(?))`)
 }
+
+// CountUp adds one to the number in a bookmark.
+func CountUp(tx *sql.Tx, name string) error {
+	_, err := tx.Exec("INSERT INTO bookmarks (name, value) VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1", Key(name))
+	return err
+}

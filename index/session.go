@@ -97,3 +97,8 @@ func (ix *Index) Forks(ctx context.Context, sessions []string) ([]string, error)
 const dropSessions = `DELETE FROM sessions AS s WHERE session_id IN (SELECT session_id FROM observations` + byKey + `)
 	AND NOT EXISTS (SELECT 1 FROM observations o WHERE substr(o.session_id, -8) = substr(s.session_id, -8) AND o.session_id = s.session_id
 		AND o.key NOT IN (SELECT value FROM json_each(?1)))`
+
+// SessionsLike returns the ids that begin with prefix, of the sessions that [NoteSession] knows.
+func (ix *Index) SessionsLike(ctx context.Context, prefix string) ([]string, error) {
+	return ix.strings(ctx, "SELECT json_group_array(session_id) FROM sessions WHERE session_id >= ?1 ->> 0 AND session_id < (?1 ->> 0) || char(1114111)", []string{prefix})
+}

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,7 +38,7 @@ func Related(ctx context.Context, ix *index.Index, text string, filter Filter, l
 	m := newMatcher(terms)
 	var strong []Hit
 	for _, c := range found {
-		for passage := range passages(c.Text) {
+		for passage := range words.Passages(c.Text) {
 			if len(strong) < limit && isAbout(m.find(passage), terms, counts) {
 				hit := Hit{Row: c.Row, Score: c.score, Repeats: c.repeats + 1}
 				hit.Snippet, hit.Highlights = m.snippet(passage)
@@ -70,21 +69,6 @@ func (s searcher) tellingTerms(text string) (terms []term, counts map[term]int, 
 		}
 	}
 	return rarest(terms, counts, relatedWordsUsed), counts, nil
-}
-
-// passages yields the paragraphs of markdown, without its code blocks, tables and headings.
-func passages(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for i, part := range strings.Split(text, "```") {
-			for paragraph := range strings.SplitSeq(part, "\n\n") {
-				paragraph = strings.TrimSpace(paragraph)
-				isHeading := !strings.Contains(paragraph, "\n") && (strings.HasPrefix(paragraph, "#") || strings.HasSuffix(strings.TrimRight(paragraph, "*"), ":"))
-				if i%2 == 0 && !isHeading && !strings.HasPrefix(paragraph, "|") && !yield(paragraph) {
-					return
-				}
-			}
-		}
-	}
 }
 
 func isAbout(found []occurrence, terms []term, counts map[term]int) bool {

@@ -137,7 +137,7 @@ func (s Signals) recentSessions() section {
 		heading += " asked " + code(rows[request].Text, 160) + " (" + span(rows[request].ID) + ")"
 		end := func(limit int) string {
 			if reply := lastReply(rows); reply >= 0 {
-				return "\n  - Replied " + span(ends(plain.Line(rows[reply].Text), limit))
+				return "\n  - Replied " + span(plain.Ends(plain.Line(rows[reply].Text), limit))
 			}
 			return "\n  - No reply was recorded"
 		}

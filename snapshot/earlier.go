@@ -69,7 +69,7 @@ func (s Signals) earlierRequests(shown []int) section {
 func isRequest(row index.Row) bool { return row.Kind == index.Prompt && !words.IsAssent(row.Text) }
 
 func (r request) form(line string, limit int) string {
-	text := span(ends(line, limit))
+	text := span(plain.Ends(line, limit))
 	if r.Kind == index.Answer {
 		text = "Answer: " + text
 	}
@@ -98,7 +98,7 @@ func weigh(all []request, rows []index.Row) {
 		}
 		// A word or two cannot be a rule, so they gain nothing by being few.
 		r.worth /= float64(max(len(said[i]), 5)) * math.Sqrt(float64(max(len(r.Text), 150)))
-		if strings.ContainsAny(ending(r.Text, 3), "?？؟") {
+		if strings.ContainsAny(plain.Ending(r.Text, 3), "?？؟") {
 			r.worth /= 2
 		} else if r.Kind == index.Answer || !setOffWork(rows[r.place+1:]) {
 			r.worth *= 2

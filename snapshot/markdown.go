@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
+	"github.com/backtrail-dev/backtrail/internal/text/markdown"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
@@ -57,60 +57,16 @@ func quotes(label string, row index.Row, shorten func(string, int) string, least
 	})
 }
 
-// ends shortens text to its beginning and its end, where people and agents put what they want.
-func ends(text string, limit int) string {
-	if plain.Units(text) <= limit {
-		return text
-	}
-	head := plain.Cut(text, limit*2/3)
-	return head + " " + ending(text, limit-plain.Units(head)-1)
-}
-
-// ending returns at most limit units from the end of text, from the start of a word if there is one.
-func ending(text string, limit int) string {
-	letters := []rune(text)
-	start := len(letters)
-	for ; start > 0 && limit >= utf16.RuneLen(letters[start-1]); start-- {
-		limit -= utf16.RuneLen(letters[start-1])
-	}
-	tail := string(letters[start:])
-	if space := strings.IndexAny(tail, " \n"); start > 0 && 0 <= space && space < len(tail)/2 {
-		return tail[space+1:]
-	}
-	return tail
-}
-
-func span(line string) string {
-	ticks := delimiter(line, 1)
-	if line == "" || line[0] == '`' || line[len(line)-1] == '`' {
-		line = " " + line + " "
-	}
-	return ticks + line + ticks
-}
+func span(line string) string { return markdown.Span(line) }
 
 // fence returns a fenced block that belongs to the list item before it.
 func fence(recorded string, limit int) string {
 	return "\n  " + strings.ReplaceAll(block(recorded, limit), "\n", "\n  ")
 }
 
-// block returns a fenced block at the margin, which keeps text word for word.
+// block returns a fenced block at the margin, of at most limit units.
 func block(recorded string, limit int) string {
-	body := plain.Cut(strings.Trim(plain.Text(recorded), "\n"), limit)
-	ticks := delimiter(body, 3)
-	return ticks + "\n" + body + "\n" + ticks
-}
-
-// delimiter returns a run of backticks longer than any in text.
-func delimiter(text string, least int) string {
-	longest, run := least-1, 0
-	for _, c := range []byte(text) {
-		run++
-		if c != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	return strings.Repeat("`", longest+1)
+	return markdown.Block(plain.Cut(strings.Trim(plain.Text(recorded), "\n"), limit))
 }
 
 // isSound parses the page and checks that its outline is exactly the intended

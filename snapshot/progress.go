@@ -37,7 +37,7 @@ func (s Signals) progress(runs []*run, shown []int) section {
 		if at < lastPrompt {
 			label += ", before the last request"
 		}
-		it := out.add(place, quotes(label, s.Rows[at], ends, 200, maxSpeech)...)
+		it := out.add(place, quotes(label, s.Rows[at], plain.Ends, 200, maxSpeech)...)
 		it.bare = true
 		return it
 	}

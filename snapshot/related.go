@@ -71,6 +71,9 @@ func (s Signals) relatedHistory() section {
 		if s.Changed != nil && s.Changed(hit.Row) {
 			facts += ", file changed since"
 		}
+		if fate := s.Fates[hit.ID]; fate != "" {
+			facts += ", " + code(fate, 140)
+		}
 		out.add(i, fmt.Sprintf("%s: %s (%s)", facts, code(hit.Snippet, 250), span(hit.ID)))
 	}
 	return out

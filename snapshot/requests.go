@@ -92,13 +92,13 @@ func (s Signals) addContext(out *section, place, at int) (shown int) {
 		return at
 	}
 	if reply == lastIndex(s.Rows, isSpeech) {
-		out.add(place, quotes("It follows the agent's last words", s.Rows[reply], ends, 240, maxSpeech)...).bare = true
+		out.add(place, quotes("It follows the agent's last words", s.Rows[reply], plain.Ends, 240, maxSpeech)...).bare = true
 		return reply
 	}
 	text := strings.TrimSpace(plain.Text(s.Rows[reply].Text))
 	out.add(place, growing(160, 800, func(limit int) string {
 		if plain.Units(text) > limit {
-			return "It follows the agent's:\n" + block("…"+ending(text, limit-1), limit)
+			return "It follows the agent's:\n" + block("…"+plain.Ending(text, limit-1), limit)
 		}
 		return "It follows the agent's:\n" + block(text, limit)
 	})...).bare = true
@@ -134,14 +134,10 @@ func unanswered(rows []index.Row) (places []int) {
 	return places
 }
 
-// Title returns the user's or the client's name for a session, else the first real request among its rows.
-func Title(about index.Session, rows []index.Row) string {
-	const maxTitle = 100
-	title := about.Title
-	for _, row := range rows {
-		if title == "" && row.Kind == index.Prompt && !words.IsAssent(row.Text) {
-			title = row.Text
-		}
+// chosenAt returns the options in the agent's reply that the prompt at a place names, or "".
+func chosenAt(rows []index.Row, at int) string {
+	if reply := lastReply(rows[:at]); reply >= 0 {
+		return words.Chosen(rows[reply].Text, rows[at].Text)
 	}
-	return plain.Cut(plain.Line(title), maxTitle)
+	return ""
 }

@@ -62,6 +62,8 @@ type Signals struct {
 	Overlaps []Overlap
 	// Folder is where in the worktree the session was started, if not at its top.
 	Folder string
+	// Fates say, by the IDs of related rows, what became of their turns' code.
+	Fates map[string]string
 	// Titles are the user's or the client's names for the recent sessions, by their ids.
 	Titles map[string]string
 }

@@ -20,8 +20,10 @@ type cli struct {
 	Init    initCmd    `cmd:"" help:"Wire backtrail into ${clients}."`
 	Search  searchCmd  `cmd:"" help:"Search history and fetched documents."`
 	Show    showCmd    `cmd:"" help:"Print whole rows, and what happened around them."`
+	Why     whyCmd     `cmd:"" help:"Find the conversation behind a line, a file or a commit."`
+	Log     logCmd     `cmd:"" help:"List the work that was done, by day and branch."`
 	Note    noteCmd    `cmd:"" help:"Store a fact or decision."`
-	Session sessionCmd `cmd:"" help:"List sessions, and print or store their guides."`
+	Session sessionCmd `cmd:"" help:"List and read sessions, and print or store their guides."`
 	Fetch   fetchCmd   `cmd:"" help:"Index web pages and local documents."`
 	Proxy   proxyCmd   `cmd:"" help:"Run a command untouched, and record it."`
 	Import  importCmd  `cmd:"" help:"Bring in past transcripts, exports and other tools' history."`

@@ -54,7 +54,7 @@ func makeRepo(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Chdir(args[0]))
 }
 
-// send SESSION prompt|reply|edit|pass|fail|snapshot|compacted|startup [ARG...] runs that event's hook in the current folder.
+// send SESSION prompt|reply|edit|write|pass|fail|snapshot|compacted|startup [ARG...] runs that event's hook in the current folder.
 func send(ts *testscript.TestScript, _ bool, args []string) {
 	args = append(args, "", "")
 	calls := ts.Getenv("CALLS") + "."
@@ -69,6 +69,9 @@ func send(ts *testscript.TestScript, _ bool, args []string) {
 	case "edit":
 		ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(args[3]+"\n"), 0o600))
 		p.Event, p.Tool, p.Input = "PostToolUse", "Write", &sandbox.ToolInput{FilePath: ts.MkAbs(args[2]), Content: args[3]}
+	case "write":
+		ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(ts.ReadFile(args[3])), 0o600))
+		p.Event, p.Tool, p.Input = "PostToolUse", "Write", &sandbox.ToolInput{FilePath: ts.MkAbs(args[2]), Content: ts.ReadFile(args[3])}
 	case "pass":
 		p.Event, p.Tool, p.Input, p.Response = "PostToolUse", "Bash", &sandbox.ToolInput{Command: args[2]}, &sandbox.Output{Stdout: args[3]}
 	case "fail":

@@ -17,6 +17,7 @@ func readFile(t *testing.T, path string) string {
 func TestTheReadmesExamplesRun(t *testing.T) {
 	u, readme := newUser(t), readFile(t, "../../README.md")
 	check(t, os.WriteFile(u.repo+"/README.md", []byte(readme), 0o600))
+	check(t, os.WriteFile(u.repo+"/money.py", []byte("cents = 1\n"), 0o600))
 	u.run("", "init")
 	all := ""
 	for _, example := range regexp.MustCompile(`(?m)^\$ (.*)$`).FindAllStringSubmatch(readme, -1) {
@@ -37,7 +38,7 @@ func TestTheReadmeShowsTheDemosGuide(t *testing.T) {
 	}
 	guide, search, _ := strings.Cut(strings.TrimPrefix(string(out), "$ backtrail session resume\n"), "\n$ ")
 	has(t, withoutIDs(readFile(t, "../../README.md")), "````markdown\n"+withoutIDs(guide)+"````")
-	has(t, search, "round half up")
+	has(t, search, "asked  Why were the invoices a cent off?", "$ backtrail search")
 }
 
 func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {

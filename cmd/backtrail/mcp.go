@@ -12,7 +12,7 @@ type mcpCmd struct {
 }
 
 func (mcpCmd) Help() string {
-	return "Its tools are search, show, note, fetch and guide. backtrail init registers it with your agent.\n\nExample:\n\n  backtrail mcp"
+	return "Its tools are search, show, why, sessions, session, note, fetch and guide. backtrail init registers it with your agent.\n\nExample:\n\n  backtrail mcp"
 }
 
 func (c *mcpCmd) Run(e *env) error {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"os/signal"
 	"strings"
 	"time"
 
@@ -46,12 +48,35 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 // printPage prints what draw puts on a page that is fitted to the terminal.
 func printPage(draw func(*render.Page)) error {
 	page := &render.Page{Now: time.Now()}
-	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
+	width, height, sizeErr := term.GetSize(int(os.Stdout.Fd()))
+	if sizeErr == nil {
 		page.Width, page.Color = width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}
 	draw(page)
+	if height > 0 && strings.Count(page.String(), "\n") >= height && runPager(page.String()) {
+		return nil
+	}
 	_, err := os.Stdout.WriteString(page.String())
 	return err
+}
+
+// runPager shows text in the user's pager, and reports whether there was one.
+func runPager(text string) bool {
+	pager, isSet := os.LookupEnv("PAGER")
+	if !isSet {
+		pager = "less"
+	}
+	if pager == "" || os.Getenv("TERM") == "dumb" {
+		return false
+	}
+	cmd := exec.Command("sh", "-c", pager)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(text), os.Stdout, os.Stderr
+	// As in git: keep the colours, and leave the text on the screen.
+	cmd.Env = append([]string{"LESS=FRX"}, os.Environ()...)
+	// Ctrl-C is the pager's to handle.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	const notFound = 127
+	return cmd.Run() == nil || cmd.ProcessState != nil && cmd.ProcessState.ExitCode() != notFound
 }
 
 // printResult prints value as JSON, or else as draw words it.

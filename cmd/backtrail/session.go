@@ -8,12 +8,12 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
 	"github.com/backtrail-dev/backtrail/internal/app/record"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
 type sessionCmd struct {
 	List     listCmd     `cmd:"" help:"List this project's sessions."`
+	Show     readCmd     `cmd:"" help:"Print a conversation as it went."`
 	Resume   resumeCmd   `cmd:"" help:"Print a session's guide."`
 	Snapshot snapshotCmd `cmd:"" help:"Store a session's guide as it stands."`
 }
@@ -103,26 +103,5 @@ func (c *snapshotCmd) Run(e *env) error {
 			warn("stored snapshot %s of session %s", id, session)
 		}
 		return err
-	})
-}
-
-type listCmd struct {
-	JSON        bool `name:"json" help:"Print a JSON array."`
-	AllProjects bool `help:"List every project's sessions."`
-	Limit       int  `help:"The most sessions to list (default: all)." placeholder:"N"`
-}
-
-func (listCmd) Help() string { return "Example:\n\n  backtrail session list --limit 5" }
-
-func (c *listCmd) Run(e *env) error {
-	return e.with(func(w *workspace.Workspace) error {
-		sessions, err := recall.Sessions(e.ctx, w, c.AllProjects, c.Limit)
-		if err != nil {
-			return err
-		}
-		if len(sessions) == 0 && !c.JSON {
-			warn("no sessions here yet; `backtrail import` brings in past ones")
-		}
-		return printResult(c.JSON, sessions, func(p *render.Page) { p.Sessions(sessions, c.AllProjects) })
 	})
 }

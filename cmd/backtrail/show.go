@@ -6,10 +6,11 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/query"
 )
 
 type showCmd struct {
-	IDs    []string `arg:"" name:"id" help:"Ids from search or a guide; six characters are enough."`
+	IDs    []string `arg:"" name:"id" help:"Ids of rows from search or a guide, or of a session; six characters are enough."`
 	Around int      `help:"Also print this many rows before and after." placeholder:"N"`
 	JSON   bool     `name:"json" help:"Print a JSON array."`
 }
@@ -21,6 +22,11 @@ func (showCmd) Help() string {
 func (c *showCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
 		rows, err := recall.Show(e.ctx, w, c.IDs, c.Around)
+		if len(c.IDs) == 1 && errors.Is(err, query.ErrNotFound) {
+			if sessionErr := (&readCmd{ID: c.IDs[0], JSON: c.JSON}).print(e, w); !errors.Is(sessionErr, recall.ErrNoSession) {
+				return sessionErr
+			}
+		}
 		if len(rows) == 0 {
 			return err
 		}

@@ -18,7 +18,9 @@ mkdir "$home/shop" && cd "$home/shop"
 run git init -q -b main
 echo 'def total(items): return sum(items)' >cart.py
 commit "Add the cart"
+echo 'def half_up(cents): return int(cents + 0.5)' >money.py
 replay earlier.jsonl
+commit "Round invoices half up"
 run "$backtrail" note --pin "Prices are integer cents, never floats." >/dev/null
 
 run git switch -qc fix/coupons
@@ -27,6 +29,9 @@ replay session.jsonl
 
 echo '$ backtrail session resume'
 run "$backtrail" session resume </dev/null | sed "s|$home|~|"
+echo
+echo '$ backtrail why money.py:1'
+run "$backtrail" why money.py:1
 echo
 echo '$ backtrail search rounding'
 run "$backtrail" search rounding

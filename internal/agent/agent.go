@@ -24,6 +24,9 @@ type Adapter interface {
 	// LaunchDir returns the folder in which the client was started, if this process is its child.
 	LaunchDir() string
 
+	// Resume returns the client's command to go on with a session.
+	Resume(session string) []string
+
 	// History returns the folders in which the client keeps its transcripts.
 	History() ([]string, error)
 	// Recognises reports whether a line is from one of the client's transcripts.

@@ -118,7 +118,7 @@ func (m *machine) start(dir string, flags ...string) *session {
 	server := httptest.NewServer(s.model)
 	m.Cleanup(server.Close)
 	s.cmd = m.Command(dir, "claude", "-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json",
-		"--permission-mode", "default", "--allowedTools", "Bash,Write,mcp__backtrail,mcp__plugin_backtrail_backtrail")
+		"--permission-mode", "default", "--allowedTools", "Bash,Write,EnterWorktree,mcp__backtrail,mcp__plugin_backtrail_backtrail")
 	s.cmd.Args = append(s.cmd.Args, flags...)
 	s.cmd.Env = append(s.cmd.Env, "SHELL="+m.Path("bin", "bash"), "TMPDIR="+m.Path("tmp"), "CLAUDE_CODE_TMPDIR="+m.Path("tmp"),
 		"XDG_RUNTIME_DIR="+m.Path("tmp"), "ANTHROPIC_API_KEY=none", "ANTHROPIC_BASE_URL="+server.URL,

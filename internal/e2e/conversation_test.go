@@ -31,3 +31,12 @@ func TestTheWholeConversationWithNoImport(t *testing.T) {
 	fork.end()
 	m.has(m.run(binary, "import"), "Imported 0 rows")
 }
+
+func TestWhyInAWorktreeThatTheAgentEntered(t *testing.T) {
+	m := initialised(t)
+	s := m.start(m.repo)
+	s.ask("Describe the gills.", reply{tool: "EnterWorktree", input: sandbox.ToolInput{Name: "axolotl"}},
+		write(m.repo+"/.claude/worktrees/axolotl/gills.md", "They are feathery.\n"), bash("git add -A && git commit -qm Gills"), reply{text: "Feathers suit them."})
+	request := s.ask("Who wanted that?", reply{tool: "mcp__backtrail__why", input: sandbox.ToolInput{Target: "gills.md:1"}}, reply{text: "You did."})
+	m.has(request, "asked  Describe the gills.", "said   Feathers suit them.")
+}

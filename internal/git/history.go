@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // revList runs rev-list on revisions, of which the missing ones are ignored.
@@ -102,4 +103,27 @@ func (r Repo) IsAncestor(ctx context.Context, commit, head string) (bool, error)
 // Latest returns the last first parents of a commit, itself included, newest first.
 func (r Repo) Latest(ctx context.Context, tip string, limit int) ([]string, error) {
 	return r.revList(ctx, []string{tip}, "--first-parent", fmt.Sprint("--max-count=", limit))
+}
+
+// Resolve returns the commit that a revision names, and then its parents. It returns nothing if there is no such commit.
+func (r Repo) Resolve(ctx context.Context, revision string) ([]string, error) {
+	commit, err := r.output(ctx, nil, "rev-parse", "-q", "--verify", "--end-of-options", revision+"^{commit}")
+	if isNo(err) || err == nil && !IsCommitID(first(commit)) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	family, err := r.revList(ctx, commit, "--no-walk", "--parents")
+	return strings.Fields(first(family)), err
+}
+
+// Range returns the newest limit commits of a range such as main..HEAD, without merges and oldest first.
+func (r Repo) Range(ctx context.Context, revisions string, limit int) ([]string, error) {
+	return r.output(ctx, nil, "rev-list", "--no-merges", "--reverse", fmt.Sprint("--max-count=", limit), "--end-of-options", revisions, "--")
+}
+
+// Between returns the newest limit commits of HEAD and the local branches from a span of time, without merges and oldest first.
+func (r Repo) Between(ctx context.Context, since, until time.Time, limit int) ([]string, error) {
+	return r.output(ctx, nil, "rev-list", "--no-merges", "--reverse", fmt.Sprint("--max-count=", limit),
+		fmt.Sprint("--max-age=", max(since.Unix(), 0)), fmt.Sprint("--min-age=", until.Unix()), "--branches", "HEAD", "--")
 }

@@ -5,10 +5,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
@@ -94,7 +96,7 @@ type Commit struct {
 	ID, Parent       string
 	Time, AuthorTime int64
 	// Authorship is the author, the author time and the subject, which a rebase keeps.
-	Authorship string
+	Authorship, Subject string
 	*lines.Change
 }
 
@@ -123,6 +125,27 @@ func (r Repo) ReadCommits(ctx context.Context, ids []string, visit func(*Commit)
 // readPatches reads ids until one is too large or
 // a partial clone lacks its blobs. That one counts as read, as far as it got.
 func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)) (done int, err error) {
+	done, err = r.readLog(ctx, ids, []string{"diff-tree", "--stdin", "-r", "--root", "--always"}, nil, visit)
+	if err != nil {
+		return done, err
+	}
+	return max(done, 1), nil
+}
+
+// Touching calls visit with the newest commits behind head that changed any of paths since a time, newest first.
+// They hold only those files, unless isWhole is set.
+func (r Repo) Touching(ctx context.Context, head string, paths []string, since time.Time, isWhole bool, visit func(*Commit)) error {
+	args := []string{"log", "--no-merges", "--full-history", "--no-follow", "--no-relative", "--no-notes", "--src-prefix=a/", "--dst-prefix=b/",
+		"--root", "--max-count=300", fmt.Sprint("--max-age=", since.Unix()), head}
+	if isWhole {
+		args = append(args, "--full-diff")
+	}
+	_, err := r.readLog(ctx, nil, args, paths, visit)
+	return err
+}
+
+// readLog reads commits with their patches from a command that prints them.
+func (r Repo) readLog(ctx context.Context, input, command, paths []string, visit func(*Commit)) (done int, err error) {
 	var current *Commit
 	var patch patchReader
 	finish := func() {
@@ -131,15 +154,15 @@ func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)
 			done++
 		}
 	}
-	args := slices.Concat([]string{"diff-tree", "--stdin", "-r", "--root", "--always", "--encoding=UTF-8",
-		"--format=%x00%H%x00%P%x00%ct%x00%at%x00%ae %s"}, patchOptions)
-	err = r.stream(ctx, ids, args, func(out *bufio.Reader) error {
+	args := slices.Concat(command, []string{"--encoding=UTF-8", "--format=%x00%H%x00%P%x00%ct%x00%at%x00%ae %s"}, patchOptions, []string{"--"}, paths)
+	err = r.stream(ctx, input, args, func(out *bufio.Reader) error {
 		return eachLine(out, func(text []byte) error {
 			if len(text) > 0 && text[0] == 0 {
 				if f := strings.SplitN(string(text[1:]), "\x00", 5); len(f) == 5 {
 					finish()
 					parent, _, _ := strings.Cut(f[1], " ")
-					current = &Commit{f[0], parent, number(f[2]), number(f[3]), f[3] + f[4], lines.NewChange()}
+					_, subject, _ := strings.Cut(f[4], " ")
+					current = &Commit{f[0], parent, number(f[2]), number(f[3]), f[3] + f[4], subject, lines.NewChange()}
 					patch = patchReader{Change: current.Change}
 				}
 			} else if current != nil {
@@ -155,5 +178,5 @@ func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)
 		return done, err
 	}
 	finish()
-	return max(done, 1), nil
+	return done, nil
 }

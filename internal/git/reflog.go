@@ -1,7 +1,6 @@
 package git
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -27,25 +26,14 @@ func (m Move) IsCommit() bool {
 }
 
 // Reflog returns the moves of HEAD or of a full ref name, oldest first.
-func (r Repo) Reflog(ctx context.Context, ref string) (log []Move) {
+func (r Repo) Reflog(ref string) (log []Move) {
 	if !filepath.IsLocal(ref) {
 		return nil
 	}
 	if r.usesReftable() {
-		lines, _ := r.output(ctx, nil, "log", "-g", "--no-color", "--date=unix", "--format=%H %gd %gs", ref, "--")
-		for _, line := range slices.Backward(lines) {
-			if fields := strings.SplitN(line, " ", 3); len(fields) == 3 {
-				_, selector, _ := strings.Cut(fields[1], "@{")
-				log = append(log, Move{Commit: fields[0], Time: number(strings.TrimSuffix(selector, "}")), Message: fields[2]})
-			}
-		}
-		return log
+		return tableLog(r.homeOf(ref), ref)
 	}
-	dir := r.CommonDir()
-	if ref == "HEAD" {
-		dir = r.GitDir
-	}
-	for line := range strings.Lines(readText(dir, "logs", ref)) {
+	for line := range strings.Lines(readText(r.homeOf(ref), "logs", ref)) {
 		header, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if fields := strings.Fields(header); len(fields) >= 4 && IsCommitID(fields[1]) {
 			log = append(log, Move{Commit: fields[1], Time: number(fields[len(fields)-2]), Message: message})
@@ -61,8 +49,8 @@ func (r Repo) HeadLogVersion() string {
 
 // HeadLog returns the moves of HEAD, each with the branch on which it left HEAD.
 // branch is the one that is checked out now.
-func (r Repo) HeadLog(ctx context.Context, branch string) []Move {
-	log := r.Reflog(ctx, "HEAD")
+func (r Repo) HeadLog(branch string) []Move {
+	log := r.Reflog("HEAD")
 	for _, entry := range log {
 		if from, _, ok := entry.ChangesBranch(); ok {
 			branch = from

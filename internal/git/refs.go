@@ -15,8 +15,6 @@ type Head struct {
 	Branch string
 	// Operation is "rebase", "merge", "cherry-pick", "revert" or "bisect" while one is in progress.
 	Operation string
-	// Default is the branch that origin's HEAD names, or "".
-	Default string
 }
 
 // operations are known by what git keeps while they last. A later one outranks an earlier one.
@@ -25,22 +23,14 @@ var operations = []struct{ file, name string }{
 	{"rebase-apply", "rebase"}, {"rebase-merge", "rebase"},
 }
 
-// Head reads HEAD. It starts git only for a reftable repository, and then once.
-func (r Repo) Head(ctx context.Context) (head Head) {
-	var ref string
-	var listed map[string][2]string
-	if r.usesReftable() {
-		listed = r.listRefs(ctx, "HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", originHead)
-	}
-	if found, ok := listed["HEAD"]; ok {
-		head.Commit, ref, head.Default = found[0], found[1], strings.TrimPrefix(listed[originHead][1], "refs/remotes/origin/")
-	} else {
-		ref = r.symbolicRef(ctx, r.GitDir, "HEAD")
-		head.Commit, head.Default = r.Ref(ctx, cmp.Or(ref, "HEAD")), r.DefaultBranch(ctx)
-	}
+// Head reads HEAD.
+func (r Repo) Head() (head Head) {
+	ref := r.symbolicRef("HEAD")
 	head.Branch = strings.TrimPrefix(ref, "refs/heads/")
+	head.Commit = r.Ref(cmp.Or(ref, "HEAD"))
+	isTable := r.usesReftable()
 	for _, operation := range operations {
-		if _, isRef := listed[operation.file]; !isRef && !exists(r.GitDir, operation.file) {
+		if !exists(r.GitDir, operation.file) && (!isTable || r.Ref(operation.file) == "") {
 			continue
 		}
 		head.Operation = operation.name
@@ -49,20 +39,6 @@ func (r Repo) Head(ctx context.Context) (head Head) {
 		}
 	}
 	return head
-}
-
-const originHead = "refs/remotes/origin/HEAD"
-
-// listRefs returns the commit and the target of each of names that exists. If git fails, the caller asks for them one by one.
-func (r Repo) listRefs(ctx context.Context, names ...string) map[string][2]string {
-	lines, _ := r.output(ctx, nil, append([]string{"for-each-ref", "--include-root-refs", "--format=%(refname) %(objectname) %(symref)"}, names...)...)
-	refs := map[string][2]string{}
-	for _, line := range lines {
-		if fields := strings.Split(line, " "); len(fields) == 3 {
-			refs[fields[0]] = [2]string{fields[1], fields[2]}
-		}
-	}
-	return refs
 }
 
 // HasBranchFile reports whether a branch has a file of its own, be it readable or not.
@@ -89,37 +65,42 @@ func IsCommitID(text string) bool {
 }
 
 // DefaultBranch returns the branch that origin's HEAD names, or "".
-func (r Repo) DefaultBranch(ctx context.Context) string {
-	return strings.TrimPrefix(r.symbolicRef(ctx, r.CommonDir(), originHead), "refs/remotes/origin/")
+func (r Repo) DefaultBranch() string {
+	return strings.TrimPrefix(r.symbolicRef("refs/remotes/origin/HEAD"), "refs/remotes/origin/")
 }
 
-func (r Repo) symbolicRef(ctx context.Context, dir, name string) string {
-	if r.usesReftable() {
-		lines, _ := r.output(ctx, nil, "symbolic-ref", "-q", name)
-		return first(lines)
+// homeOf returns the folder that keeps a ref. HEAD and its kin are each worktree's own.
+func (r Repo) homeOf(ref string) string {
+	if strings.HasPrefix(ref, "refs/") {
+		return r.CommonDir()
 	}
-	if ref, ok := strings.CutPrefix(readText(dir, name), "ref: "); ok {
+	return r.GitDir
+}
+
+// refText returns a ref as a loose file holds it: a commit, or "ref: " and its target.
+func (r Repo) refText(ref string) string {
+	if r.usesReftable() {
+		return tableRef(r.homeOf(ref), ref)
+	}
+	return readText(r.homeOf(ref), ref)
+}
+
+func (r Repo) symbolicRef(name string) string {
+	if ref, ok := strings.CutPrefix(r.refText(name), "ref: "); ok {
 		return ref
 	}
 	return ""
 }
 
 // Ref returns the commit that a full ref name or HEAD points at, or "".
-func (r Repo) Ref(ctx context.Context, ref string) string {
-	var commit string
-	switch {
-	case !filepath.IsLocal(ref):
-	case r.usesReftable():
-		lines, _ := r.output(ctx, nil, "rev-parse", "-q", "--verify", ref)
-		commit = first(lines)
-	case ref == "HEAD":
-		commit = readText(r.GitDir, ref)
-	default:
-		commit = readText(r.CommonDir(), ref)
-		if commit == "" {
-			if before, _, found := strings.Cut(readText(r.CommonDir(), "packed-refs")+"\n", " "+ref+"\n"); found {
-				commit = before[strings.LastIndexByte(before, '\n')+1:]
-			}
+func (r Repo) Ref(ref string) string {
+	if !filepath.IsLocal(ref) {
+		return ""
+	}
+	commit := r.refText(ref)
+	if commit == "" {
+		if before, _, found := strings.Cut(readText(r.CommonDir(), "packed-refs")+"\n", " "+ref+"\n"); found {
+			commit = before[strings.LastIndexByte(before, '\n')+1:]
 		}
 	}
 	if !IsCommitID(commit) {

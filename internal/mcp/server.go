@@ -32,16 +32,23 @@ func Serve(ctx context.Context, options Options) error {
 func newServer(options Options) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "backtrail", Version: options.Version}, &sdk.ServerOptions{
 		Instructions: "backtrail remembers this project's earlier sessions and fetched documents. " +
-			"Search it before asking the user to repeat something, or when an error looks familiar.",
+			"Search it before asking the user to repeat something, or when an error looks familiar. Ask why before changing code whose reason is unclear.",
 	})
-	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true}
+	// A client assumes the worst of a tool that does not say otherwise.
+	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
 	addTool(server, options, search, &sdk.Tool{Name: "search", Annotations: readOnly,
 		Description: "Search past prompts, replies, commands, errors, edits, notes and fetched documents of this project and branch. Returns ids and snippets."})
 	addTool(server, options, show, &sdk.Tool{Name: "show", Annotations: readOnly,
 		Description: "Read whole rows by id, and what happened just before and after."})
-	addTool(server, options, note, &sdk.Tool{Name: "note",
+	addTool(server, options, why, &sdk.Tool{Name: "why", Annotations: readOnly,
+		Description: "Find who asked for some code and what the agent said: the conversation behind a line, a file or a commit."})
+	addTool(server, options, sessions, &sdk.Tool{Name: "sessions", Annotations: readOnly,
+		Description: "List past sessions by day and branch, with title, outcome, commits and whether they merged."})
+	addTool(server, options, session, &sdk.Tool{Name: "session", Annotations: readOnly,
+		Description: "Read a past conversation, with its tool calls folded."})
+	addTool(server, options, note, &sdk.Tool{Name: "note", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
 		Description: "Store a decision or fact that later sessions need and the code does not show."})
-	addTool(server, options, options.fetch, &sdk.Tool{Name: "fetch",
+	addTool(server, options, options.fetch, &sdk.Tool{Name: "fetch", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(true)},
 		Description: "Index a web page, or a file or folder in the project, without reading it all. Returns its outline, or with query its best passages."})
 	addTool(server, options, guide, &sdk.Tool{Name: "guide", Annotations: readOnly,
 		Description: "Get a session's current Session Guide: last request, failures, tasks and files."})
@@ -50,8 +57,14 @@ func newServer(options Options) *sdk.Server {
 
 // addTool opens the store for each call, since the server outlives a branch switch, an upgrade and a repair.
 func addTool[In any](server *sdk.Server, options Options, run func(context.Context, *workspace.Workspace, In) (string, error), tool *sdk.Tool) {
-	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
-		text, err := call(workspace.ForPerson(context.WithoutCancel(ctx)), options.Config, func(ctx context.Context, w *workspace.Workspace) (string, error) { return run(ctx, w, in) })
+	sdk.AddTool(server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+		roots, ask := rootsOf(ctx, request)
+		if ask != nil {
+			return ask, nil, nil
+		}
+		config := options.Config
+		config.Dir = workingFolder(roots, config.Absolute("."))
+		text, err := call(workspace.ForPerson(ctx), config, func(ctx context.Context, w *workspace.Workspace) (string, error) { return run(ctx, w, in) })
 		if err != nil {
 			text += "error: " + plain.Text(err.Error())
 			if advice := workspace.Hint(err); advice != "" {

@@ -27,13 +27,14 @@ type searchInput struct {
 	Kind        string `json:"kind,omitempty" jsonschema:"prompt, reply, message, command, failure, edit, plan, note, doc; comma-separated"`
 	File        string `json:"file,omitempty" jsonschema:"A file's edits, with the request behind each"`
 	Since       string `json:"since,omitempty" jsonschema:"3d, 2w, yesterday or a date"`
+	Session     string `json:"session_id,omitempty" jsonschema:"Search within one session"`
 	Limit       int    `json:"limit,omitempty"`
 	AllBranches bool   `json:"all_branches,omitempty"`
 }
 
 func search(ctx context.Context, w *workspace.Workspace, in searchInput) (string, error) {
 	result, err := recall.Search(ctx, w, recall.SearchRequest{
-		Query: in.Query, Kinds: strings.FieldsFunc(in.Kind, func(r rune) bool { return r == ',' }), File: in.File, Since: in.Since,
+		Query: in.Query, Kinds: strings.FieldsFunc(in.Kind, func(r rune) bool { return r == ',' }), File: in.File, Since: in.Since, Session: in.Session,
 		AllBranches: in.AllBranches, Limit: min(cmp.Or(in.Limit, recall.DefaultLimit), maxHits), ExceptOpenPrompt: true,
 	})
 	if err != nil {

@@ -94,6 +94,7 @@ func (p *Page) Findings(findings []agent.Finding) {
 func (p *Page) Stats(s recall.Stats) {
 	p.wrap("", 0, run{bold, s.Store})
 	p.wrap("", 0, run{text: fmt.Sprintf("%s on disk; %s with %s of text", plain.Size(s.SizeBytes), plain.Count(s.Rows, "row"), plain.Size(s.TextBytes))})
+	p.wrap("", 0, run{text: plain.Count(s.Sessions, "session") + "; " + plain.Count(s.Guides, "guide") + " given"})
 	if s.Spooled > 0 {
 		p.line(run{yellow, plain.Count(s.Spooled, "event") + " waiting in the spool"})
 	}
@@ -103,7 +104,10 @@ func (p *Page) Stats(s recall.Stats) {
 	for _, table := range []struct {
 		title  string
 		counts []recall.Count
-	}{{"By kind", s.Kinds}, {"By project", s.Projects}} {
+	}{{"Most edited in this project", s.Files}, {"By kind", s.Kinds}, {"By project", s.Projects}} {
+		if len(table.counts) == 0 {
+			continue
+		}
 		p.text.WriteString("\n")
 		p.line(run{bold, table.title})
 		for _, count := range table.counts {

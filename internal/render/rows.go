@@ -8,6 +8,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
@@ -49,7 +50,7 @@ func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 		if hit.Repeats > 1 {
 			notes = append(notes, fmt.Sprintf("×%d", hit.Repeats))
 		}
-		if hit.Changed {
+		if hit.Changed && hit.Label == "" {
 			notes = append(notes, "file changed since")
 		}
 		p.heading(hit.Row, notes...)
@@ -59,10 +60,20 @@ func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 			done = span.End
 		}
 		p.wrap("  ", 3, append(runs, run{text: hit.Snippet[done:]})...)
+		if hit.Label != "" {
+			p.wrap("  ", 2, fateRun("  ", hit.Fate))
+		}
 		if hit.Request != "" {
 			p.wrap("  ", 2, run{dim, "  asked: "}, run{text: plain.Cut(plain.Line(hit.Request), 200)})
 		}
 	}
+}
+
+func fateRun(indent string, fate trace.Fate) run {
+	if fate.Label == trace.InHead {
+		return run{dim, indent + "(" + fate.String() + ")"}
+	}
+	return run{yellow, indent + "(" + fate.String() + ")"}
 }
 
 // Hidden words how many hits other branches have, with the option that shows them.
@@ -114,6 +125,7 @@ func (p *Page) details(shown recall.Shown) {
 		outcome = cmp.Or(outcome, "ended") + " after " + (time.Duration(shown.DurationMS) * time.Millisecond).String()
 	}
 	field("outcome", outcome)
+	field("fate", shown.Fate.String())
 	if shown.Visible {
 		field("visible", shown.Reason)
 	} else {
@@ -136,14 +148,14 @@ func (p *Page) Notes(notes []workspace.Row) {
 	}
 }
 
-// Sessions lists sessions. An id in the client's form is shortened, since its beginning is enough to name it.
+// Sessions lists sessions. On a terminal their ids are shortened.
 func (p *Page) Sessions(sessions []recall.Session, withProject bool) {
 	for _, s := range sessions {
 		id := s.ID
-		if p.Width > 0 && len(id) == 36 {
-			id = id[:8]
+		if p.Width > 0 {
+			id = s.ShortID
 		}
-		runs := []run{{yellow, id}, {dim, "  " + plain.Age(s.Ended, p.Now)}}
+		runs := []run{{yellow, id}, {dim, "  " + p.date(s.Ended) + s.Ended.Local().Format(" 15:04")}}
 		if s.Branch != "" {
 			runs = append(runs, run{green, "  " + s.Branch})
 		}

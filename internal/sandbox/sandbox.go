@@ -113,6 +113,8 @@ type ToolInput struct {
 	NewString string `json:"new_string,omitempty"`
 	Query     string `json:"query,omitempty"`
 	URL       string `json:"url,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Target    string `json:"target,omitempty"`
 	Prompt    string `json:"prompt,omitempty"`
 }
 

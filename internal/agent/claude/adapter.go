@@ -55,6 +55,9 @@ func (Adapter) Tell(hook agent.Hook, text string) string {
 // LaunchDir implements [agent.Adapter].
 func (Adapter) LaunchDir() string { return os.Getenv("CLAUDE_PROJECT_DIR") }
 
+// Resume implements [agent.Adapter].
+func (Adapter) Resume(session string) []string { return []string{"claude", "--resume", session} }
+
 // History implements [agent.Adapter].
 func (Adapter) History() ([]string, error) {
 	setup, err := NewSetup(agent.Site{})

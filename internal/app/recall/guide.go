@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/patience"
@@ -86,6 +87,10 @@ func Signals(ctx context.Context, w *workspace.Workspace, session string) (snaps
 	}
 	s, gatherErr := snapshot.Gather(ctx, w.Index, s, scope)
 	if err == nil && gatherErr == nil {
+		s.Fates = map[string]string{}
+		for id, fate := range trace.Fates(ctx, w, p, rowsOf(s.Related), false) {
+			s.Fates[id] = fate.String()
+		}
 		s.Overlaps, gatherErr = overlaps(ctx, w, s, scope)
 	}
 	return s, errors.Join(err, statusErr, gatherErr)

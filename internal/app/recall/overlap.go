@@ -40,7 +40,7 @@ func overlaps(ctx context.Context, w *workspace.Workspace, s snapshot.Signals, s
 		}
 		for _, edit := range edits {
 			if _, known := branchIn[edit.Worktree]; !known && workspace.Exists(filepath.Join(edit.Worktree, ".git")) {
-				branchIn[edit.Worktree] = git.At(edit.Worktree).Head(ctx).Branch
+				branchIn[edit.Worktree] = git.At(edit.Worktree).Head().Branch
 			}
 			if edit.Branch == "" || edit.Branch != branchIn[edit.Worktree] || !slices.Contains(hidden, edit.ID) {
 				continue

@@ -8,15 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
-	"github.com/backtrail-dev/backtrail/internal/text/when"
-	"github.com/backtrail-dev/backtrail/internal/text/words"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -42,6 +40,8 @@ type Hit struct {
 	Changed bool `json:"file_changed,omitempty"`
 	// Request is the prompt behind an edit, in a search by file.
 	Request string `json:"request,omitempty"`
+	Title   string `json:"title,omitempty"`
+	trace.Fate
 }
 
 // A SearchResult is hits, and notices that are no part of them.
@@ -90,13 +90,22 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; searched for %q instead", c.Typed, c.Used))
 	}
 	result.Hits = HitsOf(found.Hits)
+	fates, titles := trace.Fates(ctx, w, p, rowsOf(found.Hits), !filter.Visibility.Known), map[string]string{"": ""}
 	for i, hit := range found.Hits {
-		result.Hits[i].Changed = hit.Project == p.ID && capture.ChangedSince(p.Checkout.Root, hit.Row)
-		if request.File != "" {
-			result.Hits[i].Request, err = requestBehind(ctx, w, hit.Row)
+		if _, known := titles[hit.Session]; !known {
+			titles[hit.Session], err = trace.Title(ctx, w, hit.Session)
 			if err != nil {
 				return result, err
 			}
+		}
+		result.Hits[i].Title, result.Hits[i].Fate = titles[hit.Session], fates[hit.ID]
+		result.Hits[i].Changed = hit.Project == p.ID && capture.ChangedSince(p.Checkout.Root, hit.Row)
+		if request.File != "" {
+			turn, err := trace.TurnOf(ctx, w, hit.Row)
+			if err != nil {
+				return result, err
+			}
+			result.Hits[i].Request = turn.Request
 		}
 	}
 	if filter.Visibility.Known && len(found.Hits) < min(fewHits, request.Limit) {
@@ -112,6 +121,14 @@ func HitsOf(found []query.Hit) []Hit {
 		hits[i] = Hit{Row: workspace.RowOf(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score, Repeats: hit.Repeats}
 	}
 	return hits
+}
+
+func rowsOf(hits []query.Hit) []index.Row {
+	rows := make([]index.Row, len(hits))
+	for i, hit := range hits {
+		rows[i] = hit.Row
+	}
+	return rows
 }
 
 // find puts a file's edits before its reads, of which the last is enough.
@@ -155,13 +172,8 @@ func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, 
 		}
 		f.Kinds = append(f.Kinds, kind)
 	}
-	var sinceErr, untilErr, sessionErr, promptErr error
-	if request.Since != "" {
-		f.Since, _, sinceErr = when.Span(request.Since, time.Now())
-	}
-	if request.Until != "" {
-		_, f.Until, untilErr = when.Span(request.Until, time.Now())
-	}
+	var sessionErr, promptErr error
+	timeErr := workspace.Within(&f, request.Since, request.Until)
 	if request.Session != "" {
 		f.Session, sessionErr = w.SessionID(ctx, request.Session)
 	}
@@ -174,7 +186,7 @@ func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, 
 	if request.ExceptOpenPrompt {
 		f.ExceptID, promptErr = openPrompt(ctx, w, p)
 	}
-	return f, errors.Join(sinceErr, untilErr, sessionErr, promptErr)
+	return f, errors.Join(timeErr, sessionErr, promptErr)
 }
 
 // filePath words a path as rows do. A name that is no file here stays as typed, and matches the end of a path.
@@ -200,18 +212,4 @@ func openPrompt(ctx context.Context, w *workspace.Workspace, p *ancestry.Project
 		return "", err
 	}
 	return prompts[0].ID, err
-}
-
-// requestBehind returns the prompt that led to a row, looking past a bare "yes".
-func requestBehind(ctx context.Context, w *workspace.Workspace, row index.Row) (string, error) {
-	if row.Session == "" {
-		return "", nil
-	}
-	prompts, err := query.Newest(ctx, w.Index, query.Filter{Session: row.Session, Kinds: []index.Kind{index.Prompt}, Until: row.Time.Add(time.Millisecond)}, 10)
-	for _, prompt := range prompts {
-		if !words.IsAssent(prompt.Text) {
-			return prompt.Text, nil
-		}
-	}
-	return "", err
 }

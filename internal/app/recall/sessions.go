@@ -1,19 +1,21 @@
 package recall
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/query"
-	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
 // A Session is one line of `session list`.
 type Session struct {
 	ID           string    `json:"session_id"`
+	ShortID      string    `json:"-"`
 	Project      string    `json:"project"`
 	Branch       string    `json:"branch"`
 	Started      time.Time `json:"started"`
@@ -28,47 +30,64 @@ type Session struct {
 	PullRequest string `json:"pull_request,omitempty"`
 }
 
-// openingPrompts is how many are read to find a real request.
-const openingPrompts = 5
+// A SessionsRequest selects sessions of every branch, as a person words it.
+type SessionsRequest struct {
+	Since, Branch string
+	AllProjects   bool
+	// Limit keeps only the newest, unless it is zero.
+	Limit int
+}
 
-// Sessions returns up to limit sessions of every branch, the most recently active first. Zero is no limit.
-func Sessions(ctx context.Context, w *workspace.Workspace, allProjects bool, limit int) ([]Session, error) {
-	filter, err := w.ProjectFilter(ctx, allProjects)
-	if err != nil {
-		return nil, err
+// Sessions returns sessions, the most recently active first, and how many more the limit left out.
+func Sessions(ctx context.Context, w *workspace.Workspace, request SessionsRequest) (sessions []Session, more int, err error) {
+	filter, err := w.ProjectFilter(ctx, request.AllProjects)
+	filter.InSession, filter.Branch = true, request.Branch
+	if err := cmp.Or(err, workspace.Within(&filter, request.Since, "")); err != nil {
+		return nil, 0, err
 	}
-	filter.InSession = true
 	groups, err := query.Tally(ctx, w.Index, filter, query.BySession)
-	if limit > 0 {
-		groups = groups[:min(len(groups), limit)]
+	if err != nil {
+		return nil, 0, err
 	}
-	sessions := []Session{}
+	var ids []string
 	for _, g := range groups {
-		s := Session{ID: g.Key, Started: g.First, Ended: g.Last, Rows: g.Rows, Bytes: g.Bytes}
-		filter.Session, filter.Kinds = g.Key, nil
-		last, err := query.Newest(ctx, w.Index, filter, 1)
+		ids = append(ids, g.Key)
+	}
+	if request.Limit > 0 && request.Limit < len(groups) {
+		groups, more = groups[:request.Limit], len(groups)-request.Limit
+	}
+	sessions = []Session{}
+	for _, g := range groups {
+		s, err := describe(ctx, w, query.Filter{Project: filter.Project, Session: g.Key})
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		filter.Kinds = []index.Kind{index.Prompt}
-		first, err := query.Oldest(ctx, w.Index, filter, openingPrompts)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range last {
-			s.Project, s.Branch, s.Client = row.Project, row.Branch, row.Client
-		}
-		if len(first) > 0 {
-			s.FirstRequest = first[0].Text
-		}
-		about, err := w.Index.Session(ctx, g.Key)
-		if err != nil {
-			return nil, err
-		}
-		s.Title, s.Parent, s.PullRequest = snapshot.Title(about, first), about.Parent, about.PullRequest
+		s.ShortID = w.ShortID(ctx, s.ID, ids...)
 		sessions = append(sessions, s)
 	}
-	return sessions, err
+	return sessions, more, nil
+}
+
+// describe returns the session that a filter selects.
+func describe(ctx context.Context, w *workspace.Workspace, filter query.Filter) (Session, error) {
+	s := Session{ID: filter.Session}
+	whole, wholeErr := query.Tally(ctx, w.Index, filter, query.BySession)
+	for _, g := range whole {
+		s.Started, s.Ended, s.Rows, s.Bytes = g.First, g.Last, g.Rows, g.Bytes
+	}
+	last, lastErr := query.Newest(ctx, w.Index, filter, 1)
+	for _, row := range last {
+		s.Project, s.Branch, s.Client = row.Project, row.Branch, row.Client
+	}
+	filter.Kinds = []index.Kind{index.Prompt}
+	first, firstErr := query.Oldest(ctx, w.Index, filter, 1)
+	for _, row := range first {
+		s.FirstRequest = row.Text
+	}
+	about, aboutErr := w.Index.Session(ctx, s.ID)
+	title, err := trace.Title(ctx, w, s.ID)
+	s.Title, s.Parent, s.PullRequest = title, about.Parent, about.PullRequest
+	return s, cmp.Or(wholeErr, lastErr, firstErr, aboutErr, err)
 }
 
 // FindSession returns the session that a person means, caught up with its transcript, and the workspace of its worktree.

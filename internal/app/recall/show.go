@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -11,6 +13,7 @@ import (
 // A Shown is a whole row, with why this checkout does or does not see it.
 type Shown struct {
 	workspace.Row
+	trace.Fate
 	Visible bool            `json:"visible"`
 	Reason  string          `json:"reason"`
 	Before  []workspace.Row `json:"before,omitempty"`
@@ -24,7 +27,7 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 	if err != nil {
 		return nil, err
 	}
-	all := []Shown{}
+	all, found := []Shown{}, map[string]index.Row{}
 	var problems error
 	explain := workspace.Explainer(ctx, p)
 	var scope query.Filter
@@ -38,6 +41,7 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 			problems = errors.Join(problems, err)
 			continue
 		}
+		found[row.ID] = row
 		shown := Shown{Row: workspace.RowOf(row), Reason: "it belongs to the project " + row.Project}
 		var visibility query.Visibility
 		if row.Project == p.ID {
@@ -47,6 +51,14 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 		before, after, err := query.Around(ctx, w.Index, row, around, visibility)
 		shown.Before, shown.After = workspace.RowsOf(before), workspace.RowsOf(after)
 		all, problems = append(all, shown), errors.Join(problems, err)
+	}
+	rows := make([]index.Row, len(all))
+	for i := range all {
+		rows[i] = found[all[i].ID]
+	}
+	fates := trace.Fates(ctx, w, p, rows, true)
+	for i := range all {
+		all[i].Fate = fates[all[i].ID]
 	}
 	return all, problems
 }

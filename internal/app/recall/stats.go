@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -15,18 +16,23 @@ const activityDays = 30
 
 // Stats say what the store holds.
 type Stats struct {
-	Store     string  `json:"store"`
-	SizeBytes int64   `json:"size_bytes"`
-	TextBytes int64   `json:"text_bytes"`
-	Rows      int     `json:"rows"`
-	Spooled   int     `json:"spooled"`
-	Kinds     []Count `json:"kinds"`
-	Projects  []Count `json:"projects"`
+	Store     string `json:"store"`
+	SizeBytes int64  `json:"size_bytes"`
+	TextBytes int64  `json:"text_bytes"`
+	Rows      int    `json:"rows"`
+	Spooled   int    `json:"spooled"`
+	Sessions  int    `json:"sessions"`
+	// Guides counts the guides and briefings that hooks have given to an agent.
+	Guides int `json:"guides"`
+	// Files are those of this project with the most edits.
+	Files    []Count `json:"files"`
+	Kinds    []Count `json:"kinds"`
+	Projects []Count `json:"projects"`
 	// Activity has the last 30 days, oldest first.
 	Activity []Count `json:"activity"`
 }
 
-// A Count is the rows of one kind, project or day.
+// A Count is the rows of one kind, project, file or day.
 type Count struct {
 	Name string `json:"name"`
 	Rows int    `json:"rows"`
@@ -51,7 +57,23 @@ func Measure(ctx context.Context, w *workspace.Workspace) (Stats, error) {
 		}
 		s.Activity = append(s.Activity, day)
 	}
-	return s, cmp.Or(kindErr, projectErr, dayErr)
+	return s, cmp.Or(kindErr, projectErr, dayErr, s.addWork(ctx, w))
+}
+
+// GuidesGiven names the bookmark that counts them.
+const GuidesGiven = "guides given"
+
+func (s *Stats) addWork(ctx context.Context, w *workspace.Workspace) error {
+	const mostEdited = 10
+	sessions, sessionErr := query.Tally(ctx, w.Index, query.Filter{InSession: true}, query.BySession)
+	given, givenErr := w.Index.Bookmark(ctx, GuidesGiven)
+	here, hereErr := w.ProjectFilter(ctx, false)
+	here.Kinds = []index.Kind{index.Edit}
+	files, err := query.Tally(ctx, w.Index, here, query.ByPath)
+	s.Sessions, s.Files = len(sessions), largestFirst(files)[:min(len(files), mostEdited)]
+	// Before the first guide there is no number.
+	s.Guides, _ = strconv.Atoi(given)
+	return cmp.Or(sessionErr, givenErr, hereErr, err)
 }
 
 func largestFirst(groups []query.Group) []Count {

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"io"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace/spool"
+	"github.com/backtrail-dev/backtrail/internal/patience"
 	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
@@ -51,6 +53,10 @@ func SessionHook(ctx context.Context, config workspace.Config, stdin io.Reader, 
 			return err
 		}
 		_, writeErr := io.WriteString(stdout, adapter.Tell(hook, text))
+		if w.Index != nil && writeErr == nil {
+			// The count is not worth a wait, or a line in the log.
+			_ = w.Transact(patience.ShortLock(ctx, patience.Brief), func(tx *sql.Tx) error { return index.CountUp(tx, recall.GuidesGiven) })
+		}
 		return errors.Join(err, writeErr)
 	})
 	return true

@@ -86,7 +86,7 @@ func (l *loader) signsOf(c ancestry.Checkout, root string, events []capture.Even
 	if git.At(c.Root).HadWorktree(root) {
 		return 10
 	}
-	if c.HasKnown(l.ctx, events[0].Branch) {
+	if c.HasKnown(events[0].Branch) {
 		signs += 2
 	}
 	if strings.HasPrefix(root, c.Root) {

@@ -94,3 +94,9 @@ func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+// IsSameClone reports whether a folder exists, and is in any worktree of the clone that holds another.
+func IsSameClone(folder, other string) bool {
+	repo := git.Find(folder)
+	return Exists(folder) && repo.GitDir != "" && repo.CommonDir() == git.Find(other).CommonDir()
+}

@@ -2,14 +2,17 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/internal/text/when"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -86,4 +89,34 @@ func IDsOf(rows []index.Row) []string {
 		ids[i] = row.ID
 	}
 	return ids
+}
+
+// ShortID shortens a session's id as far as it stays unique, in the store and among others.
+func (w *Workspace) ShortID(ctx context.Context, id string, others ...string) string {
+	length := 8
+	if len(id) <= 2*length {
+		return id
+	}
+	alike, err := w.Index.SessionsLike(ctx, id[:length])
+	for _, other := range append(alike, others...) {
+		for other != id && length < len(id) && strings.HasPrefix(other, id[:length]) {
+			length++
+		}
+	}
+	if err != nil || !utf8.ValidString(id[:length]) {
+		return id
+	}
+	return id[:length]
+}
+
+// Within narrows a filter to the times that a person has typed, either of which may be empty. A date includes its whole day.
+func Within(f *query.Filter, since, until string) error {
+	var sinceErr, untilErr error
+	if since != "" {
+		f.Since, _, sinceErr = when.Span(since, time.Now())
+	}
+	if until != "" {
+		_, f.Until, untilErr = when.Span(until, time.Now())
+	}
+	return errors.Join(sinceErr, untilErr)
 }

@@ -88,3 +88,15 @@ func OfEdit(path, before, after string) Set {
 	count(after, 1)
 	return net(balance)
 }
+
+// OfLine returns the hash of one line of a file, unless the line is too short to tell anything.
+func OfLine(path, text string) (Line, bool) { return hashLine(HashPath(path), []byte(text)) }
+
+// OfText returns all by which a change could know the lines of a text, with their punctuation and without.
+func OfText(path, text string) Set {
+	change := NewChange()
+	for line := range bytes.Lines([]byte(text)) {
+		change.Count(HashPath(path), line, 1)
+	}
+	return change.All()
+}

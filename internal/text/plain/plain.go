@@ -118,3 +118,26 @@ func Size(bytes int64) string {
 	}
 	return units.CustomSize(format, float64(bytes), 1000, []string{"B", "kB", "MB", "GB"})
 }
+
+// Ends shortens text to its beginning and its end, where people and agents put what they want.
+func Ends(text string, limit int) string {
+	if Units(text) <= limit {
+		return text
+	}
+	head := Cut(text, limit*2/3)
+	return head + " " + Ending(text, limit-Units(head)-1)
+}
+
+// Ending returns at most limit units from the end of text, from the start of a word if there is one.
+func Ending(text string, limit int) string {
+	letters := []rune(text)
+	start := len(letters)
+	for ; start > 0 && limit >= utf16.RuneLen(letters[start-1]); start-- {
+		limit -= utf16.RuneLen(letters[start-1])
+	}
+	tail := string(letters[start:])
+	if space := strings.IndexAny(tail, " \n"); start > 0 && 0 <= space && space < len(tail)/2 {
+		return tail[space+1:]
+	}
+	return tail
+}

@@ -22,3 +22,20 @@ func IsAssent(prompt string) bool {
 	said := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
 	return !slices.ContainsFunc(said, func(word string) bool { return !strings.Contains(assents, " "+word+" ") })
 }
+
+// Gist returns a prompt without a line that only leads into a document, as in "Implement this plan:" before its heading.
+func Gist(prompt string) string {
+	lead, rest, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
+	rest = strings.TrimSpace(rest)
+	if strings.HasSuffix(strings.TrimSpace(lead), ":") && strings.HasPrefix(rest, "# ") {
+		heading, _, _ := strings.Cut(rest[2:], "\n")
+		return heading
+	}
+	return prompt
+}
+
+// LeansOnReply reports whether a prompt is a few words that begin by agreeing, as in "yes, add that".
+func LeansOnReply(prompt string) bool {
+	said := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
+	return len(said) > 0 && len(said) <= 8 && slices.Contains([]string{"yes", "yeah", "yep", "sure", "ok", "okay", "let's", "lets", "go", "do"}, said[0])
+}

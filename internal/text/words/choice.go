@@ -1,4 +1,4 @@
-package snapshot
+package words
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
@@ -23,17 +22,16 @@ var ordinals = map[string]string{"first": "1", "second": "2", "third": "3", "fou
 // maxChoice is the longest prompt that is taken for a choice.
 const maxChoice = 80
 
-// chosenAt returns the options in the agent's reply that the prompt at a place names, or "".
-func chosenAt(rows []index.Row, at int) string {
-	reply := lastReply(rows[:at])
-	if reply < 0 || len(rows[at].Text) > maxChoice {
+// Chosen returns the options in the agent's reply that the user's next prompt names, or "".
+func Chosen(reply, prompt string) string {
+	if len(prompt) > maxChoice {
 		return ""
 	}
-	text := plain.Text(rows[reply].Text)
+	text := plain.Text(reply)
 	starts := optionStart().FindAllStringSubmatchIndex(text, -1)
 	label := func(i int) string { return strings.ToUpper(text[starts[i][2]:starts[i][3]]) }
 	var chosen []string
-	for _, name := range namedOptions(rows[at].Text) {
+	for _, name := range namedOptions(prompt) {
 		var named []string
 		for i, start := range starts {
 			end := len(text)
@@ -45,7 +43,7 @@ func chosenAt(rows []index.Row, at int) string {
 			}
 		}
 		// A reply may hold several lists. A bare choice means the last, and more words may mean any.
-		if len(named) == 1 || len(named) > 1 && len(rows[at].Text) <= maxChoice/3 {
+		if len(named) == 1 || len(named) > 1 && len(prompt) <= maxChoice/3 {
 			chosen = append(chosen, named[len(named)-1])
 		}
 	}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"github.com/backtrail-dev/backtrail/internal/app/trace"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+)
+
+type logCmd struct {
+	Range       string `arg:"" optional:"" help:"Only the work behind these commits, as in main..HEAD."`
+	Since       string `help:"Only from this time on: 3d, 2w, yesterday or a date." placeholder:"WHEN"`
+	Until       string `help:"Only up to this time; a date includes that day." placeholder:"WHEN"`
+	Branch      string `help:"Only work on this branch, merged or not." placeholder:"NAME"`
+	AllBranches bool   `help:"Include work that has not reached this branch."`
+	AllProjects bool   `help:"Include every project, on all its branches."`
+	Markdown    bool   `help:"Print markdown, for a pull request." xor:"format"`
+	JSON        bool   `name:"json" help:"Print a JSON array of sessions." xor:"format"`
+}
+
+func (logCmd) Help() string {
+	return "Examples:\n\n  backtrail log --since 1w --all-branches\n  backtrail log main..HEAD --markdown"
+}
+
+// usualSessions is how many a list has unless it is asked for more.
+const usualSessions = 20
+
+func (c *logCmd) Run(e *env) error {
+	request := trace.LogRequest{Range: c.Range, Since: c.Since, Until: c.Until, Branch: c.Branch, AllBranches: c.AllBranches, AllProjects: c.AllProjects}
+	if c.Range+c.Since+c.Branch == "" && !c.JSON {
+		request.Limit = usualSessions
+	}
+	return e.with(func(w *workspace.Workspace) error {
+		sessions, more, err := trace.Log(e.ctx, w, request)
+		if err != nil {
+			return err
+		}
+		err = printResult(c.JSON, sessions, func(p *render.Page) {
+			if c.Markdown {
+				p.LogMarkdown(sessions)
+			} else {
+				p.Log(sessions, c.AllProjects)
+			}
+		})
+		if more > 0 {
+			warn("%s left out; go further back with --since", plain.Count(more, "older session"))
+		} else if len(sessions) == 0 && !c.JSON {
+			warn("no work is recorded for that; --all-branches includes what has not merged")
+		}
+		return err
+	})
+}

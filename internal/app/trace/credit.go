@@ -1,0 +1,201 @@
+// Package trace answers where code came from and what became of it: why, log, and a turn's fate.
+//
+// It needs no trailer and no commit message. An edit's row has hashes of the lines that it
+// wrote, a commit has the same hashes, and that link outlives a squash, a rebase and a rename.
+package trace
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+const (
+	// An edit may come this long before its commit is authored, since a squash can come weeks after it.
+	lookBack = 30 * 24 * time.Hour
+	// It comes before the commit is made, give or take the clocks.
+	clockSlack = time.Minute
+	// These bound the work on one commit and one file.
+	maxFiles, maxEdits = 300, 2000
+)
+
+// A tracer finds the edits behind commits in one project.
+type tracer struct {
+	ctx context.Context
+	w   *workspace.Workspace
+	p   *ancestry.Project
+	// edits holds each file's, oldest first, from since on.
+	edits map[string][]*edit
+	since time.Time
+}
+
+func newTracer(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) *tracer {
+	return &tracer{ctx: ctx, w: w, p: p, since: time.Now()}
+}
+
+func (t *tracer) repo() git.Repo { return git.At(t.p.Checkout.Root) }
+
+// An edit is a row with the lines that it added.
+type edit struct {
+	index.Row
+	added lines.Set
+}
+
+// changeOf returns what an edit added and removed. A row with no hashes has only its text, with any context that was in it.
+func changeOf(row index.Row) lines.Set {
+	if row.Lines != "" {
+		return lines.FromBytes([]byte(row.Lines))
+	}
+	_, text, _ := strings.Cut(row.Text, "\n")
+	if text == capture.ChangedByCommand {
+		return nil
+	}
+	return lines.OfText(row.Path, text)
+}
+
+func (t *tracer) editsOf(path string, since time.Time) ([]*edit, error) {
+	if t.edits == nil || since.Before(t.since) {
+		t.edits, t.since = map[string][]*edit{}, since.Add(-lookBack/4)
+	}
+	if found, ok := t.edits[path]; ok {
+		return found, nil
+	}
+	rows, err := query.Oldest(t.ctx, t.w.Index, query.Filter{Project: t.p.ID, File: "./" + path, Kinds: []index.Kind{index.Edit}, Since: t.since}, math.MaxInt32)
+	var found []*edit
+	for _, row := range rows {
+		if row.Path == path && row.Session != "" {
+			found = append(found, &edit{row, changeOf(row).Added()})
+		}
+	}
+	t.edits[path] = found
+	return found, err
+}
+
+// A credit says which edits wrote the lines that a commit added.
+type credit struct {
+	// ID is empty for what is not committed.
+	ID, Subject string
+	Time        time.Time
+	// holders has the edits that hold each line, oldest first.
+	holders map[lines.Line][]*edit
+	// sessions are those that wrote a telling share of it, the most lines first.
+	sessions []share
+}
+
+// A share is one session's part in a commit. chief is its edit with the most lines.
+type share struct {
+	chief *edit
+	lines int
+}
+
+func (c *credit) names(session string) bool {
+	return slices.ContainsFunc(c.sessions, func(s share) bool { return s.chief.Session == session })
+}
+
+// credit gives each line that a commit added to the latest edit that holds it.
+func (t *tracer) credit(commit *git.Commit) (*credit, error) {
+	c := &credit{ID: commit.ID, Subject: commit.Subject, Time: time.Unix(commit.AuthorTime, 0), holders: map[lines.Line][]*edit{}}
+	since, until := time.Unix(min(commit.AuthorTime, commit.Time), 0).Add(-lookBack), time.Unix(commit.Time, 0).Add(clockSlack)
+	net, names := commit.Net(), map[lines.Path][]string{}
+	added := net.Added()
+	for _, rename := range commit.Renames() {
+		// A file that moved is not written anew, and may have been edited under its old name.
+		added = added.Filter(func(l lines.Line) bool {
+			return l.Path() != rename.To || !net.Has(lines.Set{l.In(rename.From)}.Reversed()[0])
+		})
+		names[rename.To] = []string{commit.Paths[rename.From]}
+	}
+	byFile := map[lines.Path]lines.Set{}
+	for _, l := range added {
+		byFile[l.Path()] = append(byFile[l.Path()], l)
+	}
+	files := slices.Sorted(maps.Keys(byFile))
+	for _, file := range files[:min(len(files), maxFiles)] {
+		for _, path := range append(names[file], commit.Paths[file]) {
+			edits, err := t.editsOf(path, since)
+			if err != nil {
+				return nil, err
+			}
+			edits = slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return e.Time.Before(since) || e.Time.After(until) })
+			for _, e := range edits[max(0, len(edits)-maxEdits):] {
+				for _, l := range e.added {
+					if byFile[file].Has(l.In(file)) {
+						c.holders[l.In(file)] = append(c.holders[l.In(file)], e)
+					}
+				}
+			}
+		}
+	}
+	// In a squash of many sessions, each wrote little of the whole and most of its own files.
+	ownsFile := map[string]bool{}
+	for _, inFile := range byFile {
+		for _, s := range c.shares(inFile) {
+			ownsFile[s.chief.Session] = ownsFile[s.chief.Session] || s.lines >= leastInFile && 2*s.lines > len(inFile)
+		}
+	}
+	c.sessions = slices.DeleteFunc(c.shares(added), func(s share) bool { return !ownsFile[s.chief.Session] && !lines.IsTellingShare(s.lines, len(added)) })
+	return c, nil
+}
+
+// leastInFile is how many of a file's lines make it a session's own.
+const leastInFile = 5
+
+// shares counts for each session those of some lines that it was the last to write, the most first.
+func (c *credit) shares(added lines.Set) (shares []share) {
+	written := map[*edit]int{}
+	for _, l := range added {
+		if holders := c.holders[l]; len(holders) > 0 {
+			written[holders[len(holders)-1]]++
+		}
+	}
+	byLines := slices.SortedFunc(maps.Keys(written), func(a, b *edit) int {
+		return cmp.Or(written[b]-written[a], b.Time.Compare(a.Time), cmp.Compare(a.ID, b.ID))
+	})
+	for _, e := range byLines {
+		at := slices.IndexFunc(shares, func(s share) bool { return s.chief.Session == e.Session })
+		if at < 0 {
+			at, shares = len(shares), append(shares, share{chief: e})
+		}
+		shares[at].lines += written[e]
+	}
+	slices.SortStableFunc(shares, func(a, b share) int { return b.lines - a.lines })
+	return shares
+}
+
+// creditAll credits commits by their ids, and returns them in the same order.
+func (t *tracer) creditAll(ids []string) (credits []*credit, err error) {
+	var creditErr error
+	_, err = t.repo().ReadCommits(t.ctx, ids, func(commit *git.Commit) {
+		if creditErr == nil {
+			var c *credit
+			c, creditErr = t.credit(commit)
+			credits = append(credits, c)
+		}
+	})
+	if err := cmp.Or(creditErr, err); err != nil {
+		return nil, err
+	}
+	return credits, nil
+}
+
+// creditUncommitted takes a file's uncommitted lines for a commit that is made now.
+func (t *tracer) creditUncommitted(path string) (*credit, error) {
+	change, err := t.repo().Uncommitted(t.ctx, t.p.Checkout.Head, []string{path})
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now().Unix()
+	return t.credit(&git.Commit{Time: now, AuthorTime: now, Change: change})
+}

@@ -1,0 +1,203 @@
+package trace
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// What can have become of a turn's code.
+const (
+	InHead    = "in_head"
+	Replaced  = "replaced"
+	NotMerged = "not_merged"
+)
+
+// A Fate is a fact about a turn's lines. It does not say whether what the turn said still holds.
+type Fate struct {
+	// Label is empty when that cannot be told.
+	Label string `json:"fate,omitempty"`
+	// For lines that were replaced, these name the commit that removed most of them.
+	RemovedBy      string `json:"removed_by,omitempty"`
+	RemovalSubject string `json:"removal_subject,omitempty"`
+}
+
+func (f Fate) String() string {
+	switch f.Label {
+	case InHead:
+		return "its lines are in HEAD"
+	case NotMerged:
+		return "its lines never merged here"
+	case Replaced:
+		return "most of its lines were removed by " + f.RemovedBy[:7] + " " + f.RemovalSubject
+	}
+	return ""
+}
+
+const (
+	// leastTold is the fewest lines whose fate means anything.
+	leastTold = 5
+	// fateTime bounds what fate adds to an answer in a long history.
+	fateTime = 500 * time.Millisecond
+	// maxFated is how many rows get a fate.
+	maxFated = 100
+)
+
+// A turnsCode is the lines that one turn added and left.
+type turnsCode struct {
+	// rows are the IDs of those asked about, and edit is the turn's last.
+	rows  []string
+	edit  index.Row
+	added lines.Set
+	paths []string
+}
+
+// Fates returns, by their IDs, the fate of those rows that are from a turn that edited. mayBeHidden says whether
+// some may be from work that the checkout does not see. It asks git twice at most. A failure only leaves fates out.
+func Fates(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, rows []index.Row, mayBeHidden bool) map[string]Fate {
+	fates := map[string]Fate{}
+	if p.Checkout.Head == "" {
+		return fates
+	}
+	t := newTracer(ctx, w, p)
+	turns := t.turnsOf(rows[:min(len(rows), maxFated)])
+	give := func(turn *turnsCode, fate Fate) bool {
+		for _, id := range turn.rows {
+			fates[id] = fate
+		}
+		return fate.Label != ""
+	}
+	if mayBeHidden && len(turns) > 0 {
+		hidden := t.hidden(turns)
+		turns = slices.DeleteFunc(turns, func(turn *turnsCode) bool {
+			return slices.Contains(hidden, turn.edit.ID) && give(turn, Fate{Label: NotMerged})
+		})
+	}
+	turns = slices.DeleteFunc(turns, func(turn *turnsCode) bool { return len(turn.added) < leastTold })
+	if len(turns) == 0 {
+		return fates
+	}
+	asking, cancel := patience.ForGit(ctx)
+	defer cancel()
+	asking, cancel = context.WithTimeout(asking, fateTime)
+	defer cancel()
+	files, err := t.repo().Files(asking, p.Checkout.Head, pathsOf(turns))
+	if err != nil {
+		return fates
+	}
+	var standing lines.Set
+	for path, text := range files {
+		standing = append(standing, lines.OfEdit(path, "", string(text))...)
+	}
+	slices.Sort(standing)
+	turns = slices.DeleteFunc(turns, func(turn *turnsCode) bool { return turn.added.HalfIn(standing) && give(turn, Fate{Label: InHead}) })
+	if len(turns) == 0 {
+		return fates
+	}
+	paths := pathsOf(turns)
+	since := slices.MinFunc(turns, func(a, b *turnsCode) int { return a.edit.Time.Compare(b.edit.Time) }).edit.Time
+	// Only a commit's other files can tell whether one that is gone was renamed.
+	isAnyGone := slices.ContainsFunc(paths, func(path string) bool { return files[path] == nil })
+	var commits []*git.Commit
+	if t.repo().Touching(asking, p.Checkout.Head, paths, since.Add(-clockSlack), isAnyGone, func(c *git.Commit) { commits = append(commits, c) }) == nil {
+		for _, turn := range turns {
+			give(turn, turn.fate(standing, commits))
+		}
+	}
+	return fates
+}
+
+func (t *tracer) turnsOf(rows []index.Row) (turns []*turnsCode) {
+	for _, row := range rows {
+		if row.Project != t.p.ID || row.Session == "" || row.Kind == index.Snapshot || row.Kind == index.Doc {
+			continue
+		}
+		// A failure only leaves the fate out.
+		edits, _ := query.Turn(t.ctx, t.w.Index, row, index.Edit)
+		edits = slices.DeleteFunc(edits, func(e index.Row) bool { return e.Project != t.p.ID || !filepath.IsLocal(e.Path) })
+		if len(edits) == 0 {
+			continue
+		}
+		last := edits[len(edits)-1]
+		if at := slices.IndexFunc(turns, func(turn *turnsCode) bool { return turn.edit.ID == last.ID }); at >= 0 {
+			turns[at].rows = append(turns[at].rows, row.ID)
+			continue
+		}
+		turn := &turnsCode{rows: []string{row.ID}, edit: last}
+		for _, e := range edits {
+			change := lines.FromBytes([]byte(e.Lines))
+			if _, text, _ := strings.Cut(e.Text, "\n"); e.Lines == "" && text != capture.ChangedByCommand {
+				change = lines.OfEdit(e.Path, "", text)
+			}
+			turn.added, turn.paths = turn.added.Then(change), append(turn.paths, e.Path)
+		}
+		turn.added, turns = turn.added.Added(), append(turns, turn)
+	}
+	return turns
+}
+
+// hidden returns the IDs of the turns' last edits that the checkout does not see.
+func (t *tracer) hidden(turns []*turnsCode) []string {
+	scope, err := workspace.Visible(t.ctx, t.p)
+	if err != nil {
+		return nil
+	}
+	var ids []string
+	for _, turn := range turns {
+		ids = append(ids, turn.edit.ID)
+	}
+	hidden, _ := query.Hidden(t.ctx, t.w.Index, ids, scope.Visibility)
+	return hidden
+}
+
+func pathsOf(turns []*turnsCode) (paths []string) {
+	for _, turn := range turns {
+		paths = append(paths, turn.paths...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// fate judges a turn of whose lines few stand, by the commits that touched its files since, newest first.
+// A line that is missing may never have been committed, so only one that a commit removed counts as replaced.
+func (turn *turnsCode) fate(standing lines.Set, commits []*git.Commit) Fate {
+	missing := turn.added.Filter(func(l lines.Line) bool { return !standing.Has(l) })
+	stand, removed, most := len(turn.added)-len(missing), 0, 0
+	var fate Fate
+	for _, c := range commits {
+		if time.Unix(c.Time, 0).Before(turn.edit.Time.Add(-clockSlack)) {
+			continue
+		}
+		net := c.Net()
+		gone := missing.Filter(net.Reversed().Has)
+		missing = missing.Filter(func(l lines.Line) bool { return !gone.Has(l) })
+		count := len(gone)
+		for _, rename := range c.Renames() {
+			moved := len(gone.Filter(func(l lines.Line) bool { return l.Path() == rename.From && net.Has(l.In(rename.To)) }))
+			stand, count = stand+moved, count-moved
+		}
+		removed += count
+		if count > most {
+			most, fate = count, Fate{Replaced, c.ID, c.Subject}
+		}
+	}
+	switch arrived := stand + removed; {
+	case 2*arrived < len(turn.added):
+	case 2*stand >= arrived:
+		return Fate{Label: InHead}
+	case 5*stand <= arrived:
+		return fate
+	}
+	return Fate{}
+}

@@ -1,0 +1,170 @@
+package trace
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/shell"
+)
+
+// neighbours is how many lines on each side help to tell which edit wrote one.
+const neighbours = 3
+
+// A Line is one line of a file, with the edit that wrote it if that is known.
+type Line struct {
+	git.BlamedLine
+	edit   *edit
+	credit *credit
+	match  string
+}
+
+func (t *tracer) explainFile(file string, from, to int) (found []attribution, unknown string, err error) {
+	all, err := t.readLines(file, from, to)
+	if err != nil {
+		return nil, "", err
+	}
+	unknown = "No recorded conversation has lines in this file."
+	for i, line := range all {
+		if from > 0 && (line.Number < from || line.Number > to) {
+			continue
+		}
+		if from > 0 && line.Number == from {
+			unknown = unknownLine(line)
+		}
+		// A file's story is told by the lines that are surely someone's.
+		if line.edit == nil || from == 0 && line.match == MatchCommit {
+			continue
+		}
+		at := slices.IndexFunc(found, func(a attribution) bool { return a.edit == line.edit && a.match == line.match })
+		if at < 0 {
+			at, found = len(found), append(found, attribution{edit: line.edit, credit: line.credit, match: line.match})
+			for _, near := range all[max(i-neighbours, 0):min(i+neighbours+1, len(all))] {
+				found[at].code += near.Text + "\n"
+			}
+		}
+		found[at].lines++
+	}
+	return found, unknown, nil
+}
+
+func unknownLine(line Line) string {
+	if line.Commit == "" || line.credit == nil {
+		return "No recorded conversation wrote this."
+	}
+	return fmt.Sprintf("No recorded conversation wrote this. git has it from %s, %s: %s",
+		line.Commit[:7], line.credit.Time.Format("2 Jan 2006"), line.credit.Subject)
+}
+
+// maxFile bounds a file that is read.
+const maxFile = 16 << 20
+
+// readLines returns a file's lines from one number to another, with their neighbours, or all of them if from is zero.
+func (t *tracer) readLines(file string, from, to int) ([]Line, error) {
+	path := t.p.Checkout.Relative(file)
+	info, err := os.Stat(file)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("there is no file %s", path)
+	case !filepath.IsLocal(path):
+		return nil, fmt.Errorf("%s is outside the repository at %s", path, t.p.Checkout.Root)
+	case !info.Mode().IsRegular():
+		return nil, hint.With(fmt.Errorf("%s is not a file", path), "for a folder, use `backtrail search --file "+shell.Join(path)+"`")
+	case info.Size() > maxFile:
+		return nil, fmt.Errorf("%s is over the limit of 16 MiB", path)
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	texts := slices.Collect(strings.Lines(string(data)))
+	if to > len(texts) {
+		return nil, fmt.Errorf("%s has %s, so there is no line %d", path, plain.Count(len(texts), "line"), to)
+	}
+	if len(texts) == 0 {
+		return nil, nil
+	}
+	first, last := max(from-neighbours, 1), min(cmp.Or(to, len(texts))+neighbours, len(texts))
+	blamed, err := t.repo().Blame(t.ctx, path, first, last)
+	if errors.Is(err, git.ErrUntracked) {
+		for i, text := range texts[first-1 : last] {
+			blamed = append(blamed, git.BlamedLine{Number: first + i, Text: strings.TrimSuffix(text, "\n"), Path: path})
+		}
+	} else if err != nil {
+		return nil, err
+	}
+	all := make([]Line, len(blamed))
+	var wanted []string
+	for i, line := range blamed {
+		all[i].BlamedLine = line
+		if (from == 0 || from <= line.Number && line.Number <= to) && !slices.Contains(wanted, line.Commit) && len(wanted) < maxMerged {
+			wanted = append(wanted, line.Commit)
+		}
+	}
+	return all, t.attribute(all, path, wanted)
+}
+
+// attribute finds the edit behind each line that is from one of commits, of which "" is the worktree.
+func (t *tracer) attribute(all []Line, path string, commits []string) error {
+	credits, err := t.creditAll(slices.DeleteFunc(slices.Clone(commits), func(id string) bool { return id == "" }))
+	if err == nil && slices.Contains(commits, "") {
+		var uncommitted *credit
+		uncommitted, err = t.creditUncommitted(path)
+		credits = append(credits, uncommitted)
+	}
+	if err != nil {
+		return err
+	}
+	for i := range all {
+		if at := slices.IndexFunc(credits, func(c *credit) bool { return c.ID == all[i].Commit }); at >= 0 {
+			all[i].credit = credits[at]
+			all[i].edit, all[i].match = credits[at].writerOf(all, i)
+		}
+	}
+	return nil
+}
+
+// writerOf returns the edit that wrote a line. One line proves nothing, since sessions share
+// boilerplate, so only the sessions that wrote a share of its commit are considered.
+func (c *credit) writerOf(all []Line, at int) (*edit, string) {
+	if len(c.sessions) == 0 {
+		return nil, ""
+	}
+	// near is the line's neighbours from the same commit that are long enough to tell, the nearest first.
+	var near []lines.Line
+	match := MatchNear
+	for step := range 2*neighbours + 1 {
+		i := at + (step+1)/2*(1-step%2*2)
+		if i < 0 || i >= len(all) || all[i].Commit != all[at].Commit {
+			continue
+		}
+		if l, isTelling := lines.OfLine(all[i].Path, all[i].Text); isTelling {
+			near = append(near, l)
+			if i == at {
+				match = MatchLine
+			}
+		}
+	}
+	var best *edit
+	most := 0
+	for _, l := range near[:min(len(near), 1)] {
+		for _, e := range c.holders[l] {
+			held := len(slices.DeleteFunc(slices.Clone(near), func(l lines.Line) bool { return !slices.Contains(c.holders[l], e) }))
+			if held >= most && c.names(e.Session) {
+				best, most = e, held
+			}
+		}
+	}
+	if best == nil {
+		return c.sessions[0].chief, MatchCommit
+	}
+	return best, match
+}

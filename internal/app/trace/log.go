@@ -1,0 +1,232 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/query"
+	"github.com/backtrail-dev/backtrail/snapshot"
+)
+
+// A LogRequest selects sessions as a person words it. Range is git's, such as main..HEAD.
+type LogRequest struct {
+	Range, Since, Until, Branch string
+	AllBranches, AllProjects    bool
+	// Limit keeps only the newest sessions, unless it is zero.
+	Limit int
+}
+
+// A Logged is one session's work.
+type Logged struct {
+	ID      string    `json:"session_id"`
+	ShortID string    `json:"-"`
+	Project string    `json:"project"`
+	Branch  string    `json:"branch"`
+	Started time.Time `json:"started"`
+	Ended   time.Time `json:"last_active"`
+	Title   string    `json:"title"`
+	// Outcome is the agent's last words on the work.
+	Outcome     string   `json:"outcome"`
+	Commits     []Commit `json:"commits"`
+	Files       []string `json:"files"`
+	Client      string   `json:"client,omitempty"`
+	PullRequest string   `json:"pull_request,omitempty"`
+	// Merged says whether its edits have reached the trunk. It is absent where there are none, or that cannot be told.
+	Merged *bool `json:"merged,omitempty"`
+
+	// stamps are those of its edits.
+	stamps []string
+}
+
+// A Commit holds some of a session's work. SHA is abbreviated or empty if only the session's own output tells of it.
+type Commit struct {
+	SHA     string `json:"commit_sha"`
+	Subject string `json:"subject"`
+}
+
+// maxLogged bounds the commits that are read for a log.
+const maxLogged = 3000
+
+// Log returns the sessions that did something, the most recently active first, and how many more a limit left out.
+func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (sessions []Logged, more int, err error) {
+	p, err := w.Project(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	t := newTracer(ctx, w, p)
+	filter := query.Filter{Project: p.ID, Branch: request.Branch, InSession: true}
+	switch {
+	case request.AllProjects:
+		filter.Project = ""
+	case !request.AllBranches && request.Branch+request.Range == "":
+		// If git fails, the filter shows everything.
+		scope, _ := workspace.Visible(ctx, p)
+		filter.Visibility = scope.Visibility
+	}
+	if err := workspace.Within(&filter, request.Since, request.Until); err != nil {
+		return nil, 0, err
+	}
+	groups, err := query.Tally(ctx, w.Index, filter, query.BySession)
+	var credits []*credit
+	if err == nil && request.Range != "" {
+		groups, credits, err = t.inRange(request.Range, groups)
+	}
+	sessions = []Logged{}
+	for i, group := range groups {
+		if err != nil || request.Limit > 0 && len(sessions) == request.Limit {
+			more = len(groups) - i
+			break
+		}
+		filter.Session = group.Key
+		var s Logged
+		s, err = t.logged(filter)
+		if s.Title != "" || len(s.Files) > 0 {
+			sessions = append(sessions, s)
+		}
+	}
+	if err == nil && p.Checkout.Head != "" {
+		err = t.addGit(sessions, credits, request.Range != "")
+	}
+	return sessions, more, err
+}
+
+// One returns the work of one session.
+func One(ctx context.Context, w *workspace.Workspace, session string) (Logged, error) {
+	p, err := w.Project(ctx)
+	if err != nil {
+		return Logged{}, err
+	}
+	t := newTracer(ctx, w, p)
+	sessions := make([]Logged, 1)
+	sessions[0], err = t.logged(query.Filter{Session: session})
+	if err == nil && p.Checkout.Head != "" {
+		err = t.addGit(sessions, nil, false)
+	}
+	return sessions[0], err
+}
+
+func (t *tracer) logged(filter query.Filter) (s Logged, err error) {
+	rows, err := query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
+	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound })
+	if len(rows) == 0 {
+		return s, err
+	}
+	last := rows[len(rows)-1]
+	s = Logged{
+		ID: last.Session, ShortID: t.w.ShortID(t.ctx, last.Session), Project: last.Project, Branch: last.Branch, Started: rows[0].Time, Ended: last.Time,
+		Outcome: snapshot.Outcome(rows), Client: last.Client, Commits: []Commit{}, Files: []string{},
+	}
+	for _, row := range rows {
+		if row.Kind != index.Edit || !filepath.IsLocal(row.Path) {
+			continue
+		}
+		// The session's branch is where it last changed something.
+		s.Branch, s.stamps = row.Branch, append(s.stamps, row.Stamp)
+		if !slices.Contains(s.Files, row.Path) {
+			s.Files = append(s.Files, row.Path)
+		}
+	}
+	for _, c := range snapshot.Commits(rows) {
+		s.Commits = append(s.Commits, Commit{c.ID, c.Subject})
+	}
+	about, err := t.w.Index.Session(t.ctx, s.ID)
+	s.Title, s.PullRequest = snapshot.Title(about, rows), about.PullRequest
+	return s, err
+}
+
+// inRange keeps the sessions that wrote a range's commits, or that were held on the topic at its end.
+func (t *tracer) inRange(revisions string, groups []query.Group) ([]query.Group, []*credit, error) {
+	if _, err := open(t.ctx, t.w); err != nil {
+		return nil, nil, err
+	}
+	ids, err := t.repo().Range(t.ctx, revisions, maxLogged)
+	if err != nil {
+		return nil, nil, hint.With(fmt.Errorf("%s is no range of commits here: %w", revisions, err), "write it as for git log, such as main..HEAD")
+	}
+	credits, err := t.creditAll(ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	inRange := map[string]bool{}
+	for _, c := range credits {
+		for _, s := range c.sessions {
+			inRange[s.chief.Session] = true
+		}
+	}
+	// A session that only planned or reviewed has no lines.
+	if _, end, ok := strings.Cut(strings.Replace(revisions, "...", "..", 1), ".."); ok && len(credits) > 0 {
+		if end == "" || end == "HEAD" {
+			end = t.p.Checkout.Branch
+		}
+		if t.p.Checkout.HasKnown(end) {
+			var onTopic []query.Group
+			onTopic, err = query.Tally(t.ctx, t.w.Index, query.Filter{Project: t.p.ID, Branch: end, Since: credits[0].Time.Add(-lookBack / 4)}, query.BySession)
+			for _, group := range onTopic {
+				inRange[group.Key] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(groups, func(g query.Group) bool { return !inRange[g.Key] }), credits, err
+}
+
+// addGit gives this project's sessions their commits, and says whether they merged.
+func (t *tracer) addGit(sessions []Logged, credits []*credit, isRange bool) error {
+	var since, until time.Time
+	for _, s := range sessions {
+		if s.Project != t.p.ID || len(s.stamps) == 0 {
+			continue
+		}
+		if since.IsZero() || s.Started.Before(since) {
+			since = s.Started
+		}
+		if s.Ended.After(until) {
+			until = s.Ended
+		}
+	}
+	if since.IsZero() {
+		return nil
+	}
+	isMerged, err := t.p.Merged(t.ctx)
+	if err == nil && !isRange {
+		var ids []string
+		ids, err = t.repo().Between(t.ctx, since.Add(-clockSlack), until.Add(lookBack/2), maxLogged)
+		if err == nil {
+			credits, err = t.creditAll(ids)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	for i := range sessions {
+		if s := &sessions[i]; s.Project == t.p.ID && len(s.stamps) > 0 {
+			s.addCommits(credits)
+			if !slices.Contains(s.stamps, "") {
+				merged := slices.DeleteFunc(slices.Clone(s.stamps), func(stamp string) bool { return !isMerged(stamp) })
+				s.Merged = new(2*len(merged) >= len(s.stamps))
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Logged) addCommits(credits []*credit) {
+	for _, c := range credits {
+		// A commit that was rebased or picked is told once.
+		at := slices.IndexFunc(s.Commits, func(made Commit) bool { return made.Subject == c.Subject })
+		switch {
+		case !c.names(s.ID):
+		case at >= 0:
+			s.Commits[at].SHA = c.ID
+		default:
+			s.Commits = append(s.Commits, Commit{c.ID, c.Subject})
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/text/hint"
+)
+
+// How an answer is tied to its target, the surest first.
+const (
+	MatchLine   = "line"   // the edit wrote that line
+	MatchNear   = "near"   // the line is too short to tell, and the edit wrote the nearest that is not
+	MatchCommit = "commit" // the session wrote much of the commit, and maybe not that line
+)
+
+var matches = []string{MatchLine, MatchNear, MatchCommit}
+
+// An Answer is one conversation behind some code.
+type Answer struct {
+	Session string `json:"session_id"`
+	// ShortSession is as much of the id as tells it from the others.
+	ShortSession string `json:"-"`
+	// ID is the edit's row, and Path its file.
+	ID   string    `json:"id"`
+	Path string    `json:"path"`
+	Time time.Time `json:"time"`
+	// CommitSHA is null for lines that are not committed.
+	CommitSHA *string `json:"commit_sha"`
+	Subject   string  `json:"subject,omitempty"`
+	Turn
+	// Passage is what in the conversation comes closest to the lines.
+	Passage string `json:"passage,omitempty"`
+	Match   string `json:"match"`
+	// Lines counts those of the target that it accounts for.
+	Lines  int    `json:"lines"`
+	Title  string `json:"title"`
+	Client string `json:"client,omitempty"`
+}
+
+// An Explanation is the answers for a target, best first.
+type Explanation struct {
+	Answers []Answer
+	// IsFile is set if the target was a whole file, and IsCommit if it was a commit.
+	IsFile, IsCommit bool
+	// Unknown says what is known when there is no answer.
+	Unknown string
+}
+
+// Why finds the conversations behind FILE:LINE, FILE:LINE-LINE, FILE or a commit.
+func Why(ctx context.Context, w *workspace.Workspace, target string) (Explanation, error) {
+	t, err := open(ctx, w)
+	if err != nil {
+		return Explanation{}, err
+	}
+	path, from, to, err := parseTarget(w, target)
+	var e Explanation
+	var found []attribution
+	switch {
+	case err != nil:
+	case path == "":
+		e.IsCommit = true
+		found, e.Unknown, err = t.explainCommit(target)
+	default:
+		e.IsFile = from == 0
+		found, e.Unknown, err = t.explainFile(path, from, to)
+	}
+	if err != nil {
+		return e, err
+	}
+	e.Answers, err = t.answers(found, e.IsFile || e.IsCommit)
+	return e, err
+}
+
+// open returns a tracer for the working folder, which must be in a repository with a commit.
+func open(ctx context.Context, w *workspace.Workspace) (*tracer, error) {
+	p, err := w.Project(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.Checkout.GitDir == "":
+		return nil, hint.With(fmt.Errorf("%s is not in a git repository", p.Checkout.Root), "find a file's edits with `backtrail search --file PATH`")
+	case p.Checkout.Head == "":
+		return nil, fmt.Errorf("the repository at %s has no commit yet", p.Checkout.Root)
+	}
+	return newTracer(ctx, w, p), nil
+}
+
+// lineSuffix is the end of a place in a file, as editors and compilers write it: :12, :12-20, :12:5 or #L12-L20.
+var lineSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.+?)(?::|#L)(-?\d+)(?:[-,]L?(\d+)|:\d+)?:?$`) })
+
+// parseTarget returns a file's whole path with its lines, which are zero for all. The path is "" if the target can only be a commit.
+func parseTarget(w *workspace.Workspace, target string) (path string, from, to int, err error) {
+	parts := lineSuffix().FindStringSubmatch(target)
+	switch {
+	case strings.TrimSpace(target) == "":
+		return "", 0, 0, errors.New("give FILE:LINE, a file or a commit")
+	case workspace.Exists(w.Absolute(target)):
+		return w.Absolute(target), 0, 0, nil
+	case parts == nil:
+		return "", 0, 0, nil
+	}
+	from, fromErr := strconv.Atoi(parts[2])
+	to, toErr := strconv.Atoi(cmp.Or(parts[3], parts[2]))
+	if fromErr != nil || toErr != nil || from < 1 || to < from {
+		return "", 0, 0, fmt.Errorf("%s names no lines; they are counted from 1, and a range runs upwards", target)
+	}
+	return w.Absolute(parts[1]), from, to, nil
+}
+
+// An attribution ties some lines of a target to an edit.
+type attribution struct {
+	*edit
+	credit *credit
+	match  string
+	lines  int
+	code   string
+}
+
+// maxMerged bounds the commits that are read for one merge, range or file.
+const maxMerged = 500
+
+func (t *tracer) explainCommit(target string) (found []attribution, unknown string, err error) {
+	family, err := t.repo().Resolve(t.ctx, target)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(family) == 0 {
+		return nil, "", hint.With(fmt.Errorf("%s is neither a file here nor a commit", target), "give FILE:LINE, a file or a commit")
+	}
+	ids := family[:1]
+	if len(family) > 2 {
+		// A merge is the commits that it brought in.
+		ids, err = t.repo().Changes(t.ctx, family[2:], family[1:2], 0, maxMerged)
+		if err != nil {
+			return nil, "", err
+		}
+	}
+	credits, err := t.creditAll(ids)
+	for _, c := range credits {
+		for _, s := range c.sessions {
+			found = append(found, attribution{s.chief, c, MatchCommit, s.lines, s.chief.Text})
+		}
+	}
+	return found, "No recorded conversation wrote the lines of " + family[0][:7] + ".", err
+}
+
+// answers gathers attributions by turn, or else by session, and tells of the one with the most lines in each group.
+func (t *tracer) answers(found []attribution, bySession bool) ([]Answer, error) {
+	answers, seen := []Answer{}, map[[2]string]int{}
+	slices.SortStableFunc(found, func(a, b attribution) int {
+		return cmp.Or(slices.Index(matches, a.match)-slices.Index(matches, b.match), b.lines-a.lines)
+	})
+	for _, a := range found {
+		if at, ok := seen[[2]string{a.Session}]; ok && (bySession || a.match == MatchCommit) {
+			answers[at].Lines += a.lines
+			continue
+		}
+		turn, err := TurnOf(t.ctx, t.w, a.Row)
+		if err != nil {
+			return nil, err
+		}
+		key := [2]string{a.Session, turn.Request + turn.Reply + "."}
+		if at, ok := seen[key]; ok {
+			answers[at].Lines += a.lines
+			continue
+		}
+		answer := Answer{
+			Session: a.Session, ShortSession: t.w.ShortID(t.ctx, a.Session), ID: a.ID, Path: a.Path, Time: a.Time, Subject: a.credit.Subject,
+			Turn: turn, Match: a.match, Lines: a.lines, Client: a.Client,
+		}
+		if a.credit.ID != "" {
+			answer.CommitSHA = &a.credit.ID
+		}
+		if !bySession {
+			answer.Passage = turn.about(a.code)
+		}
+		answer.Title, err = Title(t.ctx, t.w, a.Session)
+		if err != nil {
+			return nil, err
+		}
+		seen[key], seen[[2]string{a.Session}], answers = len(answers), len(answers), append(answers, answer)
+	}
+	if bySession {
+		slices.SortStableFunc(answers, func(a, b Answer) int { return b.Lines - a.Lines })
+	}
+	return answers, nil
+}

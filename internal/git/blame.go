@@ -1,0 +1,96 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A BlamedLine is one line of a file in the worktree, with where it came from.
+type BlamedLine struct {
+	Number int
+	Text   string
+	// Commit is empty for a line that is not committed, and Path is the file's name in that commit.
+	Commit, Path string
+}
+
+// Blame returns the lines from one number to another, both of which the file must have. White space is ignored.
+func (r Repo) Blame(ctx context.Context, path string, from, to int) (blamed []BlamedLine, err error) {
+	r, err = r.withoutFilters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var line BlamedLine
+	// git names a commit's file only where it first meets that commit, unless it has several.
+	pathIn := map[string]string{}
+	args := []string{"blame", "--porcelain", "-w", "--no-textconv", fmt.Sprint("-L", from, ",", to), "--", path}
+	err = r.stream(ctx, nil, args, func(out *bufio.Reader) error {
+		return eachLine(out, func(raw []byte) error {
+			first, rest, _ := strings.Cut(string(raw), " ")
+			switch {
+			case bytes.HasPrefix(raw, []byte("\t")):
+				line.Text, line.Path = string(raw[1:]), cmp.Or(pathIn[line.Commit], path)
+				blamed = append(blamed, line)
+			case first == "filename":
+				pathIn[line.Commit] = rest
+				if unquoted, err := strconv.Unquote(rest); err == nil {
+					pathIn[line.Commit] = unquoted
+				}
+			case IsCommitID(first):
+				line = BlamedLine{Commit: first, Number: from + len(blamed)}
+				if strings.Trim(first, "0") == "" {
+					line.Commit = ""
+				}
+			}
+			return nil
+		})
+	})
+	if err != nil && strings.Contains(err.Error(), "no such path") {
+		return nil, ErrUntracked
+	}
+	return blamed, err
+}
+
+// ErrUntracked is Blame's answer for a file that git does not know.
+var ErrUntracked = errors.New("git does not track the file")
+
+// maxRead bounds a file that Files returns.
+const maxRead = 4 << 20
+
+// Files returns the content of those of paths that a commit has.
+func (r Repo) Files(ctx context.Context, commit string, paths []string) (map[string][]byte, error) {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return strings.ContainsAny(path, "\r\n") })
+	questions, files := make([]string, len(paths)), map[string][]byte{}
+	for i, path := range paths {
+		questions[i] = commit + ":" + path
+	}
+	err := r.stream(ctx, questions, []string{"cat-file", "--batch=%(objectsize)"}, func(out *bufio.Reader) error {
+		for _, path := range paths {
+			header, err := out.ReadString('\n')
+			if err != nil {
+				return err
+			}
+			size, err := strconv.Atoi(strings.TrimSpace(header))
+			if err != nil {
+				// The file is missing.
+				continue
+			}
+			files[path] = make([]byte, min(size, maxRead))
+			if _, err := io.ReadFull(out, files[path]); err != nil {
+				return err
+			}
+			if _, err := out.Discard(size - len(files[path]) + 1); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return files, err
+}

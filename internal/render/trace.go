@@ -1,0 +1,138 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/app/trace"
+	"github.com/backtrail-dev/backtrail/internal/text/markdown"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+)
+
+// date leaves out this year.
+func (p *Page) date(at time.Time) string {
+	if at.Local().Year() == p.Now.Year() {
+		return at.Local().Format("2 Jan")
+	}
+	return at.Local().Format("2 Jan 2006")
+}
+
+// labelled writes recorded text after a label, within limit.
+func (p *Page) labelled(label, text string, limit int) {
+	if text != "" {
+		p.wrap(pad("", 9), 0, run{dim, "  " + pad(label, 7)}, run{text: plain.Cut(plain.Line(text), limit)})
+	}
+}
+
+// Why tells of the conversations behind code. A file's come in the order in which they happened.
+func (p *Page) Why(e trace.Explanation) {
+	if len(e.Answers) == 0 {
+		p.wrap("", 0, run{text: e.Unknown})
+	}
+	answers, limit := slices.Clone(e.Answers), 600
+	if e.IsFile {
+		slices.SortStableFunc(answers, func(a, b trace.Answer) int { return a.Time.Compare(b.Time) })
+	}
+	if len(answers) > 2 {
+		limit = 240
+	}
+	for i, a := range answers {
+		if i > 0 {
+			p.text.WriteString("\n")
+		}
+		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
+		p.labelled("asked", a.Request, limit)
+		p.labelled("offer", plain.Ends(plain.Line(a.Proposal), limit), limit)
+		p.labelled("agreed", a.Consent, limit)
+		p.labelled("said", a.Reply, limit)
+		shown := plain.Cut(plain.Line(a.Request), limit) + plain.Ends(plain.Line(a.Proposal), limit) + plain.Cut(plain.Line(a.Reply), limit)
+		if !strings.Contains(shown, strings.TrimSuffix(plain.Cut(plain.Line(a.Passage), 120), "…")) {
+			p.labelled("on it", a.Passage, limit)
+		}
+		if a.Match == trace.MatchCommit && !e.IsCommit {
+			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it has this line. A person may have typed it."})
+		}
+	}
+}
+
+func (p *Page) whyHeading(a trace.Answer, withCount bool) {
+	commit := "not committed"
+	if a.CommitSHA != nil {
+		commit = (*a.CommitSHA)[:7]
+	}
+	facts := "session " + a.ShortSession + ", edit " + a.ID
+	if withCount {
+		facts += ", " + plain.Count(a.Lines, "line")
+	}
+	p.wrap("    ", 0, run{yellow, commit}, run{dim, "  " + p.date(a.Time) + "  "}, run{bold, cmp.Or(a.Subject, a.Title)}, run{dim, "  (" + facts + ")"})
+}
+
+// byDayAndBranch orders sessions by their last day, the newest first, and within a day by branch.
+func byDayAndBranch(sessions []trace.Logged) []trace.Logged {
+	day := func(s trace.Logged) string { return s.Ended.Local().Format(time.DateOnly) }
+	return slices.SortedStableFunc(slices.Values(sessions), func(a, b trace.Logged) int {
+		return cmp.Or(cmp.Compare(day(b), day(a)), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Branch, b.Branch))
+	})
+}
+
+func mergedWord(s trace.Logged) string {
+	switch {
+	case s.Merged == nil:
+		return ""
+	case *s.Merged:
+		return "merged"
+	}
+	return "not merged"
+}
+
+// Log lists sessions by day and branch.
+func (p *Page) Log(sessions []trace.Logged, withProject bool) {
+	day, place := "", ""
+	for _, s := range byDayAndBranch(sessions) {
+		if today := s.Ended.Local().Format("Mon ") + p.date(s.Ended); today != day {
+			if day != "" {
+				p.text.WriteString("\n")
+			}
+			day, place = today, ""
+			p.line(run{bold, day})
+		}
+		here := cmp.Or(s.Branch, "no branch")
+		if withProject {
+			here = s.Project + "  " + here
+		}
+		if here != place {
+			place = here
+			p.line(run{green, "  " + place})
+		}
+		p.wrap("      ", 2, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
+		if s.Outcome != "" {
+			p.wrap("      ", 2, run{dim, "      " + plain.Cut(plain.Line(s.Outcome), 200)})
+		}
+		for _, c := range s.Commits {
+			p.line(run{yellow, "      " + c.SHA[:min(len(c.SHA), 7)]}, run{text: " " + c.Subject})
+		}
+	}
+}
+
+// LogMarkdown tells of sessions in the order in which they happened, for a pull request.
+func (p *Page) LogMarkdown(sessions []trace.Logged) {
+	for i, s := range slices.SortedStableFunc(slices.Values(sessions), func(a, b trace.Logged) int { return a.Started.Compare(b.Started) }) {
+		if i > 0 {
+			p.text.WriteString("\n")
+		}
+		facts := slices.DeleteFunc([]string{s.Ended.Local().Format("2 Jan 2006"), markdown.Code(s.Branch), mergedWord(s)}, func(fact string) bool { return fact == "" })
+		fmt.Fprintf(&p.text, "### %s\n\n%s\n", markdown.Inline(cmp.Or(s.Title, "Untitled")), strings.Join(facts, ", "))
+		if s.Outcome != "" {
+			p.text.WriteString("\n" + markdown.Quote(plain.Cut(s.Outcome, 1500)))
+		}
+		if len(s.Commits) > 0 {
+			p.text.WriteString("\n")
+		}
+		for _, c := range s.Commits {
+			fmt.Fprintf(&p.text, "- %s\n", markdown.Inline(c.SHA[:min(len(c.SHA), 7)]+" "+c.Subject))
+		}
+	}
+}

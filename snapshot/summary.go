@@ -1,0 +1,45 @@
+package snapshot
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
+)
+
+// Title returns the user's or the client's name for a session, else the first real request among its rows.
+func Title(about index.Session, rows []index.Row) string {
+	const maxTitle = 100
+	requests := slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return !isRequest(row) })
+	title := about.Title
+	if title == "" && len(requests) > 0 {
+		title = words.Gist(requests[0].Text)
+	}
+	if isBare := strings.HasPrefix(title, "/") && !strings.Contains(title, " "); isBare && len(requests) > 1 {
+		// A slash command by itself is the same in many sessions.
+		title += ": " + words.Gist(requests[1].Text)
+	}
+	return plain.Cut(plain.Line(title), maxTitle)
+}
+
+// Outcome returns the agent's last words on a session's real work, or "".
+func Outcome(rows []index.Row) string {
+	rows = withoutFarewell(rows)
+	if last := lastIndex(rows, isSpeech); last >= 0 {
+		return rows[last].Text
+	}
+	return ""
+}
+
+// A Commit is one that a session made. ID is abbreviated, or empty if git did not print it.
+type Commit struct{ ID, Subject string }
+
+// Commits returns those that the commands among rows made, oldest first.
+func Commits(rows []index.Row) (commits []Commit) {
+	for _, c := range commitsOf(readRuns(rows, nil)) {
+		commits = append(commits, Commit{c.ID, c.Subject})
+	}
+	return commits
+}
