@@ -55,3 +55,12 @@ func projectWithName(db *sql.DB, name string) (string, error) {
 	}
 	return ids[0], err
 }
+
+// Lookup returns the IDs of the known projects that have name as their ID, or else as their folder's name.
+func Lookup(db *sql.DB, name string) ([]string, error) {
+	ids, err := column(db, "SELECT project FROM projects WHERE project = ?1 UNION SELECT project FROM project_marks WHERE mark = 'name:' || ?1", name)
+	if slices.Contains(ids, name) {
+		return []string{name}, err
+	}
+	return ids, err
+}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"golang.org/x/text/unicode/norm"
 )
 
 // partsGap is a letter that is no word, so a phrase cannot run from one identifier into the next.
@@ -12,14 +13,14 @@ const partsGap = " \u01C1 "
 // parts returns the spellings that the tokenizer would not find in text. They
 // go in a column of their own, so the stored text stays exactly as it was.
 //
-// A line with CJK or a name such as C++ is repeated whole, so that a phrase
+// A line with CJK, decomposed letters or a name such as C++ is repeated whole, so that a phrase
 // can still run across it. Elsewhere each identifier is split once.
 func parts(text string) string {
 	var out strings.Builder
 	seen := map[string]bool{}
 	for line := range strings.Lines(text) {
-		if words.NeedsSplit(line) {
-			out.WriteString(words.Split(line))
+		if composed := norm.NFC.String(line); composed != line || words.NeedsSplit(line) {
+			out.WriteString(words.Split(composed))
 			continue
 		}
 		for start, end := range words.Tokens(line) {

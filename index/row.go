@@ -80,6 +80,9 @@ type Row struct {
 	Pinned bool   `json:"pinned,omitempty"`
 	// Client is the agent that recorded the row. It is empty for a person's note.
 	Client string `json:"client,omitempty"`
+	// Author is git's user.name where the row was recorded, and Origin names that store. Both are empty for this store's own.
+	Author string `json:"author,omitempty"`
+	Origin string `json:"-"`
 	// Rewound is set once the user has taken the conversation back to before the row.
 	Rewound bool `json:"rewound,omitempty"`
 	// Lines are those that an edit added and removed.
@@ -149,7 +152,7 @@ func (r Row) Clean() Row {
 		r.Text = cleanText(r.Text, maxText)
 	}
 	r.Lines = r.Lines[:min(len(r.Lines), maxHashes)]
-	for _, field := range []*string{&r.Session, &r.Branch, &r.Agent, &r.Path, &r.Source, &r.Ref, &r.Status, &r.Digest, &r.Client} {
+	for _, field := range []*string{&r.Session, &r.Branch, &r.Agent, &r.Path, &r.Source, &r.Ref, &r.Status, &r.Digest, &r.Client, &r.Author} {
 		*field = cleanText(*field, maxField)
 	}
 	return r

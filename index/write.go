@@ -92,8 +92,8 @@ type idRange struct {
 
 const insertObservation = `INSERT INTO observations (id, key, project, session_id, kind, time, commit_sha, branch,
 	worktree, agent_id, path, source, ref, status, digest, exit_code, duration_ms, pinned, command_len, text, parts,
-	client, lines, rewound)
-	SELECT ?1, ?2, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, x''), ?
+	client, lines, rewound, origin)
+	SELECT ?1, ?2, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, x''), ?, ?
 	WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?2) ON CONFLICT (key) DO NOTHING`
 
 func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
@@ -102,7 +102,7 @@ func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
 		return 0, err
 	}
 	defer insert.Close()
-	added, ranges := 0, map[string]*idRange{}
+	added, ranges, origins := 0, map[string]*idRange{}, map[[2]string]int64{}
 	for _, r := range b.rows {
 		ids := ranges[r.Project]
 		if ids == nil {
@@ -120,13 +120,17 @@ func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
 				return 0, err
 			}
 		}
+		origin, err := originOf(tx, origins, r.Row)
+		if err != nil {
+			return 0, err
+		}
 		var n int64
 		if r.Kind == Snapshot {
-			n, err = insertSnapshot(ctx, tx, r)
+			n, err = insertSnapshot(ctx, tx, r, origin)
 		} else {
 			n, err = affected(insert.ExecContext(ctx, ids.next, r.ID, r.Project, r.Session, string(r.Kind),
 				r.Time.UnixMilli(), r.Stamp, r.Branch, r.Worktree, r.Agent, r.Path, r.Source, r.Ref, r.Status,
-				r.Digest, r.ExitCode, r.DurationMS, r.Pinned, len(r.Command), r.Text, r.parts, r.Client, []byte(r.Lines), r.Rewound))
+				r.Digest, r.ExitCode, r.DurationMS, r.Pinned, len(r.Command), r.Text, r.parts, r.Client, []byte(r.Lines), r.Rewound, origin))
 			ids.next += n
 		}
 		if err != nil {
@@ -140,6 +144,20 @@ func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
 		}
 	}
 	return added, nil
+}
+
+// originOf returns the number of the store and author that a row came from, which is 0 for this store.
+func originOf(tx *sql.Tx, known map[[2]string]int64, r Row) (number int64, err error) {
+	key := [2]string{r.Origin, r.Author}
+	if number, ok := known[key]; ok || key == [2]string{} {
+		return number, nil
+	}
+	err = tx.QueryRow("SELECT number FROM origins WHERE store = ? AND author = ?", r.Origin, r.Author).Scan(&number)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = tx.QueryRow("INSERT INTO origins (store, author) VALUES (?, ?) RETURNING number", r.Origin, r.Author).Scan(&number)
+	}
+	known[key] = number
+	return number, err
 }
 
 func nextIDs(ctx context.Context, tx *sql.Tx, project string) (*idRange, error) {
@@ -175,12 +193,12 @@ func indexRange(ctx context.Context, tx *sql.Tx, ids *idRange) error {
 // snapshotTime has a fixed width, so that it sorts as text.
 const snapshotTime = "2006-01-02T15:04:05.000Z"
 
-func insertSnapshot(ctx context.Context, tx *sql.Tx, r indexedRow) (int64, error) {
+func insertSnapshot(ctx context.Context, tx *sql.Tx, r indexedRow, origin int64) (int64, error) {
 	n, err := affected(tx.ExecContext(ctx, `INSERT INTO session_snapshots
-		(key, session_id, captured_at, snapshot_md, project, commit_sha, branch, worktree, parts, client)
-		SELECT ?1, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?
+		(key, session_id, captured_at, snapshot_md, project, commit_sha, branch, worktree, parts, client, origin)
+		SELECT ?1, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?
 		WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?1) ON CONFLICT (key) DO NOTHING`,
-		r.ID, r.Session, r.Time.UTC().Format(snapshotTime), r.Text, r.Project, r.Stamp, r.Branch, r.Worktree, r.parts, r.Client))
+		r.ID, r.Session, r.Time.UTC().Format(snapshotTime), r.Text, r.Project, r.Stamp, r.Branch, r.Worktree, r.parts, r.Client, origin))
 	if n == 1 {
 		_, err = tx.ExecContext(ctx, `INSERT INTO snapshots_fts (rowid, snapshot_md, parts)
 			SELECT id, snapshot_md, parts FROM session_snapshots WHERE key = ?`, r.ID)

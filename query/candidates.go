@@ -14,17 +14,19 @@ type candidate struct {
 	index.Row
 	id       int64
 	bm25     float64
-	holdsAll bool
-	score    float64
-	repeats  int
+	isHidden bool
+	evidence
+	score   float64
+	repeats int
 }
 
 // minCandidates is how many rows are re-ranked for a short list of hits.
-const minCandidates = 400
+const minCandidates = 200
 
 // widen asks for more and more candidates until limit distinct ones are left,
-// so that neither hidden rows nor repeats can push out a hit.
-func (s searcher) widen(t table, e expression, limit int) ([]*candidate, error) {
+// so that neither hidden rows nor repeats can push out a hit. better counts
+// the hidden rows that match better than any visible one.
+func (s searcher) widen(t table, e expression, limit int) (ranked []*candidate, better int, err error) {
 	want := max(minCandidates, 2*min(limit, 1<<24))
 	if e.isExact {
 		want = relatedCandidates
@@ -32,16 +34,33 @@ func (s searcher) widen(t table, e expression, limit int) ([]*candidate, error) 
 	for rankFirst := true; ; rankFirst = false {
 		found, more, err := s.candidates(t, e, want, rankFirst)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		found = rank(found, e)
+		if rankFirst {
+			found, better = withoutHidden(found)
+		}
+		found = choose(rank(found, e), e, limit)
 		if !more || len(found) >= limit {
-			return found, nil
+			return found, better, nil
 		}
 		if !rankFirst {
 			want *= 10
 		}
 	}
+}
+
+func withoutHidden(found []*candidate) (visible []*candidate, better int) {
+	visible = slices.DeleteFunc(slices.Clone(found), func(c *candidate) bool { return c.isHidden })
+	best := 0.0
+	for _, c := range visible {
+		best = max(best, c.bm25*kindWeight(c.Kind))
+	}
+	for _, c := range found {
+		if c.isHidden && c.bm25*kindWeight(c.Kind) > best {
+			better++
+		}
+	}
+	return visible, better
 }
 
 // candidates runs bm25 and the filter in one statement, and reports whether
@@ -62,29 +81,26 @@ func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (f
 			matching.and("+"+t.fts+".rowid IN (SELECT rowid FROM "+t.fts+" WHERE "+among.sql+")", among.args...)
 		}
 	}
-	holdsAll := clause{sql: "1"}
-	if len(e.terms) > 1 {
-		holdsAll = s.filter.matching(t, allOf(e.terms))
-		holdsAll.sql = t.fts + ".rowid IN (SELECT rowid FROM " + t.fts + " WHERE " + holdsAll.sql + ")"
-	}
-	best := fmt.Sprintf("SELECT %s.rowid AS id, %s AS complete, bm25(%[1]s) AS cost FROM %[1]s", t.fts, holdsAll.sql)
-	args := slices.Concat(holdsAll.args, matching.args, where.args)
-	order := " ORDER BY complete DESC, cost, 1 DESC LIMIT "
-	var statement string
+	best := fmt.Sprintf("SELECT %s.rowid AS id, bm25(%[1]s) AS cost FROM %[1]s", t.fts)
+	const order = " ORDER BY cost, 1 DESC LIMIT "
+	statement := fmt.Sprintf("SELECT %s, 0, cost, 0 FROM (%s CROSS JOIN %s o ON o.id = %s.rowid WHERE %s AND %s%s%d) CROSS JOIN %[3]s o USING (id)",
+		columns, best, t.rows, t.fts, matching.sql, where.sql, order, want)
+	args := slices.Concat(matching.args, where.args)
 	if rankFirst {
-		// Twice as many, since some will be hidden.
+		// Twice as many, since some will be filtered out. Those that are only hidden come along, to be counted.
 		want *= 2
-		statement = fmt.Sprintf("WITH best AS MATERIALIZED (%s WHERE %s%s%d) SELECT %s, complete, cost, (SELECT count(*) FROM best) "+
-			"FROM best CROSS JOIN %s o USING (id) WHERE %s LIMIT %d", best, matching.sql, order, want, columns, t.rows, where.sql, want/2)
-	} else {
-		statement = fmt.Sprintf("SELECT %s, complete, cost, 0 FROM (%s CROSS JOIN %s o ON o.id = %s.rowid WHERE %s AND %s%s%d) CROSS JOIN %[3]s o USING (id)",
-			columns, best, t.rows, t.fts, matching.sql, where.sql, order, want)
+		others := s.filter
+		others.Visibility = Visibility{}
+		seen, selected := Filter{Visibility: s.filter.Visibility}.clause(t), others.clause(t)
+		statement = fmt.Sprintf("WITH best AS MATERIALIZED (%s WHERE %s%s%d) SELECT %s, (%s) IS NOT TRUE, cost, (SELECT count(*) FROM best) "+
+			"FROM best CROSS JOIN %s o USING (id) WHERE %s LIMIT %d", best, matching.sql, order, want, columns, seen.sql, t.rows, selected.sql, want/2)
+		args = slices.Concat(matching.args, seen.args, selected.args)
 	}
 	// With no row to say how many were ranked, there may be more.
 	ranked := want
 	err = each(s.ctx, s.ix, statement, args, func(rows *sql.Rows) (err error) {
 		c := &candidate{}
-		c.id, c.Row, err = scan(rows, &c.holdsAll, &c.bm25, &ranked)
+		c.id, c.Row, err = scan(rows, &c.isHidden, &c.bm25, &ranked)
 		c.bm25 = -c.bm25
 		found = append(found, c)
 		return err

@@ -42,6 +42,8 @@ type Filter struct {
 	File string
 	// Stamp selects the rows of one piece of work.
 	Stamp string
+	// Client must equal the row's own, and Author be part of it, in any case.
+	Client, Author string
 	// Pinned selects pinned notes, and InSession the rows that belong to any session.
 	Pinned, InSession bool
 	// ExceptSession and ExceptID leave rows out.
@@ -58,7 +60,7 @@ var (
 	snapshots    = table{`(SELECT id, key, project, session_id, 'snapshot' AS kind,
 		CAST(round(unixepoch(captured_at, 'subsec') * 1000) AS INTEGER) AS time, commit_sha, branch, worktree,
 		'' AS agent_id, '' AS path, '' AS source, '' AS ref, '' AS status, '' AS digest, NULL AS exit_code,
-		0 AS duration_ms, 0 AS pinned, 0 AS command_len, snapshot_md AS text, client, 0 AS rewound, NULL AS lines FROM session_snapshots)`, "snapshots_fts"}
+		0 AS duration_ms, 0 AS pinned, 0 AS command_len, snapshot_md AS text, client, origin, 0 AS rewound, NULL AS lines FROM session_snapshots)`, "snapshots_fts"}
 )
 
 func (f Filter) tables(snapshotsByDefault bool) (tables []table) {
@@ -109,6 +111,7 @@ func (f Filter) clause(t table) clause {
 	for _, equal := range [][2]string{
 		{project, f.Project}, {"o.session_id = ?", f.Session}, {"o.branch = ?", f.Branch},
 		{"o.worktree = ?", f.Worktree}, {"o.source <> '' AND o.source = ?", f.Source}, {"o.digest = ?", f.Digest},
+		{"o.client = ?", f.Client}, {"o.origin IN (SELECT number FROM origins WHERE instr(lower(author), lower(?)))", f.Author},
 		{"o.commit_sha = ?", f.Stamp}, {"o.session_id <> ?", f.ExceptSession}, {"o.key <> ?", f.ExceptID},
 	} {
 		if equal[1] != "" {

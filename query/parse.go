@@ -3,10 +3,10 @@ package query
 import (
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"golang.org/x/text/unicode/norm"
 )
 
 // maxTerms bounds a query's cost, which grows with each term.
@@ -27,13 +27,13 @@ type expression struct {
 	hasSymbols bool
 	// isExact keeps names whole.
 	isExact bool
-	// months has a bit for each month that the query names.
-	months uint16
+	// wantsCommand is set when the query asks how to run something.
+	wantsCommand bool
 }
 
 // parse never fails: whatever is not an operator is an ordinary word.
 func parse(text string) (e expression) {
-	text = strings.NewReplacer("“", `"`, "”", `"`, "’", "'", "\x00", " ").Replace(strings.ToValidUTF8(text, " "))
+	text = strings.NewReplacer("“", `"`, "”", `"`, "’", "'", "\x00", " ").Replace(norm.NFC.String(strings.ToValidUTF8(text, " ")))
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
 		e.hasSymbols = true
 		body, negated := strings.CutPrefix(text, "-")
@@ -58,11 +58,10 @@ func parse(text string) (e expression) {
 			e.add(false, t)
 		}
 	}
-	for _, t := range e.terms {
-		if month, err := time.Parse("January", t.text); err == nil && t.text != "may" {
-			e.months |= 1 << month.Month()
-		}
+	has := func(list string) bool {
+		return slices.ContainsFunc(e.terms, func(t term) bool { return inList(list, t.text) })
 	}
+	e.wantsCommand = has(" how command ") && has(runningWords)
 	if telling := slices.DeleteFunc(slices.Clone(e.terms), term.isStopWord); len(telling) > 0 {
 		e.terms = telling
 	}
@@ -137,6 +136,8 @@ func (t term) isStopWord() bool {
 
 // inList looks a word up in a list that begins and ends with a space. A string costs nothing at start-up.
 func inList(list, word string) bool { return strings.Contains(list, " "+strings.ToLower(word)+" ") }
+
+const runningWords = " run runs build start launch deploy install lint test "
 
 const stopWords = " a about after again all also am an and any are as at be because been before being both but by can " +
 	"can't could did didn't do does doesn't doing don't during each for from had has have having he her here hers him his " +

@@ -2,7 +2,7 @@
 //
 // Start with [Search]. Any text is a valid query:
 //
-//	plain words     ranked, with rows that hold all of them first
+//	plain words     ranked; rows in which they stand together do better
 //	"a phrase"      must match
 //	-word           must not match
 //	word*           a prefix
@@ -15,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -43,6 +44,10 @@ type Result struct {
 	Hits []Hit
 	// Corrections are the words that matched nothing and were respelled.
 	Corrections []Correction
+	// BetterHidden counts the rows that match better than any hit, and that the filter's visibility hides.
+	BetterHidden int
+	// IsWeak is set when no hit holds even half of the words.
+	IsWeak bool
 }
 
 // A Correction is a word as it was typed and as it was searched for.
@@ -67,8 +72,23 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 	if err != nil {
 		return Result{}, err
 	}
-	found, err := s.ranked(e, limit)
-	return Result{hits(found[:min(len(found), limit)], newMatcher(e.ranked())), corrections}, err
+	found, better, err := s.ranked(e, limit)
+	if err == nil && e.wantsCommand && len(found) > 0 {
+		var command *candidate
+		command, err = s.workingCommand(e)
+		if command != nil {
+			command.score = found[0].score
+			found = slices.Insert(slices.DeleteFunc(found, func(c *candidate) bool { return c.repeatKey() == command.repeatKey() }), 0, command)
+		}
+	}
+	found = found[:min(len(found), limit)]
+	isWeak := len(found) > 0 && !slices.ContainsFunc(found, func(c *candidate) bool { return c.holdsHalf(e) })
+	return Result{Hits: hits(found, newMatcher(e.ranked())), Corrections: corrections, BetterHidden: better, IsWeak: isWeak}, err
+}
+
+// holdsHalf also holds for a row that was too long to be read for its words.
+func (c *candidate) holdsHalf(e expression) bool {
+	return 2*bits.OnesCount64(c.held) >= len(e.terms) || c.held == 0 || len(c.Text) > maxScanned
 }
 
 // A searcher holds what every step of one search needs.
@@ -89,19 +109,21 @@ func (s searcher) newest(e expression, limit int) (Result, error) {
 }
 
 // ranked returns the matching rows best first: at least limit, if there are that many.
-func (s searcher) ranked(e expression, limit int) ([]*candidate, error) {
-	var found []*candidate
+func (s searcher) ranked(e expression, limit int) (found []*candidate, better int, err error) {
 	for _, t := range s.filter.tables(true) {
 		if len(found) >= limit {
 			break
 		}
-		more, err := s.widen(t, e, limit)
+		more, hidden, err := s.widen(t, e, limit)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
+		}
+		if t == observations {
+			better = hidden
 		}
 		found = append(found, below(found, more)...)
 	}
-	return found, nil
+	return found, better, nil
 }
 
 // below keeps the snapshots that add something to the rows found, and ranks them last.
@@ -110,7 +132,9 @@ func below(rows, snapshots []*candidate) []*candidate {
 		return snapshots
 	}
 	snapshots = slices.DeleteFunc(snapshots, func(snapshot *candidate) bool {
-		return slices.ContainsFunc(rows, func(row *candidate) bool { return row.holdsAll || row.Session == snapshot.Session })
+		return slices.ContainsFunc(rows, func(row *candidate) bool {
+			return row.held&snapshot.held == snapshot.held || row.Session == snapshot.Session
+		})
 	})
 	for i, snapshot := range snapshots {
 		snapshot.score = rows[len(rows)-1].score / float64(i+2)

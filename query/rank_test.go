@@ -37,8 +37,9 @@ func TestEachSignalLiftsItsRow(t *testing.T) {
 		"kind": {"kelp", []index.Row{
 			changed(row("a", "kelp winner"), func(r *index.Row) { r.Kind = index.Note }), row("b", "kelp losers"),
 		}},
-		"month": {"kelp march", []index.Row{
-			changed(row("a", "kelp winner"), func(r *index.Row) { r.Time = old.AddDate(0, -3, 5) }), row("b", "kelp losers"),
+		"a name's words together": {"kelp forest", []index.Row{
+			row("a", "forest of the giant and uninterrupted underwater kelp winner"), row("b", "kelp kelp kelp kelp loser"),
+			row("c", "forest one"), row("d", "forest two"), row("e", "forest three"),
 		}},
 		"recency": {"kelp", []index.Row{
 			changed(row("a", "kelp winner"), func(r *index.Row) { r.Time = time.Now() }), row("b", "kelp loserss"),

@@ -34,7 +34,7 @@ func Related(ctx context.Context, ix *index.Index, text string, filter Filter, l
 	if len(terms) == 0 || err != nil {
 		return nil, err
 	}
-	found, err := s.widen(observations, expression{terms: terms, isExact: true}, limit)
+	found, _, err := s.widen(observations, expression{terms: terms, isExact: true}, limit)
 	m := newMatcher(terms)
 	var strong []Hit
 	for _, c := range found {
@@ -72,12 +72,18 @@ func (s searcher) tellingTerms(text string) (terms []term, counts map[term]int, 
 }
 
 func isAbout(found []occurrence, terms []term, counts map[term]int) bool {
-	together, held := densest(found, snippetBytes-snippetLead)
+	together, near := densest(found, snippetBytes-snippetLead)
+	var held []term
+	for i, t := range terms {
+		if near&(1<<i) != 0 {
+			held = append(held, t)
+		}
+	}
 	// Words that many rows share, such as "merge conflict", name a routine and not a subject.
 	names, isSpecific := 0, len(held) >= 5
-	for i := range held {
-		isSpecific = isSpecific || counts[terms[i]] <= relatedRare
-		if terms[i].isName() {
+	for _, t := range held {
+		isSpecific = isSpecific || counts[t] <= relatedRare
+		if t.isName() {
 			names++
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -15,7 +16,8 @@ import (
 
 const columns = `o.id, o.key, o.project, o.session_id, o.kind, o.time, coalesce(o.commit_sha, ''), o.branch, o.worktree,
 	o.agent_id, o.path, o.source, o.ref, o.status, o.digest, o.exit_code, o.duration_ms, o.pinned, o.command_len, o.text,
-	o.client, o.rewound, coalesce(o.lines, '')`
+	o.client, o.rewound, coalesce(o.lines, ''),
+	iif(o.origin = 0, '', coalesce((SELECT store || ' ' || author FROM origins WHERE number = o.origin), ''))`
 
 // scan reads columns, and any that follow them into extra.
 func scan(rows *sql.Rows, extra ...any) (id int64, r index.Row, err error) {
@@ -23,7 +25,8 @@ func scan(rows *sql.Rows, extra ...any) (id int64, r index.Row, err error) {
 	var commandLength int
 	err = rows.Scan(append([]any{&id, &r.ID, &r.Project, &r.Session, &r.Kind, &at, &r.Stamp, &r.Branch, &r.Worktree,
 		&r.Agent, &r.Path, &r.Source, &r.Ref, &r.Status, &r.Digest, &r.ExitCode, &r.DurationMS, &r.Pinned,
-		&commandLength, &r.Text, &r.Client, &r.Rewound, &r.Lines}, extra...)...)
+		&commandLength, &r.Text, &r.Client, &r.Rewound, &r.Lines, &r.Origin}, extra...)...)
+	r.Origin, r.Author, _ = strings.Cut(r.Origin, " ")
 	r.Time, r.Command = time.UnixMilli(at).UTC(), r.Text[:min(max(commandLength, 0), len(r.Text))]
 	return id, r, err
 }

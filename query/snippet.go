@@ -1,10 +1,12 @@
 package query
 
 import (
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -14,50 +16,67 @@ const (
 )
 
 // snippet returns the stretch of text that holds the most terms, as one printable line.
+// It keeps whole lines where they are short, as code's are, and whole words where they are not.
 func (m *matcher) snippet(text string) (string, []Span) {
-	text = plain.Line(text)
-	all := m.find(text)
-	found, _ := densest(all, snippetBytes-snippetLead)
-	start := 0
-	if len(found) > 0 && len(text) > snippetBytes && found[0].Start > snippetLead {
-		start = runeStart(text, found[0].Start-snippetLead)
-		start += strings.IndexByte(text[start:found[0].Start], ' ') + 1
+	text = strings.TrimSpace(norm.NFC.String(plain.Text(text)))
+	found, _ := densest(m.find(text), snippetBytes-snippetLead)
+	start, matchEnd := 0, 0
+	if len(found) > 0 && len(text) > snippetBytes {
+		start, matchEnd = strings.LastIndexByte(text[:found[0].Start], '\n')+1, found[len(found)-1].End
+		if matchEnd-start > snippetBytes {
+			start = runeStart(text, max(found[0].Start-snippetLead, start))
+			start += strings.IndexAny(text[start:found[0].Start], " \t") + 1
+		}
 	}
 	end := runeStart(text, min(start+snippetBytes, len(text)))
-	if space := strings.LastIndexByte(text[start:end], ' '); end < len(text) && space > snippetBytes-snippetLead {
-		end = start + space
+	if from := min(max(matchEnd, start+snippetBytes/3), end); end < len(text) {
+		if at := strings.LastIndexByte(text[from:end+1], '\n'); at >= 0 {
+			end = from + at
+		} else if at := strings.LastIndexAny(text[min(matchEnd, end):end+1], " \t"); at > 0 && min(matchEnd, end)+at > start {
+			end = min(matchEnd, end) + at
+		}
 	}
-	snippet, shift := text[start:end], -start
+	snippet := plain.Line(text[start:end])
 	if start > 0 {
-		snippet, shift = "…"+snippet, shift+len("…")
+		snippet = "…" + snippet
 	}
 	if end < len(text) {
 		snippet += "…"
 	}
 	var spans []Span
-	for _, o := range all {
-		if o.Start < start || o.Start >= end {
-			continue
-		}
-		span := Span{o.Start + shift, min(o.End, end) + shift}
-		if last := len(spans) - 1; last >= 0 && span.Start <= spans[last].End {
-			spans[last].End = max(spans[last].End, span.End)
+	for _, o := range m.find(snippet) {
+		if last := len(spans) - 1; last >= 0 && o.Start <= spans[last].End {
+			spans[last].End = max(spans[last].End, o.End)
 		} else {
-			spans = append(spans, span)
+			spans = append(spans, o.Span)
 		}
 	}
 	return snippet, spans
 }
 
-// densest returns the run of occurrences within width bytes that has the most distinct terms, and those terms.
-func densest(found []occurrence, width int) (best []occurrence, terms map[int]bool) {
-	for i, first := range found {
-		seen, end := map[int]bool{}, i
-		for ; end < len(found) && (end == i || found[end].End-first.Start <= width); end++ {
-			seen[found[end].term] = true
+// bestLine returns the line of text with the most terms, if it has all that the text has.
+func (m *matcher) bestLine(text string) string {
+	_, all := densest(m.find(text), len(text))
+	for line := range strings.Lines(text) {
+		if _, held := densest(m.find(line), len(line)); held == all {
+			return plain.Line(line)
 		}
-		if len(seen) > len(terms) {
+	}
+	return ""
+}
+
+// densest returns the run of occurrences within width bytes that has the most distinct terms, and a bit for each of those.
+func densest(found []occurrence, width int) (best []occurrence, terms uint64) {
+	for i, first := range found {
+		seen, end := uint64(0), i
+		for ; end < len(found) && (end == i || found[end].End-first.Start <= width); end++ {
+			seen |= 1 << found[end].term
+		}
+		if bits.OnesCount64(seen) > bits.OnesCount64(terms) {
 			best, terms = found[i:end], seen
+		}
+		if end == len(found) {
+			break
 		}
 	}
 	return best, terms

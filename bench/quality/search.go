@@ -104,7 +104,10 @@ func plainFTS5(c corpus) func(string, int) []row {
 	}
 }
 
-type searchScore struct{ recall, topSession, first, firstFive mean }
+type searchScore struct{ recall, topSession, first, firstFive, heldFirst, heldFirstFive mean }
+
+// Tune only on the sessions whose ids sort before firstHeldOut.
+const firstHeldOut = "4"
 
 func score(e engine) (s searchScore) {
 	for _, c := range conversations() {
@@ -131,6 +134,10 @@ func score(e engine) (s searchScore) {
 		rank := slices.IndexFunc(sessions, func(id string) bool { return slices.Contains(q.Sessions, id) })
 		s.first.addIf(rank == 0)
 		s.firstFive.addIf(rank >= 0 && rank < 5)
+		if q.Sessions[0] >= firstHeldOut {
+			s.heldFirst.addIf(rank == 0)
+			s.heldFirstFive.addIf(rank >= 0 && rank < 5)
+		}
 	}
 	return s
 }
@@ -142,4 +149,6 @@ func scoreSearch() {
 	fmt.Printf("| LoCoMo, all categories, %.0f questions | top hit is in an evidence session | %s | %s |\n", ours.topSession.count, plain.topSession, ours.topSession)
 	fmt.Printf("| Real sessions, %.0f commit subjects | its session is first / in the first 5 | %s / %s | %s / %s |\n",
 		ours.first.count, plain.first, plain.firstFive, ours.first, ours.firstFive)
+	fmt.Printf("| Of those, the %.0f held out | the same | %s / %s | %s / %s |\n",
+		ours.heldFirst.count, plain.heldFirst, plain.heldFirstFive, ours.heldFirst, ours.heldFirstFive)
 }

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	_ "github.com/mattn/go-sqlite3"
 
@@ -154,20 +153,13 @@ func timeReads(large place) []*series {
 	}
 	large.run(ours.payload("PreCompact").String(), "session", "snapshot")
 	check(other.peer("precompact.mjs", theirs.payload("PreCompact")).Run())
-	search := func(name string, words func(i int) string) *series {
-		return &series{name: name, expect: " ago ", command: func(i int) *exec.Cmd { return large.Command(large.dir, *binary, "search", words(i)) }}
-	}
 	reads := []*series{
 		{name: "session resume, 1,000,000 rows", expect: "## Last request", command: func(int) *exec.Cmd {
 			return withInput(large.Command(large.dir, *binary, "session", "resume", "--if-snapshot"), ours.compacted())
 		}},
 		{name: "context-mode, resume", expect: "session_knowledge", command: func(int) *exec.Cmd { return other.peer("sessionstart.mjs", theirs.compacted()) }},
-		large.hook("hook, command, between searches", newEvents(large.dir).command),
-		search("search, rare word, 1,000,000 rows", func(i int) string { return wordAt(8000 + i) }),
-		search("search, six-word question, 1,000,000 rows", func(i int) string {
-			return strings.Join([]string{"why", "is", wordAt(25 + i%20), wordAt(60 + i%50), wordAt(300 + i), wordAt(1500 + i)}, " ")
-		}),
 	}
+	reads = append(reads, searches(large)...)
 	interleave(*runs/3, reads...)
 	return reads
 }

@@ -40,7 +40,7 @@ func timeWhy() {
 	}
 	why := &series{name: "why FILE:LINE", expect: "asked", command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, "why", files[5]+":2") }}
 	blame, hook := p.gitSeries("blame", "-w", "-L1,5", "--", files[5]), p.hook("hook, command", e.command)
-	with, without := search("search, ten hits with a fate", edited, "were removed by"), search("search, ten hits with none", talked, " ago ")
+	with, without := search("search, ten hits with a fate", edited, "were removed by"), search("search, ten hits with none", talked, "reply")
 	interleave(*runs/3, why, blame, hook, with, without)
 	printTimes(why, blame, hook, with, without)
 	fmt.Printf("why costs one git blame and %.1f hooks. Fate adds %.0f%% to a search.\n",

@@ -19,12 +19,15 @@ type searchCmd struct {
 	Session     string   `help:"Only this session, wherever it ran." placeholder:"ID"`
 	File        string   `help:"Only this file's edits, each with the request behind it." placeholder:"PATH"`
 	Branch      string   `help:"Only rows recorded on this branch, merged or not." placeholder:"NAME"`
+	Client      string   `help:"Only what this agent recorded, such as claude." placeholder:"NAME"`
+	Author      string   `help:"Only rows from elsewhere whose author has this in their name." placeholder:"NAME"`
+	Project     string   `help:"Another project: its name or id, or a folder to search as that checkout would." placeholder:"NAME"`
 	AllBranches bool     `help:"Include work that has not reached this branch."`
 	AllProjects bool     `help:"Include every project, on all its branches."`
 }
 
 func (searchCmd) Help() string {
-	return `Rows that hold all the words come first. "A phrase" must match, -word excludes, and word* is a prefix. Put -- before words that begin with two dashes.
+	return `Ask in a few words or a whole question, or give a commit id. "A phrase" must match, -word excludes, and word* is a prefix. Put -- before words that begin with two dashes.
 
 Examples:
 
@@ -37,7 +40,8 @@ func (c *searchCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
 		result, err := recall.Search(e.ctx, w, recall.SearchRequest{
 			Query: strings.Join(c.Words, " "), Kinds: c.Kind, Since: c.Since, Until: c.Until, Session: c.Session, File: c.File,
-			Branch: c.Branch, AllBranches: c.AllBranches, AllProjects: c.AllProjects, Limit: c.Limit,
+			Branch: c.Branch, Client: c.Client, Author: c.Author, Project: c.Project,
+			AllBranches: c.AllBranches, AllProjects: c.AllProjects, Limit: c.Limit,
 		})
 		if err != nil {
 			return err
@@ -47,7 +51,7 @@ func (c *searchCmd) Run(e *env) error {
 		}
 		err = printResult(c.JSON, result.Hits, func(p *render.Page) { p.Hits(result.Hits, c.AllProjects) })
 		if result.Hidden > 0 {
-			warn("%s", render.Hidden(result.Hidden, "--all-branches"))
+			warn("%s", render.Hidden(result, "--all-branches"))
 		} else if len(result.Hits) == 0 && !c.JSON {
 			warn("no hits")
 		}

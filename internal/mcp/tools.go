@@ -43,7 +43,7 @@ func search(ctx context.Context, w *workspace.Workspace, in searchInput) (string
 	page := newPage()
 	page.Hits(result.Hits, false)
 	if result.Hidden > 0 {
-		result.Notices = append(result.Notices, render.Hidden(result.Hidden, "all_branches"))
+		result.Notices = append(result.Notices, render.Hidden(result, "all_branches"))
 	}
 	return cmp.Or(page.String(), "No hits.\n") + strings.Join(result.Notices, "\n"), nil
 }

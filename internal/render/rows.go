@@ -28,6 +28,9 @@ func (p *Page) heading(row workspace.Row, notes ...string) {
 	if row.Kind == index.Doc {
 		notes = append(notes, row.Source, OutsideContent)
 	}
+	if row.Author != "" {
+		notes = append(notes, "by "+row.Author)
+	}
 	if row.Rewound {
 		notes = append(notes, "rewound")
 	}
@@ -54,6 +57,16 @@ func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 			notes = append(notes, "file changed since")
 		}
 		p.heading(hit.Row, notes...)
+		if hit.Session != "" {
+			place := "  " + p.date(hit.Time) + ", session " + hit.ShortSession
+			if hit.Title != "" {
+				place += ": " + plain.Cut(plain.Line(hit.Title), 70)
+			}
+			p.line(run{dim, place})
+		}
+		if hit.Heading != "" {
+			p.line(run{dim, "  under: " + hit.Heading})
+		}
 		runs, done := []run{{text: "  "}}, 0
 		for _, span := range hit.Highlights {
 			runs = append(runs, run{text: hit.Snippet[done:span.Start]}, run{match, hit.Snippet[span.Start:span.End]})
@@ -62,6 +75,9 @@ func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 		p.wrap("  ", 3, append(runs, run{text: hit.Snippet[done:]})...)
 		if hit.Label != "" {
 			p.wrap("  ", 2, fateRun("  ", hit.Fate))
+		}
+		if hit.FixedBy != "" {
+			p.wrap("  ", 3, run{dim, "  passed after: "}, run{text: hit.FixedBy})
 		}
 		if hit.Request != "" {
 			p.wrap("  ", 2, run{dim, "  asked: "}, run{text: plain.Cut(plain.Line(hit.Request), 200)})
@@ -77,12 +93,17 @@ func fateRun(indent string, fate trace.Fate) run {
 }
 
 // Hidden words how many hits other branches have, with the option that shows them.
-func Hidden(count int, option string) string {
-	more := fmt.Sprintf("%d more", count)
-	if count == recall.MaxHidden {
-		more = fmt.Sprintf("%d or more", count)
+func Hidden(result recall.SearchResult, option string) string {
+	count := fmt.Sprint(result.Hidden)
+	if result.Hidden == recall.MaxHidden {
+		count += " or more"
+	} else if !result.HiddenAreBetter {
+		count += " more"
 	}
-	return more + " on other branches; see them with " + option
+	if result.HiddenAreBetter {
+		return "better matches on other branches: " + count + "; see them with " + option
+	}
+	return count + " on other branches; see them with " + option
 }
 
 // Shown prints whole rows in their context.

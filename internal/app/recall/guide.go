@@ -112,3 +112,11 @@ func addSpooled(w *workspace.Workspace, s *snapshot.Signals) {
 		}
 	}
 }
+
+func rowsOf(hits []query.Hit) []index.Row {
+	rows := make([]index.Row, len(hits))
+	for i, hit := range hits {
+		rows[i] = hit.Row
+	}
+	return rows
+}

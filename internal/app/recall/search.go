@@ -8,12 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -23,6 +23,7 @@ type SearchRequest struct {
 	Query                               string
 	Kinds                               []string
 	Since, Until, Session, File, Branch string
+	Client, Author, Project             string
 	AllBranches, AllProjects            bool
 	Limit                               int
 	// ExceptOpenPrompt leaves out the prompt that the agent is answering.
@@ -40,16 +41,27 @@ type Hit struct {
 	Changed bool `json:"file_changed,omitempty"`
 	// Request is the prompt behind an edit, in a search by file.
 	Request string `json:"request,omitempty"`
-	Title   string `json:"title,omitempty"`
+	// Title is its session's, and ShortSession as much of that session's id as tells it from the others.
+	Title        string `json:"title,omitempty"`
+	ShortSession string `json:"-"`
+	// Heading is where in its document a hit is.
+	Heading string `json:"heading,omitempty"`
+	// FixedBy is what was done before a failed command passed.
+	FixedBy string `json:"fixed_by,omitempty"`
 	trace.Fate
+
+	// whole keeps what JSON leaves out of the row.
+	whole index.Row
 }
 
 // A SearchResult is hits, and notices that are no part of them.
 type SearchResult struct {
 	Hits    []Hit
 	Notices []string
-	// Hidden counts the hits on other branches, when there are few here.
-	Hidden int
+	// Hidden counts the hits on other branches, when there are few here. Otherwise it counts
+	// those that match better than any here, and HiddenAreBetter is set.
+	Hidden          int
+	HiddenAreBetter bool
 }
 
 const (
@@ -66,7 +78,7 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 	if request.Limit < 1 {
 		return result, fmt.Errorf("the limit is %d, and must be 1 or more", request.Limit)
 	}
-	p, err := w.Project(ctx)
+	p, err := searchedProject(ctx, w, request)
 	if err != nil {
 		return result, err
 	}
@@ -74,7 +86,7 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 	if err != nil {
 		return result, err
 	}
-	if filter.Project != "" && !request.AllBranches && request.Branch == "" {
+	if filter.Project != "" && p.Checkout.Root != "" && !request.AllBranches && request.Branch == "" {
 		scope, err := workspace.Visible(ctx, p)
 		filter.Visibility = scope.Visibility
 		if err != nil {
@@ -89,46 +101,38 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 	for _, c := range found.Corrections {
 		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; searched for %q instead", c.Typed, c.Used))
 	}
-	result.Hits = HitsOf(found.Hits)
-	fates, titles := trace.Fates(ctx, w, p, rowsOf(found.Hits), !filter.Visibility.Known), map[string]string{"": ""}
-	for i, hit := range found.Hits {
-		if _, known := titles[hit.Session]; !known {
-			titles[hit.Session], err = trace.Title(ctx, w, hit.Session)
-			if err != nil {
-				return result, err
-			}
-		}
-		result.Hits[i].Title, result.Hits[i].Fate = titles[hit.Session], fates[hit.ID]
-		result.Hits[i].Changed = hit.Project == p.ID && capture.ChangedSince(p.Checkout.Root, hit.Row)
-		if request.File != "" {
-			turn, err := trace.TurnOf(ctx, w, hit.Row)
-			if err != nil {
-				return result, err
-			}
-			result.Hits[i].Request = turn.Request
-		}
+	if found.IsWeak {
+		result.Notices = append(result.Notices, "nothing matches well: no hit holds half of the words")
+	}
+	result.Hits = HitsOf(withCarried(ctx, w, p, request, found.Hits))
+	if err := annotate(ctx, w, p, result.Hits, filter); err != nil {
+		return result, err
 	}
 	if filter.Visibility.Known && len(found.Hits) < min(fewHits, request.Limit) {
 		result.Hidden, err = countHidden(ctx, w, request, filter)
+	} else {
+		result.Hidden, result.HiddenAreBetter = min(found.BetterHidden, MaxHidden), found.BetterHidden > 0
 	}
 	return result, err
+}
+
+func searchedProject(ctx context.Context, w *workspace.Workspace, request SearchRequest) (*ancestry.Project, error) {
+	if request.Project == "" {
+		return w.Project(ctx)
+	}
+	if request.AllProjects {
+		return nil, errors.New("give one project or all of them, not both")
+	}
+	return w.ProjectNamed(ctx, request.Project)
 }
 
 // HitsOf returns hits as JSON shows them.
 func HitsOf(found []query.Hit) []Hit {
 	hits := make([]Hit, len(found))
 	for i, hit := range found {
-		hits[i] = Hit{Row: workspace.RowOf(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score, Repeats: hit.Repeats}
+		hits[i] = Hit{Row: workspace.RowOf(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score, Repeats: hit.Repeats, whole: hit.Row}
 	}
 	return hits
-}
-
-func rowsOf(hits []query.Hit) []index.Row {
-	rows := make([]index.Row, len(hits))
-	for i, hit := range hits {
-		rows[i] = hit.Row
-	}
-	return rows
 }
 
 // find puts a file's edits before its reads, of which the last is enough.
@@ -164,7 +168,7 @@ func countHidden(ctx context.Context, w *workspace.Workspace, request SearchRequ
 
 // filterOf reads a request's filters. A session is found whatever its branch and project.
 func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request SearchRequest) (f query.Filter, err error) {
-	f = query.Filter{Project: p.ID, Branch: request.Branch}
+	f = query.Filter{Project: p.ID, Branch: request.Branch, Client: strings.ToLower(request.Client), Author: request.Author}
 	for _, name := range request.Kinds {
 		kind, err := workspace.ParseKind(name)
 		if err != nil {

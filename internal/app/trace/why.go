@@ -45,6 +45,7 @@ type Answer struct {
 	Lines  int    `json:"lines"`
 	Title  string `json:"title"`
 	Client string `json:"client,omitempty"`
+	Author string `json:"author,omitempty"`
 }
 
 // An Explanation is the answers for a target, best first.
@@ -176,7 +177,7 @@ func (t *tracer) answers(found []attribution, bySession bool) ([]Answer, error) 
 		}
 		answer := Answer{
 			Session: a.Session, ShortSession: t.w.ShortID(t.ctx, a.Session), ID: a.ID, Path: a.Path, Time: a.Time, Subject: a.credit.Subject,
-			Turn: turn, Match: a.match, Lines: a.lines, Client: a.Client,
+			Turn: turn, Match: a.match, Lines: a.lines, Client: a.Client, Author: a.Author,
 		}
 		if a.credit.ID != "" {
 			answer.CommitSHA = &a.credit.ID

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/text/hint"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -97,4 +99,23 @@ func (w *Workspace) PresentStamp(ctx context.Context, p *ancestry.Project) (stri
 	}
 	turn := ancestry.Turn{Time: time.Now()}
 	return p.Checkout.Provisional(turn), w.Transact(ctx, func(tx *sql.Tx) error { return p.Begin(tx, turn) })
+}
+
+// ProjectNamed returns a project by its ID or its folder's name, or the project of a folder. Only the last has a checkout.
+func (w *Workspace) ProjectNamed(ctx context.Context, name string) (*ancestry.Project, error) {
+	if w.Broken != nil {
+		return nil, w.Broken
+	}
+	ids, err := ancestry.Lookup(w.Index.DB(), name)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(ids) == 1:
+		return ancestry.Named(w.Index.DB(), ids[0]), nil
+	case len(ids) > 1:
+		return nil, hint.With(fmt.Errorf("more than one project is called %q", name), "give one of "+strings.Join(ids, ", "))
+	case Exists(w.Absolute(name)):
+		return w.In(w.Absolute(name)).Project(ctx)
+	}
+	return nil, hint.With(fmt.Errorf("%q is neither a project nor a folder", name), "`backtrail session list --all-projects` names each session's project")
 }

@@ -74,17 +74,24 @@ func (r Remedy) Describe(now time.Time) string {
 	opening := "Seen before: an earlier session hit this error " + plain.Age(r.Failure.Time, now) + ". Its command passed after "
 	closing := fmt.Sprintf(". Details: backtrail show %s --around %d", plain.Cut(r.Failure.ID, 32), r.Rows)
 	for shown := 3; ; shown-- {
-		var done []string
-		if len(r.Files) > 0 {
-			done = append(done, "edits to "+list(r.Files, shown))
-		}
-		if len(r.Commands) > 0 {
-			done = append(done, "running "+list(r.Commands, shown))
-		}
-		if text := opening + strings.Join(done, " and ") + closing; plain.Units(text) <= maxLength || shown == 1 {
+		if text := opening + r.steps(shown) + closing; plain.Units(text) <= maxLength || shown == 1 {
 			return text
 		}
 	}
+}
+
+// Steps says what was done, such as "edits to `a.go` and running `make gen`".
+func (r Remedy) Steps() string { return r.steps(3) }
+
+func (r Remedy) steps(shown int) string {
+	var done []string
+	if len(r.Files) > 0 {
+		done = append(done, "edits to "+list(r.Files, shown))
+	}
+	if len(r.Commands) > 0 {
+		done = append(done, "running "+list(r.Commands, shown))
+	}
+	return strings.Join(done, " and ")
 }
 
 func list(entries []string, shown int) string {
