@@ -112,7 +112,7 @@ func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (f
 }
 
 // commonRows is how many rows make a word common in a large project.
-const commonRows = 3000
+const commonRows = 2000
 
 // rareTerms returns the terms that are not common, if there are both sorts and the rare ones alone fill want.
 func (s searcher) rareTerms(e expression, want int) (rare []term, err error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -37,6 +38,8 @@ Examples:
 }
 
 func (c *searchCmd) Run(e *env) error {
+	// The process ends before its garbage would matter.
+	debug.SetGCPercent(400)
 	return e.with(func(w *workspace.Workspace) error {
 		result, err := recall.Search(e.ctx, w, recall.SearchRequest{
 			Query: strings.Join(c.Words, " "), Kinds: c.Kind, Since: c.Since, Until: c.Until, Session: c.Session, File: c.File,

@@ -88,7 +88,7 @@ func Signals(ctx context.Context, w *workspace.Workspace, session string) (snaps
 	s, gatherErr := snapshot.Gather(ctx, w.Index, s, scope)
 	if err == nil && gatherErr == nil {
 		s.Fates = map[string]string{}
-		for id, fate := range trace.Fates(ctx, w, p, rowsOf(s.Related), false) {
+		for id, fate := range trace.Fates(ctx, w, p, rowsOf(s.Related), false)() {
 			s.Fates[id] = fate.String()
 		}
 		s.Overlaps, gatherErr = overlaps(ctx, w, s, scope)

@@ -16,14 +16,26 @@ import (
 )
 
 // annotate adds to each hit what a reader would ask next: whose it is, and what became of it.
-func annotate(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, hits []Hit, filter query.Filter) (err error) {
+func annotate(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, hits []Hit, filter query.Filter) error {
 	rows := make([]index.Row, len(hits))
 	for i, hit := range hits {
 		rows[i] = hit.whole
 	}
-	fates, first := trace.Fates(ctx, w, p, rows, !filter.Visibility.Known), map[string]*Hit{"": {}}
-	for i, row := range rows {
-		hit := &hits[i]
+	// Fates mostly wait for git, so the rest is looked up meanwhile.
+	fates := trace.Fates(ctx, w, p, rows, !filter.Visibility.Known)
+	err := place(ctx, w, p.ID, p.Checkout.Root, hits, filter)
+	fateOf := fates()
+	for i := range hits {
+		hits[i].Fate = fateOf[hits[i].ID]
+	}
+	return err
+}
+
+// place looks up what the store itself knows of each hit.
+func place(ctx context.Context, w *workspace.Workspace, project, root string, hits []Hit, filter query.Filter) (err error) {
+	first := map[string]*Hit{"": {}}
+	for i := range hits {
+		hit, row := &hits[i], hits[i].whole
 		if known := first[row.Session]; known != nil {
 			hit.Title, hit.ShortSession = known.Title, known.ShortSession
 		} else {
@@ -32,8 +44,7 @@ func annotate(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, 
 				return err
 			}
 		}
-		hit.Fate = fates[row.ID]
-		hit.Changed = row.Project == p.ID && p.Checkout.Root != "" && capture.ChangedSince(p.Checkout.Root, row)
+		hit.Changed = row.Project == project && root != "" && capture.ChangedSince(root, row)
 		switch {
 		case row.Kind == index.Doc:
 			// A chunk's first line is its heading path.

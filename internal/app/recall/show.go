@@ -56,7 +56,7 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 	for i := range all {
 		rows[i] = found[all[i].ID]
 	}
-	fates := trace.Fates(ctx, w, p, rows, true)
+	fates := trace.Fates(ctx, w, p, rows, true)()
 	for i := range all {
 		all[i].Fate = fates[all[i].ID]
 	}

@@ -2,9 +2,11 @@ package trace
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -63,12 +65,18 @@ type turnsCode struct {
 	paths []string
 }
 
-// Fates returns, by their IDs, the fate of those rows that are from a turn that edited. mayBeHidden says whether
-// some may be from work that the checkout does not see. It asks git twice at most. A failure only leaves fates out.
-func Fates(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, rows []index.Row, mayBeHidden bool) map[string]Fate {
+// Fates starts to find the fate of those rows that are from a turn that edited, and returns a function that waits for
+// them, by the rows' IDs. The store is free meanwhile. mayBeHidden says whether some may be from work that the checkout
+// does not see. It asks git twice at most. A failure only leaves fates out.
+func Fates(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, rows []index.Row, mayBeHidden bool) (wait func() map[string]Fate) {
 	fates := map[string]Fate{}
-	if p.Checkout.Head == "" {
+	var judging sync.WaitGroup
+	wait = func() map[string]Fate {
+		judging.Wait()
 		return fates
+	}
+	if p.Checkout.Head == "" {
+		return wait
 	}
 	t := newTracer(ctx, w, p)
 	turns := t.turnsOf(rows[:min(len(rows), maxFated)])
@@ -85,37 +93,73 @@ func Fates(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, row
 		})
 	}
 	turns = slices.DeleteFunc(turns, func(turn *turnsCode) bool { return len(turn.added) < leastTold })
-	if len(turns) == 0 {
-		return fates
+	if len(turns) > 0 {
+		judging.Go(func() { t.judge(turns, give) })
 	}
-	asking, cancel := patience.ForGit(ctx)
+	return wait
+}
+
+func (t *tracer) judge(turns []*turnsCode, give func(*turnsCode, Fate) bool) {
+	asking, cancel := patience.ForGit(t.ctx)
 	defer cancel()
 	asking, cancel = context.WithTimeout(asking, fateTime)
 	defer cancel()
-	files, err := t.repo().Files(asking, p.Checkout.Head, pathsOf(turns))
-	if err != nil {
-		return fates
-	}
+	// The two questions are asked at once, since most of their cost is starting git.
 	var standing lines.Set
-	for path, text := range files {
-		standing = append(standing, lines.OfEdit(path, "", string(text))...)
-	}
-	slices.Sort(standing)
-	turns = slices.DeleteFunc(turns, func(turn *turnsCode) bool { return turn.added.HalfIn(standing) && give(turn, Fate{Label: InHead}) })
-	if len(turns) == 0 {
-		return fates
-	}
-	paths := pathsOf(turns)
-	since := slices.MinFunc(turns, func(a, b *turnsCode) int { return a.edit.Time.Compare(b.edit.Time) }).edit.Time
-	// Only a commit's other files can tell whether one that is gone was renamed.
-	isAnyGone := slices.ContainsFunc(paths, func(path string) bool { return files[path] == nil })
-	var commits []*git.Commit
-	if t.repo().Touching(asking, p.Checkout.Head, paths, since.Add(-clockSlack), isAnyGone, func(c *git.Commit) { commits = append(commits, c) }) == nil {
-		for _, turn := range turns {
+	var standingErr error
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		var files map[string][]byte
+		files, standingErr = t.repo().Files(asking, t.p.Checkout.Head, pathsOf(turns))
+		standing = linesOf(files)
+	})
+	gone, commits := t.sinceGone(asking, turns)
+	reading.Wait()
+	for _, turn := range turns {
+		switch {
+		case standingErr != nil:
+		case turn.added.HalfIn(standing):
+			give(turn, Fate{Label: InHead})
+		case slices.Contains(gone, turn):
 			give(turn, turn.fate(standing, commits))
 		}
 	}
-	return fates
+}
+
+func linesOf(files map[string][]byte) (all lines.Set) {
+	for path, text := range files {
+		all = append(all, lines.OfEdit(path, "", string(text))...)
+	}
+	slices.Sort(all)
+	return all
+}
+
+// maxCompared is the largest file in the worktree that is read. A larger one counts as having lost its lines, until git says otherwise.
+const maxCompared = 1 << 20
+
+// sinceGone returns the turns whose lines the worktree has lost, and the commits that touched their files since.
+func (t *tracer) sinceGone(ctx context.Context, turns []*turnsCode) (gone []*turnsCode, commits []*git.Commit) {
+	files := map[string][]byte{}
+	for _, path := range pathsOf(turns) {
+		full := filepath.Join(t.p.Checkout.Root, path)
+		if info, err := os.Lstat(full); err == nil && info.Mode().IsRegular() && info.Size() <= maxCompared {
+			// A file that cannot be read counts as lost.
+			files[path], _ = os.ReadFile(full)
+		}
+	}
+	present := linesOf(files)
+	gone = slices.DeleteFunc(slices.Clone(turns), func(turn *turnsCode) bool { return turn.added.HalfIn(present) })
+	if len(gone) == 0 {
+		return nil, nil
+	}
+	paths := pathsOf(gone)
+	since := slices.MinFunc(gone, func(a, b *turnsCode) int { return a.edit.Time.Compare(b.edit.Time) }).edit.Time
+	// Only a commit's other files can tell whether one that is gone was renamed.
+	isAnyMissing := slices.ContainsFunc(paths, func(path string) bool { return files[path] == nil })
+	if t.repo().Touching(ctx, t.p.Checkout.Head, paths, since.Add(-clockSlack), isAnyMissing, func(c *git.Commit) { commits = append(commits, c) }) != nil {
+		return nil, nil
+	}
+	return gone, commits
 }
 
 func (t *tracer) turnsOf(rows []index.Row) (turns []*turnsCode) {
