@@ -67,38 +67,16 @@ func withoutHidden(found []*candidate) (visible []*candidate, better int) {
 // there may be more rows. Ranking first reads only the best rows, which is
 // usually enough; filtering first reads every match and misses none.
 func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (found []*candidate, more bool, err error) {
-	matching, where := s.filter.matching(t, e.match()), s.filter.clause(t)
-	if rankFirst && t == observations {
-		rare, err := s.rareTerms(e, want)
-		if err != nil {
-			return nil, false, err
-		}
-		// The rows left out here may be needed after all.
-		more = rare != nil
-		if more {
-			// Scoring is most of the cost, and a row with only common words is not among the best.
-			among := s.filter.matching(t, anyOf(rare))
-			matching.and("+"+t.fts+".rowid IN (SELECT rowid FROM "+t.fts+" WHERE "+among.sql+")", among.args...)
-		}
-	}
-	best := fmt.Sprintf("SELECT %s.rowid AS id, bm25(%[1]s) AS cost FROM %[1]s", t.fts)
-	const order = " ORDER BY cost, 1 DESC LIMIT "
-	statement := fmt.Sprintf("SELECT %s, 0, cost, 0 FROM (%s CROSS JOIN %s o ON o.id = %s.rowid WHERE %s AND %s%s%d) CROSS JOIN %[3]s o USING (id)",
-		columns, best, t.rows, t.fts, matching.sql, where.sql, order, want)
-	args := slices.Concat(matching.args, where.args)
+	statement := s.filteredFirst(t, e, want)
 	if rankFirst {
-		// Twice as many, since some will be filtered out. Those that are only hidden come along, to be counted.
-		want *= 2
-		others := s.filter
-		others.Visibility = Visibility{}
-		seen, selected := Filter{Visibility: s.filter.Visibility}.clause(t), others.clause(t)
-		statement = fmt.Sprintf("WITH best AS MATERIALIZED (%s WHERE %s%s%d) SELECT %s, (%s) IS NOT TRUE, cost, (SELECT count(*) FROM best) "+
-			"FROM best CROSS JOIN %s o USING (id) WHERE %s LIMIT %d", best, matching.sql, order, want, columns, seen.sql, t.rows, selected.sql, want/2)
-		args = slices.Concat(matching.args, seen.args, selected.args)
+		statement, more, err = s.rankedFirst(t, e, want)
+	}
+	if err != nil {
+		return nil, false, err
 	}
 	// With no row to say how many were ranked, there may be more.
 	ranked := want
-	err = each(s.ctx, s.ix, statement, args, func(rows *sql.Rows) (err error) {
+	err = each(s.ctx, s.ix, statement.sql, statement.args, func(rows *sql.Rows) (err error) {
 		c := &candidate{}
 		c.id, c.Row, err = scan(rows, &c.isHidden, &c.bm25, &ranked)
 		c.bm25 = -c.bm25
@@ -106,33 +84,74 @@ func (s searcher) candidates(t table, e expression, want int, rankFirst bool) (f
 		return err
 	})
 	if rankFirst {
-		return found, more || ranked >= want/2, err
+		return found, more || ranked >= want, err
 	}
 	return found, len(found) == want, err
+}
+
+const bestFirst = " ORDER BY cost, 1 DESC LIMIT "
+
+func scored(t table) string {
+	return fmt.Sprintf("SELECT %s.rowid AS id, bm25(%[1]s) AS cost FROM %[1]s", t.fts)
+}
+
+func (s searcher) filteredFirst(t table, e expression, want int) clause {
+	matching, where := s.filter.matching(t, e.match()), s.filter.clause(t)
+	return clause{fmt.Sprintf("SELECT %s, 0, cost, 0 FROM (%s CROSS JOIN %s o ON o.id = %s.rowid WHERE %s AND %s%s%d) CROSS JOIN %[3]s o USING (id)",
+		columns, scored(t), t.rows, t.fts, matching.sql, where.sql, bestFirst, want), slices.Concat(matching.args, where.args)}
+}
+
+// rankedFirst also reports whether it leaves out the rows that hold only common words.
+func (s searcher) rankedFirst(t table, e expression, want int) (statement clause, isPartial bool, err error) {
+	// Twice as many are ranked, since some will be filtered out.
+	top := func(match string) clause {
+		matching := s.filter.matching(t, match)
+		return clause{fmt.Sprintf("%s WHERE %s%s%d", scored(t), matching.sql, bestFirst, 2*want), matching.args}
+	}
+	best := top(e.match())
+	var rare, common []term
+	if t == observations {
+		rare, common, err = s.byRarity(e, want)
+	}
+	if rare != nil {
+		// A row with only common words is not among the best, and stepping through them all is most of the cost.
+		both, alone := top(anyOf(rare)+" AND "+anyOf(common)), top(anyOf(rare))
+		best = clause{fmt.Sprintf("SELECT id, min(cost) AS cost FROM (SELECT * FROM (%s) UNION ALL SELECT * FROM (%s)) GROUP BY id%s%d",
+			both.sql, alone.sql, bestFirst, 2*want), slices.Concat(both.args, alone.args)}
+	}
+	// Rows that are only hidden come along, to be counted.
+	others := s.filter
+	others.Visibility = Visibility{}
+	seen, selected := Filter{Visibility: s.filter.Visibility}.clause(t), others.clause(t)
+	return clause{fmt.Sprintf("WITH best AS MATERIALIZED (%s) SELECT %s, (%s) IS NOT TRUE, cost, (SELECT count(*) FROM best) "+
+		"FROM best CROSS JOIN %s o USING (id) WHERE %s LIMIT %d", best.sql, columns, seen.sql, t.rows, selected.sql, want),
+		slices.Concat(best.args, seen.args, selected.args)}, rare != nil, err
 }
 
 // commonRows is how many rows make a word common in a large project.
 const commonRows = 2000
 
-// rareTerms returns the terms that are not common, if there are both sorts and the rare ones alone fill want.
-func (s searcher) rareTerms(e expression, want int) (rare []term, err error) {
+// byRarity parts a query's terms, if it has only plain ones, there are both sorts, and the rare ones alone fill want.
+func (s searcher) byRarity(e expression, want int) (rare, common []term, err error) {
 	terms, rows := e.ranked(), 0
-	if len(terms) < 2 || e.isExact {
-		return nil, nil
+	if len(terms) < 2 || e.isExact || e.match() != anyOf(terms) {
+		return nil, nil, nil
 	}
 	for _, t := range terms {
 		n, err := s.count(t, commonRows)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if n < commonRows {
 			rare, rows = append(rare, t), rows+n
+		} else {
+			common = append(common, t)
 		}
 	}
-	if len(rare) == len(terms) || rows < want {
-		return nil, nil
+	if common == nil || rows < want {
+		return nil, nil, nil
 	}
-	return rare, nil
+	return rare, common, nil
 }
 
 // countLimit is where counting a word's rows stops: it is common, and that is all there is to know.

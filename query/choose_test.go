@@ -87,3 +87,18 @@ func TestClientAndAuthorFilter(t *testing.T) {
 	expect(t, found(t, ix, "kelp", Filter{Client: "codex"}, 10), "kelp one")
 	expect(t, found(t, ix, "kelp", Filter{Author: "laptop"}, 10), "kelp two")
 }
+
+func TestCommonWordsStillCountBesideRareOnes(t *testing.T) {
+	rows := []index.Row{{Text: "kelp and far from it there is the water"}, {Text: "kelp kelp"}}
+	for i := range 3 * commonRows {
+		text := []string{"water", "sand", "rock"}[i%3]
+		if i%3 == 1 && i < 3*minCandidates {
+			text = "kelp and far from it there is the sand"
+		}
+		rows = append(rows, index.Row{Text: fmt.Sprint(text, " ", i)})
+	}
+	got := found(t, store(t, rows...), "kelp water reef tide", Filter{}, 2)
+	if !slices.Contains(got, rows[0].Text) || !slices.Contains(got, rows[1].Text) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -86,9 +86,9 @@ func TestAbbreviatedCommitsAreExpanded(t *testing.T) {
 
 func TestGitsFailureIsLoggedAndItsSettingsAreKept(t *testing.T) {
 	u := newUser(t)
-	real, err := os.Readlink(u.Path("bin", "git"))
+	realGit, err := os.Readlink(u.Path("bin", "git"))
 	check(t, errors.Join(err, os.Remove(u.Path("bin", "git"))))
-	check(t, os.WriteFile(u.Path("bin", "git"), []byte("#!/bin/sh\nGIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec "+real+` "$@"`), 0o700))
+	check(t, os.WriteFile(u.Path("bin", "git"), []byte("#!/bin/sh\nGIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec "+realGit+` "$@"`), 0o700))
 	stop := func(settings ...string) string {
 		hook := u.Command(u.repo, binary, "hook")
 		hook.Env = append(hook.Env, settings...)

@@ -25,10 +25,10 @@ func (u user) onDisk(text string) bool {
 	return found
 }
 
-func (u user) sql(statement string, args ...any) {
+func (u user) sql(statement string) {
 	db, err := sql.Open("sqlite3", u.Store())
 	check(u.t, err)
-	_, err = db.Exec(statement, args...)
+	_, err = db.Exec(statement)
 	check(u.t, errors.Join(err, db.Close()))
 }
 

@@ -140,3 +140,6 @@ func lacksObjects(err error) bool {
 	return slices.ContainsFunc([]string{"unable to read", "promisor", "bad object", "lazy fetch", "could not fetch", "missing blob"},
 		func(sign string) bool { return strings.Contains(err.Error(), sign) })
 }
+
+// IsMissing reports whether err means that git is not installed.
+func IsMissing(err error) bool { return errors.Is(err, exec.ErrNotFound) }

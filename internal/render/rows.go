@@ -146,7 +146,7 @@ func (p *Page) details(shown recall.Shown) {
 		outcome = cmp.Or(outcome, "ended") + " after " + (time.Duration(shown.DurationMS) * time.Millisecond).String()
 	}
 	field("outcome", outcome)
-	field("fate", shown.Fate.String())
+	field("fate", shown.String())
 	if shown.Visible {
 		field("visible", shown.Reason)
 	} else {

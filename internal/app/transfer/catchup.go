@@ -75,7 +75,7 @@ func gapName(session string) string { return "gap " + session }
 // NoteGap records that a session is going on unrecorded, so that no later catch-up brings that time in.
 func NoteGap(ctx context.Context, w *workspace.Workspace, session string) error {
 	if w.Broken != nil {
-		return nil
+		return nil //nolint:nilerr // With no store there is nowhere to note it, and nothing is being recorded.
 	}
 	if gap, err := w.Index.Bookmark(ctx, gapName(session)); gap != "" || err != nil {
 		return err

@@ -3,8 +3,6 @@ package transfer
 import (
 	"cmp"
 	"database/sql"
-	"errors"
-	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -12,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/patience"
 )
 
@@ -132,7 +131,7 @@ func (t *transcriptFile) workOf(row pending) ancestry.Work {
 	defer cancel()
 	work, err := row.target.PastWork(bounded, row.Session, row.Branch, t.Began, t.turn.began, edits)
 	// A wrong stamp would be for good. Only where there is no git at all does a row go without one.
-	if !errors.Is(err, exec.ErrNotFound) {
+	if !git.IsMissing(err) {
 		t.fail(err)
 	}
 	return work
