@@ -52,6 +52,9 @@ linters:
           files: ["$all", "!**/internal/agent/clients/**"]
           deny:
             - { pkg: github.com/backtrail-dev/backtrail/internal/agent/claude, desc: go through internal/agent/clients }
+            - { pkg: github.com/backtrail-dev/backtrail/internal/agent/codex, desc: go through internal/agent/clients }
+            - { pkg: github.com/backtrail-dev/backtrail/internal/agent/gemini, desc: go through internal/agent/clients }
+            - { pkg: github.com/backtrail-dev/backtrail/internal/agent/opencode, desc: go through internal/agent/clients }
         one-door-to-git:
           files: ["**/index/**", "**/query/**", "**/ancestry/**", "**/snapshot/**", "**/internal/text/**", "**/internal/capture/**", "**/internal/app/**", "!**/internal/app/record/proxy/**", "!**/internal/app/setup/**", "!$test"]
           deny:

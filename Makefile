@@ -5,11 +5,16 @@ COMMIT  ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
 # Tools that are not part of the product are installed here.
 TOOLS          ?= $(CURDIR)/.cache
 LINT_VERSION   := v2.15.0
-CLIENT_VERSION := 2.1.328
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 APIDIFF := $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
 LINT   := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
-CLIENT := $(TOOLS)/claude-code-$(CLIENT_VERSION)/node_modules/.bin/claude
+
+# Each client's folder is named after its npm package.
+CLAUDE   := $(TOOLS)/npm/@anthropic-ai/claude-code@2.1.328
+CODEX    := $(TOOLS)/npm/@openai/codex@0.169.0
+GEMINI   := $(TOOLS)/npm/@google/gemini-cli@0.72.0
+OPENCODE := $(TOOLS)/npm/opencode-ai@1.19.5
+PLATFORM  = linux-$(shell node -p process.arch)
 
 export CGO_ENABLED := 1
 LDFLAGS := -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
@@ -55,8 +60,12 @@ api: $(APIDIFF)
 release-api: $(APIDIFF)
 	GOFLAGS='-tags=fts5 -trimpath' "$(APIDIFF)" -m -w testdata/release.api $$(go list -m)
 
-e2e: compiler $(CLIENT)
-	BACKTRAIL_E2E_CLIENT="$(CLIENT)" go test -tags fts5,e2e -count=1 -v ./internal/e2e
+e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENCODE)/installed
+	BACKTRAIL_E2E_CLAUDE="$(CLAUDE)/node_modules/@anthropic-ai/claude-code-$(PLATFORM)/claude" \
+	BACKTRAIL_E2E_CODEX="$(CODEX)/node_modules/.bin/codex" \
+	BACKTRAIL_E2E_GEMINI="$(GEMINI)/node_modules/.bin/gemini" \
+	BACKTRAIL_E2E_OPENCODE="$(OPENCODE)/node_modules/opencode-$(PLATFORM)/bin/opencode" \
+		go test -tags fts5,e2e -count=1 -timeout 20m -v $(E2E) ./internal/e2e
 
 FUZZTIME ?= 2m
 fuzz: compiler
@@ -88,6 +97,7 @@ $(LINT):
 $(APIDIFF):
 	GOBIN="$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
-# The package's install script only puts its native binary in place.
-$(CLIENT):
-	npm install --prefix "$(TOOLS)/claude-code-$(CLIENT_VERSION)" --no-audit --no-fund @anthropic-ai/claude-code@$(CLIENT_VERSION)
+# An install script might run the client outside the tests' sandbox, so none is run, and the native binaries are named above.
+$(TOOLS)/npm/%/installed:
+	npm install --prefix "$(@D)" --ignore-scripts --no-audit --no-fund $*
+	touch "$@"

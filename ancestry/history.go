@@ -152,15 +152,6 @@ func (p *Project) readTopic(ctx context.Context, branch string, t *timeline) err
 	return errors.Join(presentErr, err)
 }
 
-// BranchAt returns the branch that was checked out at a time, as far as the reflog tells.
-func (c Checkout) BranchAt(at time.Time) string {
-	log := c.repo().HeadLog(c.Branch)
-	if i := sort.Search(len(log), func(i int) bool { return log[i].Time > at.Unix() }); i > 0 {
-		return log[i-1].Branch
-	}
-	return c.Branch
-}
-
 // HasKnown reports whether the repository has or had a topic branch of that name.
 func (c Checkout) HasKnown(branch string) bool {
 	if c.GitDir == "" || branch == "HEAD" || c.isTrunk(branch) {

@@ -177,3 +177,17 @@ func looseEnds(rows []index.Row) (text string) {
 	list("Edited", paths(rows, index.Edit))
 	return text
 }
+
+// IsMidTask reports whether the session has an unanswered request, or its last real turn left a task open or a check failing.
+func (s Signals) IsMidTask() bool {
+	rows := withoutFarewell(s.Rows)
+	last, _ := lastRequest(rows)
+	if last < 0 {
+		return false
+	}
+	// Agents forget to close tasks, so the list counts only if the last turn touched it.
+	open, _ := foldTasks(rows)
+	hasTasks := len(open) > 0 && slices.ContainsFunc(rows[last:], func(row index.Row) bool { return row.Kind == index.Task })
+	isFailing := slices.ContainsFunc(stillFailing(readRuns(rows[last:], nil)), func(failure *run) bool { return failure.IsCheck })
+	return lastReply(rows) < last || hasTasks || isFailing
+}

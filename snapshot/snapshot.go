@@ -8,6 +8,7 @@ package snapshot
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -66,6 +67,8 @@ type Signals struct {
 	Fates map[string]string
 	// Titles are the user's or the client's names for the recent sessions, by their ids.
 	Titles map[string]string
+	// OtherAgent names the session's client, if the guide is for a different agent that takes its work over.
+	OtherAgent string
 }
 
 // An Overlap is a branch, and the files that both it and this session change.
@@ -95,12 +98,17 @@ func New(s Signals) *Snapshot {
 			budget:   BriefingBudget,
 		}
 	}
+	opening := name + " so far. This is a record, "
+	if s.OtherAgent != "" {
+		opening = fmt.Sprintf("%s is another agent's: %s left it unfinished here %s. This is a record, ",
+			name, plain.Cut(plain.Line(s.OtherAgent), 20), plain.Age(s.Rows[len(s.Rows)-1].Time, s.Now))
+	}
 	s.Rows = fromHere(s.Rows, s.Tree.Root)
 	runs := readRuns(s.Rows, s.Proxied)
 	request, shown := s.requests()
 	undone, listed := s.undone(), listed(runs)
 	return &Snapshot{
-		opening: name + " so far. This is a record, " + guidetext.Disclaimer,
+		opening: opening + guidetext.Disclaimer,
 		sections: []section{
 			request, s.progress(runs, shown), s.workingTree(), failures(runs, undone), s.tasks(), s.pinnedNotes(), s.files(undone),
 			commands(listed), s.dependencies(runs, first(listed, maxCommands)), s.earlierRequests(shown), s.relatedHistory(),

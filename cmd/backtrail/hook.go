@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -11,7 +10,10 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
 
-type hookCmd struct{}
+type hookCmd struct {
+	Client     string `help:"The client that this line was written for. A payload that shows its own client counts for more." placeholder:"NAME"`
+	NoBriefing bool   `help:"Do not brief a new session on earlier work."`
+}
 
 func (hookCmd) Help() string {
 	return `The agent runs this after each prompt, tool call and reply. It always exits 0; backtrail doctor shows its problems.
@@ -21,8 +23,8 @@ Example:
   echo '{"hook_event_name":"UserPromptSubmit","session_id":"s1","prompt":"hello"}' | backtrail hook`
 }
 
-func (hookCmd) Run(e *env) error {
-	record.Hook(e.ctx, e.config, os.Stdin, hookOutput{})
+func (c hookCmd) Run(e *env) error {
+	record.Hook(e.ctx, e.config, record.HookLine(c), os.Stdin, hookOutput{})
 	return nil
 }
 
@@ -42,8 +44,6 @@ func parseHookLine(args []string, config *workspace.Config) (command, bool) {
 		config.Store, args = args[1], args[2:]
 	}
 	switch strings.Join(args, " ") {
-	case "hook":
-		return hookCmd{}, true
 	case "session snapshot":
 		return &snapshotCmd{}, true
 	case "session resume":
@@ -52,6 +52,18 @@ func parseHookLine(args []string, config *workspace.Config) (command, bool) {
 		return &resumeCmd{IfSnapshot: true}, true
 	}
 	// Even with arguments that it does not know, a hook must not fail.
-	isKnown := slices.ContainsFunc(args, func(arg string) bool { return arg == "-h" || arg == "--help" || strings.HasPrefix(arg, "--db") })
-	return hookCmd{}, len(args) > 0 && args[0] == "hook" && !isKnown
+	var hook hookCmd
+	for i, arg := range args {
+		switch name, value, _ := strings.Cut(arg, "="); {
+		case name == "-h", name == "--help", name == "--db":
+			return nil, false
+		case name == "--no-briefing":
+			hook.NoBriefing = true
+		case name == "--client":
+			hook.Client = value
+		case i > 0 && args[i-1] == "--client":
+			hook.Client = arg
+		}
+	}
+	return hook, len(args) > 0 && args[0] == "hook"
 }

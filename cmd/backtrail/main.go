@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/alecthomas/kong"
 	completion "github.com/jotaen/kong-completion"
@@ -49,7 +50,7 @@ func run(args []string) int {
 		return report(command.Run(e))
 	}
 	var grammar cli
-	parser := kong.Must(&grammar, kong.Name("backtrail"), kong.Vars{"version": versionLine(), "clients": clients.Titles()},
+	parser := kong.Must(&grammar, kong.Name("backtrail"), kong.Vars{"version": versionLine(), "clients": clients.Titles(), "agents": strings.Join(clients.Names(), ",")},
 		kong.Description("backtrail gives a coding agent its place back. Start with: backtrail init"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	if os.Getenv("COMP_LINE") != "" {

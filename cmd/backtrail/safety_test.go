@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/app/record"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
@@ -182,9 +183,9 @@ func TestBadPayloadsAndPanicsExitZeroAndLoseNothing(t *testing.T) {
 		}
 	}
 	config := workspace.Config{Store: u.Store(), Dir: u.repo}
-	record.Hook(context.Background(), config, panicking{}, io.Discard)
+	record.Hook(context.Background(), config, record.HookLine{}, panicking{}, io.Discard)
 	record.SessionHook(context.Background(), config, strings.NewReader(u.prompt("")), io.Discard,
-		func(context.Context, *workspace.Workspace, string) (string, error) { panic("forced again") })
+		func(context.Context, *workspace.Workspace, agent.Hook) (string, error) { panic("forced again") })
 	logged, err := os.ReadFile(u.Store() + ".log")
 	check(t, err)
 	has(t, string(logged), "hook: panic: forced\n", "session: panic: forced again\n", "not valid")

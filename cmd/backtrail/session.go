@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
 	"github.com/backtrail-dev/backtrail/internal/app/record"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
@@ -38,14 +39,17 @@ func (c *resumeCmd) Validate() error {
 }
 
 func (c *resumeCmd) Run(e *env) error {
-	guide := func(ctx context.Context, w *workspace.Workspace, session string) (string, error) {
-		return recall.Guide(ctx, w, recall.GuideRequest{Session: session, Budget: c.Budget, IfSnapshot: c.IfSnapshot})
-	}
-	if e.asHook(guide) {
+	request := recall.GuideRequest{Budget: c.Budget, IfSnapshot: c.IfSnapshot}
+	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (string, error) {
+		request.Session, request.Client, request.MaxBytes = hook.Session, hook.Client, hook.MaxBytes
+		return record.Guide(ctx, w, request)
+	})
+	if isHook {
 		return nil
 	}
 	return e.inSession(c.Session, func(w *workspace.Workspace, session string) error {
-		text, err := guide(e.ctx, w, session)
+		request.Session = session
+		text, err := recall.Guide(e.ctx, w, request)
 		if err == nil && !c.IfSnapshot && (c.Session != "" || isTerminal(os.Stderr)) && !w.HasSession(e.ctx, session) {
 			warn("that session has no rows; `backtrail session list` shows those that do")
 		}
@@ -85,9 +89,9 @@ func (snapshotCmd) Help() string {
 }
 
 func (c *snapshotCmd) Run(e *env) error {
-	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, session string) (string, error) {
+	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (string, error) {
 		// The client would pass any output on to its summariser.
-		_, err := record.Snapshot(ctx, w, session)
+		_, err := record.Snapshot(ctx, w, hook.Session)
 		return "", err
 	})
 	if isHook {

@@ -1,6 +1,9 @@
 package agent
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Site is where wiring is installed or checked.
 type Site struct {
@@ -63,4 +66,24 @@ type Findings []Finding
 // Add appends a finding.
 func (f *Findings) Add(level, subject, detail, fix string) {
 	*f = append(*f, Finding{level, subject, detail, fix})
+}
+
+// NoHooks is the detail of the finding that a client has none of backtrail's hooks.
+const NoHooks = "none are installed, so nothing is recorded"
+
+// HookLine returns the words of the one command that all of a client's hooks run.
+func (w Wiring) HookLine(client string) []string {
+	line := slices.Concat(w.Program, []string{"hook", "--client", client})
+	if !w.Briefing {
+		line = append(line, "--no-briefing")
+	}
+	return line
+}
+
+// ServerLine returns the words that run the MCP server.
+func (w Wiring) ServerLine() []string { return slices.Concat(w.Program, []string{"mcp"}) }
+
+// NoLocalScope is what a client says that has only the user's settings and the project's shared ones.
+func NoLocalScope(title string) []string {
+	return []string{title + " has no local scope, so it was left as it is. Use --scope user or --scope project for it."}
 }

@@ -21,6 +21,8 @@ type Event struct {
 	// Dir is the working folder. Branch is set when the event is from the past.
 	Dir, Branch string
 	Time        time.Time
+	// BranchIsUnsure is set if the client does not note each switch, so that git's own log is the better witness.
+	BranchIsUnsure bool
 
 	// Text is the event's content; for a command, its output.
 	Text, Command, Path, Source, Ref, Status string

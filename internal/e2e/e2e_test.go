@@ -17,7 +17,7 @@ import (
 const roundingRequest = "Make coupons round half up, and keep prices in cents."
 
 func initialised(t *testing.T) *machine {
-	m := newMachine(t)
+	m := newMachine(t, "claude")
 	m.run(binary, "init")
 	return m
 }
@@ -106,7 +106,7 @@ func TestToolsThroughTheRegisteredServer(t *testing.T) {
 }
 
 func TestPlugin(t *testing.T) {
-	m := newMachine(t)
+	m := newMachine(t, "claude")
 	root, err := filepath.Abs("../..")
 	m.check(err)
 	m.check(m.Install("backtrail", binary))

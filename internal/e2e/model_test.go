@@ -3,9 +3,8 @@
 package e2e
 
 import (
-	"crypto/rand"
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -14,12 +13,14 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/sandbox"
 )
 
-// A reply is one scripted answer of the model: text, or a tool call.
+// A reply is one scripted answer of the model: text, or a call of a tool by Claude Code's name for it.
 type reply struct {
 	text, tool string
 	input      sandbox.ToolInput
 	// tokens is the size that the model reports for its input. Near the window, it makes the client compact.
 	tokens int
+	// isRefused answers with an error, as when the quota has run out.
+	isRefused bool
 	// aside is said before the tool call, in the same message.
 	aside string
 	// meanwhile runs before the model answers.
@@ -34,22 +35,72 @@ func write(path, content string) reply {
 	return reply{tool: "Write", input: sandbox.ToolInput{FilePath: path, Content: content}}
 }
 
-// A model is a Messages API that plays a script and keeps what it was asked.
-type model struct {
-	mu          sync.Mutex
-	script      []reply
-	compactions int
-	// last is the text of the last request that was not for a summary.
-	last string
+func search(query string) reply {
+	return reply{tool: "mcp__backtrail__search", input: sandbox.ToolInput{Query: query}}
 }
 
-type request struct {
-	Model    string            `json:"model"`
-	Tools    []json.RawMessage `json:"tools"`
-	Messages []struct {
-		Role    string          `json:"role"`
-		Content json.RawMessage `json:"content"`
-	} `json:"messages"`
+// A model plays a script and keeps what it was asked. Each client has its own API in front of it.
+type model struct {
+	mu     sync.Mutex
+	script []reply
+	// isDone is set once a turn's last reply has been given.
+	isDone, isOutOfQuota bool
+	compactions          int
+	// last is the text of the last request that was not for a summary, and resumed of the first after a summary.
+	last, resumed string
+}
+
+func (m *model) load(replies []reply) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.script, m.isDone = replies, false
+}
+
+func (m *model) play(request string) reply {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.last, m.resumed = request, cmp.Or(m.resumed, request)
+	// A client that is refused may ask again.
+	next := reply{text: "Done.", isRefused: m.isOutOfQuota}
+	if len(m.script) > 0 {
+		next, m.script = m.script[0], m.script[1:]
+	}
+	m.isOutOfQuota = next.isRefused
+	m.isDone = next.tool == ""
+	return next
+}
+
+// summarise returns a summary that holds none of the facts, so only the guide can bring them back.
+func (m *model) summarise() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.compactions++
+	m.resumed = ""
+	return "Some work was done."
+}
+
+func (m *model) hasReplied() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.isDone
+}
+
+// afterSummary returns the first request since the last summary, and how many summaries were asked for.
+func (m *model) afterSummary() (request string, summaries int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.resumed, m.compactions
+}
+
+// finish returns a turn's last request. It fails the test, with the client's own account, if the script was not played.
+func (m *model) finish(on *machine, account string) string {
+	on.Helper()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.script) > 0 {
+		on.Fatalf("the turn ended with %d replies unplayed: %s", len(m.script), account)
+	}
+	return m.last
 }
 
 // textOf returns all the strings in a JSON value.
@@ -66,73 +117,17 @@ func textOf(value json.RawMessage) string {
 	}
 }
 
-func (m *model) answer(r request) reply {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var all, lastUser string
-	for _, message := range r.Messages {
-		all += textOf(message.Content)
-		if message.Role == "user" {
-			lastUser = textOf(message.Content)
-		}
-	}
-	switch {
-	case strings.Contains(lastUser, "create a detailed summary"):
-		// The summary holds none of the facts, so only the guide can bring them back.
-		m.compactions++
-		return reply{text: "<summary>Some work was done.</summary>"}
-	case len(r.Tools) == 0:
-		return reply{text: "OK"}
-	}
-	m.last = all
-	if len(m.script) == 0 {
-		return reply{text: "Done."}
-	}
-	next := m.script[0]
-	m.script = m.script[1:]
-	return next
-}
-
-func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var body request
-	if r.URL.Path == "/v1/messages/count_tokens" {
-		_, _ = io.WriteString(w, `{"input_tokens":1000}`)
-		return
-	}
-	if r.URL.Path != "/v1/messages" || json.NewDecoder(r.Body).Decode(&body) != nil {
-		http.NotFound(w, r)
-		return
-	}
-	answer := m.answer(body)
-	if answer.meanwhile != nil {
-		answer.meanwhile()
-	}
-	usage := fmt.Sprintf(`{"input_tokens":%d,"output_tokens":10}`, max(answer.tokens, 1000))
-	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+encode(answer.text)+`}`, "end_turn"
-	if answer.tool != "" {
-		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":{}}`, rand.Text(), answer.tool)
-		delta, stop = `{"type":"input_json_delta","partial_json":`+encode(encode(answer.input))+`}`, "tool_use"
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(event, fields string) { fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", event, fields) }
-	send("message_start", fmt.Sprintf(`,"message":{"id":"msg_%s","type":"message","role":"assistant","model":%q,"content":[],"usage":%s}`, rand.Text(), body.Model, usage))
-	blocks := [][2]string{{block, delta}}
-	if answer.aside != "" {
-		blocks = [][2]string{{`{"type":"text","text":""}`, `{"type":"text_delta","text":` + encode(answer.aside) + `}`}, {block, delta}}
-	}
-	for i, b := range blocks {
-		send("content_block_start", fmt.Sprintf(`,"index":%d,"content_block":%s`, i, b[0]))
-		send("content_block_delta", fmt.Sprintf(`,"index":%d,"delta":%s`, i, b[1]))
-		send("content_block_stop", fmt.Sprintf(`,"index":%d`, i))
-	}
-	send("message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":%s`, stop, usage))
-	send("message_stop", "")
-}
-
 func encode[T any](value T) string {
 	data, err := json.Marshal(value)
 	if err != nil {
 		panic(err)
 	}
 	return string(data)
+}
+
+// refuse uses a status that no client waits on.
+func refuse(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(http.StatusBadRequest)
+	_, _ = io.WriteString(w, `{"type":"error","error":{"code":400,"type":"invalid_request_error","message":"Your quota is used up."}}`)
 }

@@ -63,7 +63,7 @@ func (p *Page) whyHeading(a trace.Answer, withCount bool) {
 	if a.CommitSHA != nil {
 		commit = (*a.CommitSHA)[:7]
 	}
-	facts := "session " + a.ShortSession + ", edit " + a.ID
+	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", edit " + a.ID
 	if withCount {
 		facts += ", " + plain.Count(a.Lines, "line")
 	}

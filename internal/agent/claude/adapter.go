@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
@@ -22,6 +23,23 @@ func (Adapter) Name() string { return "claude" }
 
 // Title implements [agent.Adapter].
 func (Adapter) Title() string { return "Claude Code" }
+
+// Claims implements [agent.Adapter]. Other tools imitate this client's payloads, and add fields of their own.
+func (Adapter) Claims(fields agent.Fields) agent.Claim {
+	switch {
+	case fields.Has("prompt_id"):
+		return agent.Mine
+	case fields.Has("timestamp", "conversation_id", "hookEventName"), !fields.Has("hook_event_name", "session_id"):
+		return agent.NotMine
+	}
+	return agent.Likely
+}
+
+// IsInstalled implements [agent.Adapter].
+func (Adapter) IsInstalled(site agent.Site) bool {
+	setup, _ := NewSetup(site)
+	return settings.IsInstalled("claude", setup.configDir)
+}
 
 // ReadHook implements [agent.Adapter].
 func (Adapter) ReadHook(data []byte, now time.Time) (agent.Hook, error) {
@@ -42,14 +60,7 @@ func (Adapter) Tell(hook agent.Hook, text string) string {
 		return text
 	}
 	// After a tool call, plain output does not reach the model.
-	var output struct {
-		Specific struct {
-			Event   string `json:"hookEventName"`
-			Context string `json:"additionalContext"`
-		} `json:"hookSpecificOutput"`
-	}
-	output.Specific.Event, output.Specific.Context = hook.Name, text
-	return string(marshal(output, "", "")) + "\n"
+	return agent.AddedContext(hook.Name, text)
 }
 
 // LaunchDir implements [agent.Adapter].
@@ -66,7 +77,7 @@ func (Adapter) History() ([]string, error) {
 
 // Recognises implements [agent.Adapter].
 func (Adapter) Recognises(line []byte) bool {
-	r := decode[struct {
+	r := agent.Decode[struct {
 		Type    string `json:"type"`
 		Session string `json:"sessionId"`
 		Message struct {
@@ -90,8 +101,8 @@ var bookkeeping = []string{
 }
 
 // Transcript implements [agent.Adapter].
-func (Adapter) Transcript(state []byte) agent.Transcript {
-	return newTranscript(decode[readerState](state))
+func (Adapter) Transcript(_ string, state []byte) agent.Transcript {
+	return newTranscript(agent.Decode[readerState](state))
 }
 
 // Version implements [agent.Adapter].

@@ -2,12 +2,11 @@ package claude
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 )
 
 // Check implements [agent.Adapter].
@@ -41,36 +40,36 @@ func checkHooks(found *agent.Findings, setup Setup) {
 		if scope == agent.Project && path == setup.SettingsPath(agent.User) {
 			continue
 		}
-		settings, err := setup.Read(scope)
-		missing := Missing(settings.Hooks)
-		gone := slices.IndexFunc(settings.Hooks, func(hook Hook) bool { return !isRunnable(hook.Program()) })
+		read, err := setup.Read(scope)
+		missing := Missing(read.Hooks)
+		gone := slices.IndexFunc(read.Hooks, func(hook settings.Hook) bool { return !settings.IsRunnable(hook.Program()) })
 		switch {
 		case err != nil:
 			found.Add(agent.Problem, "hooks", err.Error(), "correct the file; until then Claude Code ignores it")
-		case settings.HooksOff:
+		case read.HooksOff:
 			found.Add(agent.Problem, "hooks", "disableAllHooks is set in "+path, "remove that setting")
-		case len(settings.Hooks) == 0:
+		case len(read.Hooks) == 0:
 			continue
 		case hasPlugin:
 			found.Add(agent.Problem, "hooks", "both the plugin and "+path+" have them, so the agent gets each guide twice", again+" --uninstall`")
 		case gone >= 0:
-			found.Add(agent.Problem, "hooks", path+" names "+settings.Hooks[gone].Program()+", which cannot be run", again+"`")
+			found.Add(agent.Problem, "hooks", path+" names "+read.Hooks[gone].Program()+", which cannot be run", again+"`")
 		case len(missing) > 0:
 			found.Add(agent.Problem, "hooks", path+" lacks "+strings.Join(missing, ", "), again+"`")
-		case waitsForSnapshot(settings.Hooks):
+		case waitsForSnapshot(read.Hooks):
 			found.Add(agent.Warning, "hooks", "those in "+path+" work, but give no guide after a compaction that was not announced", again+"`")
 		default:
-			found.Add(agent.OK, "hooks", fmt.Sprintf("%d in %s", len(settings.Hooks), path), "")
+			found.Add(agent.OK, "hooks", fmt.Sprintf("%d in %s", len(read.Hooks), path), "")
 		}
 		wired = true
 	}
 	switch {
-	case hasPlugin && !isRunnable("backtrail"):
+	case hasPlugin && !settings.IsRunnable("backtrail"):
 		found.Add(agent.Problem, "plugin", "it is enabled, but backtrail is not on PATH", "run `make install`, and add its bin folder to PATH")
 	case hasPlugin:
 		found.Add(agent.OK, "plugin", "it provides the hooks and the MCP server", "")
 	case !wired:
-		found.Add(agent.Problem, "hooks", "none are installed, so nothing is recorded", "run `backtrail init`")
+		found.Add(agent.Problem, "hooks", agent.NoHooks, "run `backtrail init`")
 	}
 }
 
@@ -83,7 +82,7 @@ func checkServer(found *agent.Findings, setup Setup) {
 			continue
 		case setup.HasPlugin():
 			found.Add(agent.Problem, "MCP server", "both the plugin and the "+string(scope)+" scope have it", again+" --uninstall`")
-		case !isRunnable(server.Command):
+		case !settings.IsRunnable(server.Command):
 			found.Add(agent.Problem, "MCP server", "the "+string(scope)+" scope names "+server.Command+", which cannot be run", again+"`")
 		default:
 			found.Add(agent.OK, "MCP server", "registered in the "+string(scope)+" scope", "")
@@ -93,10 +92,4 @@ func checkServer(found *agent.Findings, setup Setup) {
 	if !registered {
 		found.Add(agent.Warning, "MCP server", "not registered, so the agent can search only through its shell", "run `backtrail init` with claude on PATH")
 	}
-}
-
-func isRunnable(program string) bool {
-	// A hook line may use what only the client's shell expands.
-	_, err := exec.LookPath(os.ExpandEnv(strings.Replace(program, "~/", "$HOME/", 1)))
-	return err == nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
@@ -47,7 +48,7 @@ func changedText(in toolInput, out editResponse) (before, after string) {
 	if len(out.Patch) > 0 {
 		return removed.String(), added.String()
 	}
-	original := decode[string](out.Original)
+	original := agent.Decode[string](out.Original)
 	if in.Old != "" && strings.Contains(original, in.Old) {
 		return original, strings.Replace(original, in.Old, in.New, 1)
 	}

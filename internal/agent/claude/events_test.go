@@ -32,7 +32,7 @@ func payloadRows(data []byte) []index.Row {
 }
 
 func transcriptRows(data []byte) (rows []index.Row) {
-	t := Adapter{}.Transcript(nil)
+	t := Adapter{}.Transcript("", nil)
 	add := func(items []agent.Item) {
 		for _, item := range items {
 			rows = append(rows, capture.Rows(item.Event, shop)...)

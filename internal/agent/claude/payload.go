@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"bytes"
 	"encoding/json"
 	"time"
 
@@ -56,14 +55,4 @@ func (p payload) event(now time.Time) capture.Event {
 		}.event(e)
 	}
 	return e
-}
-
-// marshal encodes one of this package's own types, which cannot fail.
-func marshal[T any](value T, prefix, indent string) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent(prefix, indent)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes())
 }

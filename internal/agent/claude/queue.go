@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
@@ -21,7 +22,7 @@ var delivered = []string{"", "absorbed_mid_turn", "delivered_to_agent", "deliver
 
 // queueOperation follows the queue, which in many versions is the only record of words that were taken in mid-turn.
 func (t *transcript) queueOperation(r record, e capture.Event) {
-	text := decode[content](r.Content).text()
+	text := agent.Decode[content](r.Content).text()
 	if r.Operation == "enqueue" {
 		t.queue = append(t.queue, queued{text: text})
 		return
@@ -55,6 +56,6 @@ func (t *transcript) ageQueue() {
 func (t *transcript) queuedCommand(r record, e capture.Event) {
 	if !r.Attachment.IsMeta && r.Attachment.Mode != "bash" {
 		e.Turn = cmp.Or(e.Turn, r.UUID)
-		t.typedMidTurn(e, decode[content](r.Attachment.Prompt).text(), asAttachment, r.Attachment.provenance)
+		t.typedMidTurn(e, agent.Decode[content](r.Attachment.Prompt).text(), asAttachment, r.Attachment.provenance)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+
+	"github.com/backtrail-dev/backtrail/internal/agent"
 )
 
 // A record is one line of a transcript.
@@ -70,7 +72,7 @@ type parent string
 const root = "root"
 
 func (p *parent) UnmarshalJSON(data []byte) error {
-	*p = parent(cmp.Or(decode[string](data), root))
+	*p = parent(cmp.Or(agent.Decode[string](data), root))
 	return nil
 }
 

@@ -10,9 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 	"github.com/backtrail-dev/backtrail/internal/text/shell"
 )
 
@@ -33,7 +32,7 @@ func NewServer(program []string) *Server {
 }
 
 func (s *Server) equal(other *Server) bool {
-	return bytes.Equal(marshal(s, "", ""), marshal(other, "", ""))
+	return bytes.Equal(agent.Encode(s, ""), agent.Encode(other, ""))
 }
 
 type serverList struct {
@@ -47,10 +46,10 @@ func (s Setup) Server(scope agent.Scope) *Server {
 		path = s.projectServers()
 	}
 	data, _ := os.ReadFile(path)
-	state := decode[struct {
+	state := agent.Decode[struct {
 		serverList
 		Projects map[string]serverList `json:"projects"`
-	}](bytes.TrimPrefix(data, byteOrderMark))
+	}](bytes.TrimPrefix(data, []byte("\uFEFF")))
 	if scope == agent.Local {
 		return state.Projects[s.Main].Servers[serverName]
 	}
@@ -83,7 +82,7 @@ func (s Setup) SetServer(ctx context.Context, scope agent.Scope, server *Server,
 		commands = append(commands, []string{"claude", "mcp", "remove", "--scope", string(scope), serverName})
 	}
 	if server != nil {
-		commands = append(commands, []string{"claude", "mcp", "add-json", "--scope", string(scope), serverName, string(marshal(server, "", ""))})
+		commands = append(commands, []string{"claude", "mcp", "add-json", "--scope", string(scope), serverName, string(agent.Encode(server, ""))})
 	}
 	_, missing := exec.LookPath("claude")
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
@@ -103,18 +102,14 @@ func (s Setup) SetServer(ctx context.Context, scope agent.Scope, server *Server,
 }
 
 func (s Setup) setProjectServer(server *Server, dryRun bool) (changed bool, err error) {
-	f, err := readJSONFile(s.projectServers())
-	if err != nil || s.Server(agent.Project).equal(server) {
+	f, err := settings.Read(s.projectServers(), settings.Strict)
+	if err != nil {
 		return false, err
 	}
-	servers, err := container(f, f.object(), "mcpServers", &hujson.Object{}, 1)
-	if err != nil || dryRun {
-		return true, err
+	// The client wants the list even when it is empty.
+	f.KeepsPlaces = true
+	if err := settings.SetServer(f, "mcpServers", server); err != nil || !f.Changed() || dryRun {
+		return f.Changed(), err
 	}
-	if server == nil {
-		removeMembers(servers, func(m hujson.ObjectMember) bool { return memberName(m) == serverName })
-	} else {
-		f.set(servers, serverName, encode(f, server, 2).Value, 2)
-	}
-	return true, f.save()
+	return true, f.Save()
 }

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 )
 
 // A Setup is the client's configuration as seen from one project.
@@ -56,7 +54,7 @@ func (s Setup) alone() (Setup, bool) {
 
 // Settings are what one scope says that concerns backtrail.
 type Settings struct {
-	Hooks []Hook
+	Hooks []settings.Hook
 	// Plugin is nil if the scope does not mention backtrail's plugin.
 	Plugin   *bool
 	HooksOff bool
@@ -64,42 +62,32 @@ type Settings struct {
 
 // Read returns a scope's settings.
 func (s Setup) Read(scope agent.Scope) (Settings, error) {
-	f, err := readJSONFile(s.SettingsPath(scope))
+	f, err := settings.Read(s.SettingsPath(scope), settings.Strict)
 	if err != nil {
 		return Settings{}, err
 	}
 	return s.settingsIn(f), nil
 }
 
-func (s Setup) settingsIn(f *jsonFile) (settings Settings) {
-	all := decode[struct {
-		Hooks    map[string][]hookGroup `json:"hooks"`
-		Plugins  map[string]bool        `json:"enabledPlugins"`
-		HooksOff bool                   `json:"disableAllHooks"`
-	}](f.root.Pack())
-	for event, groups := range all.Hooks {
-		for _, group := range groups {
-			for _, entry := range group.Hooks {
-				if entry.Type == "command" && isOurs(entry.Command, s.Binary) {
-					settings.Hooks = append(settings.Hooks, Hook{event, group.Matcher, entry.Command})
-				}
-			}
-		}
-	}
+func (s Setup) settingsIn(f *settings.File) (found Settings) {
+	all := settings.Content[struct {
+		Plugins  map[string]bool `json:"enabledPlugins"`
+		HooksOff bool            `json:"disableAllHooks"`
+	}](f)
 	for name, enabled := range all.Plugins {
-		if strings.HasPrefix(name, serverName+"@") && (settings.Plugin == nil || enabled) {
-			settings.Plugin = &enabled
+		if strings.HasPrefix(name, serverName+"@") && (found.Plugin == nil || enabled) {
+			found.Plugin = &enabled
 		}
 	}
-	settings.HooksOff = all.HooksOff
-	return settings
+	found.Hooks, found.HooksOff = f.Hooks(s.Binary), all.HooksOff
+	return found
 }
 
 // HasPlugin reports whether backtrail's plugin is on. The narrowest scope that mentions it decides.
 func (s Setup) HasPlugin() bool {
 	for _, scope := range []agent.Scope{agent.Local, agent.Project, agent.User} {
-		if settings, _ := s.Read(scope); settings.Plugin != nil {
-			return *settings.Plugin
+		if read, _ := s.Read(scope); read.Plugin != nil {
+			return *read.Plugin
 		}
 	}
 	return false
@@ -107,56 +95,16 @@ func (s Setup) HasPlugin() bool {
 
 // SetHooks makes hooks the only ones of ours in a scope, and leaves all else as
 // it is. It reports whether the file changed, or with dryRun, would change.
-func (s Setup) SetHooks(scope agent.Scope, hooks []Hook, dryRun bool) (changed bool, err error) {
-	f, err := readJSONFile(s.SettingsPath(scope))
+func (s Setup) SetHooks(scope agent.Scope, hooks []settings.Hook, dryRun bool) (changed bool, err error) {
+	f, err := settings.Read(s.SettingsPath(scope), settings.Strict)
 	if err != nil {
 		return false, err
 	}
-	s.removeHooks(f, hooks)
-	present := s.settingsIn(f).Hooks
-	for _, hook := range hooks {
-		if slices.Contains(present, hook) {
-			continue
-		}
-		events, err := container(f, f.object(), "hooks", &hujson.Object{}, 1)
-		if err != nil {
-			return false, err
-		}
-		groups, err := container(f, events, hook.Event, &hujson.Array{}, 2)
-		if err != nil {
-			return false, err
-		}
-		f.push(groups, encode(f, hook.group(), 3), 3)
+	if err := f.SetHooks(hooks, s.Binary); err != nil {
+		return false, err
 	}
-	if !f.changed() || dryRun {
-		return f.changed(), nil
+	if !f.Changed() || dryRun {
+		return f.Changed(), nil
 	}
-	return true, f.save()
-}
-
-// removeHooks deletes our hooks other than keep, and whatever that leaves empty.
-func (s Setup) removeHooks(f *jsonFile, keep []Hook) {
-	emptiesGroup := func(event string, group hujson.Value) bool {
-		object, ok := group.Value.(*hujson.Object)
-		if !ok {
-			return false
-		}
-		if member(object, "hooks") == nil {
-			// A flat entry of ours never ran.
-			return isOurs(decode[hookEntry](group.Pack()).Command, s.Binary)
-		}
-		entries, ok := member(object, "hooks").Value.(*hujson.Array)
-		matcher := decode[hookGroup](group.Pack()).Matcher
-		return ok && removeElements(entries, func(value hujson.Value) bool {
-			entry := decode[hookEntry](value.Pack())
-			return isOurs(entry.Command, s.Binary) && (entry.Type != "command" || !slices.Contains(keep, Hook{event, matcher, entry.Command}))
-		})
-	}
-	removeMembers(f.object(), func(top hujson.ObjectMember) bool {
-		events, ok := top.Value.Value.(*hujson.Object)
-		return ok && memberName(top) == "hooks" && removeMembers(events, func(event hujson.ObjectMember) bool {
-			groups, ok := event.Value.Value.(*hujson.Array)
-			return ok && removeElements(groups, func(group hujson.Value) bool { return emptiesGroup(memberName(event), group) })
-		}) && len(keep) == 0
-	})
+	return true, f.Save()
 }

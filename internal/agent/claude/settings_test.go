@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 )
 
 func check(t *testing.T, err error) {
@@ -19,8 +20,8 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func sorted(hooks []Hook) []Hook {
-	return slices.SortedFunc(slices.Values(hooks), func(a, b Hook) int { return cmp.Compare(a.Event+a.Matcher, b.Event+b.Matcher) })
+func sorted(hooks []settings.Hook) []settings.Hook {
+	return slices.SortedFunc(slices.Values(hooks), func(a, b settings.Hook) int { return cmp.Compare(a.Event+a.Matcher, b.Event+b.Matcher) })
 }
 
 func TestSettingsComeBackAsTheyWere(t *testing.T) {
@@ -38,7 +39,7 @@ func TestSettingsComeBackAsTheyWere(t *testing.T) {
 		target := filepath.Join(t.TempDir(), "real.json")
 		check(t, os.WriteFile(target, []byte(original), 0o640))
 		check(t, os.Symlink(target, s.SettingsPath(agent.User)))
-		set := func(hooks []Hook, wantChange bool) {
+		set := func(hooks []settings.Hook, wantChange bool) {
 			t.Helper()
 			changed, err := s.SetHooks(agent.User, hooks, false)
 			check(t, err)
@@ -72,7 +73,7 @@ func TestBadSettingsAreRefusedUntouched(t *testing.T) {
 }
 
 func TestThePluginMatchesInit(t *testing.T) {
-	f, err := readJSONFile("../../../plugin/hooks/hooks.json")
+	f, err := settings.Read("../../../plugin/hooks/hooks.json", settings.Strict)
 	check(t, err)
 	if got, want := sorted(Setup{}.settingsIn(f).Hooks), sorted(Hooks([]string{"backtrail"}, true)); !slices.Equal(got, want) {
 		t.Errorf("the plugin has %v, and init writes %v", got, want)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
@@ -65,7 +66,7 @@ var builtIn = strings.Fields(`/add-dir /agents /bug /clear /compact /config /con
 // userEvent reads text that arrived in the user's name.
 func userEvent(e capture.Event, text string) capture.Event {
 	for _, tag := range injectedTags {
-		text = withoutTag(text, tag)
+		text = agent.WithoutTag(text, tag)
 	}
 	text = strings.TrimSpace(text)
 	switch {
@@ -129,7 +130,7 @@ func summaryText(text string) string {
 	if inner := inTag(text, "summary"); inner != "" && !strings.HasPrefix(text, summaryOpening) {
 		return inner
 	}
-	text = withoutTranscriptNote(withoutTag(text, "system-reminder"))
+	text = withoutTranscriptNote(agent.WithoutTag(text, "system-reminder"))
 	if _, summary, found := strings.Cut(text, "\nSummary:\n"); found {
 		text = summary
 	} else if strings.HasPrefix(text, summaryOpening) {
@@ -149,19 +150,6 @@ func inTag(text, tag string) string {
 	_, inner, _ := strings.Cut(text, "<"+tag+">")
 	inner, _, _ = strings.Cut(inner, "</"+tag+">")
 	return strings.TrimSpace(inner)
-}
-
-func withoutTag(text, tag string) string {
-	var kept strings.Builder
-	for {
-		before, rest, _ := strings.Cut(text, "<"+tag+">")
-		_, after, closed := strings.Cut(rest, "</"+tag+">")
-		if !closed {
-			return kept.String() + text
-		}
-		kept.WriteString(before)
-		text = after
-	}
 }
 
 func hasAnyPrefix(text string, prefixes []string) bool {

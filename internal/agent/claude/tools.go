@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
 )
@@ -78,12 +79,6 @@ type toolResponse struct {
 	Content  json.RawMessage `json:"content"`
 }
 
-// decode keeps the fields that have the expected type. Other tools reuse the names in their own ways.
-func decode[T any](data json.RawMessage) (value T) {
-	_ = json.Unmarshal(data, &value)
-	return value
-}
-
 // refusals begin the errors of calls that never ran.
 var refusals = []string{
 	"The user doesn't want", "<tool_use_error>", "Permission to use", "Permission for this", "Claude requested permission",
@@ -97,13 +92,13 @@ func (c toolCall) event(e capture.Event) capture.Event {
 	switch {
 	case c.failed && hasAnyPrefix(c.text, refusals):
 		if _, words, found := strings.Cut(c.text, "he user said:\n"); found {
-			e.Kind, e.Text = index.Answer, "Declined "+c.name+": "+withoutTag(words, "system-reminder")
+			e.Kind, e.Text = index.Answer, "Declined "+c.name+": "+agent.WithoutTag(words, "system-reminder")
 		}
 	case isShell(c.name):
 		return c.command(e)
 	case strings.HasPrefix(c.name, "mcp__") && strings.Contains(c.name, serverName+"__"):
 	case c.failed && !c.interrupted:
-		in := decode[toolInput](c.input)
+		in := agent.Decode[toolInput](c.input)
 		e.Kind, e.Text = index.Failure, strings.TrimSpace(c.name+" "+cmp.Or(in.FilePath, in.URL))+"\n"+c.text
 		e.Path = in.FilePath
 	case !c.failed:
@@ -113,9 +108,9 @@ func (c toolCall) event(e capture.Event) capture.Event {
 }
 
 func (c toolCall) command(e capture.Event) capture.Event {
-	in, out := decode[toolInput](c.input), decode[toolResponse](c.response)
+	in, out := agent.Decode[toolInput](c.input), agent.Decode[toolResponse](c.response)
 	e.Kind, e.Command, e.Failed = index.Command, in.Command, c.failed
-	e.Text = withoutTag(c.text, "system-reminder")
+	e.Text = agent.WithoutTag(c.text, "system-reminder")
 	if rest, found := strings.CutPrefix(strings.TrimPrefix(e.Text, "Error: "), "Exit code "); found && c.failed {
 		number, output, _ := strings.Cut(rest, "\n")
 		if code, err := strconv.Atoi(strings.TrimSpace(number)); err == nil {
@@ -156,13 +151,13 @@ func (c toolCall) result(e capture.Event) capture.Event {
 	if !slices.Contains(recordedTools, c.name) {
 		return e
 	}
-	in := decode[toolInput](c.input)
-	out := func() toolResponse { return decode[toolResponse](c.response) }
+	in := agent.Decode[toolInput](c.input)
+	out := func() toolResponse { return agent.Decode[toolResponse](c.response) }
 	switch c.name {
 	case "Read":
 		e.Kind, e.Path = index.Read, in.FilePath
 	case "Edit", "MultiEdit", "Write", "NotebookEdit":
-		return editEvent(e, in, decode[editResponse](c.response))
+		return editEvent(e, in, agent.Decode[editResponse](c.response))
 	case "TaskCreate":
 		announced, _, _ := strings.Cut(strings.TrimPrefix(c.text, "Task #"), " ")
 		e.Kind, e.Ref, e.Status = index.Task, cmp.Or(out().Task.ID, announced, c.id), index.Pending
@@ -198,7 +193,7 @@ func (c toolCall) result(e capture.Event) capture.Event {
 		if report := out(); report.IsAsync {
 			e.Kind, e.Source, e.Status, e.Ref, e.Text = index.Task, tasklist.Subagent, index.Background, report.AgentID, in.Description
 		} else if report.AgentID != "" {
-			e.Kind, e.Call, e.Agent, e.Text = index.Reply, "", report.AgentID, decode[content](report.Content).text()
+			e.Kind, e.Call, e.Agent, e.Text = index.Reply, "", report.AgentID, agent.Decode[content](report.Content).text()
 		}
 	}
 	return e

@@ -181,7 +181,7 @@ func (t *transcript) result(r record, b block, e capture.Event) {
 	delete(t.calls, b.Call)
 	call := toolCall{name: started.Name, id: b.Call, input: started.Input, response: r.Result, failed: b.IsError}
 	if b.IsError || call.name == "TaskCreate" || isShell(call.name) {
-		call.text = decode[content](b.Content).text()
+		call.text = agent.Decode[content](b.Content).text()
 	}
 	// Since 2.1 a command that ran and failed always names its exit code. Any other error is a denial.
 	isDenied := call.failed && isShell(call.name) && r.Version != "" && !hasAnyPrefix(r.Version, []string{"0.", "1.", "2.0."}) &&

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
@@ -16,7 +17,7 @@ func (Adapter) Wire(ctx context.Context, site agent.Site, w agent.Wiring) (repor
 	if err != nil {
 		return nil, err
 	}
-	var hooks []Hook
+	var hooks []settings.Hook
 	var server *Server
 	if !w.Uninstall {
 		if setup.HasPlugin() {

@@ -10,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"github.com/backtrail-dev/backtrail/query"
 	"github.com/backtrail-dev/backtrail/snapshot"
 )
@@ -17,9 +18,23 @@ import (
 // A GuideRequest asks for a session's guide.
 type GuideRequest struct {
 	// Session is empty for the latest session in this worktree.
-	Session    string
-	Budget     int
-	IfSnapshot bool
+	Session string
+	// Client is who asks, if an agent does.
+	Client string
+	// Budget is in UTF-16 units. MaxBytes is a further limit, if it is set.
+	Budget, MaxBytes int
+	// IfSnapshot wants nothing for a session without a snapshot, and IfNew nothing for one with rows.
+	IfSnapshot, IfNew bool
+}
+
+func (r GuideRequest) render(s *snapshot.Snapshot) string {
+	guide := s.Guide(r.Budget)
+	// A unit is up to three bytes.
+	for budget := plain.Units(guide); r.MaxBytes > 0 && len(guide) > r.MaxBytes && budget > snapshot.MinBudget; {
+		budget = budget * r.MaxBytes / len(guide)
+		guide = s.Guide(budget)
+	}
+	return guide
 }
 
 // Guide renders a session's guide from the present, or a briefing if it has no rows.
@@ -29,10 +44,10 @@ func Guide(ctx context.Context, w *workspace.Workspace, request GuideRequest) (s
 		return "", w.Broken
 	}
 	signals, err := Signals(ctx, w, request.Session)
-	if errors.Is(err, workspace.ErrDisabled) {
+	if errors.Is(err, workspace.ErrDisabled) || request.IfNew && len(signals.Rows) > 0 {
 		return "", nil
 	}
-	return snapshot.New(signals).Guide(request.Budget), err
+	return request.render(snapshot.New(signals)), err
 }
 
 func hasSnapshot(ctx context.Context, w *workspace.Workspace, session string) bool {

@@ -3,19 +3,18 @@ package record
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"io"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace/spool"
-	"github.com/backtrail-dev/backtrail/internal/patience"
 	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
@@ -23,7 +22,7 @@ import (
 const silentStdin = 150 * time.Millisecond
 
 // SessionWork is what a session command does. It returns what the agent should be told, if anything.
-type SessionWork func(ctx context.Context, w *workspace.Workspace, session string) (string, error)
+type SessionWork func(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (string, error)
 
 // SessionHook does a session command's work if stdin holds a hook payload, and
 // reports whether it did. As a hook it cannot fail: its problems go to the log.
@@ -32,7 +31,7 @@ func SessionHook(ctx context.Context, config workspace.Config, stdin io.Reader, 
 	if clients.LaunchDir() != "" {
 		wait = payloadWait / 2
 	}
-	adapter, hook, err := readHook(stdin, wait)
+	adapter, hook, err := readHook(stdin, wait, "")
 	if errors.Is(err, io.EOF) {
 		return false
 	}
@@ -44,20 +43,19 @@ func SessionHook(ctx context.Context, config workspace.Config, stdin io.Reader, 
 		if hook.Session == "" {
 			return errors.New("the hook payload has no session id")
 		}
+		if hook.Asks() {
+			// The line was copied from another client. This one's payload says better when a guide is due.
+			return serve(ctx, config, adapter, hook, stdout)
+		}
 		config.Dir = hook.Dir
 		ctx, w := workspace.OpenForHook(ctx, config)
 		defer w.Leave(ctx)
 		transfer.CatchUp(ctx, w, hook.Session, hook.Transcript)
-		text, err := work(ctx, w, hook.Session)
+		text, err := work(ctx, w, hook)
 		if text == "" {
 			return err
 		}
-		_, writeErr := io.WriteString(stdout, adapter.Tell(hook, text))
-		if w.Index != nil && writeErr == nil {
-			// The count is not worth a wait, or a line in the log.
-			_ = w.Transact(patience.ShortLock(ctx, patience.Brief), func(tx *sql.Tx) error { return index.CountUp(tx, recall.GuidesGiven) })
-		}
-		return errors.Join(err, writeErr)
+		return errors.Join(err, giveGuide(ctx, w, stdout, adapter.Tell(hook, text)))
 	})
 	return true
 }

@@ -16,12 +16,12 @@ import (
 const payloadWait = 1500 * time.Millisecond
 
 // readHook reads the payload on stdin with the adapter that it belongs to.
-func readHook(stdin io.Reader, wait time.Duration) (agent.Adapter, agent.Hook, error) {
+func readHook(stdin io.Reader, wait time.Duration, named string) (agent.Adapter, agent.Hook, error) {
 	payload, err := awaitPayload(stdin, wait)
 	if err != nil {
 		return nil, agent.Hook{}, err
 	}
-	return clients.ReadHook(payload, time.Now())
+	return clients.ReadHook(payload, named, time.Now())
 }
 
 // awaitPayload returns io.EOF if stdin ends, or stays silent for as long as wait.

@@ -3,8 +3,10 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
+	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
@@ -12,8 +14,10 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
 
-// An InitRequest says how to wire backtrail into the client.
+// An InitRequest says how to wire backtrail into the clients.
 type InitRequest struct {
+	// Agents names them. None means the usual one and each other that is installed.
+	Agents                        []string
 	Scope                         string
 	NoBriefing, DryRun, Uninstall bool
 }
@@ -27,17 +31,23 @@ func Init(ctx context.Context, config workspace.Config, request InitRequest) (re
 			return nil, err
 		}
 	}
-	for _, adapter := range clients.All() {
+	// One client's broken file does not keep the others from being wired.
+	var problems error
+	for _, adapter := range request.adapters(config.Site(ctx)) {
 		done, err := adapter.Wire(ctx, config.Site(ctx), wiring)
-		report = append(report, done...)
-		if err != nil {
-			return report, err
-		}
+		report, problems = append(report, done...), errors.Join(problems, err)
 	}
-	if !request.Uninstall {
+	if !request.Uninstall && problems == nil {
 		report = append(report, "To make your past sessions searchable, run: backtrail import")
 	}
-	return report, nil
+	return report, problems
+}
+
+func (r InitRequest) adapters(site agent.Site) []agent.Adapter {
+	if len(r.Agents) == 0 {
+		return clients.InUse(site)
+	}
+	return slices.DeleteFunc(clients.All(), func(adapter agent.Adapter) bool { return !slices.Contains(r.Agents, adapter.Name()) })
 }
 
 // program returns the words by which the client should run this binary.

@@ -142,14 +142,14 @@ func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 	ownsFile := map[string]bool{}
 	for _, inFile := range byFile {
 		for _, s := range c.shares(inFile) {
-			ownsFile[s.chief.Session] = ownsFile[s.chief.Session] || s.lines >= leastInFile && 2*s.lines > len(inFile)
+			ownsFile[s.chief.Session] = ownsFile[s.chief.Session] || s.lines >= leastInFile && 2*s.lines > len(inFile) || s.lines == len(inFile)
 		}
 	}
 	c.sessions = slices.DeleteFunc(c.shares(added), func(s share) bool { return !ownsFile[s.chief.Session] && !lines.IsTellingShare(s.lines, len(added)) })
 	return c, nil
 }
 
-// leastInFile is how many of a file's lines make it a session's own.
+// leastInFile is how many of a file's lines make it a session's own, if they are not all that the commit adds to it.
 const leastInFile = 5
 
 // shares counts for each session those of some lines that it was the last to write, the most first.

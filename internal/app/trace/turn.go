@@ -42,9 +42,7 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn,
 			t.Reply = said.Text
 		}
 	}
-	const reach = 12
-	before := query.Filter{Session: row.Session, Kinds: []index.Kind{index.Prompt, index.Reply}, Until: row.Time.Add(time.Millisecond)}
-	earlier, err := query.Newest(ctx, w.Index, before, reach)
+	earlier, err := exchangesBefore(ctx, w, row)
 	earlier = slices.DeleteFunc(earlier, func(r index.Row) bool { return r.Agent != "" || r.Rewound && !row.Rewound })
 	for i, prompt := range earlier {
 		if prompt.Kind != index.Prompt {
@@ -58,7 +56,9 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn,
 		if t.Request == "" {
 			t.said = append(t.said, offer)
 		}
-		if !words.IsAssent(prompt.Text) && chosen == "" && (offer == "" || !words.LeansOnReply(prompt.Text)) {
+		// A session that took over another's work begins with a mere "continue where it left off".
+		takesOver := i+1 < len(earlier) && earlier[i+1].Session != prompt.Session && words.AsksToGoOn(prompt.Text)
+		if !words.IsAssent(prompt.Text) && !takesOver && chosen == "" && (offer == "" || !words.LeansOnReply(prompt.Text)) {
 			t.Request = prompt.Text
 			return t, err
 		}
@@ -69,6 +69,25 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn,
 	// There is no request but the consent itself.
 	t.Consent = ""
 	return t, err
+}
+
+// exchangesBefore returns the last prompts and replies up to a row, newest first, also from the sessions that its own continues.
+func exchangesBefore(ctx context.Context, w *workspace.Workspace, row index.Row) (earlier []index.Row, err error) {
+	const reach = 12
+	before := query.Filter{Session: row.Session, Kinds: []index.Kind{index.Prompt, index.Reply}, Until: row.Time.Add(time.Millisecond)}
+	for range reach {
+		rows, err := query.Newest(ctx, w.Index, before, reach-len(earlier))
+		earlier = append(earlier, rows...)
+		if err != nil || len(earlier) == reach {
+			return earlier, err
+		}
+		about, err := w.Index.Session(ctx, before.Session)
+		if err != nil || about.Parent == "" {
+			return earlier, err
+		}
+		before.Session, before.Until = about.Parent, about.ForkedAt
+	}
+	return earlier, nil
 }
 
 // about returns the passage of the turn that has most to say of some code, or "" if none names enough of it.

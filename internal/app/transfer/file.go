@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer/foreign"
 	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
 )
@@ -32,6 +35,9 @@ func (l *loader) file(path string, stdin io.Reader) error {
 	defer file.Close()
 	source := bufio.NewReader(file)
 	start, _ := source.Peek(bookmarkHead)
+	if unpacker := clients.Unpacking(path, start); unpacker != nil {
+		return l.packed(path, unpacker)
+	}
 	switch head := string(start); {
 	case strings.HasPrefix(head, foreign.Magic) && l.hook == nil:
 		return l.database(path)
@@ -54,6 +60,16 @@ func (l *loader) file(path string, stdin io.Reader) error {
 	return l.lines(path, source, place)
 }
 
+// packed reads each transcript in a file that is not plain JSON Lines. Such a file has no bookmark, so hooks leave it to import.
+func (l *loader) packed(path string, unpacker agent.Unpacker) error {
+	if l.hook != nil {
+		return nil
+	}
+	return unpacker.Unpack(l.ctx, l.realPath(path), func(lines io.Reader) error {
+		return cmp.Or(l.lines(path, lines, &bookmark{}), l.failure())
+	})
+}
+
 func decoded(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
@@ -64,7 +80,7 @@ func (l *loader) lines(name string, source io.Reader, place *bookmark) error {
 		source = untilReader{source, l.hook.until}
 	}
 	r := jsonl.NewReader(source, place.Offset, place.Line)
-	t := newTranscriptFile(l, place)
+	t := newTranscriptFile(l, l.Absolute(name), place)
 	f := linesFile{loader: l, name: name}
 	for l.failure() == nil {
 		line, err := r.Next()

@@ -11,10 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
 
-// list expands folders into their JSON Lines files, in the order in which their
+// list expands folders into their files of history, in the order in which their
 // sessions began, so that a session comes in before its forks. Those whose folder is gone
 // come last, when the repositories that it may have been a worktree of are known.
 func (l *loader) list(paths []string) (files []string) {
@@ -45,7 +46,8 @@ type listed struct {
 func (l *loader) walk(path string, seen map[string]bool) (found []listed) {
 	info, err := os.Stat(path)
 	name := filepath.Base(path)
-	isWanted := err == nil && (info.IsDir() || info.Mode().IsRegular() && strings.EqualFold(filepath.Ext(name), ".jsonl") && !strings.HasPrefix(name, "._"))
+	isHistory := (strings.EqualFold(filepath.Ext(name), ".jsonl") || clients.Unpacking(name, nil) != nil) && !strings.HasPrefix(name, "._")
+	isWanted := err == nil && (info.IsDir() || info.Mode().IsRegular() && isHistory)
 	if !isWanted {
 		return nil
 	}

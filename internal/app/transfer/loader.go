@@ -13,6 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
 // A loader takes rows from any importer and writes them in short transactions,
@@ -30,6 +31,7 @@ type loader struct {
 	// checkouts are found once for each folder and launch folder, and clones once for each worktree that is gone.
 	checkouts map[[2]string]ancestry.Checkout
 	clones    map[string]ancestry.Checkout
+	headLogs  map[string][]git.Move
 	// waiting are rows behind one whose commit id is still to be expanded.
 	waiting  []importedRow
 	sessions map[string]bool
@@ -72,7 +74,7 @@ type target struct {
 func newLoader(ctx context.Context, w *workspace.Workspace) *loader {
 	l := &loader{
 		Workspace: w, ctx: ctx, targets: map[string]*target{}, sessions: map[string]bool{},
-		checkouts: map[[2]string]ancestry.Checkout{}, clones: map[string]ancestry.Checkout{},
+		checkouts: map[[2]string]ancestry.Checkout{}, clones: map[string]ancestry.Checkout{}, headLogs: map[string][]git.Move{},
 		loads: make(chan load, 1), written: make(chan int),
 	}
 	var err error

@@ -47,7 +47,9 @@ func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
 		of := home.clone
 		if c.Root != home.Root {
 			// The transcript's branch is that of the session's own checkout.
-			of, e.Branch = c, c.BranchAt(e.Time)
+			of, e.Branch = c, t.branchAt(c, e.Time, c.Branch)
+		} else if e.BranchIsUnsure {
+			e.Branch = t.branchAt(c, e.Time, e.Branch)
 		}
 		target, err := t.checkout(of)
 		if own, _ := t.checkout(home.clone); err == nil && own != nil && own.disabled {

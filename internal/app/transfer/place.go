@@ -2,7 +2,9 @@ package transfer
 
 import (
 	"path/filepath"
+	"sort"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
@@ -108,4 +110,21 @@ func (l *loader) signsOf(c ancestry.Checkout, root string, events []capture.Even
 		signs++
 	}
 	return signs
+}
+
+// branchAt returns the branch that was checked out at a time, or otherwise if git's log does not go back so far.
+func (l *loader) branchAt(c ancestry.Checkout, at time.Time, otherwise string) string {
+	log, known := l.headLogs[c.Root]
+	if !known && c.GitDir != "" {
+		log = git.At(c.Root).HeadLog(c.Branch)
+		l.headLogs[c.Root] = log
+	}
+	next := sort.Search(len(log), func(i int) bool { return log[i].Time > at.Unix() })
+	switch {
+	case next == 0:
+		return otherwise
+	case git.IsCommitID(log[next-1].Branch):
+		return ""
+	}
+	return log[next-1].Branch
 }

@@ -19,6 +19,7 @@ import (
 type transcriptFile struct {
 	*loader
 	progress
+	path    string
 	adapter agent.Adapter
 	reader  agent.Transcript
 	// place is the last one to go on from, and state is the reader's there.
@@ -62,14 +63,14 @@ type part struct {
 // maxPart bounds the memory that one long turn takes, and the work that a hook leaves for its last moment.
 const maxPart = 256 << 10
 
-func newTranscriptFile(l *loader, place *bookmark) *transcriptFile {
+func newTranscriptFile(l *loader, path string, place *bookmark) *transcriptFile {
 	t := &transcriptFile{
-		loader: l, progress: place.progress, place: place, isFromStart: place.Offset == 0,
+		loader: l, path: path, progress: place.progress, place: place, isFromStart: place.Offset == 0,
 		follows: map[string]time.Time{}, hasRows: map[string]bool{},
 	}
 	if place.Offset > 0 {
 		t.adapter = clients.Named(place.parser.Name)
-		t.reader = t.adapter.Transcript(place.Reader)
+		t.reader = t.adapter.Transcript(path, place.Reader)
 	}
 	return t
 }
@@ -80,7 +81,7 @@ func (t *transcriptFile) begin(line []byte) bool {
 	if t.adapter == nil {
 		return false
 	}
-	t.reader = t.adapter.Transcript(nil)
+	t.reader = t.adapter.Transcript(t.path, nil)
 	t.place.parser = index.Parser{Name: t.adapter.Name(), Version: t.adapter.Version()}
 	return true
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
@@ -20,7 +19,7 @@ import (
 
 type checkup struct{ agent.Findings }
 
-// Doctor checks the store, git and the client's wiring. With fix it repairs the store, and never deletes a row.
+// Doctor checks the store, git and the clients' wiring. With fix it repairs the store, and never deletes a row.
 func Doctor(ctx context.Context, config workspace.Config, fix bool) []agent.Finding {
 	var c checkup
 	if err := index.Supported(); err != nil {
@@ -38,9 +37,7 @@ func Doctor(ctx context.Context, config workspace.Config, fix bool) []agent.Find
 			c.rescan(ctx, w)
 		}
 	}
-	for _, adapter := range clients.All() {
-		c.Findings = append(c.Findings, adapter.Check(config.Site(ctx))...)
-	}
+	c.wiring(config.Site(ctx))
 	c.disk(w)
 	c.activity(ctx, w)
 	return c.Findings

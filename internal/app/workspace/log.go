@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -56,7 +57,7 @@ func (c Config) Guard(name string, work func() error) {
 			c.Log(name, fmt.Errorf("panic: %v", cause))
 		}
 	}()
-	if err := work(); err != nil {
+	if err := work(); err != nil && !errors.Is(err, ErrDisabled) {
 		c.Log(name, err)
 	}
 }

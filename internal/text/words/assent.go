@@ -39,3 +39,13 @@ func LeansOnReply(prompt string) bool {
 	said := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
 	return len(said) > 0 && len(said) <= 8 && slices.Contains([]string{"yes", "yeah", "yep", "sure", "ok", "okay", "let's", "lets", "go", "do"}, said[0])
 }
+
+// AsksToGoOn reports whether a prompt only says to take up work that was under way, as in "continue where it left off".
+func AsksToGoOn(prompt string) bool {
+	if len(prompt) > 160 {
+		return false
+	}
+	said := " " + strings.Join(strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) }), " ") + " "
+	phrases := []string{"continue", "carry on", "go on", "go ahead", "keep going", "proceed", "resume", "finish", "pick up", "take over", "left off"}
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, " "+phrase+" ") })
+}

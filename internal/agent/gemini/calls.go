@@ -1,0 +1,167 @@
+package gemini
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
+)
+
+// parts are a message's content, which the client writes as a string or as a list.
+type parts []part
+
+type part struct {
+	Text      string `json:"text"`
+	IsThought bool   `json:"thought"`
+	Result    struct {
+		Response struct {
+			Output string `json:"output"`
+			Error  string `json:"error"`
+		} `json:"response"`
+	} `json:"functionResponse"`
+}
+
+func (p *parts) UnmarshalJSON(data []byte) error {
+	*p = agent.Decode[[]part](data)
+	if data[0] == '"' {
+		*p = parts{{Text: agent.Decode[string](data)}}
+	}
+	return nil
+}
+
+func (p parts) text() string {
+	var texts []string
+	for _, part := range p {
+		if !part.IsThought {
+			texts = append(texts, part.Text)
+		}
+	}
+	return strings.TrimSpace(strings.Join(texts, "\n"))
+}
+
+// A call is a tool's use, as the transcript or a hook reports it.
+type call struct {
+	ID      string          `json:"id"`
+	Name    string          `json:"name"`
+	Input   json.RawMessage `json:"args"`
+	Status  string          `json:"status"`
+	Time    time.Time       `json:"timestamp"`
+	Result  parts           `json:"result"`
+	Display json.RawMessage `json:"resultDisplay"`
+
+	output, failure string
+}
+
+func (c call) isFinished() bool {
+	return slices.Contains([]string{"success", "error", "cancelled"}, c.Status)
+}
+
+type toolInput struct {
+	Command string `json:"command"`
+	Dir     string `json:"dir_path"`
+	Path    string `json:"file_path"`
+	OldPath string `json:"absolute_path"`
+	Content string `json:"content"`
+	Old     string `json:"old_string"`
+	New     string `json:"new_string"`
+	Title   string `json:"title"`
+	Summary string `json:"summary"`
+	Todos   []struct {
+		Description string `json:"description"`
+		Status      string `json:"status"`
+	} `json:"todos"`
+}
+
+const subagentTool = "invoke_agent"
+
+// subagentOf names all of a session's subagents, which hooks cannot tell apart.
+func subagentOf(session string) string { return "subagent-" + index.Key(session) }
+
+func (c call) event(e capture.Event) capture.Event {
+	in := agent.Decode[toolInput](c.Input)
+	e.Call, in.Path = c.ID, cmp.Or(in.Path, in.OldPath)
+	output := agent.WithoutTag(c.output, "hook_context")
+	switch {
+	case c.Status == "cancelled", strings.HasPrefix(c.Name, "mcp_backtrail_"):
+	case c.failure != "":
+		e.Kind, e.Path, e.Text = index.Failure, in.Path, strings.TrimSpace(c.Name+" "+cmp.Or(in.Path, in.Command))+"\n"+c.failure
+	case c.Name == "run_shell_command":
+		return command(e, in, output)
+	case c.Name == "read_file":
+		e.Kind, e.Path = index.Read, in.Path
+	case c.Name == "write_file", c.Name == "replace":
+		e.Kind, e.Path, e.Text, e.Before, e.After = index.Edit, in.Path, in.Content+in.New, in.Old, in.Content+in.New
+		shown := agent.Decode[struct {
+			Diff string `json:"fileDiff"`
+		}](c.Display)
+		if shown.Diff != "" {
+			e.Before, e.After = agent.SplitDiff(shown.Diff)
+		}
+	case c.Name == "write_todos":
+		var items []tasklist.Item
+		for _, todo := range in.Todos {
+			if todo.Status != "cancelled" {
+				items = append(items, tasklist.Item{Subject: todo.Description, Status: todo.Status})
+			}
+		}
+		e.Kind, e.Text = index.Task, tasklist.Format(items)
+	case c.Name == "update_topic" && c.ID != "":
+		e.Kind, e.Text = index.Message, strings.TrimSpace(in.Title+"\n"+in.Summary)
+	case c.Name == subagentTool:
+		_, report, _ := strings.Cut(output, "\nResult:\n")
+		inner := agent.Decode[struct {
+			Response string `json:"response"`
+		}]([]byte(report))
+		e.Kind, e.Agent, e.Text = index.Reply, subagentOf(e.Session), cmp.Or(inner.Response, report)
+	}
+	return e
+}
+
+// command reads a shell's result from its end, where the client says how it ended. It names no exit code of 0.
+func command(e capture.Event, in toolInput, result string) capture.Event {
+	e.Kind, e.Command, e.ExitCode = index.Command, in.Command, new(0)
+	if filepath.IsAbs(in.Dir) {
+		e.Dir = in.Dir
+	} else if in.Dir != "" {
+		e.Dir = filepath.Join(e.Dir, in.Dir)
+	}
+	result = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(result), "<untrusted_context>"), "</untrusted_context>"))
+	_, output, found := strings.Cut("\n"+result, "\nOutput: ")
+	if !found {
+		e.Text, e.ExitCode = result, nil
+		if strings.Contains(result, "background") {
+			e.Status = index.Background
+		} else if strings.Contains(result, "cancelled") {
+			e.Status = index.Interrupted
+		}
+		return e
+	}
+	// Each may stand once, in this order from the end.
+	for _, label := range []string{"Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: (none)"} {
+		at := strings.LastIndexByte(output, '\n')
+		value, isThere := strings.CutPrefix(output[at+1:], label)
+		if at < 0 || !isThere {
+			continue
+		}
+		output = output[:at]
+		switch n, err := strconv.Atoi(value); {
+		case err != nil || n == 0:
+		case label == "Signal: ":
+			e.ExitCode, e.Failed = new(128+n), true
+		case label == "Exit Code: ":
+			e.ExitCode, e.Failed = &n, true
+		}
+	}
+	if output != "(empty)" {
+		e.Text = output
+	}
+	return e
+}

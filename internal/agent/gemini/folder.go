@@ -1,0 +1,46 @@
+package gemini
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/agent"
+)
+
+// launchDir finds the folder that a transcript's project hash stands for.
+// Failing that, the client's own folder for the project stands in.
+func launchDir(transcript, project, hash string) string {
+	if root, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
+		return strings.TrimSpace(string(root))
+	}
+	list, _ := os.ReadFile(filepath.Join(project, "..", "..", "projects.json"))
+	known := agent.Decode[struct {
+		Projects map[string]string `json:"projects"`
+	}](list)
+	here, _ := os.Getwd()
+	for _, path := range slices.Concat(slices.Collect(maps.Keys(known.Projects)), []string{here}, pathsIn(transcript)) {
+		for folder := path; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+			if fmt.Sprintf("%x", sha256.Sum256([]byte(folder))) == hash {
+				return folder
+			}
+		}
+	}
+	return project
+}
+
+// pathsIn returns the strings near a file's end that may be absolute paths.
+func pathsIn(transcript string) (paths []string) {
+	text, _ := agent.Tail(transcript, 0, 1<<20)
+	for piece := range bytes.SplitSeq(text, []byte(`"`)) {
+		if len(piece) > 1 && len(piece) < 500 && piece[0] == '/' {
+			paths = append(paths, string(piece))
+		}
+	}
+	return paths
+}

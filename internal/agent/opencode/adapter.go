@@ -1,0 +1,121 @@
+// Package opencode is the adapter for OpenCode. The client has no hook commands and no
+// transcript files, so a plugin and a reader of its database both write this package's own records.
+package opencode
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
+)
+
+// Adapter implements [agent.Adapter] and [agent.Unpacker].
+type Adapter struct{}
+
+// Name implements [agent.Adapter].
+func (Adapter) Name() string { return "opencode" }
+
+// Title implements [agent.Adapter].
+func (Adapter) Title() string { return "OpenCode" }
+
+// Claims implements [agent.Adapter].
+func (Adapter) Claims(fields agent.Fields) agent.Claim {
+	if fields.Has("opencode") {
+		return agent.Mine
+	}
+	return agent.NotMine
+}
+
+// ReadHook implements [agent.Adapter].
+func (Adapter) ReadHook(data []byte, now time.Time) (agent.Hook, error) {
+	var r record
+	if err := json.Unmarshal(data, &r); err != nil {
+		return agent.Hook{}, fmt.Errorf("the hook payload is not valid: %w", err)
+	}
+	events := r.events(now)
+	h := agent.Hook{Name: r.Sort, Earlier: events[:len(events)-1], Event: events[len(events)-1]}
+	h.Briefs, h.Compacts, h.EndsTurn = h.Kind == index.Prompt, r.Sort == "compacting", r.Sort == "reply" && r.Agent == ""
+	if r.Sort == "compacted" {
+		// The plugin asks once for each compaction.
+		h.IsGuideDue = func(mark string) (bool, string) { return true, mark }
+	}
+	return h, nil
+}
+
+// Tell implements [agent.Adapter].
+func (Adapter) Tell(hook agent.Hook, text string) string {
+	if hook.Name == "tool" {
+		// The plugin has no use for an answer to a call.
+		return ""
+	}
+	return text
+}
+
+// LaunchDir implements [agent.Adapter]. The client does not tell.
+func (Adapter) LaunchDir() string { return "" }
+
+// Resume implements [agent.Adapter].
+func (Adapter) Resume(session string) []string { return []string{"opencode", "--session", session} }
+
+// folder returns the client's folder under an XDG variable, or else under its default in the home folder.
+func folder(variable, usual string) (string, error) {
+	if dir := os.Getenv(variable); dir != "" {
+		return filepath.Join(dir, "opencode"), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, usual, "opencode"), err
+}
+
+// History implements [agent.Adapter].
+func (Adapter) History() (files []string, err error) {
+	// Without a home folder the client has no history either.
+	if dir, err := folder("XDG_DATA_HOME", ".local/share"); err == nil {
+		files = append(files, filepath.Join(dir, "opencode.db"))
+	}
+	return files, nil
+}
+
+// Recognises implements [agent.Adapter].
+func (Adapter) Recognises(line []byte) bool { return agent.Decode[record](line).Sort == "session" }
+
+// Transcript implements [agent.Adapter].
+func (Adapter) Transcript(string, []byte) agent.Transcript { return &transcript{} }
+
+// Version implements [agent.Adapter].
+func (Adapter) Version() int { return 1 }
+
+// A transcript reads the records of one session from the database.
+type transcript struct{ agent.Reading }
+
+// State returns nil, since a database is always read whole.
+func (*transcript) State() any { return nil }
+
+func (t *transcript) Read(line []byte) ([]agent.Item, error) {
+	var r record
+	if err := json.Unmarshal(line, &r); err != nil {
+		return nil, err
+	}
+	events := r.events(time.UnixMilli(r.Time))
+	for i := range events {
+		events[i].BranchIsUnsure = true
+	}
+	switch e := events[0]; {
+	case r.Sort == "session":
+		t.Note(agent.Item{Event: e, About: index.Session{Title: r.Title}})
+	case e.Kind == index.Prompt:
+		// A fork's copy has a new id, and the same time and words.
+		t.Begin(e, index.Key(fmt.Sprint(r.Time), e.Text))
+	case r.Sort == "message":
+		t.Say(e)
+	case r.Sort == "reply":
+		t.Say(e)
+		t.EndTurn()
+	case r.Sort != "prompt":
+		t.Do(events...)
+	}
+	return t.Take(), nil
+}

@@ -1,0 +1,65 @@
+package agent
+
+import (
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+)
+
+// A Reading gathers a transcript's items. It holds back the agent's latest words until it is known whether they were the reply.
+type Reading struct {
+	items []Item
+	draft *capture.Event
+}
+
+// Begin adds a prompt. record is the same in a fork's copy of it.
+func (r *Reading) Begin(prompt capture.Event, record string) {
+	r.EndTurn()
+	prompt.Kind = index.Prompt
+	r.Note(Item{Event: prompt, Begins: &Beginning{Record: record}})
+}
+
+// Say adds words of the agent's.
+func (r *Reading) Say(e capture.Event) {
+	if e.Text != "" {
+		r.release(index.Message)
+		r.draft = &e
+	}
+}
+
+// Do adds what the agent did after its latest words.
+func (r *Reading) Do(events ...capture.Event) {
+	r.release(index.Message)
+	for _, e := range events {
+		r.Note(Item{Event: e})
+	}
+}
+
+// EndTurn takes the agent's latest words for its reply.
+func (r *Reading) EndTurn() { r.release(index.Reply) }
+
+// Note adds an item as it is.
+func (r *Reading) Note(item Item) { r.items = append(r.items, item) }
+
+func (r *Reading) release(kind index.Kind) {
+	if r.draft != nil {
+		r.draft.Kind = kind
+		r.Note(Item{Event: *r.draft})
+		r.draft = nil
+	}
+}
+
+// IsWhole reports whether nothing is held back.
+func (r *Reading) IsWhole() bool { return r.draft == nil }
+
+// Take returns the items since the last call.
+func (r *Reading) Take() []Item {
+	items := r.items
+	r.items = nil
+	return items
+}
+
+// End implements [Transcript].
+func (r *Reading) End() []Item {
+	r.EndTurn()
+	return r.Take()
+}

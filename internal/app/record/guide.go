@@ -1,0 +1,56 @@
+package record
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/transfer"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/patience"
+)
+
+// brief returns the briefing, if the hook asks for one and its session is new.
+func brief(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (string, error) {
+	if !hook.Briefs || w.Broken != nil || w.HasSession(ctx, hook.Session) {
+		return "", nil
+	}
+	return Guide(ctx, w, recall.GuideRequest{Session: hook.Session, Client: hook.Client, MaxBytes: hook.MaxBytes, IfNew: true})
+}
+
+// guideIfDue returns the guide if there was a compaction that none has followed.
+func guideIfDue(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (string, error) {
+	name, mark, markErr := "guided "+hook.Session, "", w.Broken
+	if markErr == nil {
+		mark, markErr = w.Index.Bookmark(ctx, name)
+	}
+	isDue, next := hook.IsGuideDue(mark)
+	if next != mark && markErr == nil {
+		markErr = w.Transact(ctx, func(tx *sql.Tx) error { return index.SetBookmark(tx, name, next) })
+	}
+	// A client that keeps asking would get the guide each time until the mark can be saved.
+	if !isDue || hook.IsPolled && markErr != nil {
+		return "", nil
+	}
+	transfer.CatchUp(ctx, w, hook.Session, hook.Transcript)
+	var snapshotErr error
+	if hook.IsPolled && next != mark {
+		_, snapshotErr = Snapshot(ctx, w, hook.Session)
+	}
+	guide, err := Guide(ctx, w, recall.GuideRequest{Session: hook.Session, MaxBytes: hook.MaxBytes})
+	return guide, errors.Join(snapshotErr, err)
+}
+
+// giveGuide prints a hook's answer, and counts it.
+func giveGuide(ctx context.Context, w *workspace.Workspace, stdout io.Writer, answer string) error {
+	_, err := io.WriteString(stdout, answer)
+	if w.Index != nil && err == nil {
+		// The count is not worth a wait, or a line in the log.
+		_ = w.Transact(patience.ShortLock(ctx, patience.Brief), func(tx *sql.Tx) error { return index.CountUp(tx, recall.GuidesGiven) })
+	}
+	return err
+}
