@@ -69,7 +69,7 @@ func (s *session) send(prompt string) {
 // ask sends a prompt, plays the replies, and returns the text of the model's last request.
 func (s *session) ask(prompt string, replies ...reply) string {
 	s.Helper()
-	s.model.load(replies)
+	s.load(replies)
 	s.send(prompt)
 	for s.stdout.Scan() {
 		var event struct {
@@ -84,7 +84,7 @@ func (s *session) ask(prompt string, replies ...reply) string {
 		if err != nil || event.Type != "result" {
 			continue
 		}
-		return s.model.finish(s.machine, s.stdout.Text())
+		return s.finish(s.machine, s.stdout.Text())
 	}
 	s.Fatalf("the client ended during %q: %s", prompt, &s.stderr)
 	return ""
@@ -109,12 +109,12 @@ func (s *session) answer(r request) reply {
 	}
 	switch {
 	case strings.Contains(lastUser, "create a detailed summary"):
-		return reply{text: "<summary>" + s.model.summarise() + "</summary>"}
+		return reply{text: "<summary>" + s.summarise() + "</summary>"}
 	case len(r.Tools) == 0:
 		return reply{text: "OK"}
 	}
 	s.awaitTranscript()
-	return s.model.play(all)
+	return s.play(all)
 }
 
 // api is the Messages API.

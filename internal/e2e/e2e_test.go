@@ -31,8 +31,8 @@ func TestGuideAfterManualCompaction(t *testing.T) {
 	s.ask("/compact")
 	guide := m.guideIn(s.ask("continue"))
 	m.has(guide, roundingRequest, "`fix/rounding`", "undefined: roundHalfUp", "`coupon.go`")
-	if s.model.compactions != 1 {
-		t.Errorf("the client compacted %d times, want 1", s.model.compactions)
+	if s.compactions != 1 {
+		t.Errorf("the client compacted %d times, want 1", s.compactions)
 	}
 	s.end()
 	m.has(m.run(binary, "import"), "Imported 0 rows from 1 session")
@@ -48,8 +48,8 @@ func TestGuideAfterAutomaticCompaction(t *testing.T) {
 	full.tokens = 990_000
 	request := s.ask(roundingRequest, bash("sh test.sh"), full, reply{text: "Carrying on."})
 	m.has(m.guideIn(request), roundingRequest, "not answered yet", "`fix/rounding`", "undefined: roundHalfUp")
-	if s.model.compactions != 1 {
-		t.Errorf("the client compacted %d times, want 1", s.model.compactions)
+	if s.compactions != 1 {
+		t.Errorf("the client compacted %d times, want 1", s.compactions)
 	}
 }
 

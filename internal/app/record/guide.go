@@ -16,7 +16,7 @@ import (
 
 // brief returns the briefing, if the hook asks for one and its session is new.
 func brief(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (string, error) {
-	if !hook.Briefs || w.Broken != nil || w.HasSession(ctx, hook.Session) {
+	if !hook.Briefs || w.Index == nil || w.HasSession(ctx, hook.Session) {
 		return "", nil
 	}
 	return Guide(ctx, w, recall.GuideRequest{Session: hook.Session, Client: hook.Client, MaxBytes: hook.MaxBytes, IfNew: true})
@@ -34,7 +34,7 @@ func guideIfDue(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (s
 	}
 	// A client that keeps asking would get the guide each time until the mark can be saved.
 	if !isDue || hook.IsPolled && markErr != nil {
-		return "", nil
+		return "", nil //nolint:nilerr // The store's trouble is logged with the event.
 	}
 	transfer.CatchUp(ctx, w, hook.Session, hook.Transcript)
 	var snapshotErr error

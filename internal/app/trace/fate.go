@@ -104,7 +104,8 @@ func (t *tracer) judge(turns []*turnsCode, give func(*turnsCode, Fate) bool) {
 	defer cancel()
 	asking, cancel = context.WithTimeout(asking, fateTime)
 	defer cancel()
-	// The two questions are asked at once, since most of their cost is starting git.
+	gone, isAnyMissing := t.lostByWorktree(turns)
+	// The two questions are asked at once, the slower first, since most of their cost is starting git.
 	var standing lines.Set
 	var standingErr error
 	var reading sync.WaitGroup
@@ -113,14 +114,14 @@ func (t *tracer) judge(turns []*turnsCode, give func(*turnsCode, Fate) bool) {
 		files, standingErr = t.repo().Files(asking, t.p.Checkout.Head, pathsOf(turns))
 		standing = linesOf(files)
 	})
-	gone, commits := t.sinceGone(asking, turns)
+	commits := t.commitsSince(asking, gone, isAnyMissing)
 	reading.Wait()
 	for _, turn := range turns {
 		switch {
 		case standingErr != nil:
 		case turn.added.HalfIn(standing):
 			give(turn, Fate{Label: InHead})
-		case slices.Contains(gone, turn):
+		case commits != nil && slices.Contains(gone, turn):
 			give(turn, turn.fate(standing, commits))
 		}
 	}
@@ -137,8 +138,8 @@ func linesOf(files map[string][]byte) (all lines.Set) {
 // maxCompared is the largest file in the worktree that is read. A larger one counts as having lost its lines, until git says otherwise.
 const maxCompared = 1 << 20
 
-// sinceGone returns the turns whose lines the worktree has lost, and the commits that touched their files since.
-func (t *tracer) sinceGone(ctx context.Context, turns []*turnsCode) (gone []*turnsCode, commits []*git.Commit) {
+// lostByWorktree returns the turns whose lines the worktree has lost, and whether it has lost a whole file of theirs.
+func (t *tracer) lostByWorktree(turns []*turnsCode) (gone []*turnsCode, isAnyMissing bool) {
 	files := map[string][]byte{}
 	for _, path := range pathsOf(turns) {
 		full := filepath.Join(t.p.Checkout.Root, path)
@@ -149,17 +150,21 @@ func (t *tracer) sinceGone(ctx context.Context, turns []*turnsCode) (gone []*tur
 	}
 	present := linesOf(files)
 	gone = slices.DeleteFunc(slices.Clone(turns), func(turn *turnsCode) bool { return turn.added.HalfIn(present) })
+	return gone, slices.ContainsFunc(pathsOf(gone), func(path string) bool { return files[path] == nil })
+}
+
+// commitsSince returns the commits that touched the turns' files since, or nil if git cannot say.
+func (t *tracer) commitsSince(ctx context.Context, gone []*turnsCode, isAnyMissing bool) []*git.Commit {
 	if len(gone) == 0 {
-		return nil, nil
+		return nil
 	}
-	paths := pathsOf(gone)
+	paths, commits := pathsOf(gone), []*git.Commit{}
 	since := slices.MinFunc(gone, func(a, b *turnsCode) int { return a.edit.Time.Compare(b.edit.Time) }).edit.Time
 	// Only a commit's other files can tell whether one that is gone was renamed.
-	isAnyMissing := slices.ContainsFunc(paths, func(path string) bool { return files[path] == nil })
 	if t.repo().Touching(ctx, t.p.Checkout.Head, paths, since.Add(-clockSlack), isAnyMissing, func(c *git.Commit) { commits = append(commits, c) }) != nil {
-		return nil, nil
+		return nil
 	}
-	return gone, commits
+	return commits
 }
 
 func (t *tracer) turnsOf(rows []index.Row) (turns []*turnsCode) {
