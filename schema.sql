@@ -2,8 +2,8 @@
 --
 -- History is in observations and session_snapshots. Each has an FTS5 table
 -- that indexes it without copying its text, and that can be rebuilt from it.
--- The writer keeps the two in step inside one transaction. There are no
--- triggers, because a trigger makes FTS5 flush a segment for every row.
+-- The writer keeps the two in step inside one transaction. No trigger
+-- does that, because it would make FTS5 flush a segment for every row.
 --
 -- Times are Unix milliseconds unless a column says otherwise.
 -- Every process parses these statements when it starts, so they stay few.
@@ -90,6 +90,9 @@ CREATE TABLE sessions (
 
 -- The other stores that rows came from, each with git's user.name there.
 CREATE TABLE origins (number INTEGER PRIMARY KEY, store TEXT NOT NULL, author TEXT NOT NULL);
+
+-- What has changed since the last sync. Triggers fill it, and only a store that syncs has them (internal/app/remote/changes.go).
+CREATE TABLE unsent (project TEXT NOT NULL, sort TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (project, sort, name)) WITHOUT ROWID;
 
 -- The Session Guide as it stood before each compaction. captured_at is RFC 3339 in UTC.
 CREATE TABLE session_snapshots (

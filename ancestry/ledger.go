@@ -39,7 +39,7 @@ func (w *work) notBefore() int64 { return min(w.headTime, w.time/1000) }
 
 func (w *work) worktreeExists() bool {
 	_, err := os.Stat(w.worktree)
-	return err == nil
+	return err == nil || w.worktree == Elsewhere
 }
 
 // A ledger is the part of a project's work that is in memory, oldest first, with the state of this

@@ -32,6 +32,15 @@ type Record struct {
 	Undoes   string `json:"undoes,omitempty"`
 	Lines    []byte `json:"lines,omitempty"`
 	Links    []Link `json:"links,omitempty"`
+	// Uncommitted is set between the members of a team, for a draft that was last seen so.
+	Uncommitted bool `json:"uncommitted,omitempty"`
+}
+
+func (w *work) record() Record {
+	return Record{
+		Stamp: w.stamp, Branch: w.branch, Topic: w.topic, Time: w.time, HeadTime: w.headTime,
+		Identity: w.identity, Undoes: w.undoes, Lines: w.lines.Bytes(), Links: w.links,
+	}
 }
 
 // A Link names a commit that carries work, or later work that overwrote it.
@@ -47,8 +56,7 @@ func Export(db *sql.DB, project string) (func(stamp string) Work, error) {
 	if err != nil {
 		return nil, err
 	}
-	marks, err := column(db, "SELECT mark FROM project_marks WHERE project = ? ORDER BY mark DESC", project)
-	marks = slices.DeleteFunc(marks, func(mark string) bool { return !isPortable(mark) })
+	marks, err := l.Marks()
 	topics := map[string][]*work{}
 	for _, w := range l.work {
 		if w.topic != "" {
@@ -70,8 +78,7 @@ func Export(db *sql.DB, project string) (func(stamp string) Work, error) {
 				continue
 			}
 			given[w] = true
-			out.Records = append(out.Records,
-				Record{w.stamp, w.branch, w.topic, w.time, w.headTime, w.identity, w.undoes, w.lines.Bytes(), w.links})
+			out.Records = append(out.Records, w.record())
 			queue = append(queue, l.byStamp[w.head])
 			for _, link := range w.links {
 				queue = append(queue, l.byStamp[link.Target])
@@ -83,6 +90,12 @@ func Export(db *sql.DB, project string) (func(stamp string) Work, error) {
 
 // Import makes stamps from elsewhere known. What is known already stays as it is, except that an old session gains lines.
 func (p *Project) Import(ctx context.Context, records []Record) error {
+	return p.bringIn(ctx, records, "")
+}
+
+// bringIn enters records as the work of a worktree, which is empty or [Elsewhere].
+func (p *Project) bringIn(ctx context.Context, records []Record, worktree string) error {
+	isFromMember := worktree == Elsewhere
 	var added []*work
 	var undescribed []string
 	past := map[string]*work{}
@@ -90,6 +103,7 @@ func (p *Project) Import(ctx context.Context, records []Record) error {
 		w := &work{
 			stamp: r.Stamp, head: Commit(r.Stamp), branch: r.Branch, topic: r.Topic, time: r.Time, headTime: r.HeadTime,
 			identity: r.Identity, undoes: r.Undoes, lines: lines.FromBytes(r.Lines), links: r.Links,
+			worktree: worktree, uncommitted: isFromMember && r.Uncommitted,
 		}
 		slices.Sort(w.lines)
 		if earlier := past[w.stamp]; earlier != nil {
@@ -98,14 +112,17 @@ func (p *Project) Import(ctx context.Context, records []Record) error {
 		}
 		var stored []byte
 		var headTime int64
-		err := p.db.QueryRow("SELECT lines, head_time FROM work WHERE project = ? AND stamp = ?", p.ID, w.stamp).Scan(&stored, &headTime)
+		var owner string
+		err := p.db.QueryRow("SELECT lines, head_time, worktree FROM work WHERE project = ? AND stamp = ?", p.ID, w.stamp).Scan(&stored, &headTime, &owner)
 		isKnown := err == nil
 		switch {
 		case err != nil && !errors.Is(err, sql.ErrNoRows):
 			return err
+		case isKnown && isFromMember && owner != Elsewhere:
+			continue
 		case w.isPast():
 			w.lines, w.headTime, past[w.stamp] = w.lines.With(lines.FromBytes(stored)).Sample(), min(w.headTime, cmp.Or(headTime, w.headTime)), w
-		case isKnown:
+		case isKnown && (!isFromMember || len(w.lines) == 0):
 			// Work with nil lines leaves the stored record alone, so only its links are added.
 			w.lines = nil
 		case w.identity == "" && git.IsCommitID(w.stamp):

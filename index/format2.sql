@@ -33,3 +33,4 @@ CREATE TABLE sessions (
   transcript   TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE origins (number INTEGER PRIMARY KEY, store TEXT NOT NULL, author TEXT NOT NULL);
+CREATE TABLE unsent (project TEXT NOT NULL, sort TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (project, sort, name)) WITHOUT ROWID;

@@ -53,6 +53,14 @@ func NoteSession(tx *sql.Tx, s Session) error {
 	return err
 }
 
+// ReplaceSession is [NoteSession] for a session that another store keeps up to date. A title that was forgotten here stays so.
+func ReplaceSession(tx *sql.Tx, s Session) error {
+	if _, err := tx.Exec("DELETE FROM sessions WHERE session_id = ? AND title_rank < ?", s.ID, forgottenTitle); err != nil {
+		return err
+	}
+	return NoteSession(tx, s)
+}
+
 // inSession selects the rows of the session in the first parameter, through their index.
 const inSession = "substr(session_id, -8) = substr(?1, -8) AND session_id = ?1"
 

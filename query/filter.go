@@ -44,6 +44,11 @@ type Filter struct {
 	Stamp string
 	// Client must equal the row's own, and Author be part of it, in any case.
 	Client, Author string
+	// Own selects the rows that were recorded in this store, and Origin those that came from one other.
+	Own    bool
+	Origin string
+	// IDs, unless it is nil, names the rows.
+	IDs []string
 	// Pinned selects pinned notes, and InSession the rows that belong to any session.
 	Pinned, InSession bool
 	// ExceptSession and ExceptID leave rows out.
@@ -104,6 +109,10 @@ func (f Filter) clause(t table) clause {
 		project = "+" + project
 		c.and("substr(o.session_id, -8) = substr(?, -8)", f.Session)
 	}
+	if f.IDs != nil {
+		project = "+o.project = ?"
+		c.and("o.key IN (SELECT value FROM json_each(?))", jsonList(f.IDs))
+	}
 	if lookup, ok := f.lookup(); ok && t == observations {
 		project = "+o.project = ?"
 		c.and(lookup.sql, lookup.args...)
@@ -112,6 +121,7 @@ func (f Filter) clause(t table) clause {
 		{project, f.Project}, {"o.session_id = ?", f.Session}, {"o.branch = ?", f.Branch},
 		{"o.worktree = ?", f.Worktree}, {"o.source <> '' AND o.source = ?", f.Source}, {"o.digest = ?", f.Digest},
 		{"o.client = ?", f.Client}, {"o.origin IN (SELECT number FROM origins WHERE instr(lower(author), lower(?)))", f.Author},
+		{"o.origin IN (SELECT number FROM origins WHERE store = ?)", f.Origin},
 		{"o.commit_sha = ?", f.Stamp}, {"o.session_id <> ?", f.ExceptSession}, {"o.key <> ?", f.ExceptID},
 	} {
 		if equal[1] != "" {
@@ -134,6 +144,9 @@ func (f Filter) clause(t table) clause {
 		c.and("o.path <> '' AND instr('/' || o.path || '/', ?) = 1", strings.TrimSuffix(filepath.Clean("/"+path), "/")+"/")
 	} else if f.File != "" {
 		c.and("instr('/' || o.path || '/', ?) > 0", "/"+strings.Trim(f.File, "/")+"/")
+	}
+	if f.Own {
+		c.and("o.origin = 0")
 	}
 	if f.Pinned {
 		c.and("o.pinned = 1")

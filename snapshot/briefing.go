@@ -39,18 +39,24 @@ func (g *gatherer) recent(s Signals, scope query.Filter) (sessions [][]index.Row
 			}
 		}
 	}
-	prompts := g.candidates(scope, index.Prompt)
+	// A teammate's session only fills the room that this user's own leave.
+	own := scope
+	own.Own = true
+	prompts := g.candidates(own, index.Prompt)
 	inWorktree := slices.DeleteFunc(slices.Clone(prompts), func(r index.Row) bool { return r.Worktree != s.Tree.Root })
 	var onBranch []index.Row
 	if s.Tree.Branch != "" {
-		branch := scope
+		branch := own
 		branch.Branch = s.Tree.Branch
 		onBranch = g.candidates(branch, index.Prompt)
 	}
-	inFolder := g.inFolder(s.Folder, scope, prompts)
+	inFolder := g.inFolder(s.Folder, own, prompts)
 	both := slices.DeleteFunc(slices.Clone(inFolder), func(r index.Row) bool { return r.Branch != s.Tree.Branch })
 	take(slices.Concat(both, inFolder, onBranch), 1)
 	take(slices.Concat(inFolder, inWorktree, prompts), recentSessions)
+	if len(sessions) < recentSessions {
+		take(g.candidates(scope, index.Prompt), recentSessions)
+	}
 	if len(sessions) == 0 {
 		return first(talks, recentSessions), titles
 	}
@@ -125,7 +131,7 @@ func (s Signals) recentSessions() section {
 			continue
 		}
 		last := rows[len(rows)-1]
-		heading := plain.Age(last.Time, s.Now)
+		heading := plain.Age(last.Time, s.Now) + by(last)
 		if last.Branch != "" {
 			heading += " on " + code(last.Branch, 60)
 		}

@@ -107,3 +107,11 @@ func withoutUnsound(sections []section) []section {
 	}
 	return sections
 }
+
+// by names the author of a row that came from another store.
+func by(row index.Row) string {
+	if row.Author == "" {
+		return ""
+	}
+	return " by " + code(row.Author, 60)
+}

@@ -67,7 +67,7 @@ func (s Signals) topics() []string {
 func (s Signals) relatedHistory() section {
 	out := section{title: "Related history, from other sessions", share: 15}
 	for i, hit := range s.Related {
-		facts := plain.Age(hit.Time, s.Now) + " " + code(string(hit.Kind), 12)
+		facts := plain.Age(hit.Time, s.Now) + " " + code(string(hit.Kind), 12) + by(hit.Row)
 		if s.Changed != nil && s.Changed(hit.Row) {
 			facts += ", file changed since"
 		}

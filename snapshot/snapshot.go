@@ -98,7 +98,7 @@ func New(s Signals) *Snapshot {
 			budget:   BriefingBudget,
 		}
 	}
-	opening := name + " so far. This is a record, "
+	opening := name + by(s.Rows[len(s.Rows)-1]) + " so far. This is a record, "
 	if s.OtherAgent != "" {
 		opening = fmt.Sprintf("%s is another agent's: %s left it unfinished here %s. This is a record, ",
 			name, plain.Cut(plain.Line(s.OtherAgent), 20), plain.Age(s.Rows[len(s.Rows)-1].Time, s.Now))

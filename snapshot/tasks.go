@@ -102,7 +102,7 @@ const PinnedRoom = 1000
 func (s Signals) pinnedNotes() section {
 	out := section{title: "Pinned notes", floor: 20, share: 45}
 	for i, note := range slices.Backward(s.Pinned) {
-		out.add(i, growing(200, MaxBudget, func(limit int) string { return code(note.Text, limit) + " (" + span(note.ID) + ")" })...)
+		out.add(i, growing(200, MaxBudget, func(limit int) string { return code(note.Text, limit) + by(note) + " (" + span(note.ID) + ")" })...)
 	}
 	return out
 }

@@ -11,7 +11,11 @@ import (
 )
 
 type exportCmd struct {
-	AllProjects bool `help:"Export every project, not only this one."`
+	AllProjects bool     `help:"Export every project, not only this one."`
+	Session     string   `help:"Only this session." placeholder:"ID"`
+	Branch      string   `help:"Only rows recorded on this branch." placeholder:"NAME"`
+	Since       string   `help:"Only from this time on: 3d, 2w, yesterday or a date." placeholder:"WHEN"`
+	Kinds       []string `name:"kind" help:"Only these kinds, such as prompt,reply." placeholder:"KIND"`
 }
 
 func (exportCmd) Help() string {
@@ -21,7 +25,7 @@ func (exportCmd) Help() string {
 func (c *exportCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
 		out := bufio.NewWriterSize(os.Stdout, 64<<10)
-		err := transfer.Export(e.ctx, w, c.AllProjects, func(line transfer.Exported) error { return render.JSON(out, line) })
+		err := transfer.Export(e.ctx, w, transfer.ExportRequest(*c), func(line transfer.Exported) error { return render.JSON(out, line) })
 		return errors.Join(err, out.Flush())
 	})
 }

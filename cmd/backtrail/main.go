@@ -29,6 +29,7 @@ type cli struct {
 	Proxy   proxyCmd   `cmd:"" help:"Run a command untouched, and record it."`
 	Import  importCmd  `cmd:"" help:"Bring in past transcripts, exports and other tools' history."`
 	Export  exportCmd  `cmd:"" help:"Write history as JSON Lines."`
+	Sync    syncCmd    `cmd:"" help:"Exchange this project's memory over git remotes."`
 	Forget  forgetCmd  `cmd:"" help:"Remove rows for good."`
 	Prune   pruneCmd   `cmd:"" help:"Drop old activity and shrink the store."`
 	Disable disableCmd `cmd:"" help:"Stop recording in this project and below its folder."`

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"database/sql"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -20,6 +21,11 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	sandbox.SeedProperties()
+	// Each check runs the binary some hundred times.
+	if err := flag.Set("rapid.checks", "5"); err != nil {
+		log.Fatal(err)
+	}
 	dir, err := os.MkdirTemp("", "backtrail test")
 	if err == nil {
 		binary, err = sandbox.Build(dir)
@@ -44,7 +50,7 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(home.Env(), "WORK="+env.WorkDir, "STORE="+home.Store(), "RECORDED="+recorded, "TZ=UTC")
 			return home.Install("backtrail", binary)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "send": send, "sql": runSQL},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"repo": makeRepo, "as": become, "published": published, "send": send, "sql": runSQL},
 	})
 }
 
@@ -159,4 +165,21 @@ func has[T any](t *testing.T, got T, wanted ...string) {
 			t.Errorf("want %q in:\n%.3000v", want, got)
 		}
 	}
+}
+
+// as NAME enters that person's clone of $WORK/remote.git, with a store of their own.
+func become(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Chdir(ts.Getenv("WORK")))
+	ts.Check(ts.Exec("sh", "-c", `test -d "$0" || { git clone -q remote.git "$0" && git -C "$0" config user.name "$0"; }`, args[0]))
+	ts.Setenv("BACKTRAIL_DB", ts.MkAbs(args[0]+".db"))
+	ts.Check(ts.Chdir(args[0]))
+}
+
+// published [REPOSITORY] prints all that is reachable from sync's refs on the remote, or every object of another repository.
+func published(ts *testscript.TestScript, _ bool, args []string) {
+	script := `git -C "$WORK/remote.git" log -p --glob='refs/backtrail/*'`
+	if len(args) > 0 {
+		script = `git -C ` + args[0] + ` cat-file --batch-all-objects --batch`
+	}
+	ts.Check(ts.Exec("sh", "-c", script))
 }

@@ -40,7 +40,7 @@ func (c *noteCmd) Run(e *env) error {
 			}
 			return printResult(c.JSON, notes, func(p *render.Page) { p.Notes(notes) })
 		case c.Unpin != "":
-			err := record.Unpin(e.ctx, w, c.Unpin)
+			err := record.SetPinned(e.ctx, w, c.Unpin, false)
 			if err == nil {
 				say("Unpinned note %s.", c.Unpin)
 			}

@@ -23,7 +23,7 @@ func (c *showCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
 		rows, err := recall.Show(e.ctx, w, c.IDs, c.Around)
 		if len(c.IDs) == 1 && errors.Is(err, query.ErrNotFound) {
-			if sessionErr := (&readCmd{ID: c.IDs[0], JSON: c.JSON}).print(e, w); !errors.Is(sessionErr, recall.ErrNoSession) {
+			if sessionErr := (&readCmd{ID: c.IDs[0], JSON: c.JSON}).print(e, w); !errors.Is(sessionErr, workspace.ErrNoSession) {
 				return sessionErr
 			}
 		}

@@ -1,5 +1,5 @@
-// Package git is the one place that starts git or reads a .git folder. It only
-// reads: nothing is written to the repository, and nothing is downloaded.
+// Package git is the one place that starts git or reads a .git folder. It only reads
+// the user's repository. Sync alone writes and downloads, and does so in a [Cache].
 //
 // What a hook needs at every event comes from files, since starting git costs
 // more than the rest of the hook. A context's deadline bounds each git process.
@@ -20,6 +20,8 @@ type Repo struct {
 	GitDir string
 	// settings are added to git's environment.
 	settings []string
+	// online takes the place of that environment for a command that may use the network.
+	online []string
 }
 
 // Find returns the worktree that holds dir, which need not exist.

@@ -32,21 +32,29 @@ var errEnough = errors.New("read enough")
 
 // stream runs git in the checkout, with input as lines on stdin, and hands its output to read.
 func (r Repo) stream(ctx context.Context, input, args []string, read func(*bufio.Reader) error) error {
+	var stdin io.Reader
+	if input != nil {
+		stdin = strings.NewReader(strings.Join(input, "\n") + "\n")
+	}
+	return r.run(ctx, stdin, args, read)
+}
+
+func (r Repo) run(ctx context.Context, stdin io.Reader, args []string, read func(*bufio.Reader) error) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	cmd := exec.CommandContext(running, "git", slices.Concat(globalOptions, args)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = r.Root, append(environment(), r.settings...), 50*time.Millisecond
-	if input != nil {
-		cmd.Stdin = strings.NewReader(strings.Join(input, "\n") + "\n")
+	if r.online != nil {
+		cmd.Env = slices.Concat(r.online, r.settings)
 	}
 	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
+	cmd.Stdin, cmd.Stderr = stdin, &stderr
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		return fmt.Errorf("git %s: %w", args[0], err)
+		return fmt.Errorf("git %s: %w", verb(args), err)
 	}
 	// A child of git may hold the pipe open after git is killed.
 	defer context.AfterFunc(running, func() { _ = stdout.Close() })()
@@ -62,9 +70,17 @@ func (r Repo) stream(ctx context.Context, input, args []string, read func(*bufio
 	case readErr == nil && (err == nil || errors.Is(err, exec.ErrWaitDelay)):
 		return nil
 	case ctx.Err() != nil:
-		return fmt.Errorf("git %s: %w", args[0], ctx.Err())
+		return fmt.Errorf("git %s: %w", verb(args), ctx.Err())
 	}
-	return fmt.Errorf("git %s: %w: %s", args[0], errors.Join(readErr, err), bytes.TrimSpace(stderr.Bytes()))
+	return fmt.Errorf("git %s: %w: %s", verb(args), errors.Join(readErr, err), bytes.TrimSpace(stderr.Bytes()))
+}
+
+// verb returns git's command, which may follow some settings.
+func verb(args []string) string {
+	for args[0] == "-c" {
+		args = args[2:]
+	}
+	return args[0]
 }
 
 // each calls visit with every line that git prints, until visit returns false.
@@ -117,7 +133,7 @@ func (r Repo) records(ctx context.Context, limit int, args ...string) (records [
 	return records, err
 }
 
-// environment drops GIT_DIR and its kin, which would point git at another repository.
+// environment is for git's work on this machine. It drops GIT_DIR and its kin, which would point git at another repository.
 func environment() []string {
 	kept := []string{"GIT_EXEC_PATH", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"}
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {

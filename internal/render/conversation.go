@@ -24,7 +24,7 @@ func speaker(row workspace.Row) string {
 }
 
 func (p *Page) facts(c recall.Conversation) string {
-	facts := []string{"session " + c.ShortID, p.date(c.Started) + c.Started.Local().Format(" 15:04"), c.Branch, c.Client, c.PullRequest}
+	facts := []string{"session " + c.ShortID, p.date(c.Started) + c.Started.Local().Format(" 15:04"), by("", c.Author), c.Branch, c.Client, c.PullRequest}
 	if c.Parent != "" {
 		facts = append(facts, "continues "+c.Parent)
 	}

@@ -29,7 +29,7 @@ func (p *Page) heading(row workspace.Row, notes ...string) {
 		notes = append(notes, row.Source, OutsideContent)
 	}
 	if row.Author != "" {
-		notes = append(notes, "by "+row.Author)
+		notes = append(notes, by("", row.Author))
 	}
 	if row.Rewound {
 		notes = append(notes, "rewound")
@@ -41,6 +41,14 @@ func (p *Page) heading(row workspace.Row, notes ...string) {
 		runs = append(runs, run{dim, "  " + note})
 	}
 	p.wrap("    ", 2, runs...)
+}
+
+// by names the author of what came from another store. For this store's own it is empty.
+func by(before, author string) string {
+	if author == "" {
+		return ""
+	}
+	return before + "by " + author
 }
 
 // Hits lists search hits, each with its project if withProject is set.
@@ -180,7 +188,7 @@ func (p *Page) Sessions(sessions []recall.Session, withProject bool) {
 		if s.Branch != "" {
 			runs = append(runs, run{green, "  " + s.Branch})
 		}
-		runs = append(runs, run{dim, "  " + plain.Count(s.Rows, "row") + ", " + plain.Size(s.Bytes)})
+		runs = append(runs, run{dim, "  " + plain.Count(s.Rows, "row") + ", " + plain.Size(s.Bytes) + by("  ", s.Author)})
 		if withProject {
 			runs = append(runs, run{dim, "  " + s.Project})
 		}

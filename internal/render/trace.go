@@ -64,6 +64,9 @@ func (p *Page) whyHeading(a trace.Answer, withCount bool) {
 		commit = (*a.CommitSHA)[:7]
 	}
 	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", edit " + a.ID
+	if a.Author != "" {
+		facts = "by " + a.Author + ", " + facts
+	}
 	if withCount {
 		facts += ", " + plain.Count(a.Lines, "line")
 	}
@@ -107,7 +110,7 @@ func (p *Page) Log(sessions []trace.Logged, withProject bool) {
 			place = here
 			p.line(run{green, "  " + place})
 		}
-		p.wrap("      ", 2, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
+		p.wrap("      ", 2, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{dim, by("  ", s.Author)}, run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
 		if s.Outcome != "" {
 			p.wrap("      ", 2, run{dim, "      " + plain.Cut(plain.Line(s.Outcome), 200)})
 		}
@@ -123,7 +126,7 @@ func (p *Page) LogMarkdown(sessions []trace.Logged) {
 		if i > 0 {
 			p.text.WriteString("\n")
 		}
-		facts := slices.DeleteFunc([]string{s.Ended.Local().Format("2 Jan 2006"), markdown.Code(s.Branch), mergedWord(s)}, func(fact string) bool { return fact == "" })
+		facts := slices.DeleteFunc([]string{s.Ended.Local().Format("2 Jan 2006"), markdown.Inline(by("", s.Author)), markdown.Code(s.Branch), mergedWord(s)}, func(fact string) bool { return fact == "" })
 		fmt.Fprintf(&p.text, "### %s\n\n%s\n", markdown.Inline(cmp.Or(s.Title, "Untitled")), strings.Join(facts, ", "))
 		if s.Outcome != "" {
 			p.text.WriteString("\n" + markdown.Quote(plain.Cut(s.Outcome, 1500)))

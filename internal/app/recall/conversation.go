@@ -3,8 +3,6 @@ package recall
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -13,7 +11,6 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/text/hint"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"github.com/backtrail-dev/backtrail/internal/text/shell"
 	"github.com/backtrail-dev/backtrail/query"
@@ -28,17 +25,11 @@ type Conversation struct {
 	Events []workspace.Row `json:"events"`
 }
 
-// ErrNoSession is returned for an id that no session has.
-var ErrNoSession = errors.New("no session has this id")
-
 // Read returns the conversation of the session with an id, or with the only one that begins that way.
 func Read(ctx context.Context, w *workspace.Workspace, name string) (c Conversation, err error) {
-	id, err := w.SessionID(ctx, name)
+	id, err := w.KnownSession(ctx, name)
 	if err != nil {
 		return c, err
-	}
-	if !w.HasSession(ctx, id) {
-		return c, hint.With(fmt.Errorf("%q: %w", name, ErrNoSession), "see `backtrail session list`")
 	}
 	c.Session, err = describe(ctx, w, query.Filter{Session: id})
 	c.ShortID = w.ShortID(ctx, id)
@@ -54,7 +45,7 @@ func Read(ctx context.Context, w *workspace.Workspace, name string) (c Conversat
 		adapter = clients.All()[0]
 	}
 	// An id that begins with a dash would be read as an option.
-	if adapter != nil && !strings.HasPrefix(id, "-") {
+	if adapter != nil && c.Author == "" && !strings.HasPrefix(id, "-") {
 		c.Resume = shell.Join(adapter.Resume(id)...)
 		if folder := cmp.Or(about.Folder, rows[0].Worktree); filepath.IsAbs(folder) && folder != w.Absolute(".") {
 			c.Resume = shell.Join("cd", folder) + " && " + c.Resume

@@ -25,7 +25,7 @@ func Predecessor(ctx context.Context, w *workspace.Workspace, client string) (ab
 	rows, _ := query.Newest(ctx, w.Index, filter, 20)
 	// A note or a fetched page may carry a session and no client.
 	at := slices.IndexFunc(rows, func(row index.Row) bool { return row.Client != "" && row.Kind != index.Doc })
-	if at < 0 || rows[at].Client == client || rows[at].Branch != p.Checkout.Branch || rows[at].Author != "" {
+	if at < 0 || rows[at].Client == client || rows[at].Branch != p.Checkout.Branch {
 		return about, false
 	}
 	about, err = w.Index.Session(ctx, rows[at].Session)

@@ -169,12 +169,9 @@ func countHidden(ctx context.Context, w *workspace.Workspace, request SearchRequ
 // filterOf reads a request's filters. A session is found whatever its branch and project.
 func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request SearchRequest) (f query.Filter, err error) {
 	f = query.Filter{Project: p.ID, Branch: request.Branch, Client: strings.ToLower(request.Client), Author: request.Author}
-	for _, name := range request.Kinds {
-		kind, err := workspace.ParseKind(name)
-		if err != nil {
-			return f, err
-		}
-		f.Kinds = append(f.Kinds, kind)
+	f.Kinds, err = workspace.ParseKinds(request.Kinds)
+	if err != nil {
+		return f, err
 	}
 	var sessionErr, promptErr error
 	timeErr := workspace.Within(&f, request.Since, request.Until)

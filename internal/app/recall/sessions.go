@@ -26,6 +26,7 @@ type Session struct {
 	// Title is the user's or the client's name for the session, else its first real request.
 	Title       string `json:"title"`
 	Client      string `json:"client,omitempty"`
+	Author      string `json:"author,omitempty"`
 	Parent      string `json:"parent,omitempty"`
 	PullRequest string `json:"pull_request,omitempty"`
 }
@@ -77,7 +78,7 @@ func describe(ctx context.Context, w *workspace.Workspace, filter query.Filter) 
 	}
 	last, lastErr := query.Newest(ctx, w.Index, filter, 1)
 	for _, row := range last {
-		s.Project, s.Branch, s.Client = row.Project, row.Branch, row.Client
+		s.Project, s.Branch, s.Client, s.Author = row.Project, row.Branch, row.Client, row.Author
 	}
 	filter.Kinds = []index.Kind{index.Prompt}
 	first, firstErr := query.Oldest(ctx, w.Index, filter, 1)

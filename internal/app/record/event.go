@@ -74,6 +74,7 @@ func record(ctx context.Context, w *workspace.Workspace, e placedEvent) (advice 
 			return "", nil
 		}
 		continueHandoff(ctx, w, e.Event, entry.About)
+		syncAtStart(ctx, w, p, e.Session)
 		// A turn that the user interrupted got no Stop.
 		if interrupted, _ := p.Interrupted(entry.Turn); interrupted {
 			_, settleErr = workspace.Settle(ctx, p, e.Session)

@@ -19,6 +19,9 @@ func brief(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (string
 	if !hook.Briefs || w.Index == nil || w.HasSession(ctx, hook.Session) {
 		return "", nil
 	}
+	if p, err := w.RecordingHere(ctx); err == nil {
+		syncAtStart(ctx, w, p, hook.Session)
+	}
 	return Guide(ctx, w, recall.GuideRequest{Session: hook.Session, Client: hook.Client, MaxBytes: hook.MaxBytes, IfNew: true})
 }
 

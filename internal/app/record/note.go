@@ -2,8 +2,10 @@ package record
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -35,6 +37,10 @@ func Note(ctx context.Context, w *workspace.Workspace, text string, pin, allBran
 	if allBranches {
 		row.ID = index.Key(string(index.Note), row.Text, p.ID, "")
 	}
+	if old, err := query.Get(ctx, w.Index, row.ID); err == nil && old.Author != "" {
+		// A teammate wrote the same words, and may take them back.
+		row.ID = index.Key(row.ID, "own")
+	}
 	if old, err := query.Get(ctx, w.Index, row.ID); err == nil && old.Stamp != row.Stamp {
 		// The old note may belong to work that this branch has since dropped.
 		if visible, _ := workspace.Explainer(ctx, p)(old.Stamp); !visible {
@@ -50,14 +56,22 @@ func Note(ctx context.Context, w *workspace.Workspace, text string, pin, allBran
 	return row.ID, err
 }
 
-// Unpin takes a note out of the guides. It stays searchable.
-func Unpin(ctx context.Context, w *workspace.Workspace, id string) error {
+// SetPinned puts a note into the guides, or takes it out of them. It stays searchable.
+func SetPinned(ctx context.Context, w *workspace.Workspace, id string, isPinned bool) error {
 	row, err := query.Get(ctx, w.Index, id)
 	if err != nil {
 		return err
 	}
-	if isNote, err := w.Index.Pin(ctx, row.ID, false); err != nil || isNote {
-		return err
+	if row.Kind != index.Note {
+		return hint.With(fmt.Errorf("%s is a %s, not a note", row.ID, row.Kind), "see the notes with `backtrail note --list`")
 	}
-	return hint.With(fmt.Errorf("%s is a %s, not a note", row.ID, row.Kind), "see the notes with `backtrail note --list`")
+	if row.Origin != "" {
+		err = w.Transact(ctx, func(tx *sql.Tx) error {
+			return index.SetBookmark(tx, workspace.PinChoice(row.ID), strconv.FormatBool(isPinned))
+		})
+	}
+	if err == nil {
+		_, err = w.Index.Pin(ctx, row.ID, isPinned)
+	}
+	return err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/remote/auto"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace/spool"
@@ -50,6 +51,9 @@ func SessionHook(ctx context.Context, config workspace.Config, stdin io.Reader, 
 		config.Dir = hook.Dir
 		ctx, w := workspace.OpenForHook(ctx, config)
 		defer w.Leave(ctx)
+		if p, err := w.RecordingHere(ctx); err == nil {
+			syncAtStart(ctx, w, p, hook.Session)
+		}
 		transfer.CatchUp(ctx, w, hook.Session, hook.Transcript)
 		text, err := work(ctx, w, hook)
 		if text == "" {
@@ -99,4 +103,11 @@ func Snapshot(ctx context.Context, w *workspace.Workspace, session string) (stri
 		w.Log("session", problem)
 	}
 	return row.ID, nil
+}
+
+// syncAtStart launches a sync if the session is new and one is due.
+func syncAtStart(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, session string) {
+	if sign := auto.SignOf(w.Store, p.ID); sign.IsDue() && !w.HasSession(ctx, session) {
+		w.Guard(workspace.SyncLog, func() error { return sign.Launch(w.Store, p.Checkout.Root) })
+	}
 }

@@ -38,6 +38,7 @@ type Logged struct {
 	Commits     []Commit `json:"commits"`
 	Files       []string `json:"files"`
 	Client      string   `json:"client,omitempty"`
+	Author      string   `json:"author,omitempty"`
 	PullRequest string   `json:"pull_request,omitempty"`
 	// Merged says whether its edits have reached the trunk. It is absent where there are none, or that cannot be told.
 	Merged *bool `json:"merged,omitempty"`
@@ -122,7 +123,7 @@ func (t *tracer) logged(filter query.Filter) (s Logged, err error) {
 	last := rows[len(rows)-1]
 	s = Logged{
 		ID: last.Session, ShortID: t.w.ShortID(t.ctx, last.Session), Project: last.Project, Branch: last.Branch, Started: rows[0].Time, Ended: last.Time,
-		Outcome: snapshot.Outcome(rows), Client: last.Client, Commits: []Commit{}, Files: []string{},
+		Outcome: snapshot.Outcome(rows), Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{},
 	}
 	for _, row := range rows {
 		if row.Kind != index.Edit || !filepath.IsLocal(row.Path) {

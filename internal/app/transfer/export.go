@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -17,13 +18,33 @@ type Exported struct {
 	About *index.Session `json:"session_info,omitempty"`
 }
 
-// Export calls write for each row and snapshot, of every branch.
-func Export(ctx context.Context, w *workspace.Workspace, allProjects bool, write func(Exported) error) error {
-	filter, err := w.ProjectFilter(ctx, allProjects)
+// An ExportRequest selects rows as a person words it. With nothing set, it is this project's rows and snapshots, of every branch.
+type ExportRequest struct {
+	AllProjects            bool
+	Session, Branch, Since string
+	Kinds                  []string
+}
+
+func (r ExportRequest) filter(ctx context.Context, w *workspace.Workspace) (filter query.Filter, err error) {
+	filter, err = w.ProjectFilter(ctx, r.AllProjects || r.Session != "")
+	if err == nil && r.Session != "" {
+		filter.Session, err = w.KnownSession(ctx, r.Session)
+	}
+	kinds, kindsErr := workspace.ParseKinds(r.Kinds)
+	filter.Branch, filter.Kinds = r.Branch, kinds
+	if kinds == nil {
+		filter.Kinds = index.Kinds()
+	}
+	timeErr := workspace.Within(&filter, r.Since, "")
+	return filter, cmp.Or(err, kindsErr, timeErr)
+}
+
+// Export calls write for each selected row.
+func Export(ctx context.Context, w *workspace.Workspace, request ExportRequest, write func(Exported) error) error {
+	filter, err := request.filter(ctx, w)
 	if err != nil {
 		return err
 	}
-	filter.Kinds = index.Kinds()
 	projects, err := query.Tally(ctx, w.Index, filter, query.ByProject)
 	if err != nil {
 		return err

@@ -26,6 +26,8 @@ type loader struct {
 	hook *catchUp
 	// hasTombstones saves most stores a query for each turn.
 	hasTombstones bool
+	// isReceiving is set when the rows are from a member of the team.
+	isReceiving bool
 
 	targets map[string]*target
 	// checkouts are found once for each folder and launch folder, and clones once for each worktree that is gone.
@@ -227,10 +229,12 @@ func (l *loader) recalled(name string) string {
 // flush makes the stamps known before their rows, or an interrupted import would leave rows that no branch sees.
 func (l *loader) flush() {
 	for _, t := range l.targets {
-		if len(t.records) > 0 {
+		if len(t.records) > 0 && l.isReceiving {
+			l.fail(t.Receive(l.ctx, t.records))
+		} else if len(t.records) > 0 {
 			l.fail(t.Import(l.ctx, t.records))
-			t.records = nil
 		}
+		t.records = nil
 	}
 	l.loads <- l.next
 	l.inFlight = [2]map[string]string{l.inFlight[1], l.next.bookmarks}
@@ -239,7 +243,7 @@ func (l *loader) flush() {
 
 func (l *loader) finish() (ImportSummary, error) {
 	l.addWaiting()
-	if l.offered > 0 || len(l.next.after) > 0 {
+	if l.offered > 0 || len(l.next.after) > 0 || l.isReceiving {
 		l.flush()
 	}
 	close(l.loads)

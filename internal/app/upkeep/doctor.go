@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,7 +71,7 @@ func (c *checkup) activity(ctx context.Context, w *workspace.Workspace) {
 		p, err := w.RecordingHere(ctx)
 		var last []index.Row
 		if err == nil {
-			last, err = query.Newest(ctx, w.Index, query.Filter{Project: p.ID, InSession: true}, 1)
+			last, err = query.Newest(ctx, w.Index, query.Filter{Project: p.ID, InSession: true, Own: true}, 1)
 		}
 		switch {
 		case err != nil:
@@ -98,9 +99,14 @@ func (c *checkup) activity(ctx context.Context, w *workspace.Workspace) {
 	switch fix := "read " + workspace.LogPath(w.Store) + ", and delete it once the cause is gone"; {
 	case count == 0:
 		c.Add(agent.OK, "hook errors", "none in the last day", "")
-	case captured.After(at) || strings.Contains(last, workspace.SpooledNotice) || strings.HasPrefix(last, transfer.CatchUpLog+":") || strings.HasPrefix(last, workspace.GitLog+":"):
+	case captured.After(at) || strings.Contains(last, workspace.SpooledNotice) || costsNoEvent(last):
 		c.Add(agent.Warning, "hook errors", detail, fix)
 	default:
 		c.Add(agent.Problem, "hook errors", detail, fix)
 	}
+}
+
+func costsNoEvent(logged string) bool {
+	source, _, _ := strings.Cut(logged, ":")
+	return slices.Contains([]string{transfer.CatchUpLog, workspace.GitLog, workspace.SyncLog}, source)
 }

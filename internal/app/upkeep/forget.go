@@ -118,3 +118,25 @@ func eachMatch(ctx context.Context, w *workspace.Workspace, p *ancestry.Project,
 	}
 	return nil, nil
 }
+
+// Withdraw erases the rows of a project that came from another store and that it no longer sends. It returns how many there were.
+func Withdraw(ctx context.Context, w *workspace.Workspace, project, origin string, isStillSent map[string]bool) (int, error) {
+	var e workspace.Erasure
+	quoted := newQuoted()
+	for row, err := range query.All(ctx, w.Index, query.Filter{Project: project, Origin: origin, Kinds: index.Kinds()}) {
+		if err != nil {
+			return 0, err
+		}
+		if !isStillSent[row.ID] {
+			e.Withdrawn = append(e.Withdrawn, row.ID)
+			quoted.add(index.Row{Project: row.Project, Kind: row.Kind, Time: row.Time})
+		}
+	}
+	if len(e.Withdrawn) == 0 {
+		return 0, nil
+	}
+	if err := quoted.fill(ctx, w, &e); err != nil {
+		return 0, err
+	}
+	return len(e.Withdrawn), w.Erase(ctx, e)
+}

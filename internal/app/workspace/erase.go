@@ -21,6 +21,8 @@ import (
 type Erasure struct {
 	// IDs are removed, the snapshots in Blank are emptied, and the rows in Reclean are redacted by today's rules.
 	IDs, Blank, Reclean []string
+	// Withdrawn are rows that their sender took back. They get no tombstone, since they may be sent again.
+	Withdrawn []string
 	// Sessions may quote the rows in their titles.
 	Sessions []string
 	Projects map[string]*Traces
@@ -34,6 +36,9 @@ type Traces struct {
 	Since                       time.Time
 	Stamps, Branches, Worktrees []string
 }
+
+// withdrawStep keeps one transaction within tens of milliseconds.
+const withdrawStep = 400
 
 // The journal holds the erasure that is under way, and is empty otherwise. Whoever works on it holds its lock.
 func (w *Workspace) journalPath() string { return w.Store + ".forgetting" }
@@ -86,6 +91,11 @@ func (w *Workspace) withJournal(ctx context.Context, lock int, next *Erasure) er
 func (w *Workspace) erase(ctx context.Context, e Erasure) error {
 	if err := errors.Join(w.Index.Blank(ctx, e.Blank), w.Index.Remove(ctx, e.IDs), w.reclean(ctx, e.Reclean)); err != nil {
 		return err
+	}
+	for ids := range slices.Chunk(e.Withdrawn, withdrawStep) {
+		if err := w.Transact(ctx, func(tx *sql.Tx) error { return index.Drop(tx, ids) }); err != nil {
+			return err
+		}
 	}
 	for project, traces := range e.Projects {
 		if err := errors.Join(w.noteForgotten(ctx, project, traces.Since), w.scrub(ctx, project, *traces)); err != nil {

@@ -47,6 +47,9 @@ func (w *Workspace) ProjectOf(ctx context.Context, c ancestry.Checkout) (*ancest
 // GitLog names git's failures in the log. They cost no event, and what failed is tried again.
 const GitLog = "git"
 
+// SyncLog names the failures of a sync in the background.
+const SyncLog = "sync"
+
 // Project returns the project of the working folder.
 func (w *Workspace) Project(ctx context.Context) (*ancestry.Project, error) {
 	return w.ProjectOf(ctx, w.Locate(ctx))

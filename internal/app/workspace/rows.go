@@ -120,3 +120,30 @@ func Within(f *query.Filter, since, until string) error {
 	}
 	return errors.Join(sinceErr, untilErr)
 }
+
+// ParseKinds does what [ParseKind] does for a list.
+func ParseKinds(names []string) (kinds []index.Kind, err error) {
+	for _, name := range names {
+		kind, err := ParseKind(name)
+		if err != nil {
+			return nil, err
+		}
+		kinds = append(kinds, kind)
+	}
+	return kinds, nil
+}
+
+// ErrNoSession is returned for an id that no session has.
+var ErrNoSession = errors.New("no session has this id")
+
+// KnownSession is [Workspace.SessionID] where the session must exist.
+func (w *Workspace) KnownSession(ctx context.Context, name string) (string, error) {
+	id, err := w.SessionID(ctx, name)
+	if err == nil && !w.HasSession(ctx, id) {
+		err = hint.With(fmt.Errorf("%q: %w", name, ErrNoSession), "see `backtrail session list`")
+	}
+	return id, err
+}
+
+// PinChoice names the bookmark that says whether the user wants a teammate's note pinned, whatever its author does.
+func PinChoice(id string) string { return "pin " + id }

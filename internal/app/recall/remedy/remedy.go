@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/text/markdown"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"github.com/backtrail-dev/backtrail/internal/text/toolchain"
 )
@@ -71,7 +72,11 @@ func Find(failure index.Row, sequel []index.Row) (Remedy, bool) {
 
 // Describe tells the agent of the remedy in at most 400 characters.
 func (r Remedy) Describe(now time.Time) string {
-	opening := "Seen before: an earlier session hit this error " + plain.Age(r.Failure.Time, now) + ". Its command passed after "
+	whose := "an earlier session"
+	if r.Failure.Author != "" {
+		whose += " by " + markdown.Code(plain.Cut(plain.Line(r.Failure.Author), 40))
+	}
+	opening := "Seen before: " + whose + " hit this error " + plain.Age(r.Failure.Time, now) + ". Its command passed after "
 	closing := fmt.Sprintf(". Details: backtrail show %s --around %d", plain.Cut(r.Failure.ID, 32), r.Rows)
 	for shown := 3; ; shown-- {
 		if text := opening + r.steps(shown) + closing; plain.Units(text) <= maxLength || shown == 1 {

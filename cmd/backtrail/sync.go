@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/internal/app/remote"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/render"
+)
+
+type syncCmd struct {
+	Remote     string `help:"A remote of this clone, or any address that git can reach." placeholder:"NAME|URL"`
+	Share      string `help:"What to send there: none, notes, pushed (also the conversations behind pushed code) or all." placeholder:"LEVEL"`
+	Auto       *bool  `negatable:"" help:"Sync in the background when a session starts, at most hourly."`
+	DryRun     bool   `help:"Say what would be sent, and send nothing."`
+	Yes        bool   `short:"y" help:"Do not ask first."`
+	Status     bool   `xor:"task" help:"List the remotes, their members and what is waiting."`
+	Leave      bool   `xor:"task" help:"Remove this store's data from the remote, and stop syncing with it."`
+	Background bool   `hidden:""`
+}
+
+func (syncCmd) Help() string {
+	return "Whoever can read the remote can read what you send.\n\nExamples:\n\n  backtrail sync --remote origin --share pushed\n  backtrail sync"
+}
+
+func (c *syncCmd) Validate() error {
+	if !slices.Contains([]remote.Level{"", remote.None, remote.Notes, remote.Pushed, remote.All}, remote.Level(c.Share)) {
+		return fmt.Errorf("--share must be none, notes, pushed or all, and is %q", c.Share)
+	}
+	return nil
+}
+
+func (c *syncCmd) Run(e *env) error {
+	request := remote.Request{
+		Remote: c.Remote, Level: remote.Level(c.Share), Auto: c.Auto, DryRun: c.DryRun, MayPrompt: isTerminal(os.Stdin), Consent: c.consent,
+	}
+	return e.with(func(w *workspace.Workspace) error {
+		switch {
+		case c.Background:
+			remote.InBackground(e.ctx, w)
+			return nil
+		case c.Status:
+			statuses, err := remote.Statuses(e.ctx, w)
+			return cmp.Or(err, printPage(func(p *render.Page) { p.Remotes(statuses) }))
+		case c.Leave:
+			return c.leave(e, w, request)
+		}
+		outcomes, err := remote.Sync(e.ctx, w, request)
+		for _, outcome := range outcomes {
+			for _, problem := range outcome.Problems {
+				warn("skipped %s", problem)
+			}
+			say("%s", render.Exchanged(outcome))
+		}
+		return err
+	})
+}
+
+func (c *syncCmd) consent(preview remote.Preview) bool {
+	// A question must not be hidden by a pager.
+	page := &render.Page{}
+	page.Preview(preview)
+	fmt.Print(page)
+	return c.DryRun || c.Yes || confirm("Go ahead?")
+}
+
+func (c *syncCmd) leave(e *env, w *workspace.Workspace, request remote.Request) error {
+	name, err := remote.Leave(e.ctx, w, request)
+	if err == nil && c.DryRun {
+		say("Would remove this store's data from %s.", name)
+	} else if err == nil {
+		say("Removed this store's data from %s. The others drop it at their next sync. What you received stays.", name)
+	}
+	return err
+}

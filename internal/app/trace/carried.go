@@ -1,0 +1,41 @@
+package trace
+
+import (
+	"context"
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+// Carried returns the IDs of this store's own edits that some commits hold at least half of, by their sessions.
+func Carried(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, commits []string) (map[string][]string, error) {
+	t, edits := newTracer(ctx, w, p), map[string][]string{}
+	held := map[*edit]map[lines.Line]bool{}
+	for some := range slices.Chunk(commits, 200) {
+		credits, err := t.creditAll(some)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range credits {
+			for line, holders := range c.holders {
+				for _, e := range holders {
+					if e.Author != "" || !c.names(e.Session) {
+						continue
+					}
+					if held[e] == nil {
+						held[e] = map[lines.Line]bool{}
+					}
+					held[e][line] = true
+				}
+			}
+		}
+	}
+	for e, found := range held {
+		if 2*len(found) >= len(e.added) {
+			edits[e.Session] = append(edits[e.Session], e.ID)
+		}
+	}
+	return edits, nil
+}

@@ -1,0 +1,163 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"io"
+	"reflect"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// A Receiver stores what one member of a team sends. It is outside text: it can add
+// rows under that member's name, and change those that came from the same member.
+type Receiver struct {
+	// Sent holds the IDs of all the rows that were read.
+	Sent map[string]bool
+	// IsShadowed is set if a row was left out because another member had sent it first.
+	IsShadowed bool
+	// Changed counts the stored rows that were replaced.
+	Changed int
+
+	loader         *loader
+	target         *target
+	origin, author string
+	// owners holds the origin of each session that was met, which is "" for one of this store's own.
+	owners map[string]string
+}
+
+// NewReceiver returns a receiver for a project's rows from the store origin. Call Finish when all is read.
+func NewReceiver(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, origin, author string) *Receiver {
+	l := newLoader(patience.With(ctx, patience.Limits{}), w)
+	l.isReceiving = true
+	t := &target{Project: p, stamps: map[string]bool{}}
+	l.targets[p.ID] = t
+	return &Receiver{Sent: map[string]bool{}, loader: l, target: t, origin: origin, author: author, owners: map[string]string{}}
+}
+
+// receiveStep is how many rows are compared with the store at once.
+const receiveStep = 256
+
+// Read takes lines in the format of an export. It tells skip of each that cannot be read, and goes on.
+func (r *Receiver) Read(source io.Reader, skip func(line int, err error)) error {
+	var rows []importedRow
+	for lines := jsonl.NewReader(source, 0, 0); r.loader.failure() == nil; {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		in, err := parseRow(line)
+		switch {
+		case errors.Is(err, errNoText) && len(in.Work.Records) > 0:
+		case err != nil:
+			skip(lines.Line, err)
+			continue
+		case !index.IsKey(string(in.ID)):
+			skip(lines.Line, errors.New("it has no id"))
+			continue
+		default:
+			rows = append(rows, in)
+		}
+		for _, record := range in.Work.Records {
+			r.target.stamps[record.Stamp], r.target.records = true, append(r.target.records, record)
+		}
+		if len(rows) == receiveStep {
+			r.store(rows)
+			rows = rows[:0]
+		}
+	}
+	r.store(rows)
+	return r.loader.failure()
+}
+
+func (r *Receiver) store(rows []importedRow) {
+	l, ids := r.loader, []string{}
+	for _, in := range rows {
+		ids = append(ids, string(in.ID))
+	}
+	found, err := query.Oldest(l.ctx, l.Index, query.Filter{IDs: ids, Kinds: index.Kinds()}, len(ids))
+	l.fail(err)
+	stored := map[string]index.Row{}
+	for _, row := range found {
+		stored[row.ID] = row
+	}
+	for _, in := range rows {
+		row := r.rowOf(in)
+		old, isStored := stored[row.ID]
+		owner := r.ownerOf(row.Session)
+		if r.Sent[row.ID] || owner == "" {
+			continue
+		}
+		r.Sent[row.ID] = true
+		switch {
+		case !isStored:
+			l.add(r.target, row)
+		case old.Origin != r.origin || old.Project != r.target.ID:
+			r.IsShadowed = r.IsShadowed || old.Origin != ""
+		case differ(old, row.Clean()):
+			r.Changed++
+			l.next.replaced = append(l.next.replaced, row.ID)
+			l.add(r.target, row)
+		}
+		if in.About != nil && owner == r.origin {
+			about := *in.About
+			about.ID, about.Folder = row.Session, ""
+			l.then(func(tx *sql.Tx) error { return index.ReplaceSession(tx, about) })
+		}
+	}
+}
+
+// rowOf gives a line its sender, whatever it says of that itself.
+func (r *Receiver) rowOf(in importedRow) index.Row {
+	l, row := r.loader, in.Row
+	row.ID, row.Stamp = string(in.ID), cmp.Or(in.Work.Stamp, in.CommitSHA)
+	// With no worktree, no session of another's passes for the last one here.
+	row.Origin, row.Author, row.Worktree = r.origin, r.author, ""
+	if row.Kind == index.Note {
+		if choice := l.recalled(workspace.PinChoice(row.ID)); choice != "" {
+			row.Pinned = choice == "true"
+		}
+	}
+	if row.Kind == index.Snapshot && l.MayQuoteForgotten(l.ctx, r.target.ID, row.Time) {
+		row.Text = ""
+	}
+	return row
+}
+
+func (r *Receiver) ownerOf(session string) string {
+	owner, known := r.owners[session]
+	if known {
+		return owner
+	}
+	owner = r.origin
+	if session != "" {
+		first, err := query.Oldest(r.loader.ctx, r.loader.Index, query.Filter{Session: session}, 1)
+		r.loader.fail(err)
+		if len(first) > 0 {
+			owner = first[0].Origin
+		}
+	}
+	r.owners[session] = owner
+	return owner
+}
+
+func differ(stored, sent index.Row) bool {
+	sent.Project, sent.Time, stored.Time = stored.Project, time.UnixMilli(sent.Time.UnixMilli()), time.UnixMilli(stored.Time.UnixMilli())
+	return !reflect.DeepEqual(stored, sent)
+}
+
+// Finish waits until all is stored, and returns how many rows were new.
+func (r *Receiver) Finish() (added int, err error) {
+	summary, err := r.loader.finish()
+	return max(summary.Added, 0), err
+}

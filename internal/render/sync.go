@@ -1,0 +1,98 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/remote"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+)
+
+var levelMeans = map[remote.Level]string{
+	remote.None:   "nothing; it only receives",
+	remote.Notes:  "notes",
+	remote.Pushed: "notes, and the prompts, answers, replies, plans and edits behind code that you have pushed",
+	remote.All:    "everything, with commands and their output",
+}
+
+// waiting words what a sync would send.
+func waiting(preview remote.Preview) string {
+	var parts []string
+	for _, kind := range index.Kinds() {
+		if n := preview.Rows[kind]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, kind))
+		}
+	}
+	text := cmp.Or(strings.Join(parts, ", "), "no rows")
+	if preview.TakesBack {
+		text += "; some that was sent is taken back"
+	}
+	if preview.Unsettled > 0 {
+		text += "; " + plain.Count(preview.Unsettled, "row") + " must wait until a turn ends"
+	}
+	return text
+}
+
+func (p *Page) field(name, value string) {
+	p.wrap(pad("", 12), 0, run{dim, "  " + pad(name, 10)}, run{text: value})
+}
+
+func (p *Page) remoteHeading(preview remote.Preview) {
+	address := ""
+	if preview.URL != preview.Remote {
+		address = "  " + preview.URL
+	}
+	p.wrap("  ", 0, run{bold, preview.Remote}, run{dim, address})
+	p.field("shares", string(preview.Level)+": "+levelMeans[preview.Level])
+}
+
+// Preview says what would be sent to a remote, and who could read it.
+func (p *Page) Preview(preview remote.Preview) {
+	p.remoteHeading(preview)
+	p.field("to send", waiting(preview))
+	p.field("as", preview.Author)
+	p.field("readers", "everyone who can read that repository; it has "+plain.Count(preview.Others, "other member"))
+}
+
+// Remotes lists a project's remotes with their members.
+func (p *Page) Remotes(statuses []remote.Status) {
+	if len(statuses) == 0 {
+		p.wrap("", 0, run{text: "No remote is set up. Start with: backtrail sync --remote origin --share notes"})
+	}
+	for _, s := range statuses {
+		p.remoteHeading(s.Preview)
+		synced := "never"
+		if !s.Synced.IsZero() {
+			synced = plain.Age(s.Synced, p.Now)
+		}
+		if s.IsAuto {
+			synced += "; also by itself when a session starts"
+		}
+		p.field("synced", synced)
+		p.field("waiting", waiting(s.Preview))
+		for _, m := range s.Members {
+			p.field("member", fmt.Sprintf("%s, who shares %s; last news %s", m.Author, m.Level, plain.Age(m.Read, p.Now)))
+		}
+	}
+}
+
+// Exchanged words what a sync did.
+func Exchanged(o remote.Outcome) string {
+	text := fmt.Sprintf("%s: sent %s, received %d", o.Remote, plain.Count(o.Sent, "row"), o.Received)
+	if o.Changed > 0 {
+		text += fmt.Sprintf(", updated %d", o.Changed)
+	}
+	if o.Removed > 0 {
+		text += fmt.Sprintf(", removed %d that their senders took back", o.Removed)
+	}
+	text += "."
+	if o.TookBack {
+		text += " What you no longer share is gone from the ref."
+	}
+	if o.Unsettled > 0 {
+		text += " " + plain.Count(o.Unsettled, "row") + " must wait until a turn ends."
+	}
+	return text
+}
