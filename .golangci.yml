@@ -44,7 +44,7 @@ linters:
             - { pkg: github.com/backtrail-dev/backtrail/internal/app/upkeep, desc: the uses stand on the workspace }
             - { pkg: github.com/backtrail-dev/backtrail/internal/app/setup, desc: the uses stand on the workspace }
         front-ends:
-          files: ["**/cmd/**", "**/internal/mcp/**", "**/internal/render/**", "!$test"]
+          files: ["**/cmd/**", "**/internal/mcp/**", "**/internal/web/**", "**/internal/render/**", "!$test"]
           deny:
             - { pkg: database/sql, desc: front ends hold no SQL }
             - { pkg: github.com/backtrail-dev/backtrail/internal/git, desc: front ends call a use }

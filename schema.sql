@@ -66,9 +66,10 @@ CREATE INDEX observations_pinned ON observations (project, time) WHERE pinned = 
 CREATE INDEX observations_by_source ON observations (project, source, time) WHERE source <> '';
 CREATE INDEX observations_by_error ON observations (project, digest, time) WHERE kind = 'failure';
 
--- Look-ups by path and by stamp. An index cannot be built in steps, so these are
+-- Look-ups by path, by stamp, and of notes and documents. An index cannot be built in steps, so these are
 -- tables that writers fill a few rows at a time. Readers add the rows past looked_up.
 CREATE TABLE edits_by_path (path TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (path, id)) WITHOUT ROWID;
+CREATE TABLE notes_and_docs (id INTEGER PRIMARY KEY);
 CREATE TABLE sessions_by_stamp (stamp TEXT NOT NULL, session_id TEXT NOT NULL, PRIMARY KEY (stamp, session_id)) WITHOUT ROWID;
 
 -- What is known of a session besides its rows.

@@ -46,6 +46,8 @@ type Project struct {
 	// They stand in for the worktree when git cannot compare it.
 	Edits func(session, stamp string) []Edit
 
+	// actual is the checkout itself, in a project from OnBranch.
+	actual    *Project
 	db        *sql.DB
 	headLog   []git.Move
 	timelines map[string]*timeline
@@ -71,10 +73,14 @@ func Open(ctx context.Context, db *sql.DB, c Checkout) (*Project, error) {
 		return nil, err
 	}
 	p := &Project{ID: id, Checkout: c, db: db}
-	if c.Topic == unknownTopic {
-		p.Checkout.Topic, err = p.topicByName(c.Branch)
+	return p, p.nameTopic()
+}
+
+func (p *Project) nameTopic() (err error) {
+	if p.Checkout.Topic == unknownTopic {
+		p.Checkout.Topic, err = p.topicByName(p.Checkout.Branch)
 	}
-	return p, err
+	return err
 }
 
 // Commit returns the commit that a stamp is, or that its draft stands on.

@@ -35,12 +35,16 @@ func Locate(_ context.Context, dir string) Checkout {
 	}
 	head := repo.Head()
 	c.Head, c.Branch, c.Operation = head.Commit, head.Branch, head.Operation
+	c.findTopic()
+	return c
+}
+
+func (c *Checkout) findTopic() {
 	if c.Head != "" && !c.isTrunk(c.Branch) {
 		log := c.branchLog(c.Branch)
 		c.Topic, _ = topicOf(c.Branch, log)
 		c.OwnHead = len(log) > 0 && log[len(log)-1].IsCommit() && log[len(log)-1].Commit == c.Head
 	}
-	return c
 }
 
 func (c Checkout) repo() git.Repo { return git.Repo{Root: c.Root, GitDir: c.GitDir} }

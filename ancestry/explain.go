@@ -90,6 +90,7 @@ func (l *ledger) whyVisible(g *graph, stamp string) string {
 
 // Merged returns a function that says whether a stamp's work has reached the trunk, whatever is checked out.
 func (p *Project) Merged(ctx context.Context) (func(stamp string) bool, error) {
+	p = cmp.Or(p.actual, p)
 	// This brings the links up to date.
 	if _, err := p.BriefView(ctx); err != nil {
 		return nil, err

@@ -39,16 +39,20 @@ func Find(db *sql.DB, name string, marks []string) (*Project, error) {
 // Named returns the project with an ID, seen from no checkout.
 func Named(db *sql.DB, id string) *Project { return &Project{ID: id, db: db} }
 
+// Name returns the project's ID without the dash and the eight hex digits that follow its folder's name.
+func (p *Project) Name() string {
+	if cut := len(p.ID) - 9; cut > 0 && p.ID[cut] == '-' && strings.Trim(p.ID[cut+1:], "0123456789abcdef") == "" {
+		return p.ID[:cut]
+	}
+	return p.ID
+}
+
 func isPortable(mark string) bool {
 	return strings.HasPrefix(mark, "root:") || strings.HasPrefix(mark, "remote:")
 }
 
 func projectWithName(db *sql.DB, name string) (string, error) {
-	// An ID is a folder's name, a dash and eight hex digits.
-	folder := name
-	if cut := len(name) - 9; cut > 0 && name[cut] == '-' && strings.Trim(name[cut+1:], "0123456789abcdef") == "" {
-		folder = name[:cut]
-	}
+	folder := Named(db, name).Name()
 	ids, err := column(db, "SELECT DISTINCT project FROM project_marks WHERE project = ? OR mark = ?", name, "name:"+folder)
 	if len(ids) != 1 || slices.Contains(ids, name) {
 		return "", err

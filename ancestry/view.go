@@ -50,7 +50,7 @@ func (p *Project) BriefView(ctx context.Context) (View, error) {
 		// A branch with no commit yet sees no stamps. An unreadable HEAD sees all.
 		return View{Known: c.Branch != "" && !c.repo().HasBranchFile(c.Branch)}, nil
 	}
-	if view, ok := p.cachedView(); ok {
+	if view, ok := p.cachedView(); ok && p.actual == nil {
 		return view, nil
 	}
 	l, g, err := p.resolve(ctx)
@@ -76,6 +76,9 @@ func (l *ledger) stamps(g *graph) (stamps []string) {
 
 // resolve brings the ledger up to date with git and works out what is visible.
 func (p *Project) resolve(ctx context.Context) (*ledger, *graph, error) {
+	if p.actual != nil {
+		return p.resolveBranch(ctx)
+	}
 	l, err := p.load()
 	if err != nil {
 		return nil, nil, err

@@ -20,6 +20,7 @@ CREATE INDEX work_by_shelf ON work (project, shelf);
 CREATE INDEX work_by_topic ON work (project, topic) WHERE topic <> '';
 CREATE INDEX work_by_branch ON work (project, branch, time) WHERE topic <> '';
 CREATE TABLE edits_by_path (path TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY (path, id)) WITHOUT ROWID;
+CREATE TABLE notes_and_docs (id INTEGER PRIMARY KEY);
 CREATE TABLE sessions_by_stamp (stamp TEXT NOT NULL, session_id TEXT NOT NULL, PRIMARY KEY (stamp, session_id)) WITHOUT ROWID;
 CREATE TABLE sessions (
   session_id   TEXT PRIMARY KEY,

@@ -21,6 +21,7 @@ func enterLookups(ctx context.Context, tx *sql.Tx, from, last int64) error {
 	to := min(last, from+lookupStep)
 	for _, statement := range []string{
 		"INSERT OR IGNORE INTO edits_by_path SELECT path, id FROM observations WHERE id > ?1 AND id <= ?2 AND kind = 'edit'",
+		"INSERT OR IGNORE INTO notes_and_docs SELECT id FROM observations WHERE id > ?1 AND id <= ?2 AND kind IN ('note', 'doc')",
 		`INSERT OR IGNORE INTO sessions_by_stamp
 			SELECT commit_sha, session_id FROM observations WHERE id > ?1 AND id <= ?2 AND commit_sha IS NOT NULL`,
 		"UPDATE projects SET looked_up = ?2 WHERE number = ?1 >> 32",
@@ -50,6 +51,7 @@ func (ix *Index) finishLookups(ctx context.Context) error {
 // These go before and after the deletion of rows, whose keys are the parameter.
 const (
 	dropPaths  = "DELETE FROM edits_by_path WHERE (path, id) IN (SELECT path, id FROM observations" + byKey + ")"
+	dropNotes  = "DELETE FROM notes_and_docs WHERE id IN (SELECT id FROM observations" + byKey + ")"
 	dropStamps = `DELETE FROM sessions_by_stamp AS s WHERE (stamp, session_id) IN (SELECT commit_sha, session_id FROM observations` + byKey + `)
 		AND NOT EXISTS (SELECT 1 FROM observations o WHERE substr(o.session_id, -8) = substr(s.session_id, -8) AND o.session_id = s.session_id
 			AND o.commit_sha = s.stamp AND o.key NOT IN (SELECT value FROM json_each(?1)))`

@@ -52,7 +52,7 @@ func Unlink(tx *sql.Tx, ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	err := execAll(tx, ids, dropPaths, dropStamps,
+	err := execAll(tx, ids, dropPaths, dropNotes, dropStamps,
 		unindexObservations,
 		"DELETE FROM observations"+byKey,
 		unindexSnapshots,

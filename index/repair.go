@@ -28,7 +28,7 @@ func (ix *Index) Check(ctx context.Context) error {
 func (ix *Index) Rebuild(ctx context.Context) error {
 	return ix.transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `REINDEX;
-			DELETE FROM edits_by_path; DELETE FROM sessions_by_stamp; UPDATE projects SET looked_up = 0;
+			DELETE FROM edits_by_path; DELETE FROM notes_and_docs; DELETE FROM sessions_by_stamp; UPDATE projects SET looked_up = 0;
 			INSERT INTO observations_fts (observations_fts) VALUES ('rebuild');
 			INSERT INTO snapshots_fts (snapshots_fts) VALUES ('rebuild')`)
 		return err

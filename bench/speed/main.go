@@ -16,7 +16,7 @@ import (
 
 var (
 	binary = flag.String("binary", "bin/backtrail", "the binary to time")
-	only   = flag.String("only", "hooks,search,why,clients,catchup,turns,tree,ancestry,import,upgrade,sync", "the parts to run")
+	only   = flag.String("only", "hooks,search,why,web,clients,catchup,turns,tree,ancestry,import,upgrade,sync", "the parts to run")
 	keep   = flag.String("keep", "", "work in this folder, and reuse the stores and repositories that are there")
 	runs   = flag.Int("runs", 300, "how many times to run each quick process")
 )
@@ -39,7 +39,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"hooks", timeHooks}, {"search", timeSearch}, {"why", timeWhy}, {"clients", timeClients},
+	}{{"hooks", timeHooks}, {"search", timeSearch}, {"why", timeWhy}, {"web", timeWeb}, {"clients", timeClients},
 		{"catchup", timeCatchUp}, {"turns", timeTurns}, {"tree", timeLargeTree}, {"ancestry", timeAncestry}, {"import", timeImport}, {"upgrade", timeUpgrade},
 		{"sync", timeSync}} {
 		if wanted(part.name) {

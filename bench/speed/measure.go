@@ -15,6 +15,8 @@ type series struct {
 	name string
 	// command prepares run number i. Only what it returns is timed.
 	command func(i int) *exec.Cmd
+	// call is timed instead where there is no process.
+	call func() (string, error)
 	// expect, if set, must be in every run's output.
 	expect string
 
@@ -36,14 +38,26 @@ func interleave(rounds int, all ...*series) {
 }
 
 func (s *series) once(i int) {
-	cmd := s.command(i)
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	call := s.call
+	if call == nil {
+		call = outputOf(s.command(i))
+	}
 	start := time.Now()
-	err := cmd.Run()
+	output, err := call()
 	s.times = append(s.times, time.Since(start))
-	if err != nil || !strings.Contains(stdout.String(), s.expect) {
-		log.Panicf("%s: %v; wanted %q in\n%s%s", s.name, err, s.expect, &stdout, &stderr)
+	if err != nil || !strings.Contains(output, s.expect) {
+		log.Panicf("%s: %v; wanted %q in\n%s", s.name, err, s.expect, output)
+	}
+}
+
+func outputOf(cmd *exec.Cmd) func() (string, error) {
+	return func() (string, error) {
+		var stdout, stderr bytes.Buffer
+		cmd.Stdout, cmd.Stderr = &stdout, &stderr
+		if err := cmd.Run(); err != nil {
+			return "", fmt.Errorf("%w: %s", err, &stderr)
+		}
+		return stdout.String(), nil
 	}
 }
 

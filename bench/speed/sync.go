@@ -67,10 +67,10 @@ func (t team) timeNewRows() {
 			t.clone(p)
 			p.run("", "sync", "--remote", sender.Path("remote"), "--share", "none", "--yes")
 		})
-		all = append(all, &series{name: fmt.Sprint("send 100 new rows beside ", rows), expect: "100 rows", command: func(int) *exec.Cmd {
+		all = append(all, &series{name: fmt.Sprint("send 100 new rows beside ", rows), expect: "sent 100 rows", command: func(int) *exec.Cmd {
 			t.record(sender, 100)
 			return sender.Command(sender.dir, *binary, "sync")
-		}}, &series{name: fmt.Sprint("receive 100 new rows beside ", rows), expect: "100 rows", command: func(int) *exec.Cmd {
+		}}, &series{name: fmt.Sprint("receive 100 new rows beside ", rows), expect: "received 100.", command: func(int) *exec.Cmd {
 			return receiver.Command(receiver.dir, *binary, "sync")
 		}})
 	}

@@ -37,7 +37,7 @@ func (c *fetchCmd) Run(e *env) error {
 	return e.withClosing(func(w *workspace.Workspace) error {
 		var sources []documents.Fetched
 		if c.List {
-			sources, err = documents.Sources(e.ctx, w)
+			sources, err = documents.Sources(e.ctx, w, "")
 		} else {
 			sources, err = documents.Fetch(e.ctx, w, documents.FetchRequest{Targets: c.Targets, TTL: ttl, AllowPrivate: c.AllowPrivate, Progress: progress("fetched")})
 		}

@@ -4,7 +4,6 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 type logCmd struct {
@@ -31,7 +30,7 @@ func (c *logCmd) Run(e *env) error {
 		request.Limit = usualSessions
 	}
 	return e.with(func(w *workspace.Workspace) error {
-		sessions, more, err := trace.Log(e.ctx, w, request)
+		sessions, next, err := trace.Log(e.ctx, w, request)
 		if err != nil {
 			return err
 		}
@@ -42,8 +41,8 @@ func (c *logCmd) Run(e *env) error {
 				p.Log(sessions, c.AllProjects)
 			}
 		})
-		if more > 0 {
-			warn("%s left out; go further back with --since", plain.Count(more, "older session"))
+		if next != "" {
+			warn("older sessions are left out; go further back with --since")
 		} else if len(sessions) == 0 && !c.JSON {
 			warn("no work is recorded for that; --all-branches includes what has not merged")
 		}

@@ -23,6 +23,7 @@ type cli struct {
 	Show    showCmd    `cmd:"" help:"Print whole rows, and what happened around them."`
 	Why     whyCmd     `cmd:"" help:"Find the conversation behind a line, a file or a commit."`
 	Log     logCmd     `cmd:"" help:"List the work that was done, by day and branch."`
+	Web     webCmd     `cmd:"" help:"See the history in a browser."`
 	Note    noteCmd    `cmd:"" help:"Store a fact or decision."`
 	Session sessionCmd `cmd:"" help:"List and read sessions, and print or store their guides."`
 	Fetch   fetchCmd   `cmd:"" help:"Index web pages and local documents."`

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// A BlamedLine is one line of a file in the worktree, with where it came from.
+// A BlamedLine is one line of a file, with where it came from.
 type BlamedLine struct {
 	Number int
 	Text   string
@@ -22,7 +22,8 @@ type BlamedLine struct {
 }
 
 // Blame returns the lines from one number to another, both of which the file must have. White space is ignored.
-func (r Repo) Blame(ctx context.Context, path string, from, to int) (blamed []BlamedLine, err error) {
+// The file is the commit's, or with no commit the worktree's.
+func (r Repo) Blame(ctx context.Context, commit, path string, from, to int) (blamed []BlamedLine, err error) {
 	r, err = r.withoutFilters(ctx)
 	if err != nil {
 		return nil, err
@@ -30,7 +31,11 @@ func (r Repo) Blame(ctx context.Context, path string, from, to int) (blamed []Bl
 	var line BlamedLine
 	// git names a commit's file only where it first meets that commit, unless it has several.
 	pathIn := map[string]string{}
-	args := []string{"blame", "--porcelain", "-w", "--no-textconv", fmt.Sprint("-L", from, ",", to), "--", path}
+	args := []string{"blame", "--porcelain", "-w", "--no-textconv", fmt.Sprint("-L", from, ",", to)}
+	if commit != "" {
+		args = append(args, commit)
+	}
+	args = append(args, "--", path)
 	err = r.stream(ctx, nil, args, func(out *bufio.Reader) error {
 		return eachLine(out, func(raw []byte) error {
 			first, rest, _ := strings.Cut(string(raw), " ")
@@ -93,4 +98,18 @@ func (r Repo) Files(ctx context.Context, commit string, paths []string) (map[str
 		return nil
 	})
 	return files, err
+}
+
+// maxTracked bounds a list of files.
+const maxTracked = 500_000
+
+// Tracked returns the files that are at or below a path, in a commit or, with none, in the worktree's index.
+func (r Repo) Tracked(ctx context.Context, commit, path string) ([]string, error) {
+	args := []string{"ls-files", "-z"}
+	if commit != "" {
+		args = []string{"ls-tree", "-r", "-z", "--name-only", commit}
+	}
+	paths, err := r.records(ctx, maxTracked, append(args, "--", cmp.Or(path, "."))...)
+	// A file in conflict is listed once for each side.
+	return slices.Compact(paths), err
 }

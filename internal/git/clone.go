@@ -50,12 +50,21 @@ func (r Repo) Added() time.Time {
 	return time.Time{}
 }
 
+// LinkedWorktrees returns the roots of those that the clone lists, some of which may be gone.
+func (r Repo) LinkedWorktrees() (roots []string) {
+	listed, _ := os.ReadDir(filepath.Join(r.CommonDir(), "worktrees"))
+	for _, entry := range listed {
+		folder := filepath.Join(r.CommonDir(), "worktrees", entry.Name())
+		if dotGit := readText(folder, "gitdir"); dotGit != "" {
+			roots = append(roots, withoutDotGit(resolve(folder, dotGit)))
+		}
+	}
+	return roots
+}
+
 // HadWorktree reports whether the clone still lists a linked worktree at root, which may be gone.
 func (r Repo) HadWorktree(root string) bool {
-	listed, _ := os.ReadDir(filepath.Join(r.CommonDir(), "worktrees"))
-	return slices.ContainsFunc(listed, func(entry os.DirEntry) bool {
-		return readText(r.CommonDir(), "worktrees", entry.Name(), "gitdir") == filepath.Join(root, ".git")
-	})
+	return slices.Contains(r.LinkedWorktrees(), realPath(root))
 }
 
 // ShallowEdges returns the commits at which a shallow clone's history is cut off.

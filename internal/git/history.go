@@ -122,8 +122,10 @@ func (r Repo) Range(ctx context.Context, revisions string, limit int) ([]string,
 	return r.output(ctx, nil, "rev-list", "--no-merges", "--reverse", fmt.Sprint("--max-count=", limit), "--end-of-options", revisions, "--")
 }
 
-// Between returns the newest limit commits of HEAD and the local branches from a span of time, without merges and oldest first.
-func (r Repo) Between(ctx context.Context, since, until time.Time, limit int) ([]string, error) {
-	return r.output(ctx, nil, "rev-list", "--no-merges", "--reverse", fmt.Sprint("--max-count=", limit),
-		fmt.Sprint("--max-age=", max(since.Unix(), 0)), fmt.Sprint("--min-age=", until.Unix()), "--branches", "HEAD", "--")
+// Between returns the newest limit commits of HEAD and the local branches from a span of time, without merges
+// and oldest first. With paths, it returns only those that changed one of them.
+func (r Repo) Between(ctx context.Context, since, until time.Time, paths []string, limit int) ([]string, error) {
+	args := []string{"rev-list", "--no-merges", "--full-history", "--reverse", fmt.Sprint("--max-count=", limit),
+		fmt.Sprint("--max-age=", max(since.Unix(), 0)), fmt.Sprint("--min-age=", until.Unix()), "--branches", "HEAD", "--"}
+	return r.output(ctx, nil, append(args, paths...)...)
 }

@@ -34,14 +34,14 @@ type sessionsInput struct {
 }
 
 func sessions(ctx context.Context, w *workspace.Workspace, in sessionsInput) (string, error) {
-	logged, more, err := trace.Log(ctx, w, trace.LogRequest{Since: in.Since, Branch: in.Branch, Range: in.Range, AllBranches: in.AllBranches, Limit: maxHits})
+	logged, next, err := trace.Log(ctx, w, trace.LogRequest{Since: in.Since, Branch: in.Branch, Range: in.Range, AllBranches: in.AllBranches, Limit: maxHits})
 	if err != nil {
 		return "", err
 	}
 	page := newPage()
 	page.Log(logged, false)
-	if more > 0 {
-		return page.String() + plain.Count(more, "older session") + " left out.\n", nil
+	if next != "" {
+		return page.String() + "Older sessions are left out.\n", nil
 	}
 	return cmp.Or(page.String(), "No sessions.\n"), nil
 }

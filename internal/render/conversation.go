@@ -13,8 +13,8 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
-// speaker names who said a row.
-func speaker(row workspace.Row) string {
+// Speaker names who said a row.
+func Speaker(row workspace.Row) string {
 	name := map[index.Kind]string{index.Prompt: "User", index.Answer: "User's answer", index.Plan: "Plan", index.Note: "Note"}[row.Kind]
 	name = cmp.Or(name, "Agent")
 	if row.Rewound {
@@ -40,7 +40,7 @@ func (p *Page) Conversation(c recall.Conversation, isFull bool) {
 		p.text.WriteString("\n")
 		switch first := step[0]; {
 		case step.IsSaid():
-			if name := speaker(first); name != last || first.Kind == index.Prompt {
+			if name := Speaker(first); name != last || first.Kind == index.Prompt {
 				last = name
 				p.line(run{map[bool]style{true: green, false: cyan}[name == "Agent"], "── " + name}, run{dim, "  " + first.Time.Local().Format("15:04") + "  " + first.ID})
 			}
@@ -67,7 +67,7 @@ func (p *Page) ConversationMarkdown(c recall.Conversation, isFull bool) {
 	for _, step := range c.Steps() {
 		switch first := step[0]; {
 		case step.IsSaid():
-			fmt.Fprintf(&p.text, "\n**%s**\n\n%s", speaker(first), markdown.Quote(first.Text))
+			fmt.Fprintf(&p.text, "\n**%s**\n\n%s", Speaker(first), markdown.Quote(first.Text))
 		case isFull:
 			for _, row := range step {
 				fmt.Fprintf(&p.text, "\n*%s*\n\n%s\n", row.Kind, markdown.Block(row.Text))

@@ -49,6 +49,8 @@ type Fetched struct {
 	Title   string   `json:"title"`
 	Outline []string `json:"-"`
 	Chunks  int      `json:"chunks"`
+	// Pages is set for a site.
+	Pages int `json:"pages,omitempty"`
 	// Time is when the stored copy was last known to be current.
 	Time time.Time `json:"time"`
 	// State is "indexed", "fresh" if no request was made, or "unchanged".

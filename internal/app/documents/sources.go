@@ -1,40 +1,94 @@
 package documents
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// Sources lists this project's documents, the newest first.
-func Sources(ctx context.Context, w *workspace.Workspace) ([]Fetched, error) {
+// Sources lists this project's documents, the newest first, with each site as one. Given a site, it lists that one's pages.
+func Sources(ctx context.Context, w *workspace.Workspace, site string) ([]Fetched, error) {
 	filter, err := w.ProjectFilter(ctx, false)
 	if err != nil {
 		return nil, err
 	}
 	filter.Kinds = []index.Kind{index.Doc}
 	groups, err := query.Tally(ctx, w.Index, filter, query.BySource)
-	sources := []Fetched{}
+	sources, placeOfSite := []Fetched{}, map[string]int{}
 	for _, g := range groups {
-		source := Fetched{Source: g.Key, Chunks: g.Rows, Time: g.Last}
-		if checked := storedState(ctx, w, filter.Project, g.Key).Checked; checked.After(source.Time) {
-			source.Time = checked.UTC()
-		}
 		filter.Source = g.Key
 		first, err := query.Oldest(ctx, w.Index, filter, 1)
 		if err != nil {
 			return nil, err
 		}
-		for _, chunk := range first {
-			source.Title = titleOf(chunk)
+		if len(first) == 0 || site != "" && first[0].Ref != site {
+			continue
 		}
-		sources = append(sources, source)
+		source := Fetched{Source: g.Key, Title: titleOf(first[0]), Chunks: g.Rows, Time: g.Last}
+		if checked := storedState(ctx, w, filter.Project, g.Key).Checked; checked.After(source.Time) {
+			source.Time = checked.UTC()
+		}
+		itsSite := first[0].Ref
+		if itsSite == "" || site != "" {
+			sources = append(sources, source)
+			continue
+		}
+		if _, isListed := placeOfSite[itsSite]; !isListed {
+			placeOfSite[itsSite], sources = len(sources), append(sources, Fetched{Source: itsSite})
+		}
+		sources[placeOfSite[itsSite]].addPage(source)
 	}
 	return sources, err
 }
+
+// addPage counts a page into its site, which is titled after its first page.
+func (site *Fetched) addPage(page Fetched) {
+	if page.Source == site.Source || site.Title == "" {
+		site.Title = page.Title
+	}
+	if page.Time.After(site.Time) {
+		site.Time = page.Time
+	}
+	site.Pages, site.Chunks = site.Pages+1, site.Chunks+page.Chunks
+}
+
+// A Chunk is a passage of a document, with the headings above it.
+type Chunk struct{ ID, Heading, Text string }
+
+// Read returns the copy of a document that the checkout sees, or else the copy that has the chunk with an ID.
+func Read(ctx context.Context, w *workspace.Workspace, source, id string) (title string, chunks []Chunk, err error) {
+	p, err := w.Project(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	// If git fails, the filter shows everything.
+	filter, _ := workspace.Visible(ctx, p)
+	filter.Source, filter.Kinds = source, []index.Kind{index.Doc}
+	rows, err := query.Oldest(ctx, w.Index, filter, math.MaxInt32)
+	if err == nil && (len(rows) == 0 || id != "" && !slices.Contains(workspace.IDsOf(rows), id)) {
+		filter.Visibility = query.Visibility{}
+		rows, err = query.Oldest(ctx, w.Index, filter, math.MaxInt32)
+	}
+	if source == "" || len(rows) == 0 {
+		return "", nil, cmp.Or(err, fmt.Errorf("%q: %w", source, ErrUnknown))
+	}
+	for _, row := range rows {
+		heading, text, _ := strings.Cut(row.Text, "\n")
+		chunks = append(chunks, Chunk{row.ID, heading, text})
+	}
+	return titleOf(rows[0]), chunks, nil
+}
+
+// ErrUnknown is returned for a source that was never fetched.
+var ErrUnknown = errors.New("no such document is stored")
 
 // Passages returns the chunks of sources that best match text.
 func Passages(ctx context.Context, w *workspace.Workspace, sources []Fetched, text string, limit int) (best []query.Hit, err error) {

@@ -67,6 +67,11 @@ func (s Step) IsCompaction() bool {
 	return s[0].Kind == index.Snapshot || s[0].Kind == index.Summary && s[0].Agent == ""
 }
 
+// Has reports whether the step has a row of a kind.
+func (s Step) Has(kind index.Kind) bool {
+	return slices.ContainsFunc(s, func(row workspace.Row) bool { return row.Kind == kind })
+}
+
 // Steps folds each run of tool calls, and each compaction, into one step.
 func (c Conversation) Steps() (steps []Step) {
 	for _, row := range c.Events {

@@ -69,7 +69,7 @@ func triggers() string {
 
 // collectChanges moves what the triggers have noted to each remote's dirty segments.
 func (t *team) collectChanges() error {
-	present, err := t.column("SELECT name FROM sqlite_schema WHERE name = 'unsent_work_update'")
+	present, err := t.w.Column(t.ctx, "SELECT name FROM sqlite_schema WHERE name = 'unsent_work_update'")
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (t *team) collectChanges() error {
 			return err
 		})
 	}
-	changes, err := t.column("SELECT sort || ' ' || name FROM unsent WHERE project = ?", t.p.ID)
+	changes, err := t.w.Column(t.ctx, "SELECT sort || ' ' || name FROM unsent WHERE project = ?", t.p.ID)
 	if err != nil || len(changes) == 0 {
 		return err
 	}
@@ -135,13 +135,13 @@ func (t *team) segmentsOf(filter query.Filter) ([]string, error) {
 	if err := cmp.Or(err, listErr); err != nil {
 		return nil, err
 	}
-	return t.column("SELECT DISTINCT (id >> ?) || '' FROM observations WHERE key IN (SELECT value FROM json_each(?))", segmentBits, string(list))
+	return t.w.Column(t.ctx, "SELECT DISTINCT (id >> ?) || '' FROM observations WHERE key IN (SELECT value FROM json_each(?))", segmentBits, string(list))
 }
 
 // allSegments returns the paths of all segments of rows that may have something in them.
 func (t *team) allSegments() (paths []string, err error) {
 	for sort, table := range tableOf {
-		names, err := t.column("SELECT DISTINCT (id >> ?) || '' FROM "+table+" WHERE project = ? AND origin = 0", segmentBits, t.p.ID)
+		names, err := t.w.Column(t.ctx, "SELECT DISTINCT (id >> ?) || '' FROM "+table+" WHERE project = ? AND origin = 0", segmentBits, t.p.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -154,7 +154,7 @@ func (t *team) allSegments() (paths []string, err error) {
 
 // rowsIn returns this store's own rows in a segment.
 func (t *team) rowsIn(sort, name string) ([]index.Row, error) {
-	ids, err := t.column("SELECT key FROM "+tableOf[sort]+" WHERE id >= ?1 << ?2 AND id < (?1 + 1) << ?2 AND origin = 0", name, segmentBits)
+	ids, err := t.w.Column(t.ctx, "SELECT key FROM "+tableOf[sort]+" WHERE id >= ?1 << ?2 AND id < (?1 + 1) << ?2 AND origin = 0", name, segmentBits)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -27,7 +28,7 @@ const (
 	maxProblems = 20
 )
 
-var memberName = regexp.MustCompile(`^[\w-]{1,64}$`)
+var memberName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
 
 // receive reads the members whose refs have moved, and takes out those that have left.
 func (x *exchange) receive(tips map[string]string) error {
@@ -45,7 +46,7 @@ func (x *exchange) receive(tips map[string]string) error {
 	// What one member takes back may uncover another's copy of it, hence a second round.
 	for range 2 {
 		for _, name := range slices.Sorted(maps.Keys(tips)) {
-			if name == r.Self || !memberName.MatchString(name) {
+			if name == r.Self || !memberName().MatchString(name) {
 				continue
 			}
 			if r.Members[name] == nil {
@@ -77,7 +78,7 @@ func (x *exchange) readMember(name string, m *Member, tip string) error {
 	if err != nil {
 		// What it sent before stays, and the next commit is compared in full.
 		x.skip(name, manifestPath, err)
-		return nil //nolint:nilerr // It is named, and the other members still come in.
+		return nil
 	}
 	var before map[string]git.Blob
 	if !isRewritten && !m.IsNewer {

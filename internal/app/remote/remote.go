@@ -166,14 +166,3 @@ func (t *team) save(steps ...func(*sql.Tx) error) error {
 func (t *team) cacheDir(r *Remote) string {
 	return filepath.Join(folderOf(t.w), index.Key(t.p.ID, r.URL)+".git")
 }
-
-// column returns the values of a query with one text column.
-func (t *team) column(statement string, args ...any) (values []string, err error) {
-	var list []byte
-	err = t.w.Index.DB().QueryRowContext(t.ctx, "WITH found (value) AS ("+statement+") SELECT json_group_array(value) FROM found", args...).Scan(&list)
-	if err != nil {
-		return nil, index.Classify(err)
-	}
-	err = json.Unmarshal(list, &values)
-	return values, err
-}

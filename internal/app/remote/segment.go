@@ -182,7 +182,7 @@ func (c *composer) compare(lines []transfer.Exported, before []byte) ([]transfer
 
 // wasOnlyPruned reports whether a row that the store no longer has should stay on the remote. It goes once its session is forgotten.
 func (c *composer) wasOnlyPruned(row index.Row) (bool, error) {
-	pruned, err := c.column("SELECT key FROM tombstones WHERE key = ? AND reason = 'pruned'", row.ID)
+	pruned, err := c.w.Column(c.ctx, "SELECT key FROM tombstones WHERE key = ? AND reason = 'pruned'", row.ID)
 	isForgotten := !c.w.HasSession(c.ctx, row.Session)
 	if row.Session == "" || row.Kind == index.Snapshot {
 		isForgotten = c.w.MayQuoteForgotten(c.ctx, c.p.ID, row.Time)

@@ -155,7 +155,7 @@ func (x *exchange) hasNews(tips map[string]string) bool {
 		}
 	}
 	for name := range tips {
-		if name != x.remote.Self && x.remote.Members[name] == nil && memberName.MatchString(name) {
+		if name != x.remote.Self && x.remote.Members[name] == nil && memberName().MatchString(name) {
 			return true
 		}
 	}

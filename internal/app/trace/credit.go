@@ -39,6 +39,8 @@ type tracer struct {
 	// edits holds each file's, oldest first, from since on.
 	edits map[string][]*edit
 	since time.Time
+	// isOnTrunk is nil until it is first needed.
+	isOnTrunk func(stamp string) bool
 }
 
 func newTracer(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) *tracer {

@@ -70,22 +70,42 @@ const maxFile = 16 << 20
 // readLines returns a file's lines from one number to another, with their neighbours, or all of them if from is zero.
 func (t *tracer) readLines(file string, from, to int) ([]Line, error) {
 	path := t.p.Checkout.Relative(file)
-	info, err := os.Stat(file)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("there is no file %s", path)
-	case !filepath.IsLocal(path):
-		return nil, fmt.Errorf("%s is outside the repository at %s", path, t.p.Checkout.Root)
-	case !info.Mode().IsRegular():
-		return nil, hint.With(fmt.Errorf("%s is not a file", path), "for a folder, use `backtrail search --file "+shell.Join(path)+"`")
-	case info.Size() > maxFile:
-		return nil, fmt.Errorf("%s is over the limit of 16 MiB", path)
-	}
-	data, err := os.ReadFile(file)
+	text, err := t.readFile(path)
 	if err != nil {
 		return nil, err
 	}
-	texts := slices.Collect(strings.Lines(string(data)))
+	return t.blame(path, slices.Collect(strings.Lines(text)), from, to)
+}
+
+func (t *tracer) readFile(path string) (string, error) {
+	file := path
+	if !filepath.IsAbs(path) {
+		file = filepath.Join(t.p.Checkout.Root, path)
+	}
+	info, err := os.Stat(file)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("there is no file %s", path)
+	case !filepath.IsLocal(path):
+		return "", fmt.Errorf("%s is outside the repository at %s", path, t.p.Checkout.Root)
+	case !info.Mode().IsRegular():
+		return "", hint.With(fmt.Errorf("%s is not a file", path), "for a folder, use `backtrail search --file "+shell.Join(path)+"`")
+	case info.Size() > maxFile:
+		return "", fmt.Errorf("%s is over the limit of 16 MiB", path)
+	}
+	data, err := os.ReadFile(file)
+	return string(data), err
+}
+
+// commit returns the one whose files are read, or "" for the worktree.
+func (t *tracer) commit() string {
+	if t.w.Branch == "" {
+		return ""
+	}
+	return t.p.Checkout.Head
+}
+
+func (t *tracer) blame(path string, texts []string, from, to int) ([]Line, error) {
 	if to > len(texts) {
 		return nil, fmt.Errorf("%s has %s, so there is no line %d", path, plain.Count(len(texts), "line"), to)
 	}
@@ -93,7 +113,7 @@ func (t *tracer) readLines(file string, from, to int) ([]Line, error) {
 		return nil, nil
 	}
 	first, last := max(from-neighbours, 1), min(cmp.Or(to, len(texts))+neighbours, len(texts))
-	blamed, err := t.repo().Blame(t.ctx, path, first, last)
+	blamed, err := t.repo().Blame(t.ctx, t.commit(), path, first, last)
 	if errors.Is(err, git.ErrUntracked) {
 		for i, text := range texts[first-1 : last] {
 			blamed = append(blamed, git.BlamedLine{Number: first + i, Text: strings.TrimSuffix(text, "\n"), Path: path})

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -22,6 +23,8 @@ type LogRequest struct {
 	AllBranches, AllProjects    bool
 	// Limit keeps only the newest sessions, unless it is zero.
 	Limit int
+	// After is the Next of an earlier answer.
+	After string
 }
 
 // A Logged is one session's work.
@@ -56,47 +59,68 @@ type Commit struct {
 // maxLogged bounds the commits that are read for a log.
 const maxLogged = 3000
 
-// Log returns the sessions that did something, the most recently active first, and how many more a limit left out.
-func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (sessions []Logged, more int, err error) {
+// Log returns the sessions that did something, the most recently active first. If a limit left some out, next leads on to them.
+func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (sessions []Logged, next string, err error) {
 	p, err := w.Project(ctx)
 	if err != nil {
-		return nil, 0, err
+		return nil, "", err
 	}
 	t := newTracer(ctx, w, p)
-	filter := query.Filter{Project: p.ID, Branch: request.Branch, InSession: true}
+	var credits []*credit
+	var inRange map[string]bool
+	if request.Range != "" {
+		if inRange, credits, err = t.inRange(request.Range); err != nil {
+			return nil, "", err
+		}
+	}
+	sessions, next, err = t.log(request, inRange)
+	if err == nil && request.Range == "" {
+		credits, err = t.creditsFor(sessions)
+	}
+	if err == nil {
+		err = t.addGit(sessions, credits)
+	}
+	return sessions, next, err
+}
+
+// log reads the store's part of a log. It takes only the sessions in only, unless that is nil.
+func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logged, next string, err error) {
+	filter := query.Filter{Project: t.p.ID, Branch: request.Branch}
 	switch {
 	case request.AllProjects:
 		filter.Project = ""
 	case !request.AllBranches && request.Branch+request.Range == "":
 		// If git fails, the filter shows everything.
-		scope, _ := workspace.Visible(ctx, p)
+		scope, _ := workspace.Visible(t.ctx, t.p)
 		filter.Visibility = scope.Visibility
 	}
 	if err := workspace.Within(&filter, request.Since, request.Until); err != nil {
-		return nil, 0, err
+		return nil, "", err
 	}
-	groups, err := query.Tally(ctx, w.Index, filter, query.BySession)
-	var credits []*credit
-	if err == nil && request.Range != "" {
-		groups, credits, err = t.inRange(request.Range, groups)
-	}
-	sessions = []Logged{}
-	for i, group := range groups {
-		if err != nil || request.Limit > 0 && len(sessions) == request.Limit {
-			more = len(groups) - i
-			break
+	sessions, next = []Logged{}, request.After
+	for step := cmp.Or(request.Limit, math.MaxInt32-1) + 1; ; {
+		lastRows, err := query.LastRows(t.ctx, t.w.Index, filter, next, step)
+		for _, last := range lastRows {
+			if only == nil || only[last.Session] {
+				if request.Limit > 0 && len(sessions) == request.Limit {
+					return sessions, next, nil
+				}
+				inSession := filter
+				inSession.Session = last.Session
+				s, err := t.logged(inSession)
+				if err != nil {
+					return nil, "", err
+				}
+				if s.Title != "" || len(s.Files) > 0 {
+					sessions = append(sessions, s)
+				}
+			}
+			next = last.ID
 		}
-		filter.Session = group.Key
-		var s Logged
-		s, err = t.logged(filter)
-		if s.Title != "" || len(s.Files) > 0 {
-			sessions = append(sessions, s)
+		if len(lastRows) < step {
+			return sessions, "", err
 		}
 	}
-	if err == nil && p.Checkout.Head != "" {
-		err = t.addGit(sessions, credits, request.Range != "")
-	}
-	return sessions, more, err
 }
 
 // One returns the work of one session.
@@ -106,11 +130,10 @@ func One(ctx context.Context, w *workspace.Workspace, session string) (Logged, e
 		return Logged{}, err
 	}
 	t := newTracer(ctx, w, p)
-	sessions := make([]Logged, 1)
-	sessions[0], err = t.logged(query.Filter{Session: session})
-	if err == nil && p.Checkout.Head != "" {
-		err = t.addGit(sessions, nil, false)
-	}
+	s, err := t.logged(query.Filter{Session: session})
+	sessions := []Logged{s}
+	credits, creditErr := t.creditsFor(sessions)
+	err = cmp.Or(err, creditErr, t.addGit(sessions, credits))
 	return sessions[0], err
 }
 
@@ -143,8 +166,8 @@ func (t *tracer) logged(filter query.Filter) (s Logged, err error) {
 	return s, err
 }
 
-// inRange keeps the sessions that wrote a range's commits, or that were held on the topic at its end.
-func (t *tracer) inRange(revisions string, groups []query.Group) ([]query.Group, []*credit, error) {
+// inRange returns the sessions that wrote a range's commits, or that were held on the topic at its end.
+func (t *tracer) inRange(revisions string) (map[string]bool, []*credit, error) {
 	if _, err := open(t.ctx, t.w); err != nil {
 		return nil, nil, err
 	}
@@ -175,47 +198,60 @@ func (t *tracer) inRange(revisions string, groups []query.Group) ([]query.Group,
 			}
 		}
 	}
-	return slices.DeleteFunc(groups, func(g query.Group) bool { return !inRange[g.Key] }), credits, err
+	return inRange, credits, err
+}
+
+// hasEdits reports whether git can know anything of a session.
+func (t *tracer) hasEdits(s Logged) bool {
+	return s.Project == t.p.ID && len(s.stamps) > 0 && t.p.Checkout.Head != ""
+}
+
+// creditsFor credits the commits that may hold some sessions' work.
+func (t *tracer) creditsFor(sessions []Logged) ([]*credit, error) {
+	var times []time.Time
+	var paths []string
+	for _, s := range sessions {
+		if t.hasEdits(s) {
+			times, paths = append(times, s.Started.Add(-clockSlack), s.Ended.Add(lookBack/2)), append(paths, s.Files...)
+		}
+	}
+	if len(times) == 0 {
+		return nil, nil
+	}
+	if len(paths) > maxFiles {
+		// So many would not narrow the search.
+		paths = nil
+	}
+	ids, err := t.repo().Between(t.ctx, slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare), paths, maxLogged)
+	if err != nil {
+		return nil, err
+	}
+	return t.creditAll(ids)
 }
 
 // addGit gives this project's sessions their commits, and says whether they merged.
-func (t *tracer) addGit(sessions []Logged, credits []*credit, isRange bool) error {
-	var since, until time.Time
-	for _, s := range sessions {
-		if s.Project != t.p.ID || len(s.stamps) == 0 {
-			continue
-		}
-		if since.IsZero() || s.Started.Before(since) {
-			since = s.Started
-		}
-		if s.Ended.After(until) {
-			until = s.Ended
-		}
-	}
-	if since.IsZero() {
-		return nil
-	}
-	isMerged, err := t.p.Merged(t.ctx)
-	if err == nil && !isRange {
-		var ids []string
-		ids, err = t.repo().Between(t.ctx, since.Add(-clockSlack), until.Add(lookBack/2), maxLogged)
-		if err == nil {
-			credits, err = t.creditAll(ids)
-		}
-	}
-	if err != nil {
-		return err
-	}
+func (t *tracer) addGit(sessions []Logged, credits []*credit) (err error) {
 	for i := range sessions {
-		if s := &sessions[i]; s.Project == t.p.ID && len(s.stamps) > 0 {
+		if s := &sessions[i]; t.hasEdits(*s) && err == nil {
 			s.addCommits(credits)
-			if !slices.Contains(s.stamps, "") {
-				merged := slices.DeleteFunc(slices.Clone(s.stamps), func(stamp string) bool { return !isMerged(stamp) })
-				s.Merged = new(2*len(merged) >= len(s.stamps))
-			}
+			s.Merged, err = t.merged(s.stamps)
 		}
 	}
-	return nil
+	return err
+}
+
+// merged says whether half of the edits with some stamps have reached the trunk, or nil if that cannot be told.
+func (t *tracer) merged(stamps []string) (isMerged *bool, err error) {
+	if len(stamps) == 0 || slices.Contains(stamps, "") || t.p.Checkout.Head == "" {
+		return nil, nil
+	}
+	if t.isOnTrunk == nil {
+		if t.isOnTrunk, err = t.p.Merged(t.ctx); err != nil {
+			return nil, err
+		}
+	}
+	left := slices.DeleteFunc(slices.Clone(stamps), t.isOnTrunk)
+	return new(2*len(left) <= len(stamps)), nil
 }
 
 func (s *Logged) addCommits(credits []*credit) {

@@ -82,16 +82,24 @@ func Why(ctx context.Context, w *workspace.Workspace, target string) (Explanatio
 	return e, err
 }
 
+// These are returned where there is no history to ask.
+var (
+	ErrNoRepository = errors.New("not in a git repository")
+	ErrNoCommit     = errors.New("no commit yet")
+)
+
 // open returns a tracer for the working folder, which must be in a repository with a commit.
 func open(ctx context.Context, w *workspace.Workspace) (*tracer, error) {
 	p, err := w.Project(ctx)
 	switch {
 	case err != nil:
 		return nil, err
+	case p.Checkout.Root == "":
+		return nil, hint.With(fmt.Errorf("this project is %w on this machine", ErrNoRepository), "clone it, and run backtrail there")
 	case p.Checkout.GitDir == "":
-		return nil, hint.With(fmt.Errorf("%s is not in a git repository", p.Checkout.Root), "find a file's edits with `backtrail search --file PATH`")
+		return nil, hint.With(fmt.Errorf("%s is %w", p.Checkout.Root, ErrNoRepository), "find a file's edits with `backtrail search --file PATH`")
 	case p.Checkout.Head == "":
-		return nil, fmt.Errorf("the repository at %s has no commit yet", p.Checkout.Root)
+		return nil, hint.With(fmt.Errorf("the repository at %s has %w", p.Checkout.Root, ErrNoCommit), "make the first commit")
 	}
 	return newTracer(ctx, w, p), nil
 }

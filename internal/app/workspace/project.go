@@ -52,7 +52,14 @@ const SyncLog = "sync"
 
 // Project returns the project of the working folder.
 func (w *Workspace) Project(ctx context.Context) (*ancestry.Project, error) {
-	return w.ProjectOf(ctx, w.Locate(ctx))
+	if w.folderless != "" {
+		return ancestry.Named(w.Index.DB(), w.folderless), nil
+	}
+	p, err := w.ProjectOf(ctx, w.Locate(ctx))
+	if err != nil || w.Branch == "" {
+		return p, err
+	}
+	return p.OnBranch(w.Branch)
 }
 
 // ProjectFilter selects this project's rows on every branch, or all rows.

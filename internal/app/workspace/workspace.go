@@ -4,6 +4,7 @@ package workspace
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -22,6 +23,10 @@ type Workspace struct {
 	// Index is nil if the store could not be opened, and Broken says why. Only hooks carry on then.
 	Index  *index.Index
 	Broken error
+	// Branch, if set, is read in place of what is checked out; see At.
+	Branch string
+	// folderless is a project that is read although it has no folder on this machine.
+	folderless string
 }
 
 const (
@@ -83,7 +88,7 @@ func OpenStore(ctx context.Context, config Config) *Workspace {
 // In returns the same store as seen from another folder.
 func (w *Workspace) In(dir string) *Workspace {
 	moved := *w
-	moved.Dir = dir
+	moved.Dir, moved.Branch, moved.folderless = dir, "", ""
 	return &moved
 }
 
@@ -139,4 +144,15 @@ func Hint(err error) string {
 		return "find ids with `backtrail search WORDS`"
 	}
 	return ""
+}
+
+// Column returns the values of a query with one text column.
+func (w *Workspace) Column(ctx context.Context, statement string, args ...any) (values []string, err error) {
+	var list []byte
+	err = w.Index.DB().QueryRowContext(ctx, "WITH found (value) AS ("+statement+") SELECT json_group_array(value) FROM found", args...).Scan(&list)
+	if err != nil {
+		return nil, index.Classify(err)
+	}
+	err = json.Unmarshal(list, &values)
+	return values, err
 }

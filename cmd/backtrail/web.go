@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/web"
+)
+
+type webCmd struct {
+	Port   *int `help:"The port (default: 7457, or any that is free)." placeholder:"N"`
+	NoOpen bool `help:"Only print the address."`
+}
+
+func (webCmd) Help() string {
+	return "It listens on loopback only, and the address holds a key that is new at each start. Stop it with Ctrl-C.\n\nExample:\n\n  backtrail web"
+}
+
+func (c *webCmd) Validate() error {
+	if c.Port != nil && (*c.Port < 0 || *c.Port > math.MaxUint16) {
+		return fmt.Errorf("the port is %d, and must be from 0 to %d", *c.Port, math.MaxUint16)
+	}
+	return nil
+}
+
+func (c *webCmd) Run(e *env) error {
+	// A store that cannot be opened is better told of here than on each page.
+	if err := e.withClosing(func(*workspace.Workspace) error { return nil }); err != nil {
+		return err
+	}
+	server, err := web.Listen(e.config, c.Port)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(e.ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	fmt.Println(server.Address())
+	if !c.NoOpen {
+		go openBrowser(server.Address())
+	}
+	return server.Serve(ctx)
+}
+
+func openBrowser(address string) {
+	opener := "xdg-open"
+	if runtime.GOOS == "darwin" {
+		opener = "open"
+	}
+	cmd := exec.Command(opener, address)
+	// Ctrl-C must not reach a browser that this has started.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Run(); err != nil {
+		warn("no browser could be started (%v), so open that address yourself", err)
+	}
+}

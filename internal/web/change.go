@@ -1,0 +1,87 @@
+package web
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/record"
+	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// Done confirms the change that led to a page. The address holds only its name, so that no link can put words here.
+func (v *visit) Done() string {
+	return map[string]string{
+		"pinned": "Pinned. It is in every guide from now on.", "unpinned": "Unpinned. It can still be found.", "forgotten": "Forgotten for good.",
+	}[v.FormValue("done")]
+}
+
+func (v *visit) backTo(path string, pairs ...string) {
+	link := v.Link(path, append(pairs, "all_branches", v.FormValue("all_branches"))...)
+	http.Redirect(v.out, v.Request, link, http.StatusSeeOther)
+}
+
+func pin(v *visit) error {
+	id, isPinned := v.PostFormValue("id"), v.PostFormValue("pinned") == "true"
+	if err := record.SetPinned(v.ctx, v.w, id, isPinned); err != nil {
+		return badRequest{err}
+	}
+	done := "unpinned"
+	if isPinned {
+		done = "pinned"
+	}
+	v.backTo("/notes", "done", done, "at", id)
+	return nil
+}
+
+type forgetPage struct {
+	// What says how much would go, and Sample is its first row.
+	What   string
+	Sample workspace.Row
+	Back   string
+	plan   upkeep.Removal
+}
+
+// planForget reads a request for one row, one document or one session.
+func planForget(v *visit) (data forgetPage, err error) {
+	request := upkeep.ForgetRequest{IDs: v.Form["id"], Source: v.FormValue("source"), Session: v.FormValue("session")}
+	if data.plan, err = upkeep.PlanForget(v.ctx, v.w, request); err != nil {
+		return data, badRequest{err}
+	}
+	if data.plan.Rows() == 0 {
+		return data, query.ErrNotFound
+	}
+	first, err := query.Get(v.ctx, v.w.Index, data.plan.IDs[0])
+	data.What, data.Sample, data.Back = render.Removal(data.plan), workspace.RowOf(first), "/"
+	switch {
+	case request.Source != "":
+		data.Back = "/documents"
+	case request.Session == "" && first.Kind == index.Note:
+		data.Back = "/notes"
+	}
+	return data, err
+}
+
+func confirmForget(v *visit) error {
+	data, err := planForget(v)
+	if err != nil {
+		return err
+	}
+	return show(v, "forget", "Forget", data)
+}
+
+func forget(v *visit) error {
+	// Closing the tab must not stop it halfway.
+	v.ctx = context.WithoutCancel(v.ctx)
+	data, err := planForget(v)
+	if err == nil {
+		err = v.w.Erase(v.ctx, data.plan.Erasure)
+	}
+	if err == nil {
+		v.backTo(data.Back, "done", "forgotten")
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+)
+
+// newParser does not know HTML, so a tag in recorded text is shown like any other text.
+func newParser() parser.Parser {
+	isHTML := func(p util.PrioritizedValue) bool {
+		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
+	}
+	return parser.NewParser(
+		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
+		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), isHTML)...),
+		parser.WithParagraphTransformers(util.Prioritized(tables{}, 0)),
+		parser.WithASTTransformers(util.Prioritized(disarm{}, 0)))
+}
+
+func newMarkdown() func(string) (template.HTML, error) {
+	converter := goldmark.New(goldmark.WithParser(newParser()), goldmark.WithRendererOptions(html.WithHardWraps(),
+		renderer.WithNodeRenderers(util.Prioritized(tables{}, 0))))
+	return func(recorded string) (template.HTML, error) {
+		var out strings.Builder
+		err := converter.Convert([]byte(plain.Text(recorded)), &out)
+		return template.HTML(out.String()), err
+	}
+}
+
+// disarm turns images into links, and links that are not to the web into their words.
+type disarm struct{}
+
+func (disarm) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
+	var nodes []ast.Node
+	_ = ast.Walk(document, func(node ast.Node, isEntering bool) (ast.WalkStatus, error) {
+		if !isEntering {
+			nodes = append(nodes, node)
+		}
+		return ast.WalkContinue, nil
+	})
+	for _, node := range nodes {
+		switch node := node.(type) {
+		case *ast.Link:
+			relink(node, node.Destination)
+		case *ast.Image:
+			node.InsertBefore(node, node.FirstChild(), ast.NewString([]byte("image: ")))
+			relink(node, node.Destination)
+		case *ast.AutoLink:
+			if !isWeb(node.URL(reader.Source())) {
+				words := ast.NewString(fmt.Appendf(nil, "<%s>", node.Label(reader.Source())))
+				node.Parent().ReplaceChild(node.Parent(), node, words)
+			}
+		}
+	}
+}
+
+func isWeb(address []byte) bool {
+	return bytes.HasPrefix(address, []byte("https://")) || bytes.HasPrefix(address, []byte("http://"))
+}
+
+// relink puts a node's children in its place, inside a link if the address is safe.
+func relink(node ast.Node, address []byte) {
+	parent, place := node.Parent(), node
+	if isWeb(address) {
+		link := ast.NewLink()
+		link.Destination = address
+		link.SetAttributeString("rel", []byte("noreferrer"))
+		parent.InsertBefore(parent, node, link)
+		parent, place = link, nil
+	}
+	for child := node.FirstChild(); child != nil; child = node.FirstChild() {
+		if place == nil {
+			parent.AppendChild(parent, child)
+		} else {
+			parent.InsertBefore(parent, place, child)
+		}
+	}
+	node.Parent().RemoveChild(node.Parent(), node)
+}
+
+// withoutMarkup makes one line of some markdown's prose, to be read at a glance.
+func withoutMarkup(recorded string) string {
+	var prose strings.Builder
+	for line := range strings.Lines(recorded) {
+		if line = strings.TrimLeft(line, "#> "); !strings.HasPrefix(line, "|") && !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "---") {
+			prose.WriteString(line)
+		}
+	}
+	return plain.Line(strings.NewReplacer("**", "", "`", "").Replace(cmp.Or(prose.String(), recorded)))
+}

@@ -1,0 +1,50 @@
+package web
+
+import (
+	"github.com/backtrail-dev/backtrail/internal/app/documents"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+const notesOnPage, chunksOnPage = 100, 40
+
+type listPage[T any] struct {
+	Items []T
+	Pager pager
+}
+
+func notes(v *visit) error {
+	v.Section = "notes"
+	all, err := recall.Notes(v.ctx, v.w, v.FormValue("all_branches") != "")
+	if err != nil {
+		return err
+	}
+	items, p := paged(v, all, notesOnPage, idOfRow)
+	return show(v, "notes", "Notes", listPage[workspace.Row]{items, p})
+}
+
+// sources lists the documents, or the pages of a site.
+func sources(v *visit) error {
+	v.Section = "documents"
+	all, err := documents.Sources(v.ctx, v.w, v.FormValue("site"))
+	if err != nil {
+		return err
+	}
+	items, p := paged(v, all, notesOnPage, func(f documents.Fetched) string { return f.Source })
+	return show(v, "documents", "Documents", listPage[documents.Fetched]{items, p})
+}
+
+func document(v *visit) error {
+	if at, err := query.Get(v.ctx, v.w.Index, v.FormValue("at")); err == nil {
+		if err := v.follow(at.Project); err != nil {
+			return err
+		}
+	}
+	title, chunks, err := documents.Read(v.ctx, v.w, v.FormValue("source"), v.FormValue("at"))
+	if err != nil {
+		return err
+	}
+	items, p := paged(v, chunks, chunksOnPage, func(c documents.Chunk) string { return c.ID })
+	return show(v, "document", title, listPage[documents.Chunk]{items, p})
+}

@@ -1,0 +1,64 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/recall"
+	"github.com/backtrail-dev/backtrail/internal/app/trace"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+)
+
+const rowsOnPage = 400
+
+type sessionPage struct {
+	recall.Conversation
+	Work trace.Logged
+	// Fates are those of the turns on the page, by their prompts.
+	Fates map[string]trace.Fate
+	Pager pager
+}
+
+func session(v *visit) error {
+	c, err := recall.Read(v.ctx, v.w, v.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	if err := v.follow(c.Project); err != nil {
+		return err
+	}
+	data := sessionPage{Conversation: c}
+	data.Events, data.Pager = paged(v, c.Events, rowsOnPage, idOfRow)
+	var prompts []index.Row
+	for _, row := range data.Events {
+		if row.Kind == index.Prompt {
+			prompts = append(prompts, row.Row)
+		}
+	}
+	fates := trace.Fates(v.ctx, v.w, v.Project, prompts, true)
+	// If git fails, the conversation is still worth reading.
+	data.Work, _ = trace.One(v.ctx, v.w, c.ID)
+	data.Fates = fates()
+	return show(v, "session", cmp.Or(c.Title, "Untitled session"), data)
+}
+
+// Holds reports whether the row that was asked for is in a step, which must then be open.
+func (v *visit) Holds(step recall.Step) bool {
+	return slices.ContainsFunc(step, func(row workspace.Row) bool { return row.ID == v.FormValue("at") })
+}
+
+// row opens any row by its id.
+func row(v *visit) error {
+	shown, err := recall.Show(v.ctx, v.w, []string{v.PathValue("id")}, 0)
+	if err != nil {
+		return badRequest{err}
+	}
+	if link := v.RowLink(shown[0].Row); !strings.HasPrefix(link, "/row/") {
+		http.Redirect(v.out, v.Request, link, http.StatusSeeOther)
+		return nil
+	}
+	return show(v, "row", string(shown[0].Kind), shown[0])
+}

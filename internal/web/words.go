@@ -1,0 +1,62 @@
+package web
+
+import (
+	"html/template"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+)
+
+// functions are what templates use to word things. Only markdown makes markup.
+func functions() template.FuncMap {
+	return template.FuncMap{
+		"markdown": newMarkdown(),
+		"text":     plain.Text,
+		"line":     func(limit int, text string) string { return plain.Cut(plain.Line(text), limit) },
+		"gist":     func(limit int, text string) string { return plain.Cut(withoutMarkup(plain.Cut(text, 8*limit)), limit) },
+		"count":    plain.Count,
+		"age":      func(at time.Time) string { return plain.Age(at, time.Now()) },
+		"clock":    func(at time.Time) string { return at.Local().Format("15:04") },
+		"date":     date,
+		"short":    func(commit string) string { return commit[:min(len(commit), 7)] },
+		"ending":   func(path string) string { return filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path)) },
+		"body":     func(row workspace.Row) string { return strings.Trim(strings.TrimPrefix(row.Text, row.Path), "\n") },
+		"speaker":  render.Speaker,
+		"merged":   mergedWord,
+		"sentence": sentence,
+		"outside":  func() string { return render.OutsideContent },
+	}
+}
+
+// date leaves out this year.
+func date(at time.Time) string {
+	if at = at.Local(); at.Year() == time.Now().Year() {
+		return at.Format("Mon 2 Jan")
+	}
+	return at.Format("Mon 2 Jan 2006")
+}
+
+func mergedWord(isMerged *bool) string {
+	switch {
+	case isMerged == nil:
+		return ""
+	case *isMerged:
+		return "merged"
+	}
+	return "not merged"
+}
+
+// sentence turns one of the command line's phrases into one.
+func sentence(phrase string) string {
+	phrase = plain.Line(phrase)
+	// A path or a name at the start keeps its spelling.
+	if first, _, _ := strings.Cut(phrase, " "); slices.Contains([]string{"a", "it", "the", "there", "this", "nothing", "showing", "give", "find", "start", "clone", "run", "try", "only", "more"}, first) {
+		phrase = strings.ToUpper(phrase[:1]) + phrase[1:]
+	}
+	return strings.TrimSuffix(phrase, ".") + "."
+}
