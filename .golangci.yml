@@ -56,7 +56,7 @@ linters:
             - { pkg: github.com/backtrail-dev/backtrail/internal/agent/gemini, desc: go through internal/agent/clients }
             - { pkg: github.com/backtrail-dev/backtrail/internal/agent/opencode, desc: go through internal/agent/clients }
         one-door-to-git:
-          files: ["**/index/**", "**/query/**", "**/ancestry/**", "**/snapshot/**", "**/internal/text/**", "**/internal/capture/**", "**/internal/app/**", "!**/internal/app/record/proxy/**", "!**/internal/app/setup/**", "!**/internal/app/remote/auto/**", "!$test"]
+          files: ["**/index/**", "**/query/**", "**/ancestry/**", "**/snapshot/**", "**/internal/text/**", "**/internal/capture/**", "**/internal/app/**", "!**/internal/app/record/proxy/**", "!**/internal/app/setup/**", "!**/internal/app/documents/fetch/pdf.go", "!**/internal/app/remote/auto/**", "!$test"]
           deny:
             - { pkg: os/exec, desc: only internal/git starts git }
     errcheck:

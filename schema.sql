@@ -24,7 +24,7 @@ CREATE TABLE projects (
 --   key          the id that users see; derived from the event, so that writing it again does nothing
 --   commit_sha   the stamp: a commit id, <commit id>+<hash> for uncommitted work, NULL for "always visible"
 --   command_len  for a command, how many bytes of text are the command line; the rest is its output
---   ref, status  a task's number and state; status also marks a command that did not finish
+--   ref, status  a task's number and state; ref is also a document's site, and status marks a command that did not finish
 --   digest       a failure's error without its noise, or a file's content after an edit, hashed
 --   parts        spellings that the tokenizer would miss in text: split identifiers, CJK, C++
 --   client       the agent that recorded it; empty for a person's note, and where it is not known

@@ -71,7 +71,7 @@ type Row struct {
 	Path string `json:"path,omitempty"`
 	// Source is a document's URL or path, or the tool that a row came from.
 	Source string `json:"source,omitempty"`
-	// Ref is a task's number, or the id that reaches work in the background.
+	// Ref is a task's number, the id that reaches work in the background, or the site of a document.
 	// A task row without one holds the whole list.
 	Ref    string `json:"ref,omitempty"`
 	Status string `json:"status,omitempty"`

@@ -16,7 +16,7 @@ import (
 type forgetCmd struct {
 	IDs      []string `arg:"" optional:"" name:"id" help:"Rows to remove."`
 	Session  string   `help:"Remove a session." placeholder:"ID"`
-	Source   string   `help:"Remove a fetched document." placeholder:"URL-OR-PATH"`
+	Source   string   `help:"Remove a fetched document or site." placeholder:"URL-OR-PATH"`
 	Before   string   `help:"Remove this project's rows from before a time: 90d, 2w or a date." placeholder:"WHEN"`
 	Matching string   `help:"Remove this project's rows that hold all of these words." placeholder:"WORDS"`
 	Project  bool     `help:"Remove everything of this project."`

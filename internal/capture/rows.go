@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/text/chunk"
 	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 )
 
 // Rows returns the rows for an event in a checkout, without their project and stamp.
@@ -79,7 +80,7 @@ func keyed(row index.Row, e Event) index.Row {
 
 // documentRows indexes what the agent's own fetch tool returned. Like any web page, it gets no stamp.
 func documentRows(e Event, row index.Row) (rows []index.Row) {
-	for _, passage := range chunk.Markdown(e.Source, e.Text).Chunks {
+	for _, passage := range chunk.Markdown(e.Source, redact.WithoutMentions(e.Text, false)).Chunks {
 		row.Text, row.Branch = passage, ""
 		row.ID = index.Key("call", cmp.Or(e.Call, e.Source), row.Clean().Text)
 		rows = append(rows, row)

@@ -38,11 +38,13 @@ func (m *machine) browser() browser {
 	m.check(err)
 	m.Cleanup(func() { os.RemoveAll(profile) })
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.UserDataDir(profile),
+		// A page from this cache would come back with no request to wait for.
+		chromedp.Flag("disable-back-forward-cache", true),
 		chromedp.NoInheritEnv, chromedp.Env("HOME="+string(m.Home), "PATH=/usr/bin:/bin"))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), patience/3)
 	m.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	m.Cleanup(cancel)

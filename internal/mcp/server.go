@@ -49,7 +49,7 @@ func newServer(options Options) *sdk.Server {
 	addTool(server, options, note, &sdk.Tool{Name: "note", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
 		Description: "Store a decision or fact that later sessions need and the code does not show."})
 	addTool(server, options, options.fetch, &sdk.Tool{Name: "fetch", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(true)},
-		Description: "Index a web page, or a file or folder in the project, without reading it all. Returns its outline, or with query its best passages."})
+		Description: "Index a web page, a site, a PDF, or a file or folder in the project, without reading it all. Returns its outline, or with query its best passages."})
 	addTool(server, options, guide, &sdk.Tool{Name: "guide", Annotations: readOnly,
 		Description: "Get a session's current Session Guide: last request, failures, tasks and files."})
 	return server

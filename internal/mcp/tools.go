@@ -83,13 +83,21 @@ func note(ctx context.Context, w *workspace.Workspace, in noteInput) (string, er
 type fetchInput struct {
 	URL   string `json:"url" jsonschema:"An http(s) URL, or a path in the project"`
 	Query string `json:"query,omitempty" jsonschema:"What to look for in it"`
+	Site  bool   `json:"site,omitempty" jsonschema:"Also the pages below it, up to 50"`
 }
+
+// maxSitePages keeps a call short.
+const maxSitePages = 50
 
 func (o Options) fetch(ctx context.Context, w *workspace.Workspace, in fetchInput) (string, error) {
 	if strings.TrimSpace(in.URL) == "" {
 		return "", errors.New("url is empty; give a URL or a path in the project")
 	}
-	sources, err := documents.Fetch(ctx, w, documents.FetchRequest{Targets: []string{in.URL}, TTL: documents.DefaultTTL, AllowPrivate: o.AllowPrivate, Confined: true})
+	request := documents.FetchRequest{Targets: []string{in.URL}, TTL: documents.DefaultTTL, AllowPrivate: o.AllowPrivate, Confined: true}
+	if in.Site {
+		request.MaxPages = maxSitePages
+	}
+	sources, err := documents.Fetch(ctx, w, request)
 	page := newPage()
 	for i, source := range sources {
 		if source.Err != nil {
@@ -102,6 +110,11 @@ func (o Options) fetch(ctx context.Context, w *workspace.Workspace, in fetchInpu
 		return "", err
 	}
 	text := "[" + render.OutsideContent + "]\n" + page.String()
+	for _, source := range sources {
+		for _, notice := range source.Notices {
+			text += plain.Line(notice) + "\n"
+		}
+	}
 	if in.Query != "" {
 		passages, searchErr := documents.Passages(ctx, w, sources, in.Query, maxPassages)
 		err = errors.Join(err, searchErr)

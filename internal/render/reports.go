@@ -26,7 +26,11 @@ func (p *Page) Fetched(f documents.Fetched) {
 	case "fresh":
 		state = "fresh copy from " + plain.Age(f.Time, p.Now)
 	}
-	p.wrap("    ", 2, run{bold, f.Title}, run{dim, "  " + plain.Count(f.Chunks, "chunk") + ", " + state})
+	size := plain.Count(f.Chunks, "chunk")
+	if f.Pages > 0 {
+		size = plain.Count(f.Pages, "page") + " in " + size
+	}
+	p.wrap("    ", 2, run{bold, f.Title}, run{dim, "  " + size + ", " + state})
 	p.wrap("  ", 0, run{cyan, "  " + f.Source})
 	for _, heading := range f.Outline[:min(len(f.Outline), maxOutline)] {
 		p.line(run{text: "  - " + heading})

@@ -3,15 +3,10 @@ package documents
 
 import (
 	"context"
-	"database/sql"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -22,7 +17,6 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/documents/fetch"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/text/chunk"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -39,6 +33,8 @@ type FetchRequest struct {
 	AllowPrivate bool
 	// Confined refuses files outside the project.
 	Confined bool
+	// MaxPages, unless it is zero, makes each target a site of up to that many pages.
+	MaxPages int
 	// Progress, if set, is told as each source is done.
 	Progress func(done, total int)
 }
@@ -55,13 +51,9 @@ type Fetched struct {
 	Time time.Time `json:"time"`
 	// State is "indexed", "fresh" if no request was made, or "unchanged".
 	State string `json:"-"`
-	Err   error  `json:"-"`
-}
-
-// pageState is a source's bookmark.
-type pageState struct {
-	fetch.Validators
-	Checked time.Time
+	// Notices tell of what was left out.
+	Notices []string `json:"-"`
+	Err     error    `json:"-"`
 }
 
 // Fetch indexes sources side by side. One that fails keeps its old copy and does not stop the rest.
@@ -74,6 +66,9 @@ func Fetch(ctx context.Context, w *workspace.Workspace, request FetchRequest) ([
 	f.stamp = sync.OnceValues(func() (string, error) { return w.PresentStamp(ctx, p) })
 	// If git fails, every copy is seen and replaced.
 	f.scope, _ = workspace.Visible(ctx, p)
+	if request.MaxPages > 0 {
+		return f.sites(ctx), nil
+	}
 	var results []Fetched
 	var targets []string
 	for _, target := range request.Targets {
@@ -120,7 +115,7 @@ type fetcher struct {
 // expand turns a target into URLs and real paths of files.
 func (f fetcher) expand(target string) ([]string, error) {
 	if isURL(target) {
-		if page := pageURL(target); page != "" {
+		if page := fetch.Canonical(target); page != "" {
 			return []string{page}, nil
 		}
 		return nil, errors.New("it is not a valid http or https URL; for a local file, give its path")
@@ -142,85 +137,44 @@ func (f fetcher) expand(target string) ([]string, error) {
 }
 
 func (f fetcher) fetch(ctx context.Context, target string, result *Fetched) error {
-	// Another branch's copy of a file is not ours to replace.
-	filter := f.scope
-	filter.Source, filter.Kinds = result.Source, []index.Kind{index.Doc}
-	stored, err := query.Oldest(ctx, f.Index, filter, math.MaxInt32)
+	old, err := f.copyOf(ctx, result.Source)
 	if err != nil {
 		return err
 	}
-	stored = slices.DeleteFunc(stored, func(row index.Row) bool {
-		// What the agent's own fetch tool returned is a model's answer, not a copy of the page.
-		isInherited := f.project.Checkout.Topic != "" && row.Stamp != "" && row.Branch != f.project.Checkout.Branch
-		return row.Session != "" || isInherited
-	})
-	var state pageState
-	if len(stored) > 0 {
-		state = storedState(ctx, f.Workspace, f.project.ID, result.Source)
-		result.Title, result.Chunks = titleOf(stored[0]), len(stored)
-	}
-	row := index.Row{Kind: index.Doc, Project: f.project.ID, Source: result.Source}
-	var document chunk.Document
+	result.Title, result.Chunks = old.title(), len(old.rows)
+	// A page stays part of its site.
+	row := index.Row{Source: result.Source, Ref: old.site()}
+	var page fetch.Page
 	switch {
 	case !isURL(target):
-		document, err = fetch.File(target)
+		page, err = fetch.File(ctx, target)
 		if err == nil && !filepath.IsAbs(result.Source) {
 			row.Branch = f.project.Checkout.Branch
 			row.Stamp, err = f.stamp()
 		}
-	case time.Since(state.Checked) < f.request.TTL:
-		result.State, result.Time = "fresh", state.Checked
+	case time.Since(old.Checked) < f.request.TTL:
+		result.State, result.Time = "fresh", old.Checked
 		return nil
 	default:
-		document, state.Validators, err = f.client.Get(ctx, target, state.Validators)
+		page, err = f.client.Get(ctx, target, old.Validators)
 	}
-	switch {
-	case errors.Is(err, fetch.ErrNotModified):
-		result.State, stored = "unchanged", nil
-	case errors.Is(err, fetch.ErrPrivate) && !f.request.Confined:
+	result.Time = time.Now()
+	if errors.Is(err, fetch.ErrNotModified) {
+		result.State = "unchanged"
+		return f.confirm(ctx, row.Source, old)
+	} else if err != nil {
+		return f.advise(err)
+	}
+	result.State, result.Title, result.Outline, result.Chunks = "indexed", page.Title, page.Outline, len(page.Chunks)
+	if page.Notice != "" {
+		result.Notices = []string{result.Source + ": " + page.Notice}
+	}
+	return f.replace(ctx, old, row, page)
+}
+
+func (f fetcher) advise(err error) error {
+	if errors.Is(err, fetch.ErrPrivate) && !f.request.Confined {
 		return hint.With(err, "pass --allow-private if you trust it")
-	case err != nil:
-		return err
-	default:
-		result.State, result.Title, result.Outline, result.Chunks = "indexed", document.Title, document.Outline, len(document.Chunks)
 	}
-	state.Checked = time.Now()
-	result.Time, row.Time = state.Checked, state.Checked
-	return f.replace(ctx, stored, row, document.Chunks, state)
-}
-
-// replace swaps a source's old rows for its new chunks in one transaction.
-func (f fetcher) replace(ctx context.Context, old []index.Row, row index.Row, chunks []string, state pageState) error {
-	batch := &index.Batch{Revive: true}
-	for i, passage := range chunks {
-		row.Text = passage
-		row = row.Clean()
-		row.ID = index.Key(string(index.Doc), row.Project, row.Source, row.Stamp, strconv.Itoa(i), row.Text)
-		batch.Add(row)
-	}
-	bookmark, err := json.Marshal(state)
-	if err != nil {
-		return err
-	}
-	batch.Before = func(tx *sql.Tx) error { return index.Drop(tx, workspace.IDsOf(old)) }
-	batch.After = func(tx *sql.Tx) error {
-		return index.SetBookmark(tx, pageBookmark(row.Project, row.Source), string(bookmark))
-	}
-	_, err = f.Index.Write(ctx, batch)
 	return err
-}
-
-func pageBookmark(project, source string) string { return fmt.Sprint("page ", project, " ", source) }
-
-// storedState is empty for a source that cannot be read, which only costs a request.
-func storedState(ctx context.Context, w *workspace.Workspace, project, source string) (state pageState) {
-	bookmark, _ := w.Index.Bookmark(ctx, pageBookmark(project, source))
-	_ = json.Unmarshal([]byte(bookmark), &state)
-	return state
-}
-
-func titleOf(first index.Row) string {
-	path, _, _ := strings.Cut(first.Text, "\n")
-	title, _, _ := strings.Cut(path, " > ")
-	return title
 }

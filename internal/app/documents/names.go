@@ -2,28 +2,18 @@ package documents
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/documents/fetch"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
 func isURL(target string) bool { return strings.Contains(target, "://") }
-
-// pageURL returns the one spelling of a page's URL, or "" if target is none.
-func pageURL(target string) string {
-	u, err := url.Parse(strings.TrimSpace(target))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		return ""
-	}
-	u.Fragment, u.Host = "", strings.ToLower(u.Host)
-	return u.String()
-}
 
 func sourceName(c ancestry.Checkout, target string) string {
 	if isURL(target) {
@@ -42,15 +32,22 @@ func cleanSource(source string) string {
 }
 
 // Select narrows a filter to the document that a person names by its URL or path.
-// For a folder it selects all documents, and isSelected tells those that lie in it.
+// For a folder or a site it selects more, and isSelected tells those that lie in it.
 func Select(w *workspace.Workspace, c ancestry.Checkout, target string, filter *query.Filter) (isSelected func(index.Row) bool) {
 	info, err := os.Stat(w.Absolute(target))
 	switch {
+	case isURL(target):
+		// With " #" it is a redacted URL as `fetch --list` prints it.
+		if !strings.Contains(target, " #") {
+			target = cleanSource(cmp.Or(fetch.Canonical(target), target))
+		}
+		return func(row index.Row) bool {
+			return row.Source == target || isSameSite(row.Ref, target) && row.Kind == index.Doc
+		}
 	case strings.Contains(target, " #"):
-		// This is a redacted URL as `fetch --list` prints it.
 		filter.Source = target
 	case err != nil:
-		filter.Source = cleanSource(cmp.Or(pageURL(target), target))
+		filter.Source = cleanSource(target)
 	case !info.IsDir():
 		filter.Source = sourceName(c, w.Absolute(target))
 	default:
@@ -63,3 +60,5 @@ func Select(w *workspace.Workspace, c ancestry.Checkout, target string, filter *
 	}
 	return func(index.Row) bool { return true }
 }
+
+func isSameSite(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }

@@ -98,15 +98,15 @@ func Passages(ctx context.Context, w *workspace.Workspace, sources []Fetched, te
 	}
 	filter.Kinds = []index.Kind{index.Doc}
 	wanted := limit
-	if len(sources) == 1 {
+	if len(sources) == 1 && sources[0].Pages == 0 {
 		filter.Source = sources[0].Source
 	} else {
-		// One search ranks a folder's files against each other, and leaves room for other documents' hits.
+		// One search ranks the files of a folder or a site against each other, and leaves room for other documents' hits.
 		wanted = 200
 	}
 	found, err := query.Search(ctx, w.Index, text, filter, wanted)
 	best = slices.DeleteFunc(found.Hits, func(hit query.Hit) bool {
-		return !slices.ContainsFunc(sources, func(source Fetched) bool { return source.Source == hit.Source })
+		return !slices.ContainsFunc(sources, func(source Fetched) bool { return source.Source == hit.Source || source.Source == hit.Ref })
 	})
 	return best[:min(len(best), limit)], err
 }

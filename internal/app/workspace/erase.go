@@ -104,7 +104,7 @@ func (w *Workspace) erase(ctx context.Context, e Erasure) error {
 	}
 	gone := slices.DeleteFunc(slices.Clone(e.Sessions), func(session string) bool { return w.HasSession(ctx, session) })
 	err := w.Transact(ctx, func(tx *sql.Tx) error {
-		return errors.Join(index.BlankTitles(tx, e.Sessions), index.DropBookmarks(tx, gone))
+		return errors.Join(index.BlankTitles(tx, e.Sessions), index.DropBookmarks(tx, gone), DropPageBookmarks(tx))
 	})
 	if err == nil && e.Whole != "" {
 		err = ancestry.Named(w.Index.DB(), e.Whole).Forget()

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -147,3 +148,13 @@ func (w *Workspace) KnownSession(ctx context.Context, name string) (string, erro
 
 // PinChoice names the bookmark that says whether the user wants a teammate's note pinned, whatever its author does.
 func PinChoice(id string) string { return "pin " + id }
+
+// PageBookmark names the bookmark of a fetched source.
+func PageBookmark(project, source string) string { return "page " + project + " " + source }
+
+// DropPageBookmarks removes those of the sources that have no row left.
+func DropPageBookmarks(tx *sql.Tx) error {
+	_, err := tx.Exec(`DELETE FROM bookmarks WHERE name >= 'page ' AND name < 'page!'
+		AND name NOT IN (SELECT 'page ' || project || ' ' || source FROM observations WHERE source <> '')`)
+	return err
+}

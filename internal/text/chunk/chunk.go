@@ -2,6 +2,7 @@
 package chunk
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -41,6 +42,17 @@ func Markdown(title, source string) Document { return split(title, source, true)
 // Text cuts plain text into chunks at its paragraphs.
 func Text(title, source string) Document { return split(title, source, false) }
 
+// Pages does the same for text with a form feed after each page. Each chunk is from one page, whose number is in its title.
+func Pages(title, source string) (d Document) {
+	d.Title = plain.Cut(plain.Line(title), maxHeading)
+	for i, page := range strings.Split(redact.Passages(source), "\f") {
+		for _, passage := range Text("", page).Chunks {
+			d.Chunks = append(d.Chunks, fmt.Sprint(d.Title, " > page ", i+1, passage))
+		}
+	}
+	return d
+}
+
 // A piece is one top-level block of a document.
 type piece struct {
 	text    string
@@ -53,7 +65,7 @@ type piece struct {
 func split(title, source string, isMarkdown bool) (d Document) {
 	source = redact.Passages(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source))
 	var pieces []piece
-	if isMarkdown && !isDeeplyNested(source) {
+	if isMarkdown && !IsDeeplyNested(source) {
 		pieces = blocks(source)
 	} else {
 		for paragraph := range strings.SplitAfterSeq(source, "\n\n") {
@@ -103,7 +115,8 @@ func split(title, source string, isMarkdown bool) (d Document) {
 	return d
 }
 
-func isDeeplyNested(source string) bool {
+// IsDeeplyNested reports whether markdown would take too long to parse.
+func IsDeeplyNested(source string) bool {
 	for line := range strings.Lines(source) {
 		if markers := line[:len(line)-len(strings.TrimLeft(line, " \t>-*+.)0123456789"))]; len(markers) > maxNesting && strings.ContainsAny(markers, " \t>") {
 			return true

@@ -31,7 +31,7 @@ func (ws weights) weigh(node *html.Node) (w weight) {
 		w.text, w.linked = w.text+inner.text, w.linked+inner.linked
 	}
 	switch {
-	case node.Data == "a" && dom.GetAttributeOr(node, "href", "") != "":
+	case node.Data == "a" && attribute(node, "href") != "":
 		w.linked = w.text
 	case node.Data == "pre" || dom.NameIsHeading(node.Data):
 		// Code and headings often link to definitions or to themselves.
@@ -43,21 +43,21 @@ func (ws weights) weigh(node *html.Node) (w weight) {
 
 var (
 	unread = []string{
-		"head", "script", "style", "noscript", "template", "svg", "iframe", "button", "select", "input", "textarea", "dialog", "rt", "rp",
+		"head", "script", "style", "noscript", "template", "svg", "iframe", "select", "input", "textarea", "dialog", "rt", "rp",
 	}
 	furnitureRoles = []string{"navigation", "banner", "contentinfo", "search", "dialog", "menu", "menubar", "toolbar"}
 	// Words of a class or id that mark navigation if the element is mostly links, and furniture whatever it holds.
 	navigationWords = []string{"nav", "navbar", "navigation", "menu", "sidebar", "toc", "pagination", "pager", "related", "banner", "header", "tags"}
 	furnitureWords  = []string{
 		"breadcrumb", "breadcrumbs", "footer", "cookie", "consent", "feedback", "share", "social", "newsletter",
-		"advert", "ads", "skip", "copyright", "linenos", "lineno",
+		"advert", "ads", "skip", "copyright", "linenos", "lineno", "ttc",
 	}
 )
 
 // mainContent strips a page of its furniture, and returns the element that holds its text.
 func mainContent(page *html.Node) *html.Node {
 	removeAll(page, func(node *html.Node) bool {
-		return slices.Contains(unread, node.Data) || isHidden(node)
+		return slices.Contains(unread, node.Data) || isControl(node) || isHidden(node)
 	})
 	ws := weights{}
 	ws.weigh(page)
@@ -85,11 +85,20 @@ func removeAll(parent *html.Node, drop func(*html.Node) bool) {
 	}
 }
 
+// isControl reports whether a node is a button, other than one that names a tab or a folded section.
+func isControl(node *html.Node) bool {
+	opensContent := attribute(node, "role") == "tab" || dom.NameIsHeading(node.Parent.Data) && node.Parent.FirstChild == node.Parent.LastChild ||
+		attribute(node, "aria-expanded") != "" && len(strings.Fields(dom.CollectText(node))) > 3
+	return node.Data == "button" && !opensContent
+}
+
+// isHidden leaves in what a click would show: a tab that is not in front, or a folded section.
 func isHidden(node *html.Node) bool {
-	// A tab that is not in front is hidden too, but it is content.
 	hidden, found := dom.GetAttribute(node, "hidden")
-	return found && hidden != "until-found" && dom.GetAttributeOr(node, "role", "") != "tabpanel" && !dom.ContainsNode(node, named("pre")) ||
-		dom.GetAttributeOr(node, "aria-hidden", "") == "true" && node.FirstChild == node.LastChild && !dom.ContainsNode(node, named("p"))
+	if !found && attribute(node, "aria-hidden") != "true" || hidden == "until-found" || attribute(node, "role") == "tabpanel" {
+		return false
+	}
+	return !dom.ContainsNode(node, named("p", "pre", "table", "dl")) && (found || node.FirstChild == node.LastChild)
 }
 
 // landmark returns the element that the page itself names as its content, or else the page.
@@ -105,7 +114,7 @@ func (ws weights) landmark(page *html.Node) *html.Node {
 		}
 	}
 	narrow(0.2, func(node *html.Node) bool {
-		return node.Data == "main" || dom.GetAttributeOr(node, "role", "") == "main"
+		return node.Data == "main" || attribute(node, "role") == "main"
 	})
 	narrow(0.85, named("article"))
 	return content
@@ -116,23 +125,30 @@ func (ws weights) isFurniture(node *html.Node, isWholePage bool) bool {
 	mostlyLinks := 2*w.linked > w.text
 	switch {
 	case node.Data == "nav" || node.Data == "footer" && node.Parent.Data != "blockquote" ||
-		slices.Contains(furnitureRoles, dom.GetAttributeOr(node, "role", "")):
+		slices.Contains(furnitureRoles, attribute(node, "role")):
 		return true
 	case node.Data == "header":
 		return isWholePage && !dom.ContainsNode(node, named("h1")) && node.Parent.Data != "article" && node.Parent.Data != "section"
+	case isCallout(node):
+		return false
 	case node.Data == "aside":
 		return mostlyLinks || isWholePage && node.Parent.Data == "body"
 	case dom.NameIsHeading(node.Data):
 		return false
 	}
-	names := dom.GetAttributeOr(node, "class", "")
+	names := attribute(node, "class")
 	// A section's id is made from its heading, which may well be "Cookies" or "Footer".
 	if node.Data == "div" && !dom.ContainsNode(node, func(inner *html.Node) bool { return dom.NameIsHeading(inner.Data) }) || mostlyLinks {
-		names += " " + dom.GetAttributeOr(node, "id", "")
+		names += " " + attribute(node, "id")
 	}
 	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(names), func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
 		return slices.Contains(furnitureWords, word) || mostlyLinks && slices.Contains(navigationWords, word)
 	})
+}
+
+func isCallout(node *html.Node) bool {
+	class := attribute(node, "class")
+	return attribute(node, "role") == "note" || strings.Contains(class, "admonition") || strings.Contains(class, "callout") || strings.Contains(class, "footnote")
 }
 
 // core descends through wrappers to the element that holds nearly all of the prose.

@@ -1,80 +1,124 @@
-// Package fetch reads web pages and local documents, and cuts them into chunks.
+// Package fetch reads web pages, whole sites and local documents, and cuts them into chunks.
 package fetch
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"mime"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
+	"sync"
 
 	"github.com/backtrail-dev/backtrail/internal/text/chunk"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 )
 
 const maxSize = 16 << 20
 
-var errTooLarge = errors.New("it is over the limit of 16 MiB")
+var (
+	errTooLarge = errors.New("it is over the limit of 16 MiB")
+	// errNoText is for what was never meant to be read.
+	errNoText = errors.New("it is a binary file")
+	errEmpty  = errors.New("it is empty")
+)
+
+// A Page is a document as it was read.
+type Page struct {
+	chunk.Document
+	// Notice tells of anything that was left out.
+	Notice string
+	// Links are where it leads, even if it has no text of its own.
+	Links []string
+	// MovedTo is set, and nothing else, for a page that only sends its reader on.
+	MovedTo string
+	// URL is where it was found in the end.
+	URL string
+	Validators
+}
+
+// A source says what a body is.
+type source struct {
+	contentType string
+	// name is its title if it has none.
+	name string
+	// address is nil for a local file.
+	address *url.URL
+}
 
 // textTypes are read as plain text, like all of text/*.
 var textTypes = []string{"application/json", "application/xml", "application/yaml", "application/x-yaml", "application/toml", "application/javascript"}
 
-// read turns a body into a document. name is its title if it has none.
-func read(body io.Reader, contentType, name string) (chunk.Document, error) {
-	data, err := io.ReadAll(io.LimitReader(body, maxSize+1))
-	if err != nil {
-		return chunk.Document{}, err
-	}
-	if len(data) > maxSize {
-		return chunk.Document{}, errTooLarge
-	}
-	media, parameters, _ := mime.ParseMediaType(contentType)
-	if media == "" || media == "application/octet-stream" || bytes.HasPrefix(data, []byte("%PDF-")) {
-		media, _, _ = mime.ParseMediaType(http.DetectContentType(data))
-	}
-	isHTML := media == "text/html" || media == "application/xhtml+xml"
+// mediaOf trusts a type that says text. Any other may only mean that the server did not know.
+func (s source) mediaOf(data []byte) string {
+	media, _, _ := strings.Cut(strings.ToLower(s.contentType), ";")
+	media = strings.TrimSpace(media)
+	sniffed, _, _ := strings.Cut(http.DetectContentType(data), ";")
 	switch {
-	case media == "application/pdf":
-		return chunk.Document{}, errors.New("it is a PDF; convert it to text first, for example with pdftotext")
-	case !isHTML && !strings.HasPrefix(media, "text/") && !slices.Contains(textTypes, media) && !strings.Contains(media, "+"):
-		return chunk.Document{}, fmt.Errorf("it is a binary file (%s), not text", media)
-	case parameters["charset"] == "" && utf8.Valid(data):
-		// The library looks only at the first kilobyte, and takes plain ASCII there for Windows-1252.
-		contentType = media + "; charset=utf-8"
+	case sniffed == "application/pdf":
+		return sniffed
+	case media == "application/xhtml+xml":
+		return "text/html"
+	case strings.HasPrefix(media, "text/"):
+		return media
+	case slices.Contains(textTypes, media), strings.HasSuffix(media, "+json"), strings.HasSuffix(media, "+xml"):
+		return "text/plain"
+	case !strings.HasPrefix(sniffed, "text/"):
+		return sniffed
+	case isMarkdown(s.name):
+		return "text/markdown"
+	case isHTML(s.name):
+		return "text/html"
 	}
-	text, err := decode(data, contentType)
-	if err != nil {
-		return chunk.Document{}, err
-	}
-	if strings.Contains(text, "\x00") {
-		return chunk.Document{}, errors.New("it holds NUL bytes, so it is a binary file or UTF-16 without a byte-order mark")
-	}
-	title := ""
-	if isHTML {
-		title, text, err = fromHTML(text)
-		if err != nil {
-			return chunk.Document{}, err
-		}
-	}
-	split := chunk.Text
-	if isHTML || media == "text/markdown" || isMarkdown(name) {
-		split = chunk.Markdown
-	}
-	document := split(cmp.Or(title, name), text)
-	if len(document.Chunks) == 0 {
-		return chunk.Document{}, errors.New("it is empty")
-	}
-	return document, nil
+	return sniffed
 }
 
-func decode(data []byte, contentType string) (string, error) {
-	encoding, _, _ := charset.DetermineEncoding(data, contentType)
-	text, err := encoding.NewDecoder().String(string(data))
-	return strings.TrimPrefix(text, "\uFEFF"), err
+func readAll(body io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(body, maxSize+1))
+	if len(data) > maxSize {
+		return nil, errTooLarge
+	}
+	return data, err
+}
+
+// parsing lets one page at a time be a tree, which takes some thirty times its size.
+var parsing sync.Mutex
+
+// read turns a body into a page.
+func (s source) read(ctx context.Context, data []byte) (page Page, err error) {
+	media, title, split := s.mediaOf(data), "", chunk.Text
+	var text string
+	switch {
+	case media == "application/pdf":
+		text, err = fromPDF(ctx, data)
+		split = chunk.Pages
+	case strings.HasPrefix(media, "text/"):
+		text, err = decode(data, s.contentType, media == "text/html")
+	default:
+		err = fmt.Errorf("%w (%s), not text", errNoText, media)
+	}
+	if err != nil {
+		return page, err
+	}
+	if media == "text/html" {
+		parsing.Lock()
+		defer parsing.Unlock()
+		if title, text, err = fromHTML(text, s.address, &page); err != nil || page.MovedTo != "" {
+			return page, err
+		}
+		split = chunk.Markdown
+	} else if media == "text/markdown" || isMarkdown(s.name) || isLLMsList(s.name) {
+		split, page.Links = chunk.Markdown, markdownLinks(text, s.address)
+	}
+	text = redact.WithoutMentions(text, s.address == nil && media != "text/html" && media != "application/pdf")
+	if redact.HasPrivate(text) {
+		page.Notice = "what follows a <private> tag is left out, up to its </private> or else to the end"
+	}
+	if page.Document = split(cmp.Or(title, s.name), text); len(page.Chunks) == 0 {
+		return page, errEmpty
+	}
+	return page, nil
 }

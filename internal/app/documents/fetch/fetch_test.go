@@ -79,11 +79,11 @@ func TestGet(t *testing.T) {
 		if path == "/slow" {
 			client.limit = 50 * time.Millisecond
 		}
-		if document, _, err := client.Get(context.Background(), server.URL+path, Validators{}); !strings.Contains(fmt.Sprint(document.Chunks, err), want) {
+		if document, err := client.Get(context.Background(), server.URL+path, Validators{}); !strings.Contains(fmt.Sprint(document.Chunks, err), want) {
 			t.Errorf("%s: got %q, %v", path, document.Chunks, err)
 		}
 	}
-	if _, _, err := NewClient(false).Get(context.Background(), server.URL+"/busy", Validators{}); !errors.Is(err, ErrPrivate) || asked.Load() != 2 {
+	if _, err := NewClient(false).Get(context.Background(), server.URL+"/busy", Validators{}); !errors.Is(err, ErrPrivate) || asked.Load() != 2 {
 		t.Errorf("got %v after %d requests", err, asked.Load())
 	}
 }
@@ -98,7 +98,7 @@ func TestAProxiedRequestIsCheckedByItsTarget(t *testing.T) {
 	for allowPrivate, want := range map[bool]string{true: "relayed " + proxy.URL, false: ErrPrivate.Error()} {
 		client := NewClient(allowPrivate)
 		client.http.Transport.(*guardedTransport).proxied.Proxy = http.ProxyURL(address)
-		if document, _, err := client.Get(context.Background(), proxy.URL, Validators{}); !strings.Contains(fmt.Sprint(document.Chunks, err), want) {
+		if document, err := client.Get(context.Background(), proxy.URL, Validators{}); !strings.Contains(fmt.Sprint(document.Chunks, err), want) {
 			t.Errorf("got %q, %v", document.Chunks, err)
 		}
 	}
@@ -112,7 +112,7 @@ func TestHTMLKeepsTheContentAndItsShape(t *testing.T) {
 		`<nav>Home</nav><main><div class="breadcrumbs">Docs</div>` + body + `</main><footer>Legal</footer>`,
 		`<div id="menu"><a href="/">Home</a></div><div>` + body + `</div><div class="footer">Legal</div>`,
 	} {
-		d, err := read(strings.NewReader(page), "text/html", "page")
+		d, err := readAs("text/html", "page", page)
 		want := "Pools\n\n# Pools\n\nA pool holds a_b < 3 things.|Pools > Cookie\n\n## Cookie\n\n```sh\n# not a heading\n```\n\n| Key | Use |\n|---|---|\n| max | limit |"
 		if got := strings.Join(d.Chunks, "|"); got != want || err != nil {
 			t.Errorf("got %q, %v", got, err)
@@ -127,7 +127,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		utf16 += string([]byte{byte(r), 0})
 	}
 	for _, saved := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), utf16, strings.Replace(text, "é", "\xe9", 1)} {
-		if d, err := read(strings.NewReader(saved), "text/plain", "a.md"); err != nil || d.Chunks[0] != "T\n\n"+text {
+		if d, err := readAs("text/plain", "a.md", saved); err != nil || d.Chunks[0] != "T\n\n"+text {
 			t.Errorf("got %q, %v", d.Chunks, err)
 		}
 	}
@@ -139,7 +139,7 @@ func FuzzSplit(f *testing.F) {
 		f.Add(seed, uint8(200))
 	}
 	f.Fuzz(func(t *testing.T, text string, repeats uint8) {
-		_, _ = read(strings.NewReader(text), "text/html", "n")
+		_, _ = readAs("text/html", "n", text)
 		text = strings.Repeat(text[:min(len(text), 300)]+" marker\n", int(repeats)+1)
 		kept := 0
 		for _, passage := range chunk.Markdown("n", text).Chunks {
@@ -153,4 +153,8 @@ func FuzzSplit(f *testing.F) {
 			t.Errorf("kept %d of %d lines", kept, int(repeats)+1)
 		}
 	})
+}
+
+func readAs(contentType, name, body string) (Page, error) {
+	return source{contentType: contentType, name: name}.read(context.Background(), []byte(body))
 }

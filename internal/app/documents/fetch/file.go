@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/text/chunk"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"github.com/backtrail-dev/backtrail/internal/text/redact"
 )
 
@@ -21,31 +22,34 @@ func isMarkdown(name string) bool { return hasExtension(name, ".md", ".markdown"
 func isHTML(name string) bool     { return hasExtension(name, ".html", ".htm", ".xhtml") }
 
 // File reads a local document.
-func File(path string) (chunk.Document, error) {
+func File(ctx context.Context, path string) (Page, error) {
 	if redact.IsSecretFile(path) {
-		return chunk.Document{}, errors.New("it is a file of secrets, whose content is never stored")
+		return Page{}, errors.New("it is a file of secrets, whose content is never stored")
 	}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return chunk.Document{}, err
+		return Page{}, err
 	case !info.Mode().IsRegular():
-		return chunk.Document{}, errors.New("it is not a regular file")
+		return Page{}, errors.New("it is not a regular file")
 	case info.Size() > maxSize:
-		return chunk.Document{}, errTooLarge
+		return Page{}, errTooLarge
 	}
-	file, err := os.Open(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
-		return chunk.Document{}, err
+		return Page{}, err
 	}
-	defer file.Close()
-	contentType := ""
+	s := source{name: filepath.Base(path)}
 	if isHTML(path) {
-		contentType = "text/html"
+		s.contentType = "text/html"
 	} else if isMarkdown(path) || hasExtension(path, ".txt") {
-		contentType = "text/plain"
+		s.contentType = "text/plain"
 	}
-	return read(file, contentType, filepath.Base(path))
+	page, err := s.read(ctx, data)
+	if page.MovedTo != "" {
+		return Page{}, fmt.Errorf("it only redirects to %s; fetch that", plain.Cut(redact.Text(page.MovedTo), 200))
+	}
+	return page, err
 }
 
 const maxFolderFiles = 5000
