@@ -20,7 +20,7 @@ export CGO_ENABLED := 1
 LDFLAGS := -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
 ARCHIVE  = backtrail_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
 
-.PHONY: build install dist test test-reftable lint api release-api e2e fuzz kills demo bench bench-quality clean compiler
+.PHONY: build install dist test test-reftable lint api release-api e2e fuzz kills demo demo-web bench bench-quality clean compiler
 
 build: compiler
 	go build -tags fts5 -ldflags '$(LDFLAGS)' -o bin/backtrail ./cmd/backtrail
@@ -80,6 +80,9 @@ kills: build
 
 demo: build
 	@sh docs/demo/run.sh bin/backtrail
+
+demo-web: build
+	@sh docs/demo/run.sh bin/backtrail web --no-open
 
 bench: build
 	go run -tags fts5 ./bench/speed -binary bin/backtrail $(BENCH)

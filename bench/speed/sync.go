@@ -99,7 +99,8 @@ func (t team) timeFirstSync() {
 	if got, wanted := newcomer.stats().Rows, importer.stats().Rows; got != wanted || got != members*memberRows {
 		log.Panicf("sync gave %d rows, and import %d", got, wanted)
 	}
-	check(os.RemoveAll(string(importer.Home)))
+	fmt.Printf("A first sync of %d rows took %.0f s in %.0f MB, which is %.2f times their import.\n\n",
+		members*memberRows, synced.Seconds(), memory, synced.Seconds()/imported.Seconds())
 
 	// With no cache to read a segment from, a sync that wanted one would make it again.
 	caches := newcomer.Store() + ".sync"
@@ -107,13 +108,11 @@ func (t team) timeFirstSync() {
 		check(os.RemoveAll(filepath.Dir(objects)))
 	}
 	idle := &series{name: "sync with nothing new", command: func(int) *exec.Cmd { return newcomer.Command(newcomer.dir, *binary, "sync") }}
-	list, hook := newcomer.gitSeries("ls-remote", shared.dir), newcomer.hook("hook, command", newEvents(newcomer.dir).command)
+	list, hook := newcomer.gitSeries("ls-remote", shared.dir), importer.hook("hook, command", newEvents(importer.dir).command)
 	interleave(*runs/3, idle, list, hook)
 	if len(must(filepath.Glob(filepath.Join(caches, "*", "objects")))) > 0 {
 		log.Panic("a sync with nothing new opened its cache")
 	}
 	printTimes(idle, list, hook)
 	fmt.Printf("With nothing new, a sync costs %.2f of two git ls-remote calls and a hook.\n", idle.median()/(2*list.median()+hook.median()))
-	fmt.Printf("A first sync of %d rows took %.0f s in %.0f MB, which is %.2f times their import.\n",
-		members*memberRows, synced.Seconds(), memory, synced.Seconds()/imported.Seconds())
 }

@@ -1,10 +1,12 @@
 #!/bin/sh
 # Replays a small session through the hooks, in a temporary repository and home folder.
+# With "web" and its flags after the binary, it adds the days before and serves the page.
 set -eu
 backtrail=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 demo=$(cd "$(dirname "$0")" && pwd)
 home=$(cd "$(mktemp -d)" && pwd -P)
 trap 'rm -rf "$home"' EXIT
+trap exit INT TERM
 
 run() { env -i HOME="$home" PATH="$PATH" TERM="${TERM:-dumb}" NO_COLOR="${NO_COLOR:-}" GIT_CONFIG_NOSYSTEM=1 "$@"; }
 commit() { run git add -A && run git -c user.name=demo -c user.email=demo@example.test commit -qm "$1"; }
@@ -18,6 +20,7 @@ mkdir "$home/shop" && cd "$home/shop"
 run git init -q -b main
 echo 'def total(items): return sum(items)' >cart.py
 commit "Add the cart"
+if [ "${2:-}" = web ]; then . "$demo/week.sh"; fi
 echo 'def half_up(cents): return int(cents + 0.5)' >money.py
 replay earlier.jsonl
 commit "Round invoices half up"
@@ -26,6 +29,12 @@ run "$backtrail" note --pin "Prices are integer cents, never floats." >/dev/null
 run git switch -qc fix/coupons
 echo 'def percent_off(cents, rate): return cents * rate // 100' >coupon.py
 replay session.jsonl
+
+if [ "${2:-}" = web ]; then
+	shift
+	run "$backtrail" "$@"
+	exit
+fi
 
 echo '$ backtrail session resume'
 run "$backtrail" session resume </dev/null | sed "s|$home|~|"

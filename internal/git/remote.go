@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,9 +108,15 @@ func (r Remote) from(ctx context.Context, c Cache) (Repo, error) {
 // Fetch makes a cache's refs under a prefix the same as the remote's.
 func (r Remote) Fetch(ctx context.Context, into Cache, prefix string) error {
 	repo, err := r.from(ctx, into)
-	if err == nil {
-		_, err = repo.output(ctx, nil, "fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--", r.URL, "+"+prefix+"*:"+prefix+"*")
+	if err != nil {
+		return err
 	}
+	args := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}
+	if filepath.IsAbs(strings.TrimPrefix(r.URL, "file://")) {
+		// For a folder this machine is the server too, and would search at length for deltas between unlike segments.
+		args = append(args, "--upload-pack=git -c pack.window=0 -c core.packedGitLimit=32m -c core.packedGitWindowSize=8m upload-pack")
+	}
+	_, err = repo.output(ctx, nil, append(args, "--", r.URL, "+"+prefix+"*:"+prefix+"*")...)
 	return err
 }
 

@@ -54,6 +54,8 @@ type Fetched struct {
 	// Notices tell of what was left out.
 	Notices []string `json:"-"`
 	Err     error    `json:"-"`
+
+	top string
 }
 
 // Fetch indexes sources side by side. One that fails keeps its old copy and does not stop the rest.

@@ -49,10 +49,10 @@ func Sources(ctx context.Context, w *workspace.Workspace, site string) ([]Fetche
 	return sources, err
 }
 
-// addPage counts a page into its site, which is titled after its first page.
+// addPage counts a page into its site, which is titled after its own page, or else the one with the shortest address.
 func (site *Fetched) addPage(page Fetched) {
-	if page.Source == site.Source || site.Title == "" {
-		site.Title = page.Title
+	if site.Pages == 0 || page.Source == site.Source || site.top != site.Source && len(page.Source) < len(site.top) {
+		site.Title, site.top = page.Title, page.Source
 	}
 	if page.Time.After(site.Time) {
 		site.Time = page.Time

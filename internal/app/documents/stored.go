@@ -1,9 +1,11 @@
 package documents
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -20,6 +22,8 @@ import (
 type pageState struct {
 	fetch.Stored
 	Checked time.Time
+	// FirstRow is the ID of its first chunk, with which it goes.
+	FirstRow string `json:",omitempty"`
 }
 
 // A storedCopy is what the store has of a source.
@@ -69,16 +73,16 @@ func (f fetcher) copyOf(ctx context.Context, source string) (c storedCopy, err e
 func (f fetcher) replace(ctx context.Context, old storedCopy, row index.Row, page fetch.Page) error {
 	row.Kind, row.Project, row.Time = index.Doc, f.project.ID, time.Now()
 	batch := &index.Batch{Revive: true}
+	state := pageState{Stored: page.Stored, Checked: row.Time}
 	for i, passage := range page.Chunks {
 		row.Text = passage
 		row = row.Clean()
 		row.ID = index.Key(string(index.Doc), row.Project, row.Source, row.Stamp, strconv.Itoa(i), row.Text)
 		batch.Add(row)
+		state.FirstRow = cmp.Or(state.FirstRow, row.ID)
 	}
-	state := pageState{fetch.Stored{Validators: page.Validators}, row.Time}
-	if row.Ref != "" {
-		state.Links = slices.DeleteFunc(page.Links, func(link string) bool { return cleanSource(link) != link })
-	}
+	// Only a site needs them, and one with a secret in it is never stored.
+	state.Links = slices.DeleteFunc(page.Links, func(link string) bool { return row.Ref == "" || cleanSource(link) != link })
 	batch.Before = func(tx *sql.Tx) error { return index.Drop(tx, workspace.IDsOf(old.rows)) }
 	batch.After = func(tx *sql.Tx) error { return f.setState(tx, row.Source, state) }
 	_, err := f.Index.Write(ctx, batch)
@@ -96,12 +100,14 @@ func (f fetcher) setState(tx *sql.Tx, source string, state pageState) error {
 	if err != nil {
 		return err
 	}
-	return index.SetBookmark(tx, workspace.PageBookmark(f.project.ID, source), string(bookmark))
+	return index.SetBookmark(tx, pageBookmark(f.project.ID, source), string(bookmark))
 }
+
+func pageBookmark(project, source string) string { return fmt.Sprint("page ", project, " ", source) }
 
 // storedState is empty for a source that cannot be read, which only costs a request.
 func storedState(ctx context.Context, w *workspace.Workspace, project, source string) (state pageState) {
-	bookmark, _ := w.Index.Bookmark(ctx, workspace.PageBookmark(project, source))
+	bookmark, _ := w.Index.Bookmark(ctx, pageBookmark(project, source))
 	_ = json.Unmarshal([]byte(bookmark), &state)
 	return state
 }

@@ -149,12 +149,9 @@ func (w *Workspace) KnownSession(ctx context.Context, name string) (string, erro
 // PinChoice names the bookmark that says whether the user wants a teammate's note pinned, whatever its author does.
 func PinChoice(id string) string { return "pin " + id }
 
-// PageBookmark names the bookmark of a fetched source.
-func PageBookmark(project, source string) string { return "page " + project + " " + source }
-
-// DropPageBookmarks removes those of the sources that have no row left.
+// DropPageBookmarks removes those of the fetched pages that are gone, since they name other pages.
 func DropPageBookmarks(tx *sql.Tx) error {
-	_, err := tx.Exec(`DELETE FROM bookmarks WHERE name >= 'page ' AND name < 'page!'
-		AND name NOT IN (SELECT 'page ' || project || ' ' || source FROM observations WHERE source <> '')`)
+	_, err := tx.Exec(`DELETE FROM bookmarks WHERE value LIKE '%"FirstRow"%' AND json_valid(value)
+		AND value ->> 'FirstRow' NOT IN (SELECT key FROM observations)`)
 	return err
 }

@@ -2,6 +2,7 @@
 package chunk
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,10 +73,7 @@ func split(title, source string, isMarkdown bool) (d Document) {
 			pieces = append(pieces, piece{text: paragraph})
 		}
 	}
-	if i := slices.IndexFunc(pieces, func(p piece) bool { return p.level > 0 }); i >= 0 && pieces[i].level == 1 {
-		title = pieces[i].heading
-	}
-	d.Title = plain.Cut(plain.Line(title), maxHeading)
+	d.Title = plain.Cut(plain.Line(cmp.Or(ownTitle(pieces), title)), maxHeading)
 
 	var path [7]string
 	var body strings.Builder
@@ -113,6 +111,19 @@ func split(title, source string, isMarkdown bool) (d Document) {
 	}
 	flush()
 	return d
+}
+
+// ownTitle returns the first heading if it is a top one, unless it comes after some text and is only one of several.
+func ownTitle(pieces []piece) string {
+	first := slices.IndexFunc(pieces, func(p piece) bool { return p.level > 0 })
+	if first < 0 || pieces[first].level > 1 {
+		return ""
+	}
+	hasText := slices.ContainsFunc(pieces[:first], func(p piece) bool { return strings.TrimSpace(p.text) != "" && !strings.HasPrefix(p.text, "---\n") })
+	if hasText && slices.ContainsFunc(pieces[first+1:], func(p piece) bool { return p.level == 1 }) {
+		return ""
+	}
+	return pieces[first].heading
 }
 
 // IsDeeplyNested reports whether markdown would take too long to parse.

@@ -116,7 +116,10 @@ func (ws weights) landmark(page *html.Node) *html.Node {
 	narrow(0.2, func(node *html.Node) bool {
 		return node.Data == "main" || attribute(node, "role") == "main"
 	})
-	narrow(0.85, named("article"))
+	// What stands beside an article is text too, if the page has called it main.
+	if content == page {
+		narrow(0.85, named("article"))
+	}
 	return content
 }
 
@@ -129,7 +132,7 @@ func (ws weights) isFurniture(node *html.Node, isWholePage bool) bool {
 		return true
 	case node.Data == "header":
 		return isWholePage && !dom.ContainsNode(node, named("h1")) && node.Parent.Data != "article" && node.Parent.Data != "section"
-	case isCallout(node):
+	case isCallout(node), node.Data == "tr":
 		return false
 	case node.Data == "aside":
 		return mostlyLinks || isWholePage && node.Parent.Data == "body"
@@ -160,12 +163,24 @@ func (ws weights) core(page *html.Node) *html.Node {
 			return slices.Contains([]string{"html", "body", "div", "article", "section", "form", "center"}, child.Data) &&
 				ws[child].prose() > 0 && 10*ws[child].prose() >= 9*ws[page].prose()
 		})
-		// Prose or a heading beside the wrapper is part of the text.
-		if i < 0 || slices.ContainsFunc(children, func(child *html.Node) bool {
-			return dom.NameIsHeading(child.Data) || slices.Contains([]string{"p", "pre", "header"}, child.Data) && ws[child].prose() > 40
+		if i < 0 || ws.hasTextBeside(children[i], content) || slices.ContainsFunc(children, func(child *html.Node) bool {
+			return dom.NameIsHeading(child.Data) || child.Data == "header" && ws[child].prose() > leastProse
 		}) {
 			return content
 		}
 		content = children[i]
 	}
+}
+
+// leastProse is about a sentence.
+const leastProse = 40
+
+// hasTextBeside reports whether outer has a title, code or a paragraph that inner has not, other than in its furniture.
+func (ws weights) hasTextBeside(inner, outer *html.Node) bool {
+	return slices.ContainsFunc(dom.AllChildElements(outer), func(child *html.Node) bool {
+		if child == inner || ws.isFurniture(child, false) && !dom.ContainsNode(child, func(node *html.Node) bool { return node == inner }) {
+			return false
+		}
+		return named("h1", "pre")(child) || named("p", "dd", "table")(child) && ws[child].prose() > leastProse || ws.hasTextBeside(inner, child)
+	})
 }

@@ -31,13 +31,11 @@ type Page struct {
 	chunk.Document
 	// Notice tells of anything that was left out.
 	Notice string
-	// Links are where it leads, even if it has no text of its own.
-	Links []string
 	// MovedTo is set, and nothing else, for a page that only sends its reader on.
 	MovedTo string
 	// URL is where it was found in the end.
 	URL string
-	Validators
+	Stored
 }
 
 // A source says what a body is.
@@ -117,6 +115,7 @@ func (s source) read(ctx context.Context, data []byte) (page Page, err error) {
 	if redact.HasPrivate(text) {
 		page.Notice = "what follows a <private> tag is left out, up to its </private> or else to the end"
 	}
+	page.Digest = digest(text)
 	if page.Document = split(cmp.Or(title, s.name), text); len(page.Chunks) == 0 {
 		return page, errEmpty
 	}

@@ -83,6 +83,9 @@ func simplify(content *html.Node) {
 		case name == "div" && dom.HasClass(node, "fragment") && dom.ContainsNode(node, hasClass("line")):
 			// This is Doxygen's code block.
 			rename(node, "pre")
+			for _, line := range dom.FindAllNodes(node, hasClass("line")) {
+				rename(line, "span")
+			}
 		case slices.Contains(blocks, name):
 			rename(node, "div")
 		}

@@ -34,7 +34,7 @@ func fromPDF(ctx context.Context, data []byte) (string, error) {
 		return "", hint.With(errors.New("it is a PDF, which needs poppler's pdftotext"),
 			"install it with `apt install poppler-utils`, `dnf install poppler-utils` or `brew install poppler`")
 	} else if err != nil {
-		return "", err
+		return "", cmp.Or(tooSlow(ctx), err)
 	}
 	text, readErr := readAll(stdout)
 	if readErr != nil {
@@ -42,8 +42,8 @@ func fromPDF(ctx context.Context, data []byte) (string, error) {
 	}
 	const mayNotCopy = 3
 	switch err := cmd.Wait(); {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return "", fmt.Errorf("reading the PDF took longer than the limit of %.0f s", pdfTime.Seconds())
+	case tooSlow(ctx) != nil:
+		return "", tooSlow(ctx)
 	case readErr != nil:
 		return "", fmt.Errorf("the PDF's text: %w", readErr)
 	case err != nil && (strings.Contains(complaints.String(), "password") || cmd.ProcessState.ExitCode() == mayNotCopy):
@@ -55,4 +55,11 @@ func fromPDF(ctx context.Context, data []byte) (string, error) {
 	}
 	// A ligature is one letter to the index, and would hide its word.
 	return strings.NewReplacer("ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl", "\x00", "").Replace(string(text)), nil
+}
+
+func tooSlow(ctx context.Context) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("reading the PDF took longer than the limit of %.0f s", pdfTime.Seconds())
+	}
+	return nil
 }

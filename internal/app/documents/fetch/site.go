@@ -35,8 +35,10 @@ type Site struct {
 // Stored is what a later run needs of a page.
 type Stored struct {
 	Validators
-	// Links stand in for those of a page that is not sent again.
+	// Links are where it leads, even if it has no text of its own.
 	Links []string `json:",omitempty"`
+	// Digest is its text's, by which a copy at another address is known.
+	Digest string `json:",omitempty"`
 	// IsFresh spares the request.
 	IsFresh bool `json:"-"`
 }
@@ -204,7 +206,7 @@ func (c *crawl) read(address string) (page Page, err error) {
 		page, err = c.getOnce(c.ctx, address, stored.Validators)
 	}
 	if err != nil && page.Links == nil {
-		page.Links = stored.Links
+		page.Stored = stored
 	}
 	return page, err
 }
@@ -241,12 +243,11 @@ func (c *crawl) take(page Page, err error) error {
 	if c.folder != nil {
 		c.enqueue(page.Links)
 	}
-	text := digest(strings.Join(page.Chunks, ""))
 	switch {
-	case err == nil && c.texts[text], errors.Is(err, errEmpty), errors.Is(err, errNoText):
+	case err == nil && c.texts[page.Digest], errors.Is(err, errEmpty), errors.Is(err, errNoText):
 		return c.Drop(page.URL)
 	case err == nil, errors.Is(err, ErrNotModified):
-		c.texts[text] = true
+		c.texts[page.Digest] = true
 		c.kept++
 		return c.Keep(page, err)
 	case errors.Is(err, errForbidden):
