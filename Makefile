@@ -69,7 +69,7 @@ e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENC
 
 FUZZTIME ?= 2m
 fuzz: compiler
-	@set -e; for package in ./index ./query ./internal/git ./internal/agent/claude ./internal/app/documents/fetch ./internal/web; do \
+	@set -e; for package in ./index ./query ./internal/git ./internal/agent/claude ./internal/app/documents/fetch ./internal/web ./internal/text/jsonl; do \
 		for target in $$(go test -tags fts5 -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			go test -tags fts5 -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
 		done; \
@@ -85,7 +85,7 @@ demo-web: build
 	@sh docs/demo/run.sh bin/backtrail web --no-open
 
 bench: build
-	go run -tags fts5 ./bench/speed -binary bin/backtrail $(BENCH)
+	go run -tags fts5 ./bench/speed -binary bin/backtrail -data "$(DATA)" $(BENCH)
 
 bench-quality: build
 	@test -n "$(DATA)" || { echo "usage: make bench-quality DATA=folder; docs/benchmarks.md says what it holds" >&2; exit 1; }

@@ -47,8 +47,10 @@ type Project struct {
 	Edits func(session, stamp string) []Edit
 
 	// actual is the checkout itself, in a project from OnBranch.
-	actual    *Project
-	db        *sql.DB
+	actual *Project
+	db     *sql.DB
+	// These are read once for all of an import.
+	trunks    []string
 	headLog   []git.Move
 	timelines map[string]*timeline
 }

@@ -15,6 +15,7 @@ import (
 
 // A timeline is where one branch has pointed, as far as the repository still knows.
 type timeline struct {
+	isTrunk bool
 	topic   string
 	created int64
 	tip     string
@@ -40,10 +41,10 @@ func (p *Project) WorkAt(ctx context.Context, branch string, at time.Time) Work 
 // gone, the work is the session's edits, and it is seen wherever their lines have arrived.
 func (p *Project) PastWork(ctx context.Context, session, branch string, began, at time.Time, edits []Edit) (Work, error) {
 	work, err := p.workAt(ctx, branch, at)
-	if work.Stamp != "" || err != nil || p.Checkout.GitDir == "" || branch == "HEAD" || p.Checkout.isTrunk(branch) {
+	if work.Stamp != "" || err != nil || p.timelines[branch] == nil || p.timelines[branch].isTrunk {
 		return work, err
 	}
-	for _, trunk := range append([]string{p.Checkout.repo().DefaultBranch()}, trunkNames...) {
+	for _, trunk := range p.trunks {
 		base, err := p.workAt(ctx, trunk, began)
 		if base.Stamp != "" || err != nil {
 			return pastWork(base.Stamp, session, branch, at, edits), err
@@ -65,7 +66,7 @@ func (p *Project) workAt(ctx context.Context, branch string, at time.Time) (Work
 		return sort.Search(len(log), func(i int) bool { return log[i].Time > at.Unix() })
 	}
 	switch {
-	case p.Checkout.isTrunk(branch):
+	case t.isTrunk:
 		if after(t.pointed) == 0 {
 			err = t.readHistory(ctx, p.Checkout.repo())
 		}
@@ -119,12 +120,13 @@ func (p *Project) timeline(ctx context.Context, branch string) (*timeline, error
 	c := p.Checkout
 	if p.timelines == nil {
 		p.timelines, p.headLog = map[string]*timeline{}, c.repo().HeadLog(c.Branch)
+		p.trunks = append([]string{c.repo().DefaultBranch()}, trunkNames...)
 	}
 	t := &timeline{pointed: c.branchLog(branch), tip: c.repo().Ref("refs/heads/" + branch)}
 	if t.tip == "" {
 		t.tip = c.repo().Ref("refs/remotes/origin/" + branch)
 	}
-	if !c.isTrunk(branch) {
+	if t.isTrunk = slices.Contains(p.trunks, branch); !t.isTrunk {
 		if err := p.readTopic(ctx, branch, t); err != nil {
 			return nil, err
 		}

@@ -42,6 +42,8 @@ type Index struct {
 	db   *sql.DB
 	path string
 	wait atomic.Int64
+	// fullBatches counts those that this process has written.
+	fullBatches atomic.Int64
 }
 
 // Open opens the store at path, creating or migrating it as needed.

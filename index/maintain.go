@@ -16,6 +16,8 @@ const (
 	mergeEvery     = 7
 	hookMergePages = 24
 	bulkMergePages = 300
+	// Bulk work merges seldom, and so copies each word fewer times.
+	bulkMergeEvery = 24
 )
 
 // maxWAL bounds what each new process must read before its first query.
@@ -45,13 +47,28 @@ func (ix *Index) merge(ctx context.Context, pages int) error {
 	})
 }
 
-// Optimize merges the index into one segment and completes the look-ups, in
-// short transactions. Call it after a bulk load.
+// Optimize merges the index into one segment, completes the look-ups and gives back
+// the room that this frees, in short transactions. Call it after a bulk load.
 func (ix *Index) Optimize(ctx context.Context) error {
 	if err := ix.finishLookups(ctx); err != nil {
 		return err
 	}
-	return ix.merge(ctx, -bulkMergePages)
+	if err := ix.merge(ctx, -bulkMergePages); err != nil {
+		return err
+	}
+	return ix.inSteps(ctx, func(tx *sql.Tx) (bool, error) {
+		// It frees a page for each row that is read from it.
+		rows, err := tx.QueryContext(ctx, fmt.Sprintf("PRAGMA incremental_vacuum(%d)", bulkMergePages))
+		if err != nil {
+			return false, err
+		}
+		defer rows.Close()
+		freed := 0
+		for rows.Next() {
+			freed++
+		}
+		return freed == bulkMergePages, rows.Err()
+	})
 }
 
 // TrimWAL empties the WAL once it has grown. A short-lived process can call it

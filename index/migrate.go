@@ -28,8 +28,8 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 	}
 	// SQLite does not wait for the lock that a change of journal mode needs.
 	err = retryWhileBusy(patience.ForLock(ctx, ix.usualWait()), func() error {
-		// Rows of a few hundred bytes waste less of a larger page. The size only takes hold in a new file.
-		_, err := ix.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")
+		// Rows of a few hundred bytes waste less of a larger page. That, and giving back free pages, only take hold in a new file.
+		_, err := ix.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
 		return err
 	})
 	if err != nil {

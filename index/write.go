@@ -76,8 +76,10 @@ func (ix *Index) Write(ctx context.Context, b *Batch) (added int, err error) {
 		return 0, err
 	}
 	if b.Full() {
-		// The rows are safe; a merge that fails is made up for by the next one.
 		time.Sleep(bulkPause)
+	}
+	if b.Full() && ix.fullBatches.Add(1)%bulkMergeEvery == 0 {
+		// The rows are safe; a merge that fails is made up for by the next one.
 		_ = ix.merge(ctx, bulkMergePages)
 	}
 	return added, nil
@@ -139,7 +141,7 @@ func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
 		added += int(n)
 	}
 	for _, ids := range ranges {
-		if err := indexRange(ctx, tx, ids); err != nil {
+		if err := indexRange(ctx, tx, ids, b.Full()); err != nil {
 			return 0, err
 		}
 	}
@@ -175,13 +177,13 @@ func nextIDs(ctx context.Context, tx *sql.Tx, project string) (*idRange, error) 
 }
 
 // indexRange feeds new rows to FTS5 in one statement, which makes one segment of them.
-func indexRange(ctx context.Context, tx *sql.Tx, ids *idRange) error {
+func indexRange(ctx context.Context, tx *sql.Tx, ids *idRange, isBulk bool) error {
 	if ids.next == ids.first {
 		return nil
 	}
 	_, err := tx.ExecContext(ctx, `INSERT INTO observations_fts (rowid, text, parts)
 		SELECT id, text, parts FROM observations WHERE id >= ? AND id < ?`, ids.first, ids.next)
-	if err == nil && ids.first/mergeEvery != ids.next/mergeEvery {
+	if err == nil && !isBulk && ids.first/mergeEvery != ids.next/mergeEvery {
 		_, err = mergeStep(ctx, tx, hookMergePages)
 	}
 	if err == nil && ids.next-ids.lookedUp > lookupLag {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	_ "github.com/mattn/go-sqlite3"
 
@@ -107,42 +108,37 @@ func (p place) stats() (s stats) {
 }
 
 func timeHooks() {
-	small, medium, large := store(10_000), store(100_000), store(1_000_000)
+	small, large, huge := store(10_000), store(1_000_000), store(10_000_000)
 	before := large.stats()
-	atSmall, atMedium, atLarge := small.turn("10,000 rows"), medium.turn("100,000 rows"), large.turn("1,000,000 rows")
+	atSmall, atLarge, atHuge := small.turn("10,000 rows"), large.turn("1,000,000 rows"), huge.turn("10,000,000 rows")
 	other := newPlace(fmt.Sprint("other", randomSeed()), func(p place) { p.history(p.dir, 3) })
 	theirs := newEvents(other.dir)
 	bare := &series{name: "bare program that closes", command: func(int) *exec.Cmd {
 		return withInput(other.Command(other.dir, filepath.Join(work, "bare"), other.Path("bare.db")), theirs.command())
 	}}
 	peer := &series{name: "context-mode, edit", command: func(int) *exec.Cmd { return other.peer("posttooluse.mjs", theirs.edit()) }}
-	all := append(append(append([]*series{bare, peer}, atSmall...), atMedium...), atLarge...)
+	all := slices.Concat([]*series{bare, peer}, atSmall, atLarge, atHuge)
 	interleave(*runs, all...)
 	if added := large.stats().Rows - before.Rows; added != 4**runs || other.peerEvents() < *runs {
 		log.Panicf("after %d turns, backtrail added %d rows and context-mode %d", *runs, added, other.peerEvents())
 	}
 
-	reads := timeReads(large)
-	printTimes(append(all, reads...)...)
-	slowest, growth, tail := 0.0, 0.0, 0.0
-	for i, s := range atLarge[:3] {
-		slowest, growth, tail = max(slowest, s.median()), max(growth, s.median()/atSmall[i].median()), max(tail, s.percentile(0.99)/s.median())
+	resume, peerResume := timeResume(large)
+	printTimes(append(all, resume, peerResume)...)
+	slowest, growth := 0.0, 0.0
+	for i := range 3 {
+		slowest, growth = max(slowest, atSmall[i].median(), atLarge[i].median()), max(growth, atHuge[i].median()/atSmall[i].median())
 	}
-	resume, peerResume, hook, rare, question := reads[0], reads[1], reads[2], reads[3], reads[4]
-	fmt.Println("| Ratio at 1,000,000 rows | Measured |\n|---|---|")
-	fmt.Printf("| context-mode's capture / slowest of the three hooks | %.1f |\n", peer.median()/slowest)
-	fmt.Printf("| slowest hook / bare program | %.2f |\n", slowest/bare.median())
-	fmt.Printf("| hook / the same at 10,000 rows, worst | %.2f |\n", growth)
-	fmt.Printf("| hook p99 / median, worst, starting just after the bulk import | %.1f |\n", tail)
-	fmt.Printf("| hook's peak memory, MB | %.0f |\n", large.peakMB(newEvents(large.dir).command().String(), "hook"))
-	fmt.Printf("| resume / context-mode's resume | %.2f |\n", resume.median()/peerResume.median())
-	fmt.Printf("| search for a rare word / hook | %.1f |\n", rare.median()/hook.median())
-	fmt.Printf("| search for a six-word question / hook | %.1f |\n", question.median()/hook.median())
-	fmt.Printf("| store size / its text (%.0f MB) | %.2f |\n", before.Text/1e6, before.Size/before.Text)
+	fmt.Println("| Ratio | Measured |\n|---|---|")
+	fmt.Printf("| slowest of the three hooks / bare program | %.2f |\n", slowest/bare.median())
+	fmt.Printf("| context-mode's capture / that hook | %.1f |\n", peer.median()/slowest)
+	fmt.Printf("| hook's peak memory, MB | %.0f |\n", huge.peakMB(newEvents(huge.dir).command().String(), "hook"))
+	fmt.Printf("| hook at 10,000,000 rows / at 10,000, worst | %.2f |\n", growth)
+	fmt.Printf("| context-mode's resume / resume | %.1f |\n", peerResume.median()/resume.median())
 }
 
-// timeReads times the guide of a 60-event session, and search, each just after a write.
-func timeReads(large place) []*series {
+// timeResume times the guide of a 60-event session.
+func timeResume(large place) (resume, peerResume *series) {
 	other := newPlace(fmt.Sprint("other", randomSeed()), func(p place) { p.history(p.dir, 3) })
 	ours, theirs := newEvents(large.dir), newEvents(other.dir)
 	for range 15 {
@@ -159,7 +155,6 @@ func timeReads(large place) []*series {
 		}},
 		{name: "context-mode, resume", expect: "session_knowledge", command: func(int) *exec.Cmd { return other.peer("sessionstart.mjs", theirs.compacted()) }},
 	}
-	reads = append(reads, searches(large)...)
 	interleave(*runs/3, reads...)
-	return reads
+	return reads[0], reads[1]
 }

@@ -91,8 +91,7 @@ func writeTranscript(w writer, path string) int64 {
 }
 
 // decodeAll is the yardstick: encoding/json decodes every line, and nothing is done with it.
-func decodeAll(folder string) time.Duration {
-	start := time.Now()
+func decodeAll(folder string) {
 	for _, path := range must(filepath.Glob(filepath.Join(folder, "*.jsonl"))) {
 		file := must(os.Open(path))
 		lines := bufio.NewScanner(file)
@@ -103,28 +102,18 @@ func decodeAll(folder string) time.Duration {
 		}
 		check(file.Close())
 	}
-	return time.Since(start)
 }
 
+// timeImport times the hooks that run during a long import, of generated transcripts.
 func timeImport() {
-	fmt.Println("| Transcripts | Import, s | encoding/json, s | Ratio | Peak memory, MB | Second run, s |\n|---|---|---|---|---|---|")
-	var p place
-	for _, megabytes := range []int64{30, 300} {
-		p = newPlace(fmt.Sprint("import", megabytes), func(p place) {
-			w := newWriter(2)
-			for i, size := 0, int64(0); size < megabytes*1e6; i++ {
-				size += writeTranscript(w, filepath.Join(p.dir, fmt.Sprint(i, ".jsonl")))
-			}
-		})
-		check(os.RemoveAll(p.Path("data")))
-		yardstick, start := decodeAll(p.dir), time.Now()
-		memory := p.peakMB("", "import", p.dir)
-		first := time.Since(start)
-		p.run("", "import", p.dir)
-		second := time.Since(start) - first
-		fmt.Printf("| %d MB, %d rows | %.1f | %.1f | %.1f | %.0f | %.2f |\n", megabytes, p.stats().Rows,
-			first.Seconds(), yardstick.Seconds(), first.Seconds()/yardstick.Seconds(), memory, second.Seconds())
-	}
+	p := newPlace("import", func(p place) {
+		w := newWriter(2)
+		for i, size := 0, int64(0); size < 300e6; i++ {
+			size += writeTranscript(w, filepath.Join(p.dir, fmt.Sprint(i, ".jsonl")))
+		}
+	})
+	check(os.RemoveAll(p.Path("data")))
+	p.run("", "import", p.dir)
 	rows := p.stats().Rows
 	check(os.RemoveAll(p.Path("data")))
 	done := make(chan string)
@@ -138,7 +127,7 @@ func timeImport() {
 			if lost := rows + i - p.stats().Rows; lost != 0 {
 				log.Panicf("%d rows were lost", lost)
 			}
-			fmt.Printf("\n%d hooks during the import: median %.0f ms, slowest %.0f ms, none lost.\n", i, hook.median(), hook.percentile(1))
+			fmt.Printf("%d hooks during the import: median %.0f ms, slowest %.0f ms, none lost.\n", i, hook.median(), hook.percentile(1))
 			return
 		}
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"os"
+	"runtime/debug"
 
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
@@ -23,6 +24,8 @@ Examples:
 }
 
 func (c *importCmd) Run(e *env) error {
+	// Little stays alive, so the usual setting would collect all the time.
+	debug.SetGCPercent(300)
 	return e.withClosing(func(w *workspace.Workspace) error {
 		summary, err := transfer.Import(e.ctx, w, transfer.ImportRequest{Paths: c.Paths, Stdin: os.Stdin, Progress: progress("read")})
 		for _, problem := range summary.Problems {

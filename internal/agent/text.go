@@ -7,11 +7,13 @@ import (
 	"os"
 	"strings"
 	"syscall"
+
+	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
 )
 
 // Decode keeps the fields that have the expected type. Other tools reuse the names in their own ways.
-func Decode[T any](data []byte) (value T) {
-	_ = json.Unmarshal(data, &value)
+func Decode[T any](data []byte) T {
+	value, _ := jsonl.Decode[T](data)
 	return value
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
 )
 
 // A record is one line of a transcript.
@@ -95,7 +96,7 @@ func (p provenance) isMachine() bool {
 
 // readRecord forgives a field of another type in the records that hold no conversation.
 func readRecord(line []byte) (r record, err error) {
-	err = json.Unmarshal(line, &r)
+	r, err = jsonl.Decode[record](line)
 	var mismatch *json.UnmarshalTypeError
 	if errors.As(err, &mismatch) && r.Type != "" && r.Type != "user" && r.Type != "assistant" {
 		return r, nil

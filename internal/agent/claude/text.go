@@ -10,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
 )
 
 // content is a message's or a result's blocks. The client also writes it as a bare string.
@@ -30,10 +31,13 @@ type block struct {
 
 func (c *content) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
-		*c = content{{Type: "text"}}
-		return json.Unmarshal(data, &(*c)[0].Text)
+		text, err := jsonl.Decode[string](data)
+		*c = content{{Type: "text", Text: text}}
+		return err
 	}
-	return json.Unmarshal(data, (*[]block)(c))
+	blocks, err := jsonl.Decode[[]block](data)
+	*c = blocks
+	return err
 }
 
 func (c content) text() string {

@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
 )
 
 // A record is a line of a rollout. In the oldest there is no envelope, and the line is the content.
@@ -89,9 +90,9 @@ func (t *rollout) event() capture.Event {
 }
 
 func (t *rollout) Read(line []byte) ([]agent.Item, error) {
-	var r record
+	r, err := jsonl.Decode[record](line)
 	var mismatch *json.UnmarshalTypeError
-	if err := json.Unmarshal(line, &r); err != nil && !errors.As(err, &mismatch) {
+	if err != nil && !errors.As(err, &mismatch) {
 		return nil, err
 	}
 	if r.Time.After(t.Clock) {

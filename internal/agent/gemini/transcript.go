@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
 )
 
 type header struct {
@@ -78,9 +79,9 @@ func (t *transcript) event(at time.Time) capture.Event {
 }
 
 func (t *transcript) Read(line []byte) ([]agent.Item, error) {
-	var r record
+	r, err := jsonl.Decode[record](line)
 	var mismatch *json.UnmarshalTypeError
-	if err := json.Unmarshal(line, &r); err != nil && !errors.As(err, &mismatch) {
+	if err != nil && !errors.As(err, &mismatch) {
 		return nil, err
 	}
 	switch {

@@ -16,6 +16,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace/spool"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -39,7 +40,12 @@ func placeEvents(ctx context.Context, config workspace.Config, hook agent.Hook) 
 	home := config.Locate(ctx)
 	for _, e := range events {
 		e.Client = hook.Client
-		entry := newEntry(e, workspace.CheckoutOfFile(e, home, func(dir string) ancestry.Checkout { return ancestry.Locate(ctx, dir) }))
+		entry := newEntry(e, workspace.CheckoutOfFile(e, home, func(dir string) ancestry.Checkout {
+			if git.Find(dir).Root == home.Root {
+				return home
+			}
+			return ancestry.Locate(ctx, dir)
+		}))
 		if len(entry.Rows) > 0 || entry.Finish != nil || entry.Scheduled != "" || e.EndsTurn {
 			placed = append(placed, placedEvent{e, entry, home, hook.Transcript})
 		}

@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"maps"
@@ -40,29 +39,12 @@ type loader struct {
 	offered  int
 
 	next load
-	// inFlight are the bookmarks of the loads that may not be stored yet: one in the channel, and one being written.
-	inFlight [2]map[string]string
+	// inFlight are the bookmarks of the loads that may not be stored yet: one in the channel, one being cleaned and one being written.
+	inFlight [3]map[string]string
 	loads    chan load
 	written  chan int
 	failed   atomic.Pointer[error]
 }
-
-// A load is rows on their way to the writer.
-type load struct {
-	rows  []index.Row
-	bytes int
-	// replaced are the IDs of stored rows that some of these take the place of.
-	replaced []string
-	// after must be committed with the rows, or later.
-	after []func(*sql.Tx) error
-	// bookmarks are among what after stores.
-	bookmarks map[string]string
-}
-
-const (
-	loadRows  = 1600
-	loadBytes = 1 << 20
-)
 
 // A target is a project that rows are going to.
 type target struct {
@@ -82,45 +64,8 @@ func newLoader(ctx context.Context, w *workspace.Workspace) *loader {
 	var err error
 	l.hasTombstones, err = w.Index.HasRemoved(ctx)
 	l.fail(err)
-	go func() {
-		total := 0
-		for next := range l.loads {
-			total += l.write(next)
-		}
-		l.written <- total
-	}()
+	l.startWriting()
 	return l
-}
-
-// write cleans and stores a load, and returns how many of its rows were new.
-func (l *loader) write(next load) (total int) {
-	batch := index.NewBatch()
-	var replaced []string
-	commit := func() {
-		if l.failure() == nil {
-			batch.Before = func(tx *sql.Tx) error { return index.Unlink(tx, replaced) }
-			added, err := l.Index.Write(l.ctx, batch)
-			total, batch, replaced = total+added-len(replaced), index.NewBatch(), nil
-			l.fail(err)
-		}
-	}
-	for _, row := range next.rows {
-		if batch.Full() {
-			commit()
-		}
-		batch.Add(row)
-		if len(next.replaced) > 0 && next.replaced[0] == row.ID {
-			replaced, next.replaced = append(replaced, row.ID), next.replaced[1:]
-		}
-	}
-	batch.After = func(tx *sql.Tx) (err error) {
-		for _, step := range next.after {
-			err = cmp.Or(err, step(tx))
-		}
-		return err
-	}
-	commit()
-	return total
 }
 
 // fail notes an error of the store, which ends the import.
@@ -237,7 +182,7 @@ func (l *loader) flush() {
 		t.records = nil
 	}
 	l.loads <- l.next
-	l.inFlight = [2]map[string]string{l.inFlight[1], l.next.bookmarks}
+	l.inFlight = [3]map[string]string{l.inFlight[1], l.inFlight[2], l.next.bookmarks}
 	l.next = load{}
 }
 

@@ -145,7 +145,7 @@ func (t *transcriptFile) relink(row pending) bool {
 		return false
 	}
 	work := t.workOf(row)
-	if work.Stamp == "" && (row.stored.Project == row.target.ID || row.target.Checkout.GitDir == "") {
+	if row.target.disabled || work.Stamp == "" && (row.stored.Project == row.target.ID || row.target.Checkout.GitDir == "") {
 		return false
 	}
 	row.ID, row.Stamp, row.Rewound = row.stored.ID, work.Stamp, row.stored.Rewound

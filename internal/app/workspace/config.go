@@ -68,8 +68,8 @@ func CheckoutOfFile(e capture.Event, session ancestry.Checkout, locate func(dir 
 	if e.Kind != index.Edit && e.Kind != index.Read || !filepath.IsAbs(e.Path) {
 		return session
 	}
-	if repo := git.Find(filepath.Dir(e.Path)); repo.GitDir != "" && repo.Root != session.Root && Exists(session.Root) {
-		return locate(repo.Root)
+	if c := locate(filepath.Dir(e.Path)); c.GitDir != "" && c.Root != session.Root && Exists(session.Root) {
+		return c
 	}
 	return session
 }

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+)
+
+// timeRealImport imports the real transcripts by themselves, beside their repository, and ten times over.
+func timeRealImport() {
+	if *data == "" {
+		fmt.Println("The real transcripts need -data.")
+		return
+	}
+	p := newPlace("real", func(p place) {
+		check(exec.Command("tar", "-xf", filepath.Join(*data, "history.tar.xz"), "-C", string(p.Home)).Run())
+		p.git("clone", "-q", p.Path("history", "repo.bundle"), ".")
+		ids := regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f]{4}-|toolu_|msg_`)
+		p.copyTranscripts("beside", func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("/home/dev/cli"), []byte(p.dir)) })
+		for i := range 10 {
+			// Each copy gets ids of its own, or it would add no row.
+			p.copyTranscripts(fmt.Sprint("tenfold/", i), func(text []byte) []byte { return ids.ReplaceAll(text, fmt.Append(nil, "${0}", i)) })
+		}
+	})
+	fmt.Println("| Real transcripts | Rows | Import, s | encoding/json, s | Ratio | Peak memory, MB | Store / its text |\n|---|---|---|---|---|---|---|")
+	for _, c := range []struct {
+		name, folder string
+		rounds       int
+	}{{"by themselves", "history/transcripts", 9}, {"beside their repository", "beside", 9}, {"ten times over", "tenfold/*", 3}} {
+		var memory float64
+		folders := must(filepath.Glob(p.Path(c.folder)))
+		yardstick := &series{call: func() (string, error) {
+			decodeAll(p.Path(c.folder))
+			return "", nil
+		}}
+		imported := &series{call: func() (string, error) {
+			memory = p.peakMB("", append([]string{"import"}, folders...)...)
+			return "", nil
+		}}
+		for range c.rounds {
+			check(os.RemoveAll(p.Path("data")))
+			interleave(1, yardstick, imported)
+		}
+		s := p.stats()
+		fmt.Printf("| %s | %d | %.2f | %.2f | %.1f | %.0f | %.2f |\n", c.name, s.Rows, imported.median()/1000, yardstick.median()/1000,
+			imported.median()/yardstick.median(), memory, s.Size/s.Text)
+	}
+}
+
+func (p place) copyTranscripts(folder string, change func([]byte) []byte) {
+	check(os.MkdirAll(p.Path(folder), 0o700))
+	for _, path := range must(filepath.Glob(p.Path("history", "transcripts", "*.jsonl"))) {
+		check(os.WriteFile(p.Path(folder, filepath.Base(path)), change(must(os.ReadFile(path))), 0o600))
+	}
+}
