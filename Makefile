@@ -18,12 +18,16 @@ PLATFORM  = linux-$(shell node -p process.arch)
 
 export CGO_ENABLED := 1
 LDFLAGS := -s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)
-ARCHIVE  = backtrail_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
+BINARY  ?= bin/backtrail
 
-.PHONY: build install dist test test-reftable lint api release-api e2e fuzz kills demo demo-web bench bench-quality clean compiler
+# A static binary starts a millisecond sooner, and runs on any Linux. It is built wherever the C library allows.
+STATIC ?= $(shell test "$$(go env GOOS)" = linux && echo 'int main() {}' | $$(go env CC) -static -xc -o /dev/null - 2>/dev/null && echo yes)
+BUILD_FLAGS = $(if $(STATIC),-tags 'fts5 netgo osusergo sqlite_omit_load_extension' -ldflags '$(LDFLAGS) -extldflags -static',-tags fts5 -ldflags '$(LDFLAGS)')
+
+.PHONY: build install dist test-dist test test-reftable lint api release-api e2e fuzz kills demo demo-web bench bench-quality clean compiler
 
 build: compiler
-	go build -tags fts5 -ldflags '$(LDFLAGS)' -o bin/backtrail ./cmd/backtrail
+	go build $(BUILD_FLAGS) -o $(BINARY) ./cmd/backtrail
 
 compiler:
 	@command -v go >/dev/null || { echo "backtrail needs Go 1.26 or later: https://go.dev/dl" >&2; exit 1; }
@@ -32,12 +36,13 @@ compiler:
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 bin/backtrail "$(DESTDIR)$(PREFIX)/bin/backtrail"
+	install -m 755 $(BINARY) "$(DESTDIR)$(PREFIX)/bin/backtrail"
 
-dist: build
-	mkdir -p dist
-	tar -czf dist/$(ARCHIVE) README.md docs -C bin backtrail
-	cd dist && if command -v sha256sum >/dev/null; then sha256sum *.tar.gz; else shasum -a 256 *.tar.gz; fi > checksums.txt
+dist: compiler
+	@MAKE="$(MAKE)" sh scripts/dist.sh $(VERSION)
+
+test-dist: dist
+	sh scripts/test-dist.sh
 
 test: compiler
 	go test -tags fts5 ./...

@@ -1,11 +1,7 @@
 package main
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"os"
-	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
 	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
@@ -53,14 +49,4 @@ func (c *forgetCmd) Run(e *env) error {
 		}
 		return err
 	})
-}
-
-func confirm(question string) bool {
-	fmt.Fprint(os.Stderr, question+" [y/N] ")
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if !isTerminal(os.Stdin) {
-		fmt.Fprintln(os.Stderr)
-	}
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
 }

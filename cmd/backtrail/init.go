@@ -1,6 +1,11 @@
 package main
 
-import "github.com/backtrail-dev/backtrail/internal/app/setup"
+import (
+	"os"
+
+	"github.com/backtrail-dev/backtrail/internal/app/setup"
+	"github.com/backtrail-dev/backtrail/internal/app/transfer"
+)
 
 type initCmd struct {
 	Agents     []string `name:"agent" enum:"${agents}" help:"Wire only this client: ${agents}. Repeatable (default: Claude Code, and each other one that is installed)." placeholder:"NAME"`
@@ -8,6 +13,7 @@ type initCmd struct {
 	NoBriefing bool     `help:"Do not brief new sessions on earlier work."`
 	DryRun     bool     `help:"Say what would change, and change nothing."`
 	Uninstall  bool     `help:"Remove backtrail's hooks and MCP server. History stays."`
+	Import     *bool    `negatable:"" help:"Also bring in your past sessions (default: ask, on a terminal)."`
 }
 
 func (initCmd) Help() string {
@@ -15,9 +21,29 @@ func (initCmd) Help() string {
 }
 
 func (c *initCmd) Run(e *env) error {
-	lines, err := setup.Init(e.ctx, e.config, setup.InitRequest(*c))
+	lines, err := setup.Init(e.ctx, e.config, setup.InitRequest{Agents: c.Agents, Scope: c.Scope, NoBriefing: c.NoBriefing, DryRun: c.DryRun, Uninstall: c.Uninstall})
 	for _, line := range lines {
 		say("%s", line)
 	}
-	return err
+	switch {
+	case err != nil || c.Uninstall:
+		return err
+	case !c.DryRun && c.wantsImport():
+		return (&importCmd{}).Run(e)
+	}
+	say("To make your past sessions searchable, run: backtrail import")
+	return nil
+}
+
+// wantsImport asks only where there is something to import, and someone to answer.
+func (c *initCmd) wantsImport() bool {
+	if c.Import != nil {
+		return *c.Import
+	}
+	past, _ := transfer.History()
+	if len(past) == 0 || !isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
+		return false
+	}
+	answer, isGiven := ask("Import your past sessions now? They stay on this machine. [Y/n]")
+	return isGiven && (answer == "" || isYes(answer))
 }

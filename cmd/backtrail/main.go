@@ -1,3 +1,7 @@
+// Reading the limits of its container would cost each hook a fiftieth of its time.
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
+
 // Command backtrail gives a coding agent its place back.
 package main
 
@@ -18,29 +22,33 @@ type cli struct {
 	DB      string           `help:"The store (default: $$BACKTRAIL_DB, else backtrail/history.db in your data folder)." placeholder:"FILE"`
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Init    initCmd    `cmd:"" help:"Wire backtrail into ${clients}."`
-	Search  searchCmd  `cmd:"" help:"Search history and fetched documents."`
-	Show    showCmd    `cmd:"" help:"Print whole rows, and what happened around them."`
-	Why     whyCmd     `cmd:"" help:"Find the conversation behind a line, a file or a commit."`
-	Log     logCmd     `cmd:"" help:"List the work that was done, by day and branch."`
-	Web     webCmd     `cmd:"" help:"See the history in a browser."`
-	Note    noteCmd    `cmd:"" help:"Store a fact or decision."`
-	Session sessionCmd `cmd:"" help:"List and read sessions, and print or store their guides."`
-	Fetch   fetchCmd   `cmd:"" help:"Index web pages and local documents."`
-	Proxy   proxyCmd   `cmd:"" help:"Run a command untouched, and record it."`
-	Import  importCmd  `cmd:"" help:"Bring in past transcripts, exports and other tools' history."`
-	Export  exportCmd  `cmd:"" help:"Write history as JSON Lines."`
-	Sync    syncCmd    `cmd:"" help:"Exchange this project's memory over git remotes."`
-	Forget  forgetCmd  `cmd:"" help:"Remove rows for good."`
-	Prune   pruneCmd   `cmd:"" help:"Drop old activity and shrink the store."`
-	Disable disableCmd `cmd:"" help:"Stop recording in this project and below its folder."`
-	Enable  enableCmd  `cmd:"" help:"Record in this project again."`
-	Doctor  doctorCmd  `cmd:"" help:"Say what is wrong and how to fix it."`
-	Stats   statsCmd   `cmd:"" help:"Say what is stored."`
-	Hook    hookCmd    `cmd:"" help:"Record the hook event on stdin."`
-	MCP     mcpCmd     `cmd:"" name:"mcp" help:"Serve the agent over MCP on stdio."`
+	Init       initCmd       `cmd:"" group:"Set up:" help:"Wire backtrail into ${clients}."`
+	Import     importCmd     `cmd:"" group:"Set up:" help:"Bring in past sessions, exports and other tools' history."`
+	Doctor     doctorCmd     `cmd:"" group:"Set up:" help:"Say what is wrong and how to fix it."`
+	Completion completionCmd `cmd:"" group:"Set up:" help:"Print the shell code for tab completion."`
 
-	Completion completionCmd `cmd:"" help:"Print the shell code for tab completion."`
+	Search  searchCmd  `cmd:"" group:"Ask the history:" help:"Search history and fetched documents."`
+	Why     whyCmd     `cmd:"" group:"Ask the history:" help:"Find the conversation behind a line, a file or a commit."`
+	Log     logCmd     `cmd:"" group:"Ask the history:" help:"List the work that was done, by day and branch."`
+	Web     webCmd     `cmd:"" group:"Ask the history:" help:"See it all in a browser."`
+	Show    showCmd    `cmd:"" group:"Ask the history:" help:"Print whole rows, and what happened around them."`
+	Session sessionCmd `cmd:"" group:"Ask the history:" help:"List and read sessions, and print or store their guides."`
+
+	Note  noteCmd  `cmd:"" group:"Add to it:" help:"Store a fact or decision."`
+	Fetch fetchCmd `cmd:"" group:"Add to it:" help:"Index web pages, sites, PDFs and local documents."`
+	Proxy proxyCmd `cmd:"" group:"Add to it:" help:"Run a command untouched, and record it."`
+
+	Sync   syncCmd   `cmd:"" group:"Share it:" help:"Exchange this project's memory over git remotes."`
+	Export exportCmd `cmd:"" group:"Share it:" help:"Write history as JSON Lines."`
+
+	Stats   statsCmd   `cmd:"" group:"Control what is kept:" help:"Say what is stored."`
+	Forget  forgetCmd  `cmd:"" group:"Control what is kept:" help:"Remove rows for good."`
+	Prune   pruneCmd   `cmd:"" group:"Control what is kept:" help:"Drop old activity and shrink the store."`
+	Disable disableCmd `cmd:"" group:"Control what is kept:" help:"Stop recording in this project and below its folder."`
+	Enable  enableCmd  `cmd:"" group:"Control what is kept:" help:"Record in this project again."`
+
+	Hook hookCmd `cmd:"" group:"Run by your agent:" help:"Record the hook event on stdin."`
+	MCP  mcpCmd  `cmd:"" group:"Run by your agent:" name:"mcp" help:"Serve the agent over MCP on stdio."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -99,4 +100,21 @@ func progress(verb string) func(done, total int) {
 		}
 		fmt.Fprint(os.Stderr, line+"\r")
 	}
+}
+
+// ask returns the answer in lower case, and whether a whole line of it came.
+func ask(question string) (answer string, isGiven bool) {
+	fmt.Fprint(os.Stderr, question+" ")
+	answer, err := bufio.NewReader(os.Stdin).ReadString('\n')
+	if !isTerminal(os.Stdin) {
+		fmt.Fprintln(os.Stderr)
+	}
+	return strings.ToLower(strings.TrimSpace(answer)), err == nil
+}
+
+func isYes(answer string) bool { return answer == "y" || answer == "yes" }
+
+func confirm(question string) bool {
+	answer, _ := ask(question + " [y/N]")
+	return isYes(answer)
 }

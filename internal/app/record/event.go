@@ -35,8 +35,6 @@ func placeEvents(ctx context.Context, config workspace.Config, hook agent.Hook) 
 	if len(events) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, workspace.HookTime/3)
-	defer cancel()
 	home := config.Locate(ctx)
 	for _, e := range events {
 		e.Client = hook.Client

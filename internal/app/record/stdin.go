@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
@@ -16,41 +19,13 @@ import (
 const payloadWait = 1500 * time.Millisecond
 
 // readHook reads the payload on stdin with the adapter that it belongs to.
+// It returns io.EOF if stdin ends, or stays silent for as long as wait.
 func readHook(stdin io.Reader, wait time.Duration, named string) (agent.Adapter, agent.Hook, error) {
-	payload, err := awaitPayload(stdin, wait)
+	payload, err := readPayload(&impatientReader{Reader: stdin, wait: wait})
 	if err != nil {
 		return nil, agent.Hook{}, err
 	}
 	return clients.ReadHook(payload, named, time.Now())
-}
-
-// awaitPayload returns io.EOF if stdin ends, or stays silent for as long as wait.
-func awaitPayload(stdin io.Reader, wait time.Duration) ([]byte, error) {
-	type result struct {
-		payload []byte
-		err     error
-	}
-	watched := &watchedReader{Reader: stdin, heard: make(chan struct{}, 1)}
-	done := make(chan result, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- result{err: fmt.Errorf("panic: %v", cause)}
-			}
-		}()
-		payload, err := readPayload(watched)
-		done <- result{payload, err}
-	}()
-	for silence := io.EOF; ; {
-		select {
-		case r := <-done:
-			return r.payload, r.err
-		case <-watched.heard:
-			silence, wait = errors.New("the hook payload stopped halfway"), payloadWait
-		case <-time.After(wait):
-			return nil, silence
-		}
-	}
 }
 
 // readPayload reads one JSON value, and does not wait for the input to end.
@@ -61,25 +36,38 @@ func readPayload(r io.Reader) ([]byte, error) {
 	switch {
 	case err != nil && limited.N == 0:
 		return nil, errors.New("the hook payload is over the limit of 64 MiB")
-	case err != nil && !errors.Is(err, io.EOF):
+	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errStalled):
 		return nil, fmt.Errorf("the hook payload is not valid: %w", err)
 	}
 	return payload, err
 }
 
-// A watchedReader signals each time that it has read something.
-type watchedReader struct {
+var errStalled = errors.New("the hook payload stopped halfway")
+
+// An impatientReader gives up on a file that stays silent. It polls, since a goroutine and a timer would start two threads.
+type impatientReader struct {
 	io.Reader
-	heard chan struct{}
+	wait     time.Duration
+	hasBegun bool
 }
 
-func (r *watchedReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	if n > 0 {
-		select {
-		case r.heard <- struct{}{}:
-		default:
+func (r *impatientReader) Read(p []byte) (int, error) {
+	if file, ok := r.Reader.(*os.File); ok && !isReadable(file, r.wait) {
+		if r.hasBegun {
+			return 0, errStalled
+		}
+		return 0, io.EOF
+	}
+	r.hasBegun, r.wait = true, payloadWait
+	return r.Reader.Read(p)
+}
+
+// isReadable leaves any error for the read to report.
+func isReadable(file *os.File, wait time.Duration) bool {
+	for deadline := time.Now().Add(wait); ; {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, int(max(time.Until(deadline), 0).Milliseconds()))
+		if !errors.Is(err, unix.EINTR) {
+			return ready != 0 || err != nil
 		}
 	}
-	return n, err
 }

@@ -37,9 +37,6 @@ func Init(ctx context.Context, config workspace.Config, request InitRequest) (re
 		done, err := adapter.Wire(ctx, config.Site(ctx), wiring)
 		report, problems = append(report, done...), errors.Join(problems, err)
 	}
-	if !request.Uninstall && problems == nil {
-		report = append(report, "To make your past sessions searchable, run: backtrail import")
-	}
 	return report, problems
 }
 

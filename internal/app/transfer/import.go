@@ -55,12 +55,9 @@ func Import(ctx context.Context, w *workspace.Workspace, request ImportRequest) 
 	}
 	paths := request.Paths
 	if len(paths) == 0 {
-		for _, adapter := range clients.All() {
-			folders, err := adapter.History()
-			if err != nil {
-				return ImportSummary{}, err
-			}
-			paths = append(paths, slices.DeleteFunc(folders, func(folder string) bool { return !workspace.Exists(folder) })...)
+		var err error
+		if paths, err = History(); err != nil {
+			return ImportSummary{}, err
 		}
 	}
 	// An import may take as long as it needs.
@@ -87,6 +84,18 @@ func Import(ctx context.Context, w *workspace.Workspace, request ImportRequest) 
 		err = w.Index.Optimize(ctx)
 	}
 	return summary, err
+}
+
+// History returns the folders and files in which the clients on this machine keep their past sessions.
+func History() (paths []string, err error) {
+	for _, adapter := range clients.All() {
+		folders, err := adapter.History()
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, slices.DeleteFunc(folders, func(folder string) bool { return !workspace.Exists(folder) })...)
+	}
+	return paths, nil
 }
 
 // scanHistory looks for the imported work in git now, so that no hook has to.
