@@ -14,6 +14,7 @@ CLAUDE   := $(TOOLS)/npm/@anthropic-ai/claude-code@2.1.328
 CODEX    := $(TOOLS)/npm/@openai/codex@0.169.0
 GEMINI   := $(TOOLS)/npm/@google/gemini-cli@0.72.0
 OPENCODE := $(TOOLS)/npm/opencode-ai@1.19.5
+FIRST_RELEASE := 22df099
 PLATFORM  = linux-$(shell node -p process.arch)
 
 export CGO_ENABLED := 1
@@ -24,7 +25,7 @@ BINARY  ?= bin/backtrail
 STATIC ?= $(shell test "$$(go env GOOS)" = linux && echo 'int main() {}' | $$(go env CC) -static -xc -o /dev/null - 2>/dev/null && echo yes)
 BUILD_FLAGS = $(if $(STATIC),-tags 'fts5 netgo osusergo sqlite_omit_load_extension' -ldflags '$(LDFLAGS) -extldflags -static',-tags fts5 -ldflags '$(LDFLAGS)')
 
-.PHONY: build install dist test-dist test test-reftable lint api release-api e2e fuzz kills demo demo-web bench bench-quality clean compiler
+.PHONY: build install dist test-dist test test-reftable lint api release-api first-release e2e fuzz kills demo demo-web bench bench-quality clean compiler
 
 build: compiler
 	go build $(BUILD_FLAGS) -o $(BINARY) ./cmd/backtrail
@@ -65,7 +66,8 @@ api: $(APIDIFF)
 release-api: $(APIDIFF)
 	GOFLAGS='-tags=fts5 -trimpath' "$(APIDIFF)" -m -w testdata/release.api $$(go list -m)
 
-e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENCODE)/installed
+e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENCODE)/installed first-release
+	BACKTRAIL_E2E_RELEASE="$(TOOLS)/$(FIRST_RELEASE)/backtrail" \
 	BACKTRAIL_E2E_CLAUDE="$(CLAUDE)/node_modules/@anthropic-ai/claude-code-$(PLATFORM)/claude" \
 	BACKTRAIL_E2E_CODEX="$(CODEX)/node_modules/.bin/codex" \
 	BACKTRAIL_E2E_GEMINI="$(GEMINI)/node_modules/.bin/gemini" \
@@ -98,6 +100,13 @@ bench-quality: build
 
 clean:
 	rm -rf bin dist
+
+# A clone without that commit goes without the test of an upgrade.
+first-release:
+	@if [ ! -x "$(TOOLS)/$(FIRST_RELEASE)/backtrail" ] && git cat-file -e $(FIRST_RELEASE) 2>/dev/null; then \
+		source=$$(mktemp -d) && git archive $(FIRST_RELEASE) | tar -xC "$$source" && \
+		go build -C "$$source" -tags fts5 -o "$(TOOLS)/$(FIRST_RELEASE)/backtrail" ./cmd/backtrail && rm -rf "$$source"; \
+	fi
 
 $(LINT):
 	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

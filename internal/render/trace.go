@@ -115,7 +115,7 @@ func (p *Page) Log(sessions []trace.Logged, withProject bool) {
 			p.wrap("      ", 2, run{dim, "      " + plain.Cut(plain.Line(s.Outcome), 200)})
 		}
 		for _, c := range s.Commits {
-			p.line(run{yellow, "      " + c.SHA[:min(len(c.SHA), 7)]}, run{text: " " + c.Subject})
+			p.line(run{yellow, "      " + cmp.Or(c.SHA[:min(len(c.SHA), 7)], "commit ")}, run{text: " " + c.Subject})
 		}
 	}
 }
