@@ -104,14 +104,14 @@ func TestAnEndlessSiteStopsAtTheLimit(t *testing.T) {
 
 func TestTheEntriesOfAnLLMsList(t *testing.T) {
 	u, other := newUser(t), newManual(t, map[string]string{"/x.md": "# Elsewhere\n\n[deeper](y.md)", "/y.md": "too deep"})
-	m := newManual(t, map[string]string{"/docs/llms.txt": "# Tool\n\n- [A](/a.md): first\n- [X](" + other.URL + "/x.md)\n", "/a.md": "# Alpha\n\nwords"})
+	m := newManual(t, map[string]string{"/docs/llms.txt": "# Tool\n\n- [A](/a.md): first\n- [X](" + other.URL + "/x.md)\n", "/a.md": "moved:/b.md", "/b.md": "# Alpha\n\nwords"})
 	out, _ := m.fetch(u, "/docs/llms.txt")
 	has(t, fmt.Sprint(out, u.texts()), "Tool  3 pages", "Alpha", "Elsewhere", "!too deep")
 	m.Lock()
 	m.pages["/docs/llms.txt"] = "# Tool\n\n- [A](/a.md)"
 	m.Unlock()
 	out, _ = m.fetch(u, "/docs/llms.txt")
-	has(t, fmt.Sprint(out, u.texts()), "1 dropped", "!Elsewhere")
+	has(t, fmt.Sprint(out, u.texts()), "1 indexed, 1 unchanged, 1 dropped", "Alpha", "!Elsewhere")
 }
 
 func TestASitesLinkToAPrivateAddressIsRefused(t *testing.T) {
@@ -125,4 +125,16 @@ func TestASitesLinkToAPrivateAddressIsRefused(t *testing.T) {
 	has(t, string(out), "2 pages", "admin.md: 127.0.0.1 is a loopback or private address", "?moved: 127.0.0.1 is a loopback")
 	refused, code := u.try("", "fetch", "--site", private.URL)
 	has(t, fmt.Sprint(refused, code, private.asked), "--allow-private", "1 []")
+}
+
+func TestASiteThatIsAwayKeepsItsPages(t *testing.T) {
+	u, m := newUser(t), newManual(t, map[string]string{"/d/": "to:a to:b to:c", "/d/a": "apple", "/d/b": "banana", "/d/c": "cherry", "/in/": "sign in"})
+	m.fetch(u, "/d/")
+	for _, answer := range []string{"down for maintenance", "moved:/in/"} {
+		m.Lock()
+		m.pages["/d/"], m.pages["/d/a"], m.pages["/d/b"], m.pages["/d/c"] = answer, answer, answer, answer
+		m.Unlock()
+		out, _ := m.fetch(u, "/d/")
+		has(t, fmt.Sprint(out, u.texts()), "kept the old copies", "apple", "banana", "cherry")
+	}
 }

@@ -128,7 +128,7 @@ func (f fetcher) expand(target string) ([]string, error) {
 	case f.request.Confined && (err != nil || !filepath.IsLocal(inside) || slices.Contains(strings.Split(inside, "/"), ".git")):
 		return nil, errors.New("there is no such file inside the project, and files outside it are not read")
 	case errors.Is(err, os.ErrNotExist):
-		return nil, errors.New("there is no such file or folder; a URL must begin with https://")
+		return nil, errors.New("there is no such file or folder; a URL must begin with https:// or http://")
 	case err != nil:
 		return nil, err
 	}

@@ -62,9 +62,12 @@ func (s *site) crawl(address string) error {
 	}
 	slices.Sort(known)
 	report, err := s.client.Crawl(s.ctx, fetch.Site{
-		URL: address, MaxPages: s.request.MaxPages, Known: known, Stored: s.stored, Keep: s.keep, Drop: s.drop, Progress: s.request.Progress,
+		URL: address, MaxPages: s.request.MaxPages, Known: known, Stored: s.stored, Keep: s.keep, Progress: s.request.Progress,
 	})
 	if err != nil {
+		return err
+	}
+	if err := s.dropLost(report, known, strings.HasSuffix(address, "/llms.txt")); err != nil {
 		return err
 	}
 	s.sumUp(report)
@@ -104,6 +107,20 @@ func (s *site) keep(page fetch.Page, readErr error) error {
 	}
 	if kept.Chunks > 0 {
 		s.addPage(kept)
+	}
+	return err
+}
+
+// dropLost removes the pages that are no longer part of the site, unless it is the site itself that seems to be away.
+func (s *site) dropLost(report fetch.Report, known []string, isList bool) (err error) {
+	unwanted := slices.DeleteFunc(report.Unwanted, func(address string) bool { return !slices.Contains(known, address) })
+	if len(unwanted) > s.Pages && !isList {
+		s.Notices = append(s.Notices, fmt.Sprintf("kept the old copies of %s that redirect or have no text of their own now, "+
+			"as during maintenance or behind a sign-in; if the site has moved, forget it and fetch it again", plain.Count(len(unwanted), "page")))
+		unwanted = nil
+	}
+	for _, address := range append(unwanted, report.Gone...) {
+		err = cmp.Or(err, s.drop(address))
 	}
 	return err
 }

@@ -26,6 +26,10 @@ func Sources(ctx context.Context, w *workspace.Workspace, site string) ([]Fetche
 	for _, g := range groups {
 		filter.Source = g.Key
 		first, err := query.Oldest(ctx, w.Index, filter, 1)
+		if err == nil && len(first) > 0 && first[0].Session != "" {
+			first, err = query.Oldest(ctx, w.Index, filter, math.MaxInt32)
+			first = withoutAnswers(first)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -47,6 +51,14 @@ func Sources(ctx context.Context, w *workspace.Workspace, site string) ([]Fetche
 		sources[placeOfSite[itsSite]].addPage(source)
 	}
 	return sources, err
+}
+
+// withoutAnswers leaves out what the agent's own fetch tool said of a page, if there is a copy of the page itself.
+func withoutAnswers(rows []index.Row) []index.Row {
+	if own := slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return row.Session != "" }); len(own) > 0 {
+		return own
+	}
+	return rows
 }
 
 // addPage counts a page into its site, which is titled after its own page, or else the one with the shortest address.
@@ -80,6 +92,7 @@ func Read(ctx context.Context, w *workspace.Workspace, source, id string) (title
 	if source == "" || len(rows) == 0 {
 		return "", nil, cmp.Or(err, fmt.Errorf("%q: %w", source, ErrUnknown))
 	}
+	rows = withoutAnswers(rows)
 	for _, row := range rows {
 		heading, text, _ := strings.Cut(row.Text, "\n")
 		chunks = append(chunks, Chunk{row.ID, heading, text})

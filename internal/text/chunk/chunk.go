@@ -119,7 +119,7 @@ func ownTitle(pieces []piece) string {
 	if first < 0 || pieces[first].level > 1 {
 		return ""
 	}
-	hasText := slices.ContainsFunc(pieces[:first], func(p piece) bool { return strings.TrimSpace(p.text) != "" && !strings.HasPrefix(p.text, "---\n") })
+	hasText := slices.ContainsFunc(pieces[:first], func(p piece) bool { return strings.TrimSpace(p.text) != "" && endOfFrontMatter(p.text) == 0 })
 	if hasText && slices.ContainsFunc(pieces[first+1:], func(p piece) bool { return p.level == 1 }) {
 		return ""
 	}
@@ -138,12 +138,9 @@ func IsDeeplyNested(source string) bool {
 
 // blocks cuts markdown where goldmark's top-level blocks begin, so a # inside code is no heading.
 func blocks(source string) (pieces []piece) {
-	if rest, ok := strings.CutPrefix(source, "---\n"); ok {
-		// Front matter would read as a rule and a heading.
-		if end := strings.Index(rest, "\n---\n"); end >= 0 && !strings.Contains(rest[:end], "\n\n") {
-			end += len("---\n") + len("\n---\n")
-			pieces, source = append(pieces, piece{text: source[:end]}), source[end:]
-		}
+	// Front matter would read as a rule and a heading.
+	if end := endOfFrontMatter(source); end > 0 {
+		pieces, source = append(pieces, piece{text: source[:end]}), source[end:]
 	}
 	data := []byte(source)
 	document := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(data))
@@ -168,6 +165,19 @@ func blocks(source string) (pieces []piece) {
 	}
 	current.text = source[start:]
 	return append(pieces, current)
+}
+
+// endOfFrontMatter is zero if there is none.
+func endOfFrontMatter(source string) (end int) {
+	for line := range strings.Lines(source) {
+		trimmed, isFirst := strings.TrimSpace(line), end == 0
+		if end += len(line); trimmed == "" || isFirst && trimmed != "---" {
+			break
+		} else if !isFirst && trimmed == "---" {
+			return end
+		}
+	}
+	return 0
 }
 
 // parts cuts a block that is too large for a chunk at its lines. Each part of a code block gets its own fence.

@@ -16,3 +16,9 @@ func TestLargeBlocksAreCutAndSecretsAreNot(t *testing.T) {
 		t.Errorf("got %d chunks", len(chunks))
 	}
 }
+
+func TestFrontMatterIsNoHeading(t *testing.T) {
+	if d := Markdown("a.md", "--- \ntitle: x \n--- \n# Guide\n\ntext"); d.Title != "Guide" || len(d.Outline) > 0 {
+		t.Errorf("got %q", d)
+	}
+}

@@ -40,6 +40,12 @@ func decode(data []byte, contentType string, isHTML bool) (string, error) {
 // settle returns the one encoding among those that are named that can be true of some bytes.
 func settle(named []string, data []byte) (string, error) {
 	const escape = 0x1b
+	for _, label := range named {
+		// These are ASCII to look at, and the library reads none of them.
+		if _, name := charset.Lookup(label); name == "replacement" || strings.EqualFold(label, "utf-7") {
+			return "", unreadable(label)
+		}
+	}
 	isASCII := !bytes.ContainsFunc(data, func(r rune) bool { return r >= utf8.RuneSelf })
 	// Only a 7-bit encoding's escapes and UTF-16's zeros are valid UTF-8 by chance.
 	if utf8.Valid(data) && (!isASCII || bytes.IndexByte(data, escape) < 0) && bytes.IndexByte(data, 0) < 0 {
@@ -50,8 +56,10 @@ func settle(named []string, data []byte) (string, error) {
 	for _, label := range named {
 		switch _, name := charset.Lookup(label); {
 		case label == "":
-		case name == "" || name == "replacement":
-			return "", fmt.Errorf("its encoding, %s, cannot be read", plain.Cut(label, 40))
+		case name == "":
+			return "", unreadable(label)
+		case name == "utf-8" && !isASCII && isNearlyUTF8(data):
+			return name, nil
 		case name == "utf-8":
 			fallback = name
 		case !slices.Contains(others, name):
@@ -62,6 +70,23 @@ func settle(named []string, data []byte) (string, error) {
 		return "", fmt.Errorf("the server says that its encoding is %s, and the page itself says %s", others[0], others[1])
 	}
 	return append(others, fallback)[0], nil
+}
+
+func unreadable(label string) error {
+	return fmt.Errorf("its encoding, %s, cannot be read", plain.Cut(label, 40))
+}
+
+// isNearlyUTF8 allows for a few stray bytes.
+func isNearlyUTF8(data []byte) bool {
+	balance := 0
+	for _, r := range string(data) {
+		if r == utf8.RuneError {
+			balance--
+		} else if r >= utf8.RuneSelf {
+			balance++
+		}
+	}
+	return balance > 0
 }
 
 // valueOf reads a parameter as browsers do, whatever stands beside it.

@@ -39,6 +39,7 @@ func TestAllOfAPageIsContent(t *testing.T) {
 		`<table><tr><th>a<th>b<tr><td>one<td>x:<ul><li>two<li>three</ul><tr><td colspan=2><p>four<p>5|6</table>`:           {"| one | x: - two - three |", `| four 5\|6 |  |`},
 		"<table><tr><td>one<td><pre>a\nb</pre><td>two<td><h3>three</h3></table>":                                           {"one\n\n```\na\nb\n```\n\ntwo"},
 		`<b><table role=presentation><tr><td>one<td><blockquote>two</blockquote></table></b>`:                              {`| one | "two" |`},
+		`<table><tr><th>a<th>b<tr><td rowspan=2>x<td>1<tr><td>2<tr><td>y<td>3</table>`:                                     {"| x | 1 |\n|  | 2 |\n| y | 3 |"},
 		`<label>Go</label><label>Rust</label><button role=tab>Zig</button><button>Copy</button>`:                           {"Go\n\nRust\n\nZig", "!Copy"},
 		`<h3><button>A question?</button></h3><div hidden><p>folded</p></div><span hidden>gone</span>`:                     {"A question?", "folded", "!gone"},
 		`<details><summary>More</summary>inside</details><dl><dt>term<dd>meaning</dl>`:                                     {"More\n\ninside", "term\n\nmeaning"},
@@ -64,6 +65,7 @@ func TestAPageComesOutRightOrIsRefused(t *testing.T) {
 		{"utf-8", "", late, sentence},
 		{"euc-jp", "; charset=iso-8859-1", "<meta charset=euc-jp>", "the page itself says euc-jp"},
 		{"euc-jp", "; charset=utf-8", "", "its bytes are not"},
+		{"utf-8", "; charset=hz-gb-2312", "", "cannot be read"},
 		{"euc-jp", "; charset=klingon", "", "klingon, cannot be read"},
 	} {
 		encoding, err := htmlindex.Get(c.encoding)
@@ -73,6 +75,10 @@ func TestAPageComesOutRightOrIsRefused(t *testing.T) {
 		body, _ := encoding.NewEncoder().String(c.head + "<p>" + sentence)
 		has(t, c.encoding+c.header+": "+told(readAs("text/html"+c.header, "page", body)), c.want)
 	}
+}
+
+func TestAStrayByteDoesNotSpoilAPage(t *testing.T) {
+	has(t, told(readAs("text/html; charset=latin1", "page", "<meta charset=utf-8><p>Größe \xa9"+strings.Repeat(" and more", 20))), "Größe")
 }
 
 func TestPrivatePassagesInAFile(t *testing.T) {

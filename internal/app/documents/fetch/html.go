@@ -15,6 +15,8 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
+var errNeedsScript = fmt.Errorf("%w without JavaScript; look for a plain version of it, such as its markdown source", errEmpty)
+
 // A page with less text than this may be only a stub.
 const stubSize = 400
 
@@ -43,7 +45,7 @@ func fromHTML(source string, address *url.URL, page *Page) (title, markdown stri
 	case target != "" && (isAtOnce || len(markdown) < stubSize):
 		*page = Page{MovedTo: target}
 	case hasScript && len(lower) < stubSize/2 && (strings.TrimSpace(lower) == "" || says("javascript") || says("loading") || says("redirecting")):
-		return "", "", fmt.Errorf("%w without JavaScript; look for a plain version of it, such as its markdown source", errEmpty)
+		return "", "", errNeedsScript
 	}
 	return title, markdown, err
 }

@@ -49,7 +49,8 @@ func fromPDF(ctx context.Context, data []byte) (string, error) {
 	case err != nil && (strings.Contains(complaints.String(), "password") || cmd.ProcessState.ExitCode() == mayNotCopy):
 		return "", errors.New("the PDF is encrypted; make an open copy first, as with `qpdf --decrypt`")
 	case err != nil:
-		return "", fmt.Errorf("the PDF is damaged: %s", cmp.Or(plain.Ending(plain.Line(complaints.String()), 160), err.Error()))
+		first, _, _ := strings.Cut(complaints.String(), "\n")
+		return "", fmt.Errorf("the PDF is damaged: %s", cmp.Or(plain.Cut(first, 160), err.Error()))
 	case !bytes.ContainsFunc(text, unicode.IsLetter):
 		return "", errors.New("the PDF has no text, so it may be a scan; add text first, as with `ocrmypdf`")
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -25,9 +24,8 @@ type Site struct {
 	// Stored returns what is kept of a page.
 	Stored func(address string) Stored
 	// Keep is given each page that is part of the site, one at a time, with ErrNotModified or the reason why
-	// it could not be read now. Drop is given each that is not, or not any more.
+	// it could not be read now.
 	Keep func(page Page, err error) error
-	Drop func(address string) error
 	// Progress, if set, is told as each page is done.
 	Progress func(done, total int)
 }
@@ -51,6 +49,8 @@ type Report struct {
 	Forbidden int
 	// Failures name their pages.
 	Failures []error
+	// Gone are the pages that the server no longer has, or lets out. Unwanted are those that are now empty, a copy, a redirect or outside.
+	Gone, Unwanted []string
 }
 
 const (
@@ -72,11 +72,14 @@ type crawl struct {
 	// seen has the keys of the addresses that were queued, and texts the digests of the pages that were kept.
 	seen, texts map[string]bool
 	kept        int
+	// outside are known pages that only an entry of an llms.txt can still lead to. isUnsure is set after a passing failure.
+	outside  []string
+	isUnsure bool
 	Report
 }
 
 // Crawl goes through a site, nearest pages first and in the same order each time.
-// It fails only if the first page does, or if Keep or Drop do.
+// It fails only if the first page does, or if Keep does.
 func (c *Client) Crawl(ctx context.Context, site Site) (Report, error) {
 	run := &crawl{Site: site, Client: c, ctx: ctx, robots: map[string]robots{}, seen: map[string]bool{}, texts: map[string]bool{}}
 	err := run.begin()
@@ -92,6 +95,10 @@ func (c *Client) Crawl(ctx context.Context, site Site) (Report, error) {
 		site.Progress(run.kept, run.kept)
 	}
 	run.Left = len(run.queue)
+	// An entry of an llms.txt that could not be read may be what leads to one of these.
+	if run.folder != nil || !run.isUnsure {
+		run.Unwanted = append(run.Unwanted, slices.DeleteFunc(run.outside, func(known string) bool { return run.seen[keyOf(known)] })...)
+	}
 	return run.Report, err
 }
 
@@ -124,57 +131,17 @@ func (c *crawl) begin() error {
 	for _, known := range c.Known {
 		if c.folder != nil && c.isInside(known) {
 			c.enqueue([]string{known})
-		} else if !c.seen[keyOf(known)] {
-			if err := c.Drop(known); err != nil {
-				return err
-			}
+		} else {
+			c.outside = append(c.outside, known)
 		}
 	}
 	return nil
 }
 
-func isLLMsList(name string) bool { return name == "llms.txt" }
-
-// folderOf takes /docs for a folder if it links to pages below it.
-func folderOf(address *url.URL, links []string) *url.URL {
-	if isLLMsList(path.Base(address.Path)) {
-		return nil
-	}
-	folder := address.ResolveReference(&url.URL{Path: cmp.Or(address.Path, "/")})
-	if own := folder.JoinPath("/"); slices.ContainsFunc(links, func(link string) bool { return strings.HasPrefix(link, own.String()) }) {
-		return own
-	}
-	return folder.ResolveReference(&url.URL{Path: "./"})
-}
-
-func originOf(address *url.URL) string { return address.Scheme + "://" + address.Host }
-
-// keyOf is the same for the spellings of one page.
-func keyOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	return u.Host + cmp.Or(strings.TrimSuffix(u.Path, "index.html"), "/") + "?" + u.RawQuery
-}
-
-// unreadable are the endings of what pages link to besides other pages.
-var unreadable = strings.Fields(".png .jpg .jpeg .gif .svg .webp .ico .css .js .map .woff .woff2 .ttf .zip .gz .tgz .bz2 .xz .zst .tar " +
-	".whl .jar .exe .dmg .deb .rpm .iso .epub .mp3 .mp4 .webm .wasm")
-
-func (c *crawl) isInside(address string) bool {
-	u, err := url.Parse(address)
-	if err != nil || c.folder == nil {
-		return err == nil
-	}
-	// An escaped ".." is one to the server.
-	return u.Host == c.folder.Host && strings.HasPrefix(path.Clean("/"+u.Path)+"/", c.folder.Path)
-}
-
 func (c *crawl) enqueue(addresses []string) {
 	for _, address := range addresses {
 		key := keyOf(address)
-		if name, _, _ := strings.Cut(key, "?"); !c.seen[key] && c.isInside(address) && !hasExtension(name, unreadable...) {
+		if name, _, _ := strings.Cut(key, "?"); !c.seen[key] && c.isInside(address) && !hasExtension(name, assets...) {
 			c.seen[key], c.queue = true, append(c.queue, address)
 		}
 	}
@@ -233,32 +200,36 @@ func (c *crawl) visit(wave []string) error {
 	return nil
 }
 
-// take keeps or drops a page, and queues those that it leads to.
+// take keeps a page or says why not, and queues those that it leads to.
 func (c *crawl) take(page Page, err error) error {
-	if page.MovedTo != "" {
-		c.follow(page)
-		return c.Drop(page.URL)
-	}
 	page.Links = slices.DeleteFunc(slices.Clone(page.Links), func(link string) bool { return !c.isInside(link) })
 	if c.folder != nil {
 		c.enqueue(page.Links)
 	}
+	fail := func() { c.Failures = append(c.Failures, fmt.Errorf("%s: %w", redact.Text(page.URL), err)) }
 	switch {
+	case page.MovedTo != "":
+		c.follow(page)
+		c.Unwanted = append(c.Unwanted, page.URL)
+	case errors.Is(err, errNeedsScript):
+		fail()
+		c.Unwanted = append(c.Unwanted, page.URL)
 	case err == nil && c.texts[page.Digest], errors.Is(err, errEmpty), errors.Is(err, errNoText):
-		return c.Drop(page.URL)
+		c.Unwanted = append(c.Unwanted, page.URL)
 	case err == nil, errors.Is(err, ErrNotModified):
-		c.texts[page.Digest] = true
-		c.kept++
+		c.texts[page.Digest], c.kept = true, c.kept+1
 		return c.Keep(page, err)
 	case errors.Is(err, errForbidden):
-		c.Forbidden++
-		return c.Drop(page.URL)
+		c.Gone, c.Forbidden = append(c.Gone, page.URL), c.Forbidden+1
+	case errors.Is(err, statusError(http.StatusNotFound)), errors.Is(err, statusError(http.StatusGone)):
+		fail()
+		c.Gone = append(c.Gone, page.URL)
+	default:
+		fail()
+		c.isUnsure = true
+		return c.Keep(page, err)
 	}
-	c.Failures = append(c.Failures, fmt.Errorf("%s: %w", redact.Text(page.URL), err))
-	if errors.Is(err, statusError(http.StatusNotFound)) || errors.Is(err, statusError(http.StatusGone)) {
-		return c.Drop(page.URL)
-	}
-	return c.Keep(page, err)
+	return nil
 }
 
 // follow queues a redirect's target like any link, so that it passes the same checks.

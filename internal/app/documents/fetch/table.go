@@ -29,8 +29,12 @@ func unwrapTable(node *html.Node) {
 	}
 }
 
-// maxSpan bounds the empty cells that one wide cell stands for.
-const maxSpan = 20
+// spanOf returns how many columns or rows a cell takes, within reason.
+func spanOf(cell *html.Node, name string) int {
+	const most = 100
+	span, _ := strconv.Atoi(attribute(cell, name))
+	return min(max(span, 1), most)
+}
 
 // renderTable puts each cell on one line, whatever it holds. The converter's own
 // tables give up at a list in a cell, and then write all cells with nothing between them.
@@ -44,12 +48,18 @@ func renderTable(ctx converter.Context, out converter.Writer, table *html.Node) 
 	for _, caption := range dom.FindAllNodes(table, named("caption")) {
 		fmt.Fprint(out, lineOf(caption), "\n\n")
 	}
-	hasRule := false
-	for _, row := range dom.FindAllNodes(table, named("tr")) {
+	// tallUntil has, for each column, the row at which the last cell in it ends.
+	hasRule, tallUntil := false, map[int]int{}
+	for number, row := range dom.FindAllNodes(table, named("tr")) {
 		var cells []string
 		for _, cell := range dom.AllChildElements(row) {
-			span, _ := strconv.Atoi(attribute(cell, "colspan"))
-			cells = append(append(cells, lineOf(cell)), make([]string, min(max(span, 1), maxSpan)-1)...)
+			for tallUntil[len(cells)] > number {
+				cells = append(cells, "")
+			}
+			for column := range spanOf(cell, "colspan") {
+				tallUntil[len(cells)+column] = number + spanOf(cell, "rowspan")
+			}
+			cells = append(append(cells, lineOf(cell)), make([]string, spanOf(cell, "colspan")-1)...)
 		}
 		if strings.Join(cells, "") == "" {
 			continue
