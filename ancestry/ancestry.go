@@ -50,6 +50,8 @@ type Project struct {
 	actual *Project
 	db     *sql.DB
 	// These are read once for all of an import.
+	onTrunk   git.CommitSet
+	asks      int
 	trunks    []string
 	headLog   []git.Move
 	timelines map[string]*timeline

@@ -8,7 +8,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
-// Elsewhere stands in the ledger for the worktree of work that a member of the team sent.
+// Elsewhere stands in the ledger for the worktree of work that a member of the team sent. It is stored, so it cannot be reworded.
 const Elsewhere = "another member's checkout"
 
 // A Shared is the part of a project's ledger that goes with some rows.

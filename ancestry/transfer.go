@@ -130,7 +130,7 @@ func (p *Project) bringIn(ctx context.Context, records []Record, worktree string
 		}
 		added = append(added, w)
 	}
-	unmerged := p.Checkout.unmerged(ctx, undescribed)
+	unmerged := p.Checkout.unmerged(ctx, p.withoutKnownMerged(ctx, undescribed))
 	for batch := range slices.Chunk(added, 1000) {
 		err := transact(ctx, p.db, func(tx *sql.Tx) error {
 			revision, err := p.nextRevision(tx)
@@ -150,6 +150,21 @@ func (p *Project) bringIn(ctx context.Context, records []Record, worktree string
 		}
 	}
 	return nil
+}
+
+// A long import reads the trunk's whole history once it has asked git this often, since each question walks much of it.
+const asksBeforeReading = 3
+
+// withoutKnownMerged leaves out the commits that are known to be on a trunk.
+func (p *Project) withoutKnownMerged(ctx context.Context, commits []string) []string {
+	if len(commits) == 0 || p.Checkout.GitDir == "" {
+		return commits
+	}
+	if p.asks++; p.asks == asksBeforeReading {
+		// After a failure, git is asked about each as before.
+		p.onTrunk, _ = p.Checkout.repo().Reachable(ctx, p.Checkout.trunkTips())
+	}
+	return slices.DeleteFunc(commits, p.onTrunk.Has)
 }
 
 // unmerged returns the commits that no trunk has. Only those can still be

@@ -128,30 +128,31 @@ func (s searcher) rankedFirst(t table, e expression, want int) (statement clause
 		slices.Concat(best.args, seen.args, selected.args)}, rare != nil, err
 }
 
-// commonRows is how many rows make a word common in a large project.
-const commonRows = 2000
+// commonRows are the counts of rows that make a word common: in a large project, and in those so large that every word has that many.
+var commonRows = []int{2000, 8000, 32_000}
 
 // byRarity parts a query's terms, if it has only plain ones, there are both sorts, and the rare ones alone fill want.
 func (s searcher) byRarity(e expression, want int) (rare, common []term, err error) {
-	terms, rows := e.ranked(), 0
-	if len(terms) < 2 || e.isExact || e.match() != anyOf(terms) {
+	common, rows := e.ranked(), 0
+	if len(common) < 2 || e.isExact || e.match() != anyOf(common) {
 		return nil, nil, nil
 	}
-	for _, t := range terms {
-		n, err := s.count(t, commonRows)
-		if err != nil {
-			return nil, nil, err
+	for _, limit := range commonRows {
+		common = slices.DeleteFunc(common, func(t term) bool {
+			n, countErr := s.count(t, limit)
+			if err = cmp.Or(err, countErr); n < limit {
+				rare, rows = append(rare, t), rows+n
+			}
+			return n < limit
+		})
+		if err != nil || len(common) == 0 {
+			break
 		}
-		if n < commonRows {
-			rare, rows = append(rare, t), rows+n
-		} else {
-			common = append(common, t)
+		if rows >= want {
+			return rare, common, nil
 		}
 	}
-	if common == nil || rows < want {
-		return nil, nil, nil
-	}
-	return rare, common, nil
+	return nil, nil, err
 }
 
 // countLimit is where counting a word's rows stops: it is common, and that is all there is to know.

@@ -90,7 +90,7 @@ func TestClientAndAuthorFilter(t *testing.T) {
 
 func TestCommonWordsStillCountBesideRareOnes(t *testing.T) {
 	rows := []index.Row{{Text: "kelp and far from it there is the water"}, {Text: "kelp kelp"}}
-	for i := range 3 * commonRows {
+	for i := range 3 * commonRows[0] {
 		text := []string{"water", "sand", "rock"}[i%3]
 		if i%3 == 1 && i < 3*minCandidates {
 			text = "kelp and far from it there is the sand"

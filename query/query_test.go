@@ -187,7 +187,7 @@ func TestHiddenRowsNeitherCrowdOutNorLeak(t *testing.T) {
 
 func TestRareWordsDoNotHideAPhrasesRows(t *testing.T) {
 	var rows []index.Row
-	for i := range commonRows {
+	for i := range commonRows[0] {
 		rows = append(rows, index.Row{Text: fmt.Sprint("pool timeout ", i)})
 		if i < minCandidates {
 			rows = append(rows, index.Row{Text: fmt.Sprint("redis ", i)})

@@ -131,6 +131,8 @@ func Get(ctx context.Context, ix *index.Index, id string) (index.Row, error) {
 		found = append(found, rows...)
 	}
 	switch {
+	case len(found) == 0 && len(id) < minPrefix:
+		return index.Row{}, fmt.Errorf("%q: %w, and a beginning of one needs six characters", id, ErrNotFound)
 	case len(found) == 0:
 		return index.Row{}, fmt.Errorf("%q: %w", id, ErrNotFound)
 	case len(found) > 1 && found[0].ID != id:

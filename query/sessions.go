@@ -40,7 +40,7 @@ func Stretches(ctx context.Context, ix *index.Index, filter Filter, limit int) (
 	filter.InSession = true
 	where := filter.clause(observations)
 	err = each(ctx, ix, `SELECT session_id, branch, min(time), max(time), json_group_array(coalesce(commit_sha, '')) FILTER (WHERE is_edit)
-		FROM (SELECT session_id, branch, time, commit_sha, kind = 'edit' AND NOT rewound AND path NOT LIKE '/%' AS is_edit
+		FROM (SELECT session_id, branch, time, commit_sha, kind = 'edit' AND NOT rewound AND path <> '' AND path NOT LIKE '/%' AND path NOT LIKE '../%' AS is_edit
 			FROM observations o WHERE `+where.sql+` ORDER BY o.time DESC LIMIT ?)
 		GROUP BY 1, 2 ORDER BY 4 DESC, 1, 2`, append(where.args, limit), func(rows *sql.Rows) error {
 		var s Stretch

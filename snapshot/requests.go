@@ -81,7 +81,7 @@ func (s Signals) requests() (out section, shown []int) {
 // It returns the place of the last row that it has made needless to show again.
 func (s Signals) addContext(out *section, place, at int) (shown int) {
 	if option := chosenAt(s.Rows, at); option != "" {
-		out.add(place, growing(160, 1000, func(limit int) string { return "It names the agent's:\n" + block(option, limit) })...).bare = true
+		out.add(place, growing(160, 1000, func(limit int) string { return "It chooses this of the agent's options:\n" + block(option, limit) })...).bare = true
 		return at
 	}
 	const short = 40

@@ -29,7 +29,10 @@ func (c *initCmd) Run(e *env) error {
 	case err != nil || c.Uninstall:
 		return err
 	case !c.DryRun && c.wantsImport():
-		return (&importCmd{}).Run(e)
+		if err = (&importCmd{}).Run(e); err == nil {
+			say("Start a new session of your agent. In a project, try: backtrail log")
+		}
+		return err
 	}
 	say("To make your past sessions searchable, run: backtrail import")
 	return nil

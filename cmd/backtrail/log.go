@@ -44,8 +44,19 @@ func (c *logCmd) Run(e *env) error {
 		if next != "" {
 			warn("older sessions are left out; go further back with --since")
 		} else if len(sessions) == 0 && !c.JSON {
-			warn("no work is recorded for that; --all-branches includes what has not merged")
+			warn("no work is recorded for that; %s", c.wider())
 		}
 		return err
 	})
+}
+
+// wider says how to see more.
+func (c *logCmd) wider() string {
+	switch {
+	case c.Since+c.Until+c.Range+c.Branch != "":
+		return "`backtrail log --all-branches` lists the latest"
+	case !c.AllBranches && !c.AllProjects:
+		return "--all-branches includes what has not merged, and `backtrail import` brings in past sessions"
+	}
+	return "`backtrail import` brings in past sessions"
 }

@@ -46,15 +46,20 @@ func say(format string, args ...any) {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// printPage prints what draw puts on a page that is fitted to the terminal.
-func printPage(draw func(*render.Page)) error {
+// newPage returns one that is fitted to the terminal.
+func newPage() *render.Page {
 	page := &render.Page{Now: time.Now()}
-	width, height, sizeErr := term.GetSize(int(os.Stdout.Fd()))
-	if sizeErr == nil {
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
 		page.Width, page.Color = width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}
+	return page
+}
+
+// printPage prints what draw puts on a new page, through the pager if it is long.
+func printPage(draw func(*render.Page)) error {
+	page := newPage()
 	draw(page)
-	if height > 0 && strings.Count(page.String(), "\n") >= height && runPager(page.String()) {
+	if _, height, _ := term.GetSize(int(os.Stdout.Fd())); height > 0 && strings.Count(page.String(), "\n") >= height && runPager(page.String()) {
 		return nil
 	}
 	_, err := os.Stdout.WriteString(page.String())

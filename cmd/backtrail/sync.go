@@ -55,13 +55,16 @@ func (c *syncCmd) Run(e *env) error {
 			}
 			say("%s", render.Exchanged(outcome))
 		}
+		if c.Auto != nil && !c.DryRun && err == nil {
+			say("A session's start %s.", map[bool]string{true: "now syncs, at most hourly", false: "no longer syncs"}[*c.Auto])
+		}
 		return err
 	})
 }
 
 func (c *syncCmd) consent(preview remote.Preview) bool {
 	// A question must not be hidden by a pager.
-	page := &render.Page{}
+	page := newPage()
 	page.Preview(preview)
 	fmt.Print(page)
 	return c.DryRun || c.Yes || confirm("Go ahead?")

@@ -148,7 +148,7 @@ func TestWebSeesWhatEachCheckoutSees(t *testing.T) {
 	has(t, s.page("/search?q=giftcards"), "No hits", "on other branches")
 	has(t, s.page("/search?q=giftcards&checkout=giftcards"), "<mark>giftcards</mark>", "in HEAD")
 	has(t, s.page("/search?q=x&since=soon"), "status 400", "soon")
-	has(t, s.page("/session/invoices"), "squashed", "its lines are in HEAD", "claude --resume invoices")
+	has(t, s.page("/session/invoices"), "squashed", "lines are in HEAD", "claude --resume invoices")
 	has(t, s.page("/session/giftcards"), "never merged")
 	has(t, s.page("/file/invoices.py"), "Please add invoices", "Wrote invoices.py")
 	has(t, s.page("/file/giftcards.py")+s.page("/file/giftcards.py?checkout=giftcards"), "status 404", "Please add giftcards")
@@ -192,4 +192,12 @@ func TestWebPagesLongLists(t *testing.T) {
 	_, id, _ := strings.Cut(hit, "#")
 	has(t, s.page(hit), `id="`+id+`"`, "long777.", "Page 2 of 3")
 	has(t, s.page("/row/"+id), "long777.")
+}
+
+func TestWebForgetsTheDocumentThatWasChosen(t *testing.T) {
+	u := newUser(t)
+	check(t, os.Mkdir(u.repo+"/sub", 0o700))
+	u.shell("echo outer > a.md; echo inner > sub/a.md; backtrail fetch a.md sub/a.md")
+	s := u.serve(u.repo + "/sub")
+	has(t, s.page(link(s.page("/documents"), `forget\?source=a.md`)), "1 row", "outer", "!inner")
 }

@@ -66,8 +66,8 @@ func (r Repo) Blame(ctx context.Context, commit, path string, from, to int) (bla
 // ErrUntracked is Blame's answer for a file that git does not know.
 var ErrUntracked = errors.New("git does not track the file")
 
-// maxRead bounds a file that Files returns.
-const maxRead = 4 << 20
+// MaxRead is where Files cuts a file off.
+const MaxRead = 4 << 20
 
 // Files returns the content of those of paths that a commit has.
 func (r Repo) Files(ctx context.Context, commit string, paths []string) (map[string][]byte, error) {
@@ -87,7 +87,7 @@ func (r Repo) Files(ctx context.Context, commit string, paths []string) (map[str
 				// The file is missing.
 				continue
 			}
-			files[path] = make([]byte, min(size, maxRead))
+			files[path] = make([]byte, min(size, MaxRead))
 			if _, err := io.ReadFull(out, files[path]); err != nil {
 				return err
 			}

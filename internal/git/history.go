@@ -129,3 +129,24 @@ func (r Repo) Between(ctx context.Context, since, until time.Time, paths []strin
 		fmt.Sprint("--max-age=", max(since.Unix(), 0)), fmt.Sprint("--min-age=", until.Unix()), "--branches", "HEAD", "--"}
 	return r.output(ctx, nil, append(args, paths...)...)
 }
+
+// A CommitSet holds eight bytes for each commit.
+type CommitSet map[uint64]struct{}
+
+// Has reports whether the set has a commit.
+func (s CommitSet) Has(commit string) bool {
+	_, has := s[verdictKey(commit)]
+	return has
+}
+
+// Reachable returns all the commits behind tips.
+func (r Repo) Reachable(ctx context.Context, tips []string) (CommitSet, error) {
+	set := CommitSet{}
+	if len(tips) == 0 {
+		return set, nil
+	}
+	return set, r.each(ctx, tips, []string{"rev-list", "--stdin"}, func(commit string) bool {
+		set[verdictKey(commit)] = struct{}{}
+		return true
+	})
+}

@@ -66,7 +66,7 @@ func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 		}
 		p.heading(hit.Row, notes...)
 		if hit.Session != "" {
-			place := "  " + p.date(hit.Time) + ", session " + hit.ShortSession
+			place := "  " + p.date(hit.Time) + ", session " + cmp.Or(hit.ShortSession, hit.Session)
 			if hit.Title != "" {
 				place += ": " + plain.Cut(plain.Line(hit.Title), 70)
 			}
@@ -75,12 +75,7 @@ func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 		if hit.Heading != "" {
 			p.line(run{dim, "  under: " + hit.Heading})
 		}
-		runs, done := []run{{text: "  "}}, 0
-		for _, span := range hit.Highlights {
-			runs = append(runs, run{text: hit.Snippet[done:span.Start]}, run{match, hit.Snippet[span.Start:span.End]})
-			done = span.End
-		}
-		p.wrap("  ", 3, append(runs, run{text: hit.Snippet[done:]})...)
+		p.wrap("  ", 3, snippetRuns(hit)...)
 		if hit.Label != "" {
 			p.wrap("  ", 2, fateRun("  ", hit.Fate))
 		}
@@ -91,6 +86,21 @@ func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 			p.wrap("  ", 2, run{dim, "  asked: "}, run{text: plain.Cut(plain.Line(hit.Request), 200)})
 		}
 	}
+}
+
+// snippetRuns marks the matches. It leaves out a document's heading, which has a line of its own.
+func snippetRuns(hit recall.Hit) []run {
+	runs, done := []run{{text: "  "}}, 0
+	if hit.Heading != "" && strings.HasPrefix(hit.Snippet, hit.Heading+" ") {
+		done = len(hit.Heading) + 1
+	}
+	for _, span := range hit.Highlights {
+		if span.Start >= done {
+			runs = append(runs, run{text: hit.Snippet[done:span.Start]}, run{match, hit.Snippet[span.Start:span.End]})
+			done = span.End
+		}
+	}
+	return append(runs, run{text: hit.Snippet[done:]})
 }
 
 func fateRun(indent string, fate trace.Fate) run {

@@ -12,7 +12,7 @@ import (
 
 var levelMeans = map[remote.Level]string{
 	remote.None:   "nothing; it only receives",
-	remote.Notes:  "notes",
+	remote.Notes:  "only your notes",
 	remote.Pushed: "notes, and the prompts, answers, replies, plans and edits behind code that you have pushed",
 	remote.All:    "everything, with commands and their output",
 }

@@ -45,11 +45,12 @@ func (p *Page) Why(e trace.Explanation) {
 		}
 		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
 		p.labelled("asked", a.Request, limit)
-		p.labelled("offer", plain.Ends(plain.Line(a.Proposal), limit), limit)
+		a.Proposal, a.Reply, a.Passage = markdown.Prose(a.Proposal), markdown.Prose(a.Reply), markdown.Prose(a.Passage)
+		p.labelled("offer", plain.Ends(a.Proposal, limit), limit)
 		p.labelled("agreed", a.Consent, limit)
 		p.labelled("said", a.Reply, limit)
-		shown := plain.Cut(plain.Line(a.Request), limit) + plain.Ends(plain.Line(a.Proposal), limit) + plain.Cut(plain.Line(a.Reply), limit)
-		if !strings.Contains(shown, strings.TrimSuffix(plain.Cut(plain.Line(a.Passage), 120), "…")) {
+		shown := plain.Cut(plain.Line(a.Request), limit) + plain.Ends(a.Proposal, limit) + plain.Cut(a.Reply, limit)
+		if !strings.Contains(shown, strings.TrimSuffix(plain.Cut(a.Passage, 120), "…")) {
 			p.labelled("on it", a.Passage, limit)
 		}
 		if a.Match == trace.MatchCommit && !e.IsCommit {
@@ -110,9 +111,9 @@ func (p *Page) Log(sessions []trace.Logged, withProject bool) {
 			place = here
 			p.line(run{green, "  " + place})
 		}
-		p.wrap("      ", 2, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{dim, by("  ", s.Author)}, run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
+		p.wrap("      ", 0, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{dim, by("  ", s.Author)}, run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
 		if s.Outcome != "" {
-			p.wrap("      ", 2, run{dim, "      " + plain.Cut(plain.Line(s.Outcome), 200)})
+			p.wrap("      ", 2, run{dim, "      " + plain.Cut(markdown.Prose(s.Outcome), 200)})
 		}
 		for _, c := range s.Commits {
 			p.line(run{yellow, "      " + cmp.Or(c.SHA[:min(len(c.SHA), 7)], "commit ")}, run{text: " " + c.Subject})

@@ -45,9 +45,9 @@ type forgetPage struct {
 	plan   upkeep.Removal
 }
 
-// planForget reads a request for one row, one document or one session.
+// planForget reads a request for one row, one document, one site or one session.
 func planForget(v *visit) (data forgetPage, err error) {
-	request := upkeep.ForgetRequest{IDs: v.Form["id"], Source: v.FormValue("source"), Session: v.FormValue("session")}
+	request := upkeep.ForgetRequest{IDs: v.Form["id"], Document: v.FormValue("source"), Source: v.FormValue("site"), Session: v.FormValue("session")}
 	if data.plan, err = upkeep.PlanForget(v.ctx, v.w, request); err != nil {
 		return data, badRequest{err}
 	}
@@ -57,7 +57,7 @@ func planForget(v *visit) (data forgetPage, err error) {
 	first, err := query.Get(v.ctx, v.w.Index, data.plan.IDs[0])
 	data.What, data.Sample, data.Back = render.Removal(data.plan), workspace.RowOf(first), "/"
 	switch {
-	case request.Source != "":
+	case request.Source+request.Document != "":
 		data.Back = "/documents"
 	case request.Session == "" && first.Kind == index.Note:
 		data.Back = "/notes"

@@ -2,7 +2,6 @@ package web
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"html/template"
 	"slices"
@@ -27,7 +26,7 @@ func newParser() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
 		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), isHTML)...),
-		parser.WithParagraphTransformers(util.Prioritized(tables{}, 0)),
+		parser.WithParagraphTransformers(append(parser.DefaultParagraphTransformers(), util.Prioritized(tables{}, 200))...),
 		parser.WithASTTransformers(util.Prioritized(disarm{}, 0)))
 }
 
@@ -81,6 +80,9 @@ func relink(node ast.Node, address []byte) {
 		link.SetAttributeString("rel", []byte("noreferrer"))
 		parent.InsertBefore(parent, node, link)
 		parent, place = link, nil
+	} else if len(address) > 0 && !bytes.HasPrefix(address, []byte("#")) {
+		// It may be a file's path, which is worth reading.
+		node.AppendChild(node, ast.NewString(fmt.Appendf(nil, " (%s)", plain.Cut(string(address), 200))))
 	}
 	for child := node.FirstChild(); child != nil; child = node.FirstChild() {
 		if place == nil {
@@ -90,15 +92,4 @@ func relink(node ast.Node, address []byte) {
 		}
 	}
 	node.Parent().RemoveChild(node.Parent(), node)
-}
-
-// withoutMarkup makes one line of some markdown's prose, to be read at a glance.
-func withoutMarkup(recorded string) string {
-	var prose strings.Builder
-	for line := range strings.Lines(recorded) {
-		if line = strings.TrimLeft(line, "#> "); !strings.HasPrefix(line, "|") && !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "---") {
-			prose.WriteString(line)
-		}
-	}
-	return plain.Line(strings.NewReplacer("**", "", "`", "").Replace(cmp.Or(prose.String(), recorded)))
 }

@@ -11,8 +11,9 @@ import (
 func TestMarkdown(t *testing.T) {
 	for recorded, want := range map[string]string{
 		"a <b>c</b>":                           "<p>a &lt;b&gt;c&lt;/b&gt;</p>",
+		"[a][1]\n\n[1]: http://b.test":         `<p><a href="http://b.test" rel="noreferrer">a</a></p>`,
 		"<script>\nx":                          "<p>&lt;script&gt;<br>x</p>",
-		"[*a*](javascript:x) <javascript:x>":   "<p><em>a</em> &lt;javascript:x&gt;</p>",
+		"[*a*](javascript:x) <javascript:x>":   "<p><em>a</em> (javascript:x) &lt;javascript:x&gt;</p>",
 		"![a](https://example.test/a.png)":     `<p><a href="https://example.test/a.png" rel="noreferrer">image: a</a></p>`,
 		"x\n| a | `b` |\n|--|:-:|\n|| c \\| d": "<p>x</p><table><tr><th>a</th><th><code>b</code></th></tr><tr><td></td><td>c | d</td></tr></table>",
 	} {

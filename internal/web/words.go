@@ -9,6 +9,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/text/markdown"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
@@ -18,7 +19,9 @@ func functions() template.FuncMap {
 		"markdown": newMarkdown(),
 		"text":     plain.Text,
 		"line":     func(limit int, text string) string { return plain.Cut(plain.Line(text), limit) },
-		"gist":     func(limit int, text string) string { return plain.Cut(withoutMarkup(plain.Cut(text, 8*limit)), limit) },
+		"gist": func(limit int, text string) string {
+			return plain.Cut(strings.ReplaceAll(markdown.Prose(plain.Cut(text, 8*limit)), "`", ""), limit)
+		},
 		"count":    plain.Count,
 		"age":      func(at time.Time) string { return plain.Age(at, time.Now()) },
 		"clock":    func(at time.Time) string { return at.Local().Format("15:04") },

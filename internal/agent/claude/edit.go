@@ -35,18 +35,13 @@ func editEvent(e capture.Event, in toolInput, out editResponse) capture.Event {
 
 // changedText prefers whole lines, as git will see them, to the parts of lines that an edit may name.
 func changedText(in toolInput, out editResponse) (before, after string) {
-	var removed, added strings.Builder
-	for _, hunk := range out.Patch {
-		for _, line := range hunk.Lines {
-			if text, ok := strings.CutPrefix(line, "-"); ok {
-				removed.WriteString(text + "\n")
-			} else if text, ok := strings.CutPrefix(line, "+"); ok {
-				added.WriteString(text + "\n")
-			}
-		}
-	}
 	if len(out.Patch) > 0 {
-		return removed.String(), added.String()
+		// The first line says that no header follows.
+		diff := []string{"@@"}
+		for _, hunk := range out.Patch {
+			diff = append(diff, hunk.Lines...)
+		}
+		return agent.SplitDiff(strings.Join(diff, "\n"))
 	}
 	original := agent.Decode[string](out.Original)
 	if in.Old != "" && strings.Contains(original, in.Old) {

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 // readerState is all that a reader carries from one line to the next while nothing is half read.
@@ -80,6 +82,9 @@ func (t *transcript) Read(line []byte) ([]agent.Item, error) {
 		r = *inner
 	}
 	t.read(r)
+	if _, err := time.Parse(time.RFC3339Nano, r.Timestamp); err != nil && r.Timestamp != "" {
+		return t.items, fmt.Errorf("the time of a line that was kept, since %q is not RFC 3339", plain.Cut(r.Timestamp, 40))
+	}
 	return t.items, nil
 }
 

@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
-	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
 )
 
 // parts are a message's content, which the client writes as a string or as a list.
@@ -65,19 +63,16 @@ func (c call) isFinished() bool {
 }
 
 type toolInput struct {
-	Command string `json:"command"`
-	Dir     string `json:"dir_path"`
-	Path    string `json:"file_path"`
-	OldPath string `json:"absolute_path"`
-	Content string `json:"content"`
-	Old     string `json:"old_string"`
-	New     string `json:"new_string"`
-	Title   string `json:"title"`
-	Summary string `json:"summary"`
-	Todos   []struct {
-		Description string `json:"description"`
-		Status      string `json:"status"`
-	} `json:"todos"`
+	Command string       `json:"command"`
+	Dir     string       `json:"dir_path"`
+	Path    string       `json:"file_path"`
+	OldPath string       `json:"absolute_path"`
+	Content string       `json:"content"`
+	Old     string       `json:"old_string"`
+	New     string       `json:"new_string"`
+	Title   string       `json:"title"`
+	Summary string       `json:"summary"`
+	Todos   []agent.Todo `json:"todos"`
 }
 
 const subagentTool = "invoke_agent"
@@ -92,27 +87,18 @@ func (c call) event(e capture.Event) capture.Event {
 	switch {
 	case c.Status == "cancelled", strings.HasPrefix(c.Name, "mcp_backtrail_"):
 	case c.failure != "":
-		e.Kind, e.Path, e.Text = index.Failure, in.Path, strings.TrimSpace(c.Name+" "+cmp.Or(in.Path, in.Command))+"\n"+c.failure
+		return agent.Failed(e, c.Name, in.Path, in.Command, c.failure)
 	case c.Name == "run_shell_command":
 		return command(e, in, output)
 	case c.Name == "read_file":
 		e.Kind, e.Path = index.Read, in.Path
 	case c.Name == "write_file", c.Name == "replace":
-		e.Kind, e.Path, e.Text, e.Before, e.After = index.Edit, in.Path, in.Content+in.New, in.Old, in.Content+in.New
 		shown := agent.Decode[struct {
 			Diff string `json:"fileDiff"`
 		}](c.Display)
-		if shown.Diff != "" {
-			e.Before, e.After = agent.SplitDiff(shown.Diff)
-		}
+		return agent.Edited(e, in.Path, in.Old, in.Content+in.New, shown.Diff)
 	case c.Name == "write_todos":
-		var items []tasklist.Item
-		for _, todo := range in.Todos {
-			if todo.Status != "cancelled" {
-				items = append(items, tasklist.Item{Subject: todo.Description, Status: todo.Status})
-			}
-		}
-		e.Kind, e.Text = index.Task, tasklist.Format(items)
+		return agent.Listed(e, in.Todos)
 	case c.Name == "update_topic" && c.ID != "":
 		e.Kind, e.Text = index.Message, strings.TrimSpace(in.Title+"\n"+in.Summary)
 	case c.Name == subagentTool:
@@ -128,11 +114,7 @@ func (c call) event(e capture.Event) capture.Event {
 // command reads a shell's result from its end, where the client says how it ended. It names no exit code of 0.
 func command(e capture.Event, in toolInput, result string) capture.Event {
 	e.Kind, e.Command, e.ExitCode = index.Command, in.Command, new(0)
-	if filepath.IsAbs(in.Dir) {
-		e.Dir = in.Dir
-	} else if in.Dir != "" {
-		e.Dir = filepath.Join(e.Dir, in.Dir)
-	}
+	e.Dir = agent.Within(e.Dir, in.Dir)
 	result = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(result), "<untrusted_context>"), "</untrusted_context>"))
 	_, output, found := strings.Cut("\n"+result, "\nOutput: ")
 	if !found {

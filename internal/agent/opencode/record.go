@@ -3,14 +3,12 @@ package opencode
 import (
 	"cmp"
 	"encoding/json"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
-	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
 )
 
 // A record is one thing that happened. An installed plugin writes these fields, so they stay.
@@ -40,16 +38,13 @@ type part struct {
 	State   struct {
 		Status string `json:"status"`
 		Input  struct {
-			Command string `json:"command"`
-			Workdir string `json:"workdir"`
-			Path    string `json:"filePath"`
-			Content string `json:"content"`
-			Old     string `json:"oldString"`
-			New     string `json:"newString"`
-			Todos   []struct {
-				Content string `json:"content"`
-				Status  string `json:"status"`
-			} `json:"todos"`
+			Command string       `json:"command"`
+			Workdir string       `json:"workdir"`
+			Path    string       `json:"filePath"`
+			Content string       `json:"content"`
+			Old     string       `json:"oldString"`
+			New     string       `json:"newString"`
+			Todos   []agent.Todo `json:"todos"`
 		} `json:"input"`
 		Output   string `json:"output"`
 		Error    string `json:"error"`
@@ -109,7 +104,7 @@ func (p part) call(e capture.Event) capture.Event {
 	switch {
 	case strings.HasPrefix(p.Tool, "backtrail_"):
 	case p.State.Status == "error" && !strings.Contains(p.State.Error, "aborted") && !strings.Contains(p.State.Error, "rejected permission"):
-		e.Kind, e.Path, e.Text = index.Failure, in.Path, strings.TrimSpace(p.Tool+" "+cmp.Or(in.Path, in.Command))+"\n"+p.State.Error
+		return agent.Failed(e, p.Tool, in.Path, in.Command, p.State.Error)
 	case p.State.Status != "completed":
 	case p.Tool == "bash":
 		e.Kind, e.Command, e.ExitCode, e.Failed = index.Command, in.Command, out.Exit, out.Exit != nil && *out.Exit != 0
@@ -117,26 +112,13 @@ func (p part) call(e capture.Event) capture.Event {
 		if out.Exit == nil {
 			e.Status = index.Interrupted
 		}
-		if filepath.IsAbs(in.Workdir) {
-			e.Dir = in.Workdir
-		} else if in.Workdir != "" {
-			e.Dir = filepath.Join(e.Dir, in.Workdir)
-		}
+		e.Dir = agent.Within(e.Dir, in.Workdir)
 	case p.Tool == "read":
 		e.Kind, e.Path = index.Read, in.Path
 	case p.Tool == "write", p.Tool == "edit":
-		e.Kind, e.Path, e.Text, e.Before, e.After = index.Edit, in.Path, in.Content+in.New, in.Old, in.Content+in.New
-		if out.Diff != "" {
-			e.Before, e.After = agent.SplitDiff(out.Diff)
-		}
+		return agent.Edited(e, in.Path, in.Old, in.Content+in.New, out.Diff)
 	case p.Tool == "todowrite":
-		var items []tasklist.Item
-		for _, todo := range in.Todos {
-			if todo.Status != "cancelled" {
-				items = append(items, tasklist.Item{Subject: todo.Content, Status: todo.Status})
-			}
-		}
-		e.Kind, e.Text = index.Task, tasklist.Format(items)
+		return agent.Listed(e, in.Todos)
 	}
 	return e
 }

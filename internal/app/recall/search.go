@@ -12,6 +12,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
@@ -100,6 +101,9 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 	}
 	for _, c := range found.Corrections {
 		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; searched for %q instead", c.Typed, c.Used))
+	}
+	if len(found.Hits) == 0 && filter.Client != "" && clients.Named(filter.Client) == nil {
+		result.Notices = append(result.Notices, fmt.Sprintf("the clients are %s", strings.Join(clients.Names(), ", ")))
 	}
 	if found.IsWeak {
 		result.Notices = append(result.Notices, "nothing matches well: no hit holds half of the words")

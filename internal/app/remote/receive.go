@@ -50,7 +50,12 @@ func (x *exchange) receive(tips map[string]string) error {
 				continue
 			}
 			if r.Members[name] == nil {
-				r.Members[name] = &Member{}
+				// Its rows stay when this store leaves, so it may be no stranger.
+				known, err := x.w.Column(x.ctx, "SELECT store FROM origins WHERE store = ?", name)
+				if err != nil {
+					return err
+				}
+				r.Members[name] = &Member{HasRows: len(known) > 0}
 			}
 			if m := r.Members[name]; m.Tip != tips[name] {
 				if err := x.readMember(name, m, tips[name]); err != nil {
@@ -71,6 +76,9 @@ func (x *exchange) skip(member, what string, cause error) {
 
 func (x *exchange) readMember(name string, m *Member, tip string) error {
 	isRewritten := !x.cache.Follows(x.ctx, tip, m.Tip)
+	if x.isOff && (!isRewritten || !m.HasRows) {
+		return nil
+	}
 	files, err := x.cache.Blobs(x.ctx, tip)
 	if err == nil {
 		err = x.readManifest(m, files[manifestPath])
@@ -94,6 +102,9 @@ func (x *exchange) readMember(name string, m *Member, tip string) error {
 	}
 
 	receiver := transfer.NewReceiver(x.ctx, x.w, x.p, name, m.Author)
+	if x.isOff {
+		receiver.AddNothing()
+	}
 	err = x.cache.Read(x.ctx, x.toRead(name, m, files, before), func(blob git.Blob, content io.Reader) error {
 		return receiver.Read(content, func(line int, err error) { x.skip(name, fmt.Sprint(blob.Path, ":", line), err) })
 	})
@@ -108,7 +119,7 @@ func (x *exchange) readMember(name string, m *Member, tip string) error {
 			err = x.w.Compact(x.ctx)
 		}
 	}
-	if err != nil {
+	if err != nil || x.isOff {
 		return err
 	}
 	m.Tip, m.Read, m.IsShadowed = tip, time.Now(), m.IsShadowed || receiver.IsShadowed

@@ -39,7 +39,8 @@ type composer struct {
 func (t *team) newComposer(r *Remote) *composer {
 	c := &composer{team: t, level: r.Level, isNarrowed: r.SentLevel.rank() > r.Level.rank(), chosen: map[string]map[string]bool{}, topics: map[string]bool{}, fresh: map[index.Kind]int{}}
 	if home, _ := os.UserHomeDir(); len(filepath.Clean(home)) > 1 {
-		c.home = regexp.MustCompile(regexp.QuoteMeta(filepath.Clean(home)) + `($|[^\w.-]|\.(?:\s|$))`)
+		// It must begin a path, also after a flag such as -I or an escape, and end a name.
+		c.home = regexp.MustCompile(`((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m)` + regexp.QuoteMeta(filepath.Clean(home)) + `($|[^\w.-]|\.(?:\s|$))`)
 	}
 	return c
 }
@@ -144,7 +145,8 @@ func (c *composer) withoutHome(text string) string {
 	if c.home == nil {
 		return text
 	}
-	return c.home.ReplaceAllString(text, "~$1")
+	// Two in a row share the sign between them.
+	return c.home.ReplaceAllString(c.home.ReplaceAllString(text, "$1~$2"), "$1~$2")
 }
 
 // compare notes how lines differ from those that were sent before. It adds those that have only been pruned here.

@@ -128,6 +128,10 @@ func (x *exchange) send() error {
 		}
 		if err := x.link.Push(x.ctx, x.cache, refPrefix+r.Self, commit, r.Tip); err != nil {
 			x.Sent, x.TookBack = 0, false
+			// A push can arrive though its answer is lost, so only the remote can say that this one did not.
+			if tips, listErr := list(x.ctx, x.link); listErr == nil && tips[r.Self] == r.Tip {
+				r.Attempts = r.Attempts[:len(r.Attempts)-1]
+			}
 			return hint.With(err, "this needs the right to push to "+refPrefix+"* there. Choose another remote, or only receive with --share none")
 		}
 		if err := x.cache.SetRef(x.ctx, refPrefix+r.Self, commit); err != nil {

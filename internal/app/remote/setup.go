@@ -33,12 +33,12 @@ type Preview struct {
 	Others int
 }
 
-var errNoRemote = hint.With(errors.New("this project has no remote to sync with, so nothing was sent"),
+var errNoRemote = hint.With(errors.New("no remote is set up for sync in this project, so nothing was sent"),
 	"set one up, such as: backtrail sync --remote origin --share notes")
 
 // find returns the remotes that a name means, which is all of them for none.
 func (t *team) find(name string) ([]*Remote, error) {
-	if len(t.Remotes) == 0 {
+	if len(t.Remotes) == 0 && name == "" {
 		return nil, errNoRemote
 	}
 	if name == "" {
@@ -124,6 +124,9 @@ func (t *team) setUp(request Request) (*Remote, error) {
 	} else if name, url := t.resolve(request.Remote); r == nil || r.URL != withoutPassword(url) {
 		if name == "" && withoutPassword(url) != url {
 			return nil, hint.With(errors.New("the address has credentials in it, which would be stored in clear"), "leave them to git's credential helper, or name a remote of the clone")
+		}
+		if name == "" && !strings.ContainsAny(request.Remote, "/:") && !workspace.Exists(url) && !workspace.Exists(url+".git") {
+			return nil, hint.With(fmt.Errorf("this clone has no remote called %s", request.Remote), "`git remote` lists them; an address will do too")
 		}
 		r = &Remote{Name: name, URL: withoutPassword(url), Level: None, Members: map[string]*Member{}, Self: newMemberName()}
 	}

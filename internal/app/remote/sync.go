@@ -13,6 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 // A Request says what to do. With nothing set, it is an exchange with each remote that is set up.
@@ -48,6 +49,8 @@ type exchange struct {
 	remote *Remote
 	link   git.Remote
 	cache  git.Cache
+	// isOff is set where nothing more is recorded. What was forgotten still travels, both ways.
+	isOff bool
 	Outcome
 }
 
@@ -78,7 +81,7 @@ func Sync(ctx context.Context, w *workspace.Workspace, request Request) (outcome
 
 // withoutSecrets redacts git's words, which may repeat an address with its password.
 func withoutSecrets(err error) error {
-	return hint.With(errors.New(index.Row{Text: err.Error()}.Clean().Text), workspace.Hint(err))
+	return hint.With(errors.New(plain.Line(index.Row{Text: err.Error()}.Clean().Text)), workspace.Hint(err))
 }
 
 // prepare brings up to date all that says what there is to send.
@@ -97,7 +100,7 @@ func (t *team) prepare() error {
 // dropUnused undoes the setting up of a remote with which nothing could be exchanged.
 func (t *team) dropUnused() (err error) {
 	t.Remotes = slices.DeleteFunc(t.Remotes, func(r *Remote) bool {
-		isUnused := r.Synced.IsZero() && r.Tip == "" && len(r.Members) == 0
+		isUnused := r.Synced.IsZero() && r.Tip == "" && len(r.Attempts) == 0 && len(r.Members) == 0
 		if isUnused {
 			err = errors.Join(err, os.RemoveAll(t.cacheDir(r)))
 		}
@@ -184,10 +187,11 @@ func (x *exchange) transfer(tips map[string]string, mustSend bool) (err error) {
 	if err != nil {
 		return err
 	}
-	// What was forgotten is sent even where nothing more is recorded.
-	if _, err := x.w.RecordingHere(x.ctx); errors.Is(err, workspace.ErrDisabled) {
+	_, err = x.w.RecordingHere(x.ctx)
+	if x.isOff = errors.Is(err, workspace.ErrDisabled); x.isOff {
 		x.Problems = append(x.Problems, "all that others sent, because recording is off here")
-	} else if err := x.receive(tips); err != nil {
+	}
+	if err := x.receive(tips); err != nil {
 		return err
 	}
 	return x.tidy()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
 // ErrNotShown is returned for a file that may not be annotated.
@@ -68,8 +69,7 @@ func Annotate(ctx context.Context, w *workspace.Workspace, path string, from, co
 		if line.credit != nil {
 			next.Subject = line.credit.Subject
 		}
-		// As in a file's story, only the lines that are surely someone's count.
-		if line.edit != nil && line.match != MatchCommit {
+		if line.isSure() {
 			if _, isKnown := places[line.edit]; !isKnown {
 				if places[line.edit], err = t.placeOf(line, &a); err != nil {
 					return a, err
@@ -122,7 +122,9 @@ func (t *tracer) readShown(path string) (text string, err error) {
 	case t.commit() != "":
 		var files map[string][]byte
 		files, err = t.repo().Files(t.ctx, t.commit(), []string{path})
-		text = string(files[path])
+		if text = string(files[path]); len(text) == git.MaxRead {
+			return "", fmt.Errorf("%s is over the limit of 4 MiB for a branch that is not checked out, so %w", path, ErrNotShown)
+		}
 	case target == "":
 		return "", fmt.Errorf("%s is gone from the worktree, so %w", path, ErrNotShown)
 	case target != full:

@@ -12,7 +12,7 @@ import (
 // Carried returns the IDs of this store's own edits that some commits hold at least half of, by their sessions.
 func Carried(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, commits []string) (map[string][]string, error) {
 	t, edits := newTracer(ctx, w, p), map[string][]string{}
-	held := map[*edit]map[lines.Line]bool{}
+	held := map[*edit]lines.Set{}
 	for some := range slices.Chunk(commits, 200) {
 		credits, err := t.creditAll(some)
 		if err != nil {
@@ -21,19 +21,16 @@ func Carried(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, c
 		for _, c := range credits {
 			for line, holders := range c.holders {
 				for _, e := range holders {
-					if e.Author != "" || !c.names(e.Session) {
-						continue
+					if e.Author == "" && c.names(e.Session) {
+						held[e] = append(held[e], line)
 					}
-					if held[e] == nil {
-						held[e] = map[lines.Line]bool{}
-					}
-					held[e][line] = true
 				}
 			}
 		}
 	}
 	for e, found := range held {
-		if 2*len(found) >= len(e.added) {
+		// A renamed file's lines differ from the edit's own, so they are counted and not compared.
+		if slices.Sort(found); 2*len(slices.Compact(found)) >= len(e.added) {
 			edits[e.Session] = append(edits[e.Session], e.ID)
 		}
 	}

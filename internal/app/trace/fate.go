@@ -38,11 +38,11 @@ type Fate struct {
 func (f Fate) String() string {
 	switch f.Label {
 	case InHead:
-		return "its lines are in HEAD"
+		return "this turn's lines are in HEAD"
 	case NotMerged:
-		return "its lines never merged here"
+		return "this turn's lines never merged here"
 	case Replaced:
-		return "most of its lines were removed by " + f.RemovedBy[:7] + " " + f.RemovalSubject
+		return "most of this turn's lines were removed by " + f.RemovedBy[:7] + " " + f.RemovalSubject
 	}
 	return ""
 }

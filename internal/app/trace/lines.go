@@ -27,6 +27,9 @@ type Line struct {
 	match  string
 }
 
+// isSure holds for the lines that tell a file's story: those that an edit is known to have written.
+func (l Line) isSure() bool { return l.edit != nil && l.match != MatchCommit }
+
 func (t *tracer) explainFile(file string, from, to int) (found []attribution, unknown string, err error) {
 	all, err := t.readLines(file, from, to)
 	if err != nil {
@@ -40,8 +43,7 @@ func (t *tracer) explainFile(file string, from, to int) (found []attribution, un
 		if from > 0 && line.Number == from {
 			unknown = unknownLine(line)
 		}
-		// A file's story is told by the lines that are surely someone's.
-		if line.edit == nil || from == 0 && line.match == MatchCommit {
+		if line.edit == nil || from == 0 && !line.isSure() {
 			continue
 		}
 		at := slices.IndexFunc(found, func(a attribution) bool { return a.edit == line.edit && a.match == line.match })

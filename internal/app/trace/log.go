@@ -54,6 +54,9 @@ type Logged struct {
 type Commit struct {
 	SHA     string `json:"commit_sha"`
 	Subject string `json:"subject"`
+
+	// authored is zero until git has told of it.
+	authored time.Time
 }
 
 // maxLogged bounds the commits that are read for a log.
@@ -159,7 +162,7 @@ func (t *tracer) logged(filter query.Filter) (s Logged, err error) {
 		}
 	}
 	for _, c := range snapshot.Commits(rows) {
-		s.Commits = append(s.Commits, Commit{c.ID, c.Subject})
+		s.Commits = append(s.Commits, Commit{SHA: c.ID, Subject: c.Subject})
 	}
 	about, err := t.w.Index.Session(t.ctx, s.ID)
 	s.Title, s.PullRequest = snapshot.Title(about, rows), about.PullRequest
@@ -256,14 +259,16 @@ func (t *tracer) merged(stamps []string) (isMerged *bool, err error) {
 
 func (s *Logged) addCommits(credits []*credit) {
 	for _, c := range credits {
-		// A commit that was rebased or picked is told once.
-		at := slices.IndexFunc(s.Commits, func(made Commit) bool { return made.Subject == c.Subject })
+		// A commit that was rebased or picked keeps its subject and its author's time, and is told once.
+		at := slices.IndexFunc(s.Commits, func(made Commit) bool {
+			return made.Subject == c.Subject && (made.authored.IsZero() || made.authored.Equal(c.Time))
+		})
 		switch {
 		case !c.names(s.ID):
 		case at >= 0:
-			s.Commits[at].SHA = c.ID
+			s.Commits[at] = Commit{c.ID, c.Subject, c.Time}
 		default:
-			s.Commits = append(s.Commits, Commit{c.ID, c.Subject})
+			s.Commits = append(s.Commits, Commit{c.ID, c.Subject, c.Time})
 		}
 	}
 }

@@ -166,6 +166,9 @@ func (f *linesFile) end() error {
 	if f.rows == 0 && f.foreign > 0 && f.foreign >= f.broken {
 		return errUnrecognised
 	}
+	if f.rows == 0 && f.broken >= maxProblems {
+		return fmt.Errorf("none of its lines is a row (line %d: %w); `backtrail fetch` indexes a document", f.problems[0].line, f.problems[0].err)
+	}
 	f.foreign = 0
 	f.report()
 	f.summary.Failed = f.summary.Failed || f.broken > 0

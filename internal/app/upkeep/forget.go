@@ -19,6 +19,8 @@ import (
 type ForgetRequest struct {
 	IDs                               []string
 	Session, Source, Before, Matching string
+	// Document is a source exactly as it is stored, where Source is as a person names it.
+	Document string
 	// Project selects all of this project's rows.
 	Project bool
 }
@@ -59,7 +61,7 @@ func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetReque
 		}
 		add(row)
 	}
-	narrowed := request.Session+request.Source+request.Before+request.Matching != ""
+	narrowed := request.Session+request.Source+request.Document+request.Before+request.Matching != ""
 	if !narrowed && !request.Project && len(request.IDs) == 0 {
 		return plan, hint.With(errors.New("nothing is selected"), "give ids, --session, --source, --before, --matching or --project")
 	}
@@ -83,7 +85,7 @@ func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetReque
 
 // eachMatch calls visit with the rows that a request's session, source, time and words select together.
 func eachMatch(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request ForgetRequest, visit func(index.Row)) (matches []query.Hit, err error) {
-	filter := query.Filter{Project: p.ID, Kinds: index.Kinds()}
+	filter := query.Filter{Project: p.ID, Source: request.Document, Kinds: index.Kinds()}
 	isSelected := func(index.Row) bool { return true }
 	if request.Source != "" {
 		isSelected = documents.Select(w, p.Checkout, request.Source, &filter)

@@ -141,7 +141,7 @@ var ErrNoSession = errors.New("no session has this id")
 func (w *Workspace) KnownSession(ctx context.Context, name string) (string, error) {
 	id, err := w.SessionID(ctx, name)
 	if err == nil && !w.HasSession(ctx, id) {
-		err = hint.With(fmt.Errorf("%q: %w", name, ErrNoSession), "see `backtrail session list`")
+		err = hint.With(fmt.Errorf("%q: %w", name, ErrNoSession), "see `backtrail session list`; a beginning of an id needs six characters")
 	}
 	return id, err
 }

@@ -4,9 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/backtrail-dev/backtrail/internal/sandbox"
 	"github.com/yuin/goldmark"
 	"pgregory.net/rapid"
+
+	"github.com/backtrail-dev/backtrail/internal/sandbox"
 )
 
 func TestRecordedTextStaysInItsPlace(t *testing.T) {
@@ -26,6 +27,13 @@ func TestRecordedTextStaysInItsPlace(t *testing.T) {
 
 func TestAQuotationKeepsCodeAndTables(t *testing.T) {
 	if got := Quote("| a |\n|---|\n\n```\n<b>\n```"); got != "> | a |\n> |---|\n> \n> ```\n> <b>\n> ```\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestProse(t *testing.T) {
+	const recorded = "Done.\n\n## Summary\n| a | b |\n|---|---|\n---\n**Fixed** #12 in src/**/*.go"
+	if got := Prose(recorded); got != "Done. Summary: Fixed #12 in src/**/*.go" {
 		t.Errorf("got %q", got)
 	}
 }

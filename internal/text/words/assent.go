@@ -37,7 +37,8 @@ func Gist(prompt string) string {
 // LeansOnReply reports whether a prompt is a few words that begin by agreeing, as in "yes, add that".
 func LeansOnReply(prompt string) bool {
 	said := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
-	return len(said) > 0 && len(said) <= 8 && slices.Contains([]string{"yes", "yeah", "yep", "sure", "ok", "okay", "let's", "lets", "go", "do"}, said[0])
+	isQuestion := strings.HasSuffix(strings.TrimSpace(prompt), "?")
+	return len(said) > 0 && len(said) <= 8 && (said[0] != "do" || !isQuestion) && slices.Contains([]string{"yes", "yeah", "yep", "sure", "ok", "okay", "let's", "lets", "go", "do"}, said[0])
 }
 
 // AsksToGoOn reports whether a prompt only says to take up work that was under way, as in "continue where it left off".

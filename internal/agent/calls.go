@@ -1,0 +1,51 @@
+package agent
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
+)
+
+// These word the tool calls that several clients have in common.
+
+// Failed returns the event of a tool that could not do its job, on a path or with a command.
+func Failed(e capture.Event, tool, path, command, cause string) capture.Event {
+	e.Kind, e.Path, e.Text = index.Failure, path, strings.TrimSpace(tool+" "+cmp.Or(path, command))+"\n"+cause
+	return e
+}
+
+// Edited returns the event of a text that took another's place. A diff, if there is one, has the whole lines.
+func Edited(e capture.Event, path, before, after, diff string) capture.Event {
+	e.Kind, e.Path, e.Text, e.Before, e.After = index.Edit, path, after, before, after
+	if diff != "" {
+		e.Before, e.After = SplitDiff(diff)
+	}
+	return e
+}
+
+// A Todo is an item of a list that is sent whole. Clients have two names for its words.
+type Todo struct{ Content, Description, Status string }
+
+// Listed returns the event of such a list.
+func Listed(e capture.Event, todos []Todo) capture.Event {
+	var items []tasklist.Item
+	for _, todo := range todos {
+		if todo.Status != "cancelled" {
+			items = append(items, tasklist.Item{Subject: cmp.Or(todo.Content, todo.Description), Status: todo.Status})
+		}
+	}
+	e.Kind, e.Text = index.Task, tasklist.Format(items)
+	return e
+}
+
+// Within returns the folder that a command names, as seen from the session's.
+func Within(session, named string) string {
+	if named == "" || filepath.IsAbs(named) {
+		return cmp.Or(named, session)
+	}
+	return filepath.Join(session, named)
+}
