@@ -91,7 +91,10 @@ func TestEachAgent(t *testing.T) {
 			guideFollows("Now check the invoices.", "not answered yet")
 			c.end()
 
-			m.has(m.run(binary, "import"), "Imported 0 rows from 1 session")
+			// The last hook may or may not have read to the transcript's end, so the count of sessions varies.
+			imported := m.run(binary, "import")
+			m.has(imported, "Imported 0 rows from")
+			m.lacks(imported, " 0 files")
 			rows := m.run(binary, "export")
 			for _, once := range []string{roundingRequest, "Now check the invoices.", "One test fails.", "The invoices are fine.", test.aside, "echo three"} {
 				m.countIs(1, rows, `"text":"`+once)

@@ -62,9 +62,9 @@ func (b badRequest) Unwrap() error { return b.error }
 func (s *Server) handler(serve func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		v := &visit{Request: r, ctx: workspace.ForPerson(r.Context()), out: out, templates: s.templates}
-		w, err := workspace.Open(v.ctx, s.config)
-		defer w.Close()
-		if v.w = w; err == nil {
+		var err error
+		if v.w, err = workspace.Open(v.ctx, s.config); err == nil {
+			defer v.w.Close()
 			err = v.moveTo(r.FormValue("project"), r.FormValue("checkout"))
 		}
 		if err == nil {

@@ -103,11 +103,11 @@ func (r robotRule) matches(path string) bool {
 // robotsOf reads a host's rules. A host with none allows all, and one that cannot say allows nothing.
 func (c *Client) robotsOf(ctx context.Context, address *url.URL) (robots, error) {
 	data, err := c.getBytes(ctx, resolve(address, "/robots.txt"))
-	var status statusError
-	switch {
-	case errors.As(err, &status) && status/100 == 5:
+	status, isStatus := errors.AsType[statusError](err)
+	if status/100 == 5 {
 		return robots{}, fmt.Errorf("its robots.txt cannot be read: %w", err)
-	case status != 0, errors.Is(err, errRedirects):
+	}
+	if hasNone := isStatus || errors.Is(err, errRedirects); hasNone {
 		return robots{}, nil
 	}
 	return parseRobots(string(data)), err
