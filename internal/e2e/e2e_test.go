@@ -35,7 +35,7 @@ func TestGuideAfterManualCompaction(t *testing.T) {
 		t.Errorf("the client compacted %d times, want 1", s.compactions)
 	}
 	s.end()
-	m.has(m.run(binary, "import"), "Imported 0 rows from 1 session")
+	m.has(m.run(binary, "import"), "Imported 0 rows from", "1 file")
 	m.has(m.run(binary, "doctor"), "registered in the user scope", "none in the last day")
 }
 
