@@ -45,8 +45,9 @@ dist: compiler
 test-dist: dist
 	sh scripts/test-dist.sh
 
+# Tests run the built binary, whose changes go test's cache of results cannot see.
 test: compiler
-	go test -tags fts5 ./...
+	go test -tags fts5 -count=1 ./...
 
 # NEW_GIT is the folder of a git from 2.45 on.
 test-reftable: compiler

@@ -102,6 +102,12 @@ func TestAnEndlessSiteStopsAtTheLimit(t *testing.T) {
 	has(t, out, "200 pages", "193 indexed, 7 unchanged", "stopped at the limit")
 }
 
+func TestASiteThatCannotGiveItsRulesIsLeftAlone(t *testing.T) {
+	u, m := newUser(t), newManual(t, map[string]string{"/robots.txt": "500", "/": "to:a", "/a": "apple"})
+	out, asked := m.fetch(u, "/")
+	has(t, out+asked, "its robots.txt cannot be read", "exit 1", "!/a ")
+}
+
 func TestTheEntriesOfAnLLMsList(t *testing.T) {
 	u, other := newUser(t), newManual(t, map[string]string{"/x.md": "# Elsewhere\n\n[deeper](y.md)", "/y.md": "too deep"})
 	m := newManual(t, map[string]string{"/docs/llms.txt": "# Tool\n\n- [A](/a.md): first\n- [X](" + other.URL + "/x.md)\n", "/a.md": "moved:/b.md", "/b.md": "# Alpha\n\nwords"})

@@ -101,7 +101,7 @@ func TestWebServesOnlyItsOwner(t *testing.T) {
 	response, err := s.Client.Get(s.Address)
 	check(t, err)
 	defer response.Body.Close()
-	has(t, fmt.Sprint(response.Header, response.Request.URL), "default-src 'none'", "!unsafe", "!key=")
+	has(t, fmt.Sprint(response.Header.Get("Content-Security-Policy"), response.Request.URL), "default-src 'none'", "!unsafe", "!key=")
 	out, code := u.try("", "web", "--no-open", "--port", response.Request.URL.Port())
 	has(t, fmt.Sprint(out, code), "is already in use", "--port", "\n1")
 }
