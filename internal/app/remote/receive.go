@@ -76,6 +76,7 @@ func (x *exchange) skip(member, what string, cause error) {
 
 func (x *exchange) readMember(name string, m *Member, tip string) error {
 	isRewritten := !x.cache.Follows(x.ctx, tip, m.Tip)
+	// The store takes no rows while it is off, so a member is read only for what it takes back.
 	if x.isOff && (!isRewritten || !m.HasRows) {
 		return nil
 	}
@@ -102,9 +103,6 @@ func (x *exchange) readMember(name string, m *Member, tip string) error {
 	}
 
 	receiver := transfer.NewReceiver(x.ctx, x.w, x.p, name, m.Author)
-	if x.isOff {
-		receiver.AddNothing()
-	}
 	err = x.cache.Read(x.ctx, x.toRead(name, m, files, before), func(blob git.Blob, content io.Reader) error {
 		return receiver.Read(content, func(line int, err error) { x.skip(name, fmt.Sprint(blob.Path, ":", line), err) })
 	})

@@ -43,9 +43,6 @@ func NewReceiver(ctx context.Context, w *workspace.Workspace, p *ancestry.Projec
 	return &Receiver{Sent: map[string]bool{}, loader: l, target: t, origin: origin, author: author, owners: map[string]string{}}
 }
 
-// AddNothing makes it only note what is sent, and drop the rows that have changed.
-func (r *Receiver) AddNothing() { r.target.disabled = true }
-
 // receiveStep is how many rows are compared with the store at once.
 const receiveStep = 256
 
