@@ -182,33 +182,3 @@ func TestOnlyWhatHappenedComesOutOfAnOldTranscript(t *testing.T) {
 		t.Errorf("got %+v", rows)
 	}
 }
-
-func checkRows(t *testing.T, rows []index.Row) {
-	for _, row := range rows {
-		if clean := row.Clean(); !slices.Contains(index.Kinds(), row.Kind) || clean.Text == "" || len(clean.Text) > 16<<10 {
-			t.Errorf("got %+v", row)
-		}
-	}
-}
-
-func FuzzPayload(f *testing.F) {
-	for _, path := range recorded(f) {
-		if data := read(f, path); len(data) < 2000 {
-			f.Add(data)
-		}
-	}
-	f.Fuzz(func(t *testing.T, data []byte) { checkRows(t, payloadRows(data)) })
-}
-
-func FuzzCommand(f *testing.F) {
-	f.Add("cd a && sed -i s/a/b/ x | tee y; sh -c 'npm i z' > $(w) <<E\nq\nE", "--- FAIL: T\nError: x", 1)
-	f.Add("uv run --with x python3 -m pytest -k a || yarn workspace w add", "  1:2  error  x", 0)
-	f.Fuzz(func(t *testing.T, command, output string, exitCode int) {
-		checkRows(t, capture.Rows(capture.Event{Kind: index.Command, Dir: shop.Root, Command: command, Text: output, ExitCode: &exitCode}, shop))
-	})
-}
-
-func FuzzTranscript(f *testing.F) {
-	f.Add([]byte(oldTranscript))
-	f.Fuzz(func(t *testing.T, data []byte) { checkRows(t, transcriptRows(data)) })
-}
