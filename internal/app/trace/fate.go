@@ -104,8 +104,7 @@ func (t *tracer) judge(turns []*turnsCode, give func(*turnsCode, Fate) bool) {
 	defer cancel()
 	asking, cancel = context.WithTimeout(asking, fateTime)
 	defer cancel()
-	gone, isAnyMissing := t.lostByWorktree(turns)
-	// The two questions are asked at once, the slower first, since most of their cost is starting git.
+	// The two questions are asked at once, since most of their cost is starting git.
 	var standing lines.Set
 	var standingErr error
 	var reading sync.WaitGroup
@@ -114,6 +113,7 @@ func (t *tracer) judge(turns []*turnsCode, give func(*turnsCode, Fate) bool) {
 		files, standingErr = t.repo().Files(asking, t.p.Checkout.Head, pathsOf(turns))
 		standing = linesOf(files)
 	})
+	gone, isAnyMissing := t.lostByWorktree(turns)
 	commits := t.commitsSince(asking, gone, isAnyMissing)
 	reading.Wait()
 	for _, turn := range turns {
