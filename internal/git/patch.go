@@ -125,27 +125,34 @@ func (r Repo) ReadCommits(ctx context.Context, ids []string, visit func(*Commit)
 // readPatches reads ids until one is too large or
 // a partial clone lacks its blobs. That one counts as read, as far as it got.
 func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)) (done int, err error) {
-	done, err = r.readLog(ctx, ids, []string{"diff-tree", "--stdin", "-r", "--root", "--always"}, nil, visit)
+	done, err = r.readLog(ctx, ids, []string{"diff-tree", "--stdin", "-r", "--root", "--always"}, nil, visit, func(*Commit) bool { return false })
 	if err != nil {
 		return done, err
 	}
 	return max(done, 1), nil
 }
 
-// Touching calls visit with the newest commits behind head that changed any of paths since a time, newest first.
-// They hold only those files, unless isWhole is set.
-func (r Repo) Touching(ctx context.Context, head string, paths []string, since time.Time, isWhole bool, visit func(*Commit)) error {
+// Removing returns the newest commits behind head that changed any of paths since a time, newest first. Unless isWhole
+// is set, they hold only those files, and end where the last of the lost lines is removed.
+func (r Repo) Removing(ctx context.Context, head string, paths []string, since time.Time, lost lines.Set, isWhole bool) ([]*Commit, error) {
 	args := []string{"log", "--no-merges", "--full-history", "--no-follow", "--no-relative", "--no-notes", "--src-prefix=a/", "--dst-prefix=b/",
 		"--root", "--max-count=300", fmt.Sprint("--max-age=", since.Unix()), head}
 	if isWhole {
 		args = append(args, "--full-diff")
 	}
-	_, err := r.readLog(ctx, nil, args, paths, visit)
-	return err
+	commits := []*Commit{}
+	stillLost := func(c *Commit) lines.Set {
+		removed := c.Net().Reversed()
+		return lost.Filter(func(l lines.Line) bool { return !removed.Has(l) })
+	}
+	visit := func(c *Commit) { commits, lost = append(commits, c), stillLost(c) }
+	_, err := r.readLog(ctx, nil, args, paths, visit, func(c *Commit) bool { return !isWhole && len(stillLost(c)) == 0 })
+	return commits, err
 }
 
 // readLog reads commits with their patches from a command that prints them.
-func (r Repo) readLog(ctx context.Context, input, command, paths []string, visit func(*Commit)) (done int, err error) {
+// It asks isEnough after each commit, and about one that is partly read before it waits for more.
+func (r Repo) readLog(ctx context.Context, input, command, paths []string, visit func(*Commit), isEnough func(*Commit) bool) (done int, err error) {
 	var current *Commit
 	var patch patchReader
 	finish := func() {
@@ -159,6 +166,9 @@ func (r Repo) readLog(ctx context.Context, input, command, paths []string, visit
 		return eachLine(out, func(text []byte) error {
 			if len(text) > 0 && text[0] == 0 {
 				if f := strings.SplitN(string(text[1:]), "\x00", 5); len(f) == 5 {
+					if current != nil && isEnough(current) {
+						return errEnough
+					}
 					finish()
 					parent, _, _ := strings.Cut(f[1], " ")
 					_, subject, _ := strings.Cut(f[4], " ")
@@ -167,7 +177,7 @@ func (r Repo) readLog(ctx context.Context, input, command, paths []string, visit
 				}
 			} else if current != nil {
 				patch.readLine(text)
-				if patch.Read > maxChangeLines {
+				if patch.Read > maxChangeLines || out.Buffered() == 0 && isEnough(current) {
 					return errEnough
 				}
 			}

@@ -113,8 +113,8 @@ func (t *tracer) judge(turns []*turnsCode, give func(*turnsCode, Fate) bool) {
 		files, standingErr = t.repo().Files(asking, t.p.Checkout.Head, pathsOf(turns))
 		standing = linesOf(files)
 	})
-	gone, isAnyMissing := t.lostByWorktree(turns)
-	commits := t.commitsSince(asking, gone, isAnyMissing)
+	gone, lost, isAnyMissing := t.lostByWorktree(turns)
+	commits := t.commitsSince(asking, gone, lost, isAnyMissing)
 	reading.Wait()
 	for _, turn := range turns {
 		switch {
@@ -138,8 +138,8 @@ func linesOf(files map[string][]byte) (all lines.Set) {
 // maxCompared is the largest file in the worktree that is read. A larger one counts as having lost its lines, until git says otherwise.
 const maxCompared = 1 << 20
 
-// lostByWorktree returns the turns whose lines the worktree has lost, and whether it has lost a whole file of theirs.
-func (t *tracer) lostByWorktree(turns []*turnsCode) (gone []*turnsCode, isAnyMissing bool) {
+// lostByWorktree returns the turns whose lines the worktree has lost, those lines, and whether it has lost a whole file of theirs.
+func (t *tracer) lostByWorktree(turns []*turnsCode) (gone []*turnsCode, lost lines.Set, isAnyMissing bool) {
 	files := map[string][]byte{}
 	for _, path := range pathsOf(turns) {
 		full := filepath.Join(t.p.Checkout.Root, path)
@@ -150,18 +150,21 @@ func (t *tracer) lostByWorktree(turns []*turnsCode) (gone []*turnsCode, isAnyMis
 	}
 	present := linesOf(files)
 	gone = slices.DeleteFunc(slices.Clone(turns), func(turn *turnsCode) bool { return turn.added.HalfIn(present) })
-	return gone, slices.ContainsFunc(pathsOf(gone), func(path string) bool { return files[path] == nil })
+	for _, turn := range gone {
+		lost = lost.With(turn.added.Filter(func(l lines.Line) bool { return !present.Has(l) }))
+	}
+	return gone, lost, slices.ContainsFunc(pathsOf(gone), func(path string) bool { return files[path] == nil })
 }
 
 // commitsSince returns the commits that touched the turns' files since, or nil if git cannot say.
-func (t *tracer) commitsSince(ctx context.Context, gone []*turnsCode, isAnyMissing bool) []*git.Commit {
+func (t *tracer) commitsSince(ctx context.Context, gone []*turnsCode, lost lines.Set, isAnyMissing bool) []*git.Commit {
 	if len(gone) == 0 {
 		return nil
 	}
-	paths, commits := pathsOf(gone), []*git.Commit{}
 	since := slices.MinFunc(gone, func(a, b *turnsCode) int { return a.edit.Time.Compare(b.edit.Time) }).edit.Time
 	// Only a commit's other files can tell whether one that is gone was renamed.
-	if t.repo().Touching(ctx, t.p.Checkout.Head, paths, since.Add(-clockSlack), isAnyMissing, func(c *git.Commit) { commits = append(commits, c) }) != nil {
+	commits, err := t.repo().Removing(ctx, t.p.Checkout.Head, pathsOf(gone), since.Add(-clockSlack), lost, isAnyMissing)
+	if err != nil {
 		return nil
 	}
 	return commits
