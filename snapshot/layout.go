@@ -71,7 +71,7 @@ func lay(opening string, sections []section, budget int) page {
 			limit := s.limit(round, budget)
 			s.grow(chosen[i], round, func(j int) bool {
 				chosen[i][j]++
-				size := plain.Units(s.render(chosen[i]))
+				size := s.size(chosen[i])
 				fits, isAllowed := size-sizes[i] <= room, size <= limit || sizes[i] == 0 && s.floor > 0
 				if fits && isAllowed {
 					room, sizes[i] = room-(size-sizes[i]), size
@@ -138,6 +138,18 @@ func render(opening string, sections []section, chosen [][]int) (p page) {
 }
 
 func (s section) render(chosen []int) string {
+	var out strings.Builder
+	s.write(chosen, func(text string) { out.WriteString(text) })
+	return out.String()
+}
+
+// size is the length of what render would return. A layout asks for it hundreds of times.
+func (s section) size(chosen []int) (units int) {
+	s.write(chosen, func(text string) { units += plain.Units(text) })
+	return units
+}
+
+func (s section) write(chosen []int, out func(string)) {
 	var shown []int
 	for j, form := range chosen {
 		if form > 0 {
@@ -145,28 +157,27 @@ func (s section) render(chosen []int) string {
 		}
 	}
 	if len(shown) == 0 {
-		return ""
+		return
 	}
 	slices.SortStableFunc(shown, func(a, b int) int { return s.items[a].place - s.items[b].place })
-	var out strings.Builder
-	out.WriteString("## " + s.title)
+	out("## " + s.title)
 	group := ""
 	for _, j := range shown {
 		switch it := s.items[j]; {
 		case it.bare:
-			out.WriteString("\n")
+			out("\n")
 		case it.group == "":
-			out.WriteString("\n- ")
+			out("\n- ")
 		case it.group == group:
-			out.WriteString(", ")
+			out(", ")
 		default:
-			out.WriteString("\n- " + it.group + ": ")
+			out("\n- " + it.group + ": ")
 		}
 		group = s.items[j].group
-		out.WriteString(s.items[j].forms[chosen[j]-1])
+		out(s.items[j].forms[chosen[j]-1])
 	}
 	if left := len(s.items) - len(shown) + s.omitted; left > 0 {
-		fmt.Fprintf(&out, "\n- %d more left out", left)
+		out(fmt.Sprintf("\n- %d more left out", left))
 	}
-	return out.String() + "\n\n"
+	out("\n\n")
 }

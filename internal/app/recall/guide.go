@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/trace"
@@ -83,32 +84,31 @@ func Signals(ctx context.Context, w *workspace.Workspace, session string) (snaps
 	if errors.Is(err, workspace.ErrDisabled) {
 		return s, err
 	}
-	// git status is slow in a large tree, so it runs while visibility is worked out.
+	// git status is slow in a large tree, so it runs while the store is read.
+	var dirty []string
 	var statusErr error
-	status := make(chan struct{})
-	go func() {
-		defer close(status)
-		s.Tree.Dirty, statusErr = c.Dirty(bounded)
-		s.Tree.Clean = statusErr == nil && len(s.Tree.Dirty) == 0
-	}()
+	var status sync.WaitGroup
+	status.Go(func() { dirty, statusErr = c.Dirty(bounded) })
 	// Until the project is known, nothing but the session's own rows is safe to show.
 	scope := query.Filter{Project: "?"}
 	if err == nil {
 		scope, err = workspace.Visible(ctx, p)
 	}
-	<-status
-	if w.Index == nil {
-		return s, err
+	if w.Index != nil {
+		var gatherErr error
+		s, gatherErr = snapshot.Gather(ctx, w.Index, s, scope)
+		err = errors.Join(err, gatherErr)
 	}
-	s, gatherErr := snapshot.Gather(ctx, w.Index, s, scope)
-	if err == nil && gatherErr == nil {
+	if w.Index != nil && err == nil {
 		s.Fates = map[string]string{}
 		for id, fate := range trace.Fates(ctx, w, p, rowsOf(s.Related), false)() {
 			s.Fates[id] = fate.String()
 		}
-		s.Overlaps, gatherErr = overlaps(ctx, w, s, scope)
+		s.Overlaps, err = overlaps(ctx, w, s, scope)
 	}
-	return s, errors.Join(err, statusErr, gatherErr)
+	status.Wait()
+	s.Tree.Dirty, s.Tree.Clean = dirty, statusErr == nil && len(dirty) == 0
+	return s, errors.Join(err, statusErr)
 }
 
 func addSpooled(w *workspace.Workspace, s *snapshot.Signals) {
