@@ -51,7 +51,7 @@ func checkRows(t *testing.T, e capture.Event) {
 }
 
 func FuzzPayload(f *testing.F) {
-	for _, payload := range slices.Concat(recorded(f, "session/hooks.jsonl", "*/session/hooks.jsonl")...) {
+	for _, payload := range slices.Concat(recorded(f, "payloads/*.json", "session/hooks.jsonl", "*/session/hooks.jsonl")...) {
 		f.Add(payload)
 	}
 	f.Fuzz(func(t *testing.T, payload []byte) {
