@@ -141,10 +141,7 @@ func (r Repo) Removing(ctx context.Context, head string, paths []string, since t
 		args = append(args, "--full-diff")
 	}
 	commits := []*Commit{}
-	stillLost := func(c *Commit) lines.Set {
-		removed := c.Net().Reversed()
-		return lost.Filter(func(l lines.Line) bool { return !removed.Has(l) })
-	}
+	stillLost := func(c *Commit) lines.Set { return lost.Without(c.Net().Reversed()) }
 	visit := func(c *Commit) { commits, lost = append(commits, c), stillLost(c) }
 	_, err := r.readLog(ctx, nil, args, paths, visit, func(c *Commit) bool { return !isWhole && len(stillLost(c)) == 0 })
 	return commits, err

@@ -151,7 +151,7 @@ func (t *tracer) lostByWorktree(turns []*turnsCode) (gone []*turnsCode, lost lin
 	present := linesOf(files)
 	gone = slices.DeleteFunc(slices.Clone(turns), func(turn *turnsCode) bool { return turn.added.HalfIn(present) })
 	for _, turn := range gone {
-		lost = lost.With(turn.added.Filter(func(l lines.Line) bool { return !present.Has(l) }))
+		lost = lost.With(turn.added.Without(present))
 	}
 	return gone, lost, slices.ContainsFunc(pathsOf(gone), func(path string) bool { return files[path] == nil })
 }
@@ -224,7 +224,7 @@ func pathsOf(turns []*turnsCode) (paths []string) {
 // fate judges a turn of whose lines few stand, by the commits that touched its files since, newest first.
 // A line that is missing may never have been committed, so only one that a commit removed counts as replaced.
 func (turn *turnsCode) fate(standing lines.Set, commits []*git.Commit) Fate {
-	missing := turn.added.Filter(func(l lines.Line) bool { return !standing.Has(l) })
+	missing := turn.added.Without(standing)
 	stand, removed, most := len(turn.added)-len(missing), 0, 0
 	var fate Fate
 	for _, c := range commits {
@@ -233,7 +233,7 @@ func (turn *turnsCode) fate(standing lines.Set, commits []*git.Commit) Fate {
 		}
 		net := c.Net()
 		gone := missing.Filter(net.Reversed().Has)
-		missing = missing.Filter(func(l lines.Line) bool { return !gone.Has(l) })
+		missing = missing.Without(gone)
 		count := len(gone)
 		for _, rename := range c.Renames() {
 			moved := len(gone.Filter(func(l lines.Line) bool { return l.Path() == rename.From && net.Has(l.In(rename.To)) }))

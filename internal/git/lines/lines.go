@@ -78,6 +78,9 @@ func (s Set) Filter(keep func(Line) bool) Set {
 	return slices.DeleteFunc(slices.Clone(s), func(l Line) bool { return !keep(l) })
 }
 
+// Without returns the lines of s that other lacks.
+func (s Set) Without(other Set) Set { return s.Filter(func(l Line) bool { return !other.Has(l) }) }
+
 // Shared counts the lines of s that other has.
 func (s Set) Shared(other Set) (count int) {
 	for _, l := range s {
