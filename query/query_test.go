@@ -277,3 +277,27 @@ func TestSearchReturnsExactlyTheVisibleMatches(t *testing.T) {
 		}
 	})
 }
+
+func TestTurnsAreEachRowsOwn(t *testing.T) {
+	var rows []index.Row
+	// The two sessions run side by side, and their ids end alike.
+	for i, step := range []string{"edit early", "prompt first", "edit one", "reply done", "prompt second", "edit two", "edit three"} {
+		kind, text, _ := strings.Cut(step, " ")
+		for _, session := range []string{"a", "b"} {
+			rows = append(rows, index.Row{Kind: index.Kind(kind), Text: session + text, Session: session + "-12345678", Time: time.Unix(int64(1000+i), 0)})
+		}
+	}
+	turns, err := Turns(t.Context(), store(t, rows...), []index.Row{rows[8], rows[7], rows[0], rows[12], {Session: "other"}}, index.Edit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range [][]string{{"atwo", "athree"}, {"bone"}, {"aearly"}, {"atwo", "athree"}, nil} {
+		var got []string
+		for _, row := range turns[i] {
+			got = append(got, row.Text)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("turn %d is %q, want %q", i, got, want)
+		}
+	}
+}

@@ -187,12 +187,3 @@ func Hidden(ctx context.Context, ix *index.Index, ids []string, visibility Visib
 	}
 	return hidden, nil
 }
-
-// Turn returns a session's rows of some kinds from the last prompt up to a row until the next prompt, oldest first.
-func Turn(ctx context.Context, ix *index.Index, row index.Row, kinds ...index.Kind) ([]index.Row, error) {
-	const prompts = "FROM observations WHERE substr(session_id, -8) = substr(?, -8) AND +session_id = ? AND +kind = 'prompt' AND time"
-	where, at := Filter{Session: row.Session, Kinds: kinds}.clause(observations), row.Time.UnixMilli()
-	where.and("o.time >= coalesce((SELECT time "+prompts+" <= ? ORDER BY time DESC LIMIT 1), 0)", row.Session, row.Session, at)
-	where.and("o.time < coalesce((SELECT time "+prompts+" > ? ORDER BY time LIMIT 1), 1 << 62)", row.Session, row.Session, at)
-	return selectRows(ctx, ix, observations, where, "ORDER BY o.time, o.id LIMIT 1000")
-}

@@ -2,20 +2,24 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"os/exec"
 	"path/filepath"
 	"strings"
 )
 
+// whyTurns is as many as fill a page of hits.
+const whyTurns = 10
+
 // timeWhy times why, and what fate adds to a search, on turns whose code was committed in the largest store.
 func timeWhy() {
 	p := store(1_000_000)
 	e := newEvents(p.dir)
-	const turns = 10
 	var files []string
 	// Each word is in ten replies. Only the turns that say the first have edited, and one's lines are then removed.
 	edited, talked := "w"+strings.ReplaceAll(e.uuid(), "-", ""), "w"+strings.ReplaceAll(e.uuid(), "-", "")
-	for range turns {
+	question := strings.Join([]string{"why", "is", wordAt(35), wordAt(85), wordAt(350)}, " ")
+	for range whyTurns {
 		for _, word := range []string{edited, talked} {
 			e = newEvents(p.dir)
 			p.run(e.prompt().String(), "hook")
@@ -27,7 +31,7 @@ func timeWhy() {
 				p.run(edit.String(), "hook")
 			}
 			stop := e.stop()
-			stop.Reply += " " + word
+			stop.Reply += " " + question + " " + word
 			p.run(stop.String(), "hook")
 		}
 		p.git("add", "-A")
@@ -35,14 +39,29 @@ func timeWhy() {
 	}
 	p.write(files[0], "replaced\n")
 	p.git("commit", "-qam", "replace")
-	search := func(name, word, expect string) *series {
-		return &series{name: name, expect: expect, command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, "search", word) }}
-	}
 	why := &series{name: "why FILE:LINE", expect: "asked", command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, "why", files[5]+":2") }}
 	blame, hook := p.gitSeries("blame", "-w", "-L1,5", "--", files[5]), p.hook("hook, command", e.command)
-	with, without := search("search, ten hits with a fate", edited, "were removed by"), search("search, ten hits with none", talked, "reply")
-	interleave(*runs/3, why, blame, hook, with, without)
-	printTimes(why, blame, hook, with, without)
-	fmt.Printf("why costs one git blame and %.1f hooks. Fate adds %.0f%% to a search.\n",
-		(why.median()-blame.median())/hook.median(), 100*(with.median()/without.median()-1))
+	interleave(*runs/3, why, blame, hook)
+	printTimes(why, blame, hook)
+	fmt.Printf("why costs one git blame and %.1f hooks.\n\n", (why.median()-blame.median())/hook.median())
+	timeFate(p, "one word", "", edited, talked)
+	timeFate(p, "a six-word question", question, edited, talked)
+}
+
+// timeFate times two searches that differ in their last word, which leads to turns that edited or to turns that talked.
+func timeFate(p place, name, lead, edited, talked string) {
+	search := func(hits, word, expect string) *series {
+		return &series{name: name + ", " + hits, expect: expect, command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, "search", lead, word) }}
+	}
+	with, without := search("with a fate", edited, "were removed by"), search("with none", talked, "reply")
+	for word, wanted := range map[string]int{edited: whyTurns, talked: 0} {
+		if fates := strings.Count(p.run("", "search", lead, word), "turn's lines"); fates != wanted {
+			log.Panicf("%s: %d hits have a fate, and %d should", name, fates, wanted)
+		}
+	}
+	idle := p.gitSeries("rev-parse", "HEAD")
+	interleave(*runs, with, without, idle)
+	printTimes(with, without, idle)
+	added := with.median() - without.median()
+	fmt.Printf("Fate adds %.0f%% to %s, or two idle git processes and %.0f%%.\n\n", 100*added/without.median(), name, 100*(added-2*idle.median())/without.median())
 }

@@ -63,76 +63,63 @@ type turnsCode struct {
 	edit  index.Row
 	added lines.Set
 	paths []string
+	fate  Fate
 }
 
 // Fates starts to find the fate of those rows that are from a turn that edited, and returns a function that waits for
 // them, by the rows' IDs. The store is free meanwhile. mayBeHidden says whether some may be from work that the checkout
 // does not see. It asks git twice at most. A failure only leaves fates out.
 func Fates(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, rows []index.Row, mayBeHidden bool) (wait func() map[string]Fate) {
-	fates := map[string]Fate{}
-	var judging sync.WaitGroup
-	wait = func() map[string]Fate {
-		judging.Wait()
-		return fates
-	}
-	if p.Checkout.Head == "" {
-		return wait
-	}
 	t := newTracer(ctx, w, p)
 	turns := t.turnsOf(rows[:min(len(rows), maxFated)])
-	give := func(turn *turnsCode, fate Fate) bool {
-		for _, id := range turn.rows {
-			fates[id] = fate
-		}
-		return fate.Label != ""
-	}
 	if mayBeHidden && len(turns) > 0 {
-		hidden := t.hidden(turns)
-		turns = slices.DeleteFunc(turns, func(turn *turnsCode) bool {
-			return slices.Contains(hidden, turn.edit.ID) && give(turn, Fate{Label: NotMerged})
-		})
+		t.markHidden(turns)
 	}
-	turns = slices.DeleteFunc(turns, func(turn *turnsCode) bool { return len(turn.added) < leastTold })
-	if len(turns) > 0 {
-		judging.Go(func() { t.judge(turns, give) })
+	judged := t.judge(slices.DeleteFunc(slices.Clone(turns), func(turn *turnsCode) bool {
+		return turn.fate.Label != "" || len(turn.added) < leastTold
+	}))
+	return func() map[string]Fate {
+		judged()
+		fates := map[string]Fate{}
+		for _, turn := range turns {
+			for _, id := range turn.rows {
+				fates[id] = turn.fate
+			}
+		}
+		return fates
 	}
-	return wait
 }
 
-func (t *tracer) judge(turns []*turnsCode, give func(*turnsCode, Fate) bool) {
-	asking, cancel := patience.ForGit(t.ctx)
-	defer cancel()
-	asking, cancel = context.WithTimeout(asking, fateTime)
-	defer cancel()
+// judge starts to ask git about turns, and returns a function that waits and gives them their fates.
+func (t *tracer) judge(turns []*turnsCode) (wait func()) {
+	if len(turns) == 0 {
+		return func() {}
+	}
+	patient, giveUp := patience.ForGit(t.ctx)
+	asking, stopAsking := context.WithTimeout(patient, fateTime)
 	// The two questions are asked at once, since most of their cost is starting git.
-	var standing lines.Set
-	var standingErr error
-	var reading sync.WaitGroup
-	reading.Go(func() {
-		var files map[string][]byte
-		files, standingErr = t.repo().Files(asking, t.p.Checkout.Head, pathsOf(turns))
-		standing = linesOf(files)
-	})
+	var asked sync.WaitGroup
+	var inHead map[string][]byte
+	var headErr error
+	asked.Go(func() { inHead, headErr = t.repo().Files(asking, t.p.Checkout.Head, pathsOf(turns)) })
 	gone, lost, isAnyMissing := t.lostByWorktree(turns)
-	commits := t.commitsSince(asking, gone, lost, isAnyMissing)
-	reading.Wait()
-	for _, turn := range turns {
-		switch {
-		case standingErr != nil:
-		case turn.added.HalfIn(standing):
-			give(turn, Fate{Label: InHead})
-		case commits != nil && slices.Contains(gone, turn):
-			give(turn, turn.fate(standing, commits))
+	var commits []*git.Commit
+	asked.Go(func() { commits = t.commitsSince(asking, gone, lost, isAnyMissing) })
+	return func() {
+		asked.Wait()
+		stopAsking()
+		giveUp()
+		standing := addedBy(turns).FoundIn(inHead)
+		for _, turn := range turns {
+			switch {
+			case headErr != nil:
+			case turn.added.HalfIn(standing):
+				turn.fate = Fate{Label: InHead}
+			case commits != nil && slices.Contains(gone, turn):
+				turn.fate = turn.fateBy(standing, commits)
+			}
 		}
 	}
-}
-
-func linesOf(files map[string][]byte) (all lines.Set) {
-	for path, text := range files {
-		all = append(all, lines.OfEdit(path, "", string(text))...)
-	}
-	slices.Sort(all)
-	return all
 }
 
 // maxCompared is the largest file in the worktree that is read. A larger one counts as having lost its lines, until git says otherwise.
@@ -148,12 +135,9 @@ func (t *tracer) lostByWorktree(turns []*turnsCode) (gone []*turnsCode, lost lin
 			files[path], _ = os.ReadFile(full)
 		}
 	}
-	present := linesOf(files)
+	present := addedBy(turns).FoundIn(files)
 	gone = slices.DeleteFunc(slices.Clone(turns), func(turn *turnsCode) bool { return turn.added.HalfIn(present) })
-	for _, turn := range gone {
-		lost = lost.With(turn.added.Without(present))
-	}
-	return gone, lost, slices.ContainsFunc(pathsOf(gone), func(path string) bool { return files[path] == nil })
+	return gone, addedBy(gone).Without(present), slices.ContainsFunc(pathsOf(gone), func(path string) bool { return files[path] == nil })
 }
 
 // commitsSince returns the commits that touched the turns' files since, or nil if git cannot say.
@@ -170,14 +154,20 @@ func (t *tracer) commitsSince(ctx context.Context, gone []*turnsCode, lost lines
 	return commits
 }
 
+// turnsOf returns those turns of rows that edited this project, each once.
 func (t *tracer) turnsOf(rows []index.Row) (turns []*turnsCode) {
-	for _, row := range rows {
-		if row.Project != t.p.ID || row.Session == "" || row.Kind == index.Snapshot || row.Kind == index.Doc {
-			continue
-		}
-		// A failure only leaves the fate out.
-		edits, _ := query.Turn(t.ctx, t.w.Index, row, index.Edit)
-		edits = slices.DeleteFunc(edits, func(e index.Row) bool { return e.Project != t.p.ID || !filepath.IsLocal(e.Path) })
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool {
+		return row.Project != t.p.ID || row.Session == "" || row.Kind == index.Snapshot || row.Kind == index.Doc
+	})
+	if len(rows) == 0 || t.p.Checkout.Head == "" {
+		return nil
+	}
+	editsOf, err := query.Turns(t.ctx, t.w.Index, rows, index.Edit)
+	if err != nil {
+		return nil
+	}
+	for i, row := range rows {
+		edits := slices.DeleteFunc(editsOf[i], func(e index.Row) bool { return e.Project != t.p.ID || !filepath.IsLocal(e.Path) })
 		if len(edits) == 0 {
 			continue
 		}
@@ -199,18 +189,29 @@ func (t *tracer) turnsOf(rows []index.Row) (turns []*turnsCode) {
 	return turns
 }
 
-// hidden returns the IDs of the turns' last edits that the checkout does not see.
-func (t *tracer) hidden(turns []*turnsCode) []string {
+// markHidden gives their fate to the turns whose last edits the checkout does not see.
+func (t *tracer) markHidden(turns []*turnsCode) {
 	scope, err := workspace.Visible(t.ctx, t.p)
 	if err != nil {
-		return nil
+		return
 	}
 	var ids []string
 	for _, turn := range turns {
 		ids = append(ids, turn.edit.ID)
 	}
 	hidden, _ := query.Hidden(t.ctx, t.w.Index, ids, scope.Visibility)
-	return hidden
+	for _, turn := range turns {
+		if slices.Contains(hidden, turn.edit.ID) {
+			turn.fate = Fate{Label: NotMerged}
+		}
+	}
+}
+
+func addedBy(turns []*turnsCode) (all lines.Set) {
+	for _, turn := range turns {
+		all = append(all, turn.added...)
+	}
+	return all.With(nil)
 }
 
 func pathsOf(turns []*turnsCode) (paths []string) {
@@ -221,9 +222,9 @@ func pathsOf(turns []*turnsCode) (paths []string) {
 	return slices.Compact(paths)
 }
 
-// fate judges a turn of whose lines few stand, by the commits that touched its files since, newest first.
+// fateBy judges a turn of whose lines few stand, by the commits that touched its files since, newest first.
 // A line that is missing may never have been committed, so only one that a commit removed counts as replaced.
-func (turn *turnsCode) fate(standing lines.Set, commits []*git.Commit) Fate {
+func (turn *turnsCode) fateBy(standing lines.Set, commits []*git.Commit) Fate {
 	missing := turn.added.Without(standing)
 	stand, removed, most := len(turn.added)-len(missing), 0, 0
 	var fate Fate

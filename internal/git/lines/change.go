@@ -89,6 +89,19 @@ func OfEdit(path, before, after string) Set {
 	return net(balance)
 }
 
+// FoundIn returns the lines of s that some files have, given as texts by their paths.
+func (s Set) FoundIn(files map[string][]byte) (found Set) {
+	for path, text := range files {
+		file := HashPath(path)
+		for line := range bytes.Lines(text) {
+			if l, ok := hashLine(file, line); ok && s.Has(l) {
+				found = append(found, l)
+			}
+		}
+	}
+	return found.With(nil)
+}
+
 // OfLine returns the hash of one line of a file, unless the line is too short to tell anything.
 func OfLine(path, text string) (Line, bool) { return hashLine(HashPath(path), []byte(text)) }
 
