@@ -67,7 +67,7 @@ func completions(prefix string) (completed []string) {
 				continue
 			}
 			word := prefix + ending[typed:]
-			if s := stem(word); !strings.HasPrefix(s, stem(prefix)) && !slices.Contains(stems, s) {
+			if s := words.Stem(word); !strings.HasPrefix(s, words.Stem(prefix)) && !slices.Contains(stems, s) {
 				stems, completed = append(stems, s), append(completed, word)
 			}
 		}

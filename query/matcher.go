@@ -3,11 +3,7 @@ package query
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
-
-	porter "github.com/blevesearch/go-porterstemmer"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
@@ -40,7 +36,7 @@ func newMatcher(terms []term) *matcher {
 	for i, t := range terms {
 		for _, s := range t.spellings() {
 			for j, token := range s.tokens {
-				s.tokens[j] = stem(token)
+				s.tokens[j] = words.Stem(token)
 				if s.tokens[j] != "" {
 					m.initials[s.tokens[j][0]] = true
 				}
@@ -49,28 +45,6 @@ func newMatcher(terms []term) *matcher {
 		}
 	}
 	return m
-}
-
-// stem does to a token what the tokenizer does: it folds case and accents, and strips English endings.
-func stem(token string) string {
-	token = fold(token)
-	if len(token) < 3 || len(token) > 64 {
-		return token
-	}
-	return string(porter.StemWithoutLowerCasing([]rune(token)))
-}
-
-func fold(token string) string {
-	token = strings.ToLower(token)
-	if !strings.ContainsFunc(token, func(r rune) bool { return r >= utf8.RuneSelf && unicode.In(r, unicode.Latin, unicode.Inherited) }) {
-		return token
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) {
-			return -1
-		}
-		return r
-	}, norm.NFD.String(token))
 }
 
 // A unit is a token, or a piece of one, with its stem if any pattern could want it.
@@ -86,7 +60,7 @@ func (m *matcher) unit(text string, start, end int) unit {
 	}
 	s, known := m.stems[token]
 	if !known {
-		s = stem(token)
+		s = words.Stem(token)
 		m.stems[token] = s
 	}
 	return unit{Span{start, end}, s}

@@ -29,6 +29,8 @@ type expression struct {
 	isExact bool
 	// wantsCommand is set when the query asks how to run something.
 	wantsCommand bool
+	// wantsReason is set when it asks why.
+	wantsReason bool
 }
 
 // parse never fails: whatever is not an operator is an ordinary word.
@@ -62,6 +64,7 @@ func parse(text string) (e expression) {
 		return slices.ContainsFunc(e.terms, func(t term) bool { return inList(list, t.text) })
 	}
 	e.wantsCommand = has(" how command ") && has(runningWords)
+	e.wantsReason = has(" why ")
 	if telling := slices.DeleteFunc(slices.Clone(e.terms), term.isStopWord); len(telling) > 0 {
 		e.terms = telling
 	}
@@ -131,16 +134,10 @@ func scriptRuns(text string) (runs []string) {
 }
 
 func (t term) isStopWord() bool {
-	return !t.required && !t.prefix && inList(stopWords, t.text)
+	return !t.required && !t.prefix && words.IsStopWord(t.text)
 }
 
 // inList looks a word up in a list that begins and ends with a space. A string costs nothing at start-up.
 func inList(list, word string) bool { return strings.Contains(list, " "+strings.ToLower(word)+" ") }
 
 const runningWords = " run runs build start launch deploy install lint test "
-
-const stopWords = " a about after again all also am an and any are as at be because been before being both but by can " +
-	"can't could did didn't do does doesn't doing don't during each for from had has have having he her here hers him his " +
-	"how i i'm i've if in into is isn't it its just let me might more most my no nor not of on once only or other our " +
-	"own same she should so some such than that the their them then there these they this those to too us very was " +
-	"wasn't we we're were what when where which while who whom whose why will with won't would you your "

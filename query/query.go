@@ -44,6 +44,8 @@ type Result struct {
 	Hits []Hit
 	// Corrections are the words that matched nothing and were respelled.
 	Corrections []Correction
+	// Unknown are the words that nothing in the store holds, and that the hits therefore lack.
+	Unknown []string
 	// BetterHidden counts the rows that match better than any hit, and that the filter's visibility hides.
 	BetterHidden int
 	// IsWeak is set when no hit holds even half of the words.
@@ -83,7 +85,26 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 	}
 	found = found[:min(len(found), limit)]
 	isWeak := len(found) > 0 && !slices.ContainsFunc(found, func(c *candidate) bool { return c.holdsHalf(e) })
-	return Result{Hits: hits(found, newMatcher(e.ranked())), Corrections: corrections, BetterHidden: better, IsWeak: isWeak}, err
+	result := Result{Hits: hits(found, newMatcher(e.ranked())), Corrections: corrections, BetterHidden: better, IsWeak: isWeak}
+	if err == nil && len(found) > 0 && len(e.terms) > 1 {
+		result.Unknown, err = s.unknown(e, found)
+	}
+	return result, err
+}
+
+// unknown asks the index only about the terms that were seen in no hit.
+func (s searcher) unknown(e expression, found []*candidate) (unknown []string, err error) {
+	for i, t := range e.terms {
+		if slices.ContainsFunc(found, func(c *candidate) bool { return c.held&(1<<i) != 0 }) {
+			continue
+		}
+		if known, err := s.isIndexed(t); err != nil {
+			return nil, err
+		} else if !known {
+			unknown = append(unknown, t.text)
+		}
+	}
+	return unknown, nil
 }
 
 // holdsHalf also holds for a row that was too long to be read for its words.

@@ -28,6 +28,8 @@ const (
 	// Two or three words are a name for something, and a row in which they all stand together comes first.
 	maxNamingTerms = 3
 	namingWeight   = 2
+	// Asked why, what was said comes before the code that it led to, which repeats the same words.
+	editForReason = 0.5
 	// Recency only breaks near ties.
 	recencyWeight = 0.1
 	halfLife      = 30 * 24 * time.Hour
@@ -86,6 +88,9 @@ func rank(found []*candidate, e expression) []*candidate {
 // ownScore is what a row earns without the rows around it.
 func (c *candidate) ownScore(e expression, m *matcher) float64 {
 	score := c.bm25 * kindWeight(c.Kind) * math.Pow(float64(min(max(len(c.Text), 1), fullLength)), lengthPower)
+	if e.wantsReason && c.Kind == index.Edit {
+		score *= editForReason
+	}
 	if len(e.terms) < 2 {
 		return score
 	}

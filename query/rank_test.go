@@ -41,6 +41,9 @@ func TestEachSignalLiftsItsRow(t *testing.T) {
 			row("a", "forest of the giant and uninterrupted underwater kelp winner"), row("b", "kelp kelp kelp kelp loser"),
 			row("c", "forest one"), row("d", "forest two"), row("e", "forest three"),
 		}},
+		"a question for a reason": {"why kelp", []index.Row{
+			row("a", "kelp winner"), changed(row("b", "kelp kelp loser"), func(r *index.Row) { r.Kind = index.Edit }),
+		}},
 		"recency": {"kelp", []index.Row{
 			changed(row("a", "kelp winner"), func(r *index.Row) { r.Time = time.Now() }), row("b", "kelp loserss"),
 		}},

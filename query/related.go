@@ -100,7 +100,7 @@ func (t term) isTelling() bool {
 		!t.isStopWord() && !inList(everyday, t.text)
 }
 
-func (t term) sameStem(other term) bool { return stem(t.text) == stem(other.text) }
+func (t term) sameStem(other term) bool { return words.Stem(t.text) == words.Stem(other.text) }
 
 // isName reports whether a term is an identifier or a file name, which counts for two words.
 func (t term) isName() bool {

@@ -37,7 +37,7 @@ func (s searcher) respell(e *expression) (corrections []Correction, err error) {
 		// Rows hold paths relative to the worktree, and a pasted path may be longer.
 		used := path.Base(t.text)
 		if !isPath {
-			used, err = s.closest(fold(t.text))
+			used, err = s.closest(words.Fold(t.text))
 			if err != nil {
 				return nil, err
 			}
@@ -77,7 +77,7 @@ func (s searcher) closest(typed string) (string, error) {
 			return "", err
 		}
 		for _, word := range spellings {
-			if n := min(slips(typed, word), slips(stem(typed), near)); n < bestSlips {
+			if n := min(slips(typed, word), slips(words.Stem(typed), near)); n < bestSlips {
 				best, bestSlips = word, n
 			}
 		}
@@ -97,7 +97,7 @@ func (s searcher) nearStems(typed string, allowed int) ([]string, error) {
 		cost, rows int
 	}
 	var found []near
-	letters, typedStem := []rune(typed), stem(typed)
+	letters, typedStem := []rune(typed), words.Stem(typed)
 	// The first letter is trusted, unless it was swapped with the second, added, or is the only slip.
 	ranges := [][2]string{{string(letters[0]), string(letters[0]) + "\U0010FFFF"}}
 	for _, start := range []string{string(letters[1]) + string(letters[0]), string(letters[1:3])} {
@@ -105,7 +105,7 @@ func (s searcher) nearStems(typed string, allowed int) ([]string, error) {
 	}
 	for initial := 'a'; initial <= 'z'; initial++ {
 		for _, guess := range []string{string(initial) + typed, string(initial) + string(letters[1:])} {
-			ranges = append(ranges, [2]string{stem(guess), stem(guess)})
+			ranges = append(ranges, [2]string{words.Stem(guess), words.Stem(guess)})
 		}
 	}
 	for _, r := range ranges {
@@ -148,8 +148,8 @@ func (s searcher) wordsWithStem(wanted string) (found []string, err error) {
 		var text string
 		err := rows.Scan(&text)
 		for _, token := range slices.Concat(tokensOf(text), tokensOf(words.Split(text))) {
-			token = fold(token)
-			if strings.HasPrefix(token, wanted[:1]) && stem(token) == wanted && !slices.Contains(found, token) {
+			token = words.Fold(token)
+			if strings.HasPrefix(token, wanted[:1]) && words.Stem(token) == wanted && !slices.Contains(found, token) {
 				found = append(found, token)
 			}
 		}

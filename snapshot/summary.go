@@ -26,11 +26,20 @@ func Title(about index.Session, rows []index.Row) string {
 
 // Outcome returns the agent's last words on a session's real work, or "".
 func Outcome(rows []index.Row) string {
-	rows = withoutFarewell(rows)
-	if last := lastIndex(rows, isSpeech); last >= 0 {
-		return rows[last].Text
+	return LastWords(withoutFarewell(rows))
+}
+
+// LastWords returns the main agent's last message among rows, or "". Work that was cut short ends
+// with a mere announcement, so one that says more is preferred.
+func LastWords(rows []index.Row) string {
+	last := lastIndex(rows, func(row index.Row) bool { return isSpeech(row) && !words.OnlyAnnounces(row.Text) })
+	if last < 0 {
+		last = lastIndex(rows, isSpeech)
 	}
-	return ""
+	if last < 0 {
+		return ""
+	}
+	return rows[last].Text
 }
 
 // A Commit is one that a session made. ID is abbreviated, or empty if git did not print it.

@@ -132,3 +132,11 @@ func JSON[T any](w io.Writer, value T) error {
 		text = text[at+size:]
 	}
 }
+
+// date leaves out this year.
+func (p *Page) date(at time.Time) string {
+	if at.Local().Year() == p.Now.Year() {
+		return at.Local().Format("2 Jan")
+	}
+	return at.Local().Format("2 Jan 2006")
+}

@@ -102,6 +102,9 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 	for _, c := range found.Corrections {
 		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; searched for %q instead", c.Typed, c.Used))
 	}
+	if len(found.Unknown) > 0 {
+		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; the hits are for the other words", strings.Join(found.Unknown, " ")))
+	}
 	if len(found.Hits) == 0 && filter.Client != "" && clients.Named(filter.Client) == nil {
 		result.Notices = append(result.Notices, fmt.Sprintf("the clients are %s", strings.Join(clients.Names(), ", ")))
 	}

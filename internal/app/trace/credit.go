@@ -90,6 +90,8 @@ type credit struct {
 	// ID is empty for what is not committed.
 	ID, Subject string
 	Time        time.Time
+	// added counts the lines that it added, of those long enough to tell.
+	added int
 	// holders has the edits that hold each line, oldest first.
 	holders map[lines.Line][]*edit
 	// sessions are those that wrote a telling share of it, the most lines first.
@@ -119,6 +121,7 @@ func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 		})
 		names[rename.To] = []string{commit.Paths[rename.From]}
 	}
+	c.added = len(added)
 	byFile := map[lines.Path]lines.Set{}
 	for _, l := range added {
 		byFile[l.Path()] = append(byFile[l.Path()], l)

@@ -33,15 +33,20 @@ type Fate struct {
 	// For lines that were replaced, these name the commit that removed most of them.
 	RemovedBy      string `json:"removed_by,omitempty"`
 	RemovalSubject string `json:"removal_subject,omitempty"`
+
+	// isPartial is set if some of the lines are not in HEAD, though the label holds.
+	isPartial bool
 }
 
 func (f Fate) String() string {
-	switch f.Label {
-	case InHead:
+	switch {
+	case f.Label == InHead && f.isPartial:
+		return "most of this turn's lines are in HEAD"
+	case f.Label == InHead:
 		return "this turn's lines are in HEAD"
-	case NotMerged:
+	case f.Label == NotMerged:
 		return "this turn's lines never merged here"
-	case Replaced:
+	case f.Label == Replaced:
 		return "most of this turn's lines were removed by " + f.RemovedBy[:7] + " " + f.RemovalSubject
 	}
 	return ""
@@ -114,7 +119,7 @@ func (t *tracer) judge(turns []*turnsCode) (wait func()) {
 			switch {
 			case headErr != nil:
 			case turn.added.HalfIn(standing):
-				turn.fate = Fate{Label: InHead}
+				turn.fate = Fate{Label: InHead, isPartial: len(turn.added.Without(standing)) > 0}
 			case commits != nil && slices.Contains(gone, turn):
 				turn.fate = turn.fateBy(standing, commits)
 			}
@@ -242,13 +247,13 @@ func (turn *turnsCode) fateBy(standing lines.Set, commits []*git.Commit) Fate {
 		}
 		removed += count
 		if count > most {
-			most, fate = count, Fate{Replaced, c.ID, c.Subject}
+			most, fate = count, Fate{Label: Replaced, RemovedBy: c.ID, RemovalSubject: c.Subject}
 		}
 	}
 	switch arrived := stand + removed; {
 	case 2*arrived < len(turn.added):
 	case 2*stand >= arrived:
-		return Fate{Label: InHead}
+		return Fate{Label: InHead, isPartial: stand < len(turn.added)}
 	case 5*stand <= arrived:
 		return fate
 	}

@@ -30,54 +30,59 @@ type Line struct {
 // isSure holds for the lines that tell a file's story: those that an edit is known to have written.
 func (l Line) isSure() bool { return l.edit != nil && l.match != MatchCommit }
 
-func (t *tracer) explainFile(file string, from, to int) (found []attribution, unknown string, err error) {
-	all, err := t.readLines(file, from, to)
+// explainFile explains a file's lines from one number to another, or all of them if from is zero.
+func (t *tracer) explainFile(file string, from, to int) (e Explanation, err error) {
+	path := t.p.Checkout.Relative(file)
+	text, err := t.readFile(path)
 	if err != nil {
-		return nil, "", err
+		return e, err
 	}
-	unknown = "No recorded conversation has lines in this file."
-	for i, line := range all {
-		if from > 0 && (line.Number < from || line.Number > to) {
-			continue
-		}
-		if from > 0 && line.Number == from {
-			unknown = unknownLine(line)
-		}
-		if line.edit == nil || from == 0 && !line.isSure() {
+	texts := slices.Collect(strings.Lines(text))
+	all, err := t.blame(path, texts, from, to)
+	if err != nil {
+		return e, err
+	}
+	if from == 0 {
+		e = Explanation{IsFile: true, Total: len(texts), Unknown: "No recorded conversation has lines in this file."}
+		e.Answers, err = t.answers(attributions(slices.DeleteFunc(all, func(l Line) bool { return !l.isSure() })), true)
+		return e, err
+	}
+	asked := slices.DeleteFunc(all, func(l Line) bool { return l.Number < from || l.Number > to })
+	found, about := attributions(asked), subjectOf(texts, from, to)
+	for i := range found {
+		found[i].subject = about
+	}
+	e.Unknown = unknownLines(asked)
+	e.Answers, err = t.answers(found, false)
+	return e, err
+}
+
+// attributions counts lines by the edit behind them.
+func attributions(all []Line) (found []attribution) {
+	for _, line := range all {
+		if line.edit == nil {
 			continue
 		}
 		at := slices.IndexFunc(found, func(a attribution) bool { return a.edit == line.edit && a.match == line.match })
 		if at < 0 {
 			at, found = len(found), append(found, attribution{edit: line.edit, credit: line.credit, match: line.match})
-			for _, near := range all[max(i-neighbours, 0):min(i+neighbours+1, len(all))] {
-				found[at].code += near.Text + "\n"
-			}
 		}
 		found[at].lines++
 	}
-	return found, unknown, nil
+	return found
 }
 
-func unknownLine(line Line) string {
-	if line.Commit == "" || line.credit == nil {
-		return "No recorded conversation wrote this."
+func unknownLines(asked []Line) string {
+	unknown := "No recorded conversation wrote this."
+	if len(asked) > 0 && asked[0].Commit != "" && asked[0].credit != nil {
+		first := asked[0]
+		unknown += fmt.Sprintf(" git has it from %s, %s: %s", first.Commit[:7], first.credit.Time.Format("2 Jan 2006"), first.credit.Subject)
 	}
-	return fmt.Sprintf("No recorded conversation wrote this. git has it from %s, %s: %s",
-		line.Commit[:7], line.credit.Time.Format("2 Jan 2006"), line.credit.Subject)
+	return unknown
 }
 
 // maxFile bounds a file that is read.
 const maxFile = 16 << 20
-
-// readLines returns a file's lines from one number to another, with their neighbours, or all of them if from is zero.
-func (t *tracer) readLines(file string, from, to int) ([]Line, error) {
-	path := t.p.Checkout.Relative(file)
-	text, err := t.readFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return t.blame(path, slices.Collect(strings.Lines(text)), from, to)
-}
 
 func (t *tracer) readFile(path string) (string, error) {
 	file := path

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -20,27 +19,33 @@ type Turn struct {
 	Request  string `json:"request"`
 	Consent  string `json:"consent,omitempty"`
 	Proposal string `json:"proposal,omitempty"`
+	// Earlier is the real request before a short one, which seldom stands by itself.
+	Earlier string `json:"earlier_request,omitempty"`
 	// Reply is the agent's last words in the turn.
 	Reply string `json:"reply"`
 
-	// said is all that was said in the turn, and what led to it.
-	said []string
+	// began and ended are the times of the first and last things said in the turn.
+	began, ended time.Time
 }
+
+// spoken are the kinds of row that hold a conversation's words.
+var spoken = []index.Kind{index.Prompt, index.Answer, index.Plan, index.Message, index.Reply}
+
+// shortRequest is the length up to which a request is taken to lean on the one before it.
+const shortRequest = 160
 
 // TurnOf returns the turn of a row.
 func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn, err error) {
 	if row.Session == "" {
 		return t, nil
 	}
-	own, err := query.Turn(ctx, w.Index, row, index.Prompt, index.Answer, index.Plan, index.Message, index.Reply)
+	own, err := query.Turn(ctx, w.Index, row, spoken...)
 	if err != nil {
 		return t, err
 	}
-	for _, said := range own {
-		t.said = append(t.said, said.Text)
-		if said.Agent == "" && (said.Kind == index.Reply || said.Kind == index.Message) {
-			t.Reply = said.Text
-		}
+	t.Reply, t.began, t.ended = snapshot.LastWords(own), row.Time, row.Time
+	if len(own) > 0 {
+		t.began, t.ended = own[0].Time, own[len(own)-1].Time
 	}
 	earlier, err := exchangesBefore(ctx, w, row)
 	earlier = slices.DeleteFunc(earlier, func(r index.Row) bool { return r.Agent != "" || r.Rewound && !row.Rewound })
@@ -48,27 +53,42 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn,
 		if prompt.Kind != index.Prompt {
 			continue
 		}
-		offer := ""
-		if i+1 < len(earlier) && earlier[i+1].Kind == index.Reply {
-			offer = earlier[i+1].Text
-		}
-		chosen := words.Chosen(offer, prompt.Text)
-		if t.Request == "" {
-			t.said = append(t.said, offer)
-		}
-		// A session that took over another's work begins with a mere "continue where it left off".
-		takesOver := i+1 < len(earlier) && earlier[i+1].Session != prompt.Session && words.AsksToGoOn(prompt.Text)
-		if !words.IsAssent(prompt.Text) && !takesOver && chosen == "" && (offer == "" || !words.LeansOnReply(prompt.Text)) {
+		proposal, isConsent := consentedTo(prompt, earlier[i+1:])
+		switch {
+		case isConsent && t.Request == "" && t.Consent == "":
+			t.Consent, t.Proposal = prompt.Text, proposal
+		case isConsent:
+		case t.Request != "":
+			t.Earlier = prompt.Text
+			return t, err
+		case len(prompt.Text) > shortRequest:
 			t.Request = prompt.Text
 			return t, err
-		}
-		if t.Consent == "" {
-			t.Request, t.Consent, t.Proposal = prompt.Text, prompt.Text, cmp.Or(chosen, offer)
+		default:
+			t.Request = prompt.Text
 		}
 	}
-	// There is no request but the consent itself.
-	t.Consent = ""
+	if t.Request == "" {
+		// There is no request but the consent itself.
+		t.Request, t.Consent = t.Consent, ""
+	}
 	return t, err
+}
+
+// consentedTo reports whether a prompt only agrees or chooses, and returns what to. before is newest first.
+func consentedTo(prompt index.Row, before []index.Row) (proposal string, isConsent bool) {
+	if len(before) == 0 {
+		return "", words.IsAssent(prompt.Text)
+	}
+	if before[0].Kind == index.Reply {
+		proposal = before[0].Text
+	}
+	if chosen := words.Chosen(proposal, prompt.Text); chosen != "" {
+		return chosen, true
+	}
+	// A session that took over another's work begins with a mere "continue where it left off".
+	takesOver := before[0].Session != prompt.Session && words.AsksToGoOn(prompt.Text)
+	return proposal, takesOver || words.IsAssent(prompt.Text) || proposal != "" && words.LeansOnReply(prompt.Text)
 }
 
 // exchangesBefore returns the last prompts and replies up to a row, newest first, also from the sessions that its own continues.
@@ -88,36 +108,6 @@ func exchangesBefore(ctx context.Context, w *workspace.Workspace, row index.Row)
 		before.Session, before.Until = about.Parent, about.ForkedAt
 	}
 	return earlier, nil
-}
-
-// about returns the passage of the turn that has most to say of some code, or "" if none names enough of it.
-func (t Turn) about(code string) (best string) {
-	wanted := map[string]bool{}
-	for start, end := range words.Tokens(code) {
-		wanted[code[start:end]] = end-start >= 4
-	}
-	most := 2.9
-	for _, text := range t.said {
-		for passage := range words.Passages(text) {
-			score, seen := 0.0, map[string]bool{}
-			for start, end := range words.Tokens(passage) {
-				token := passage[start:end]
-				if !wanted[token] || seen[token] {
-					continue
-				}
-				seen[token] = true
-				score += 0.5
-				if words.IsCompound(token) {
-					score += 2.5
-				}
-			}
-			// A few words only announce a call, and a very long passage names much by chance.
-			if len(passage) >= 80 && score > most*max(1, float64(len(passage))/600) {
-				most, best = score, passage
-			}
-		}
-	}
-	return best
 }
 
 // openingPrompts is how many are read to find a real request.

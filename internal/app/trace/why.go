@@ -38,9 +38,9 @@ type Answer struct {
 	CommitSHA *string `json:"commit_sha"`
 	Subject   string  `json:"subject,omitempty"`
 	Turn
-	// Passage is what in the conversation comes closest to the lines.
-	Passage string `json:"passage,omitempty"`
-	Match   string `json:"match"`
+	// Passages are what in the conversation comes closest to the lines.
+	Passages []Passage `json:"passages,omitempty"`
+	Match    string    `json:"match"`
 	// Lines counts those of the target that it accounts for.
 	Lines  int    `json:"lines"`
 	Title  string `json:"title"`
@@ -55,6 +55,8 @@ type Explanation struct {
 	IsFile, IsCommit bool
 	// Unknown says what is known when there is no answer.
 	Unknown string
+	// Total counts the lines of a file, or those that a commit added, to set beside the answers' own.
+	Total int
 }
 
 // Why finds the conversations behind FILE:LINE, FILE:LINE-LINE, FILE or a commit.
@@ -64,22 +66,13 @@ func Why(ctx context.Context, w *workspace.Workspace, target string) (Explanatio
 		return Explanation{}, err
 	}
 	path, from, to, err := parseTarget(w, target)
-	var e Explanation
-	var found []attribution
 	switch {
 	case err != nil:
+		return Explanation{}, err
 	case path == "":
-		e.IsCommit = true
-		found, e.Unknown, err = t.explainCommit(target)
-	default:
-		e.IsFile = from == 0
-		found, e.Unknown, err = t.explainFile(path, from, to)
+		return t.explainCommit(target)
 	}
-	if err != nil {
-		return e, err
-	}
-	e.Answers, err = t.answers(found, e.IsFile || e.IsCommit)
-	return e, err
+	return t.explainFile(path, from, to)
 }
 
 // These are returned where there is no history to ask.
@@ -132,35 +125,43 @@ type attribution struct {
 	credit *credit
 	match  string
 	lines  int
-	code   string
+	// subject is nil unless passages are wanted.
+	subject subject
 }
 
 // maxMerged bounds the commits that are read for one merge, range or file.
 const maxMerged = 500
 
-func (t *tracer) explainCommit(target string) (found []attribution, unknown string, err error) {
+func (t *tracer) explainCommit(target string) (e Explanation, err error) {
 	family, err := t.repo().Resolve(t.ctx, target)
 	if err != nil {
-		return nil, "", err
+		return e, err
 	}
 	if len(family) == 0 {
-		return nil, "", hint.With(fmt.Errorf("%s is neither a file here nor a commit", target), "give FILE:LINE, a file or a commit")
+		return e, hint.With(fmt.Errorf("%s is neither a file here nor a commit", target), "give FILE:LINE, a file or a commit")
 	}
 	ids := family[:1]
 	if len(family) > 2 {
 		// A merge is the commits that it brought in.
 		ids, err = t.repo().Changes(t.ctx, family[2:], family[1:2], 0, maxMerged)
 		if err != nil {
-			return nil, "", err
+			return e, err
 		}
 	}
 	credits, err := t.creditAll(ids)
+	if err != nil {
+		return e, err
+	}
+	e = Explanation{IsCommit: true, Unknown: "No recorded conversation wrote the lines of " + family[0][:7] + "."}
+	var found []attribution
 	for _, c := range credits {
+		e.Total += c.added
 		for _, s := range c.sessions {
-			found = append(found, attribution{s.chief, c, MatchCommit, s.lines, s.chief.Text})
+			found = append(found, attribution{edit: s.chief, credit: c, match: MatchCommit, lines: s.lines})
 		}
 	}
-	return found, "No recorded conversation wrote the lines of " + family[0][:7] + ".", err
+	e.Answers, err = t.answers(found, true)
+	return e, err
 }
 
 // answers gathers attributions by turn, or else by session, and tells of the one with the most lines in each group.
@@ -190,8 +191,10 @@ func (t *tracer) answers(found []attribution, bySession bool) ([]Answer, error) 
 		if a.credit.ID != "" {
 			answer.CommitSHA = &a.credit.ID
 		}
-		if !bySession {
-			answer.Passage = turn.about(a.code)
+		if a.subject != nil {
+			if answer.Passages, err = t.passagesOn(a.subject, a.Row, turn); err != nil {
+				return nil, err
+			}
 		}
 		answer.Title, err = Title(t.ctx, t.w, a.Session)
 		if err != nil {

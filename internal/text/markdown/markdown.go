@@ -3,11 +3,8 @@ package markdown
 
 import (
 	"bytes"
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -102,20 +99,3 @@ func activeMarkup(source []byte) (places []int) {
 	slices.Sort(places)
 	return slices.Compact(places)
 }
-
-// Prose makes one line of some markdown, without its tables, rules and marks, to be read at a glance.
-func Prose(recorded string) string {
-	var prose strings.Builder
-	for line := range strings.Lines(recorded) {
-		if heading := strings.TrimLeft(line, "#"); heading != line && strings.HasPrefix(heading, " ") {
-			line = strings.TrimRight(heading, ":\n") + ":\n"
-		}
-		if start := strings.TrimSpace(line); !strings.HasPrefix(start, "|") && !strings.HasPrefix(start, "```") && start != "---" {
-			prose.WriteString(line)
-		}
-	}
-	return plain.Line(bold().ReplaceAllString(cmp.Or(strings.TrimSpace(prose.String()), recorded), "$1$2"))
-}
-
-// bold leaves alone the stars of code, as in a ** b or src/**/*.go.
-var bold = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s(])\*\*([^\s*/][^*\n]*)\*\*`) })

@@ -30,10 +30,3 @@ func TestAQuotationKeepsCodeAndTables(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
-
-func TestProse(t *testing.T) {
-	const recorded = "Done.\n\n## Summary\n| a | b |\n|---|---|\n---\n**Fixed** #12 in src/**/*.go"
-	if got := Prose(recorded); got != "Done. Summary: Fixed #12 in src/**/*.go" {
-		t.Errorf("got %q", got)
-	}
-}

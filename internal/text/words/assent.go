@@ -9,7 +9,7 @@ import (
 
 const assents = " y yes yeah yep yup ya no nope n ok okay k sure please pls go ahead on do it that this continue proceed " +
 	"carry keep going resume sounds looks good great fine right lgtm thanks thank you let's lets option both all a b c d " +
-	"with the first second third last one again try retry sorry and now then done for up ship fix commit push run apply them "
+	"with the first second third last one two three four five six of these those again try retry sorry and now then done for up ship fix commit push run apply them "
 
 // IsAssent reports whether a prompt, such as "yes" or "go ahead", means nothing without the one before it.
 func IsAssent(prompt string) bool {
@@ -21,6 +21,17 @@ func IsAssent(prompt string) bool {
 	}
 	said := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
 	return !slices.ContainsFunc(said, func(word string) bool { return !strings.Contains(assents, " "+word+" ") })
+}
+
+// OnlyAnnounces reports whether the agent's message just says what it does next, as in "Now let me run the tests:".
+func OnlyAnnounces(message string) bool {
+	message = strings.TrimSpace(message)
+	if len(message) > 240 {
+		return false
+	}
+	lastSentence := message[max(strings.LastIndex(message, ". ")+1, strings.LastIndexByte(message, '\n')+1):]
+	lastSentence = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(lastSentence)), "now ")
+	return strings.HasSuffix(message, ":") || strings.HasPrefix(lastSentence, "let me ") && !strings.HasPrefix(lastSentence, "let me know")
 }
 
 // Gist returns a prompt without a line that only leads into a document, as in "Implement this plan:" before its heading.

@@ -57,13 +57,23 @@ func Chosen(reply, prompt string) string {
 
 func namedOptions(prompt string) (names []string) {
 	said := strings.FieldsFunc(prompt, func(r rune) bool { return r > unicode.MaxASCII || strings.ContainsRune(" \n,;:!?()#&+", r) })
+	turnsDown := func(word string) bool {
+		return strings.Contains(" skip except not don't ignore without drop ", " "+strings.ToLower(word)+" ")
+	}
+	isTurnedDown := false
 	for i, word := range said {
 		word = strings.TrimSuffix(word, ".")
+		// In "skip 2 and do 3", and in "don't do 2", the second option is named and not chosen.
+		if turnsDown(word) {
+			isTurnedDown = true
+		} else if i > 0 && !turnsDown(said[i-1]) && strings.Contains(" do use go take fix ", " "+strings.ToLower(word)+" ") {
+			isTurnedDown = false
+		}
 		// "a" is a word as well, unless nothing follows it.
 		isArticle := strings.EqualFold(word, "a") && i < len(said)-1 && (word == "a" || i == 0)
 		name := cmp.Or(ordinals[word], strings.ToUpper(word))
 		isAdverb := word == "first" && (i == 0 || said[i-1] != "the")
-		if len(name) == 1 && !isArticle && !isAdverb && !slices.Contains(names, name) {
+		if len(name) == 1 && !isArticle && !isAdverb && !isTurnedDown && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

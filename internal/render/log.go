@@ -12,68 +12,6 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
-// date leaves out this year.
-func (p *Page) date(at time.Time) string {
-	if at.Local().Year() == p.Now.Year() {
-		return at.Local().Format("2 Jan")
-	}
-	return at.Local().Format("2 Jan 2006")
-}
-
-// labelled writes recorded text after a label, within limit.
-func (p *Page) labelled(label, text string, limit int) {
-	if text != "" {
-		p.wrap(pad("", 9), 0, run{dim, "  " + pad(label, 7)}, run{text: plain.Cut(plain.Line(text), limit)})
-	}
-}
-
-// Why tells of the conversations behind code. A file's come in the order in which they happened.
-func (p *Page) Why(e trace.Explanation) {
-	if len(e.Answers) == 0 {
-		p.wrap("", 0, run{text: e.Unknown})
-	}
-	answers, limit := slices.Clone(e.Answers), 600
-	if e.IsFile {
-		slices.SortStableFunc(answers, func(a, b trace.Answer) int { return a.Time.Compare(b.Time) })
-	}
-	if len(answers) > 2 {
-		limit = 240
-	}
-	for i, a := range answers {
-		if i > 0 {
-			p.text.WriteString("\n")
-		}
-		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
-		p.labelled("asked", a.Request, limit)
-		a.Proposal, a.Reply, a.Passage = markdown.Prose(a.Proposal), markdown.Prose(a.Reply), markdown.Prose(a.Passage)
-		p.labelled("offer", plain.Ends(a.Proposal, limit), limit)
-		p.labelled("agreed", a.Consent, limit)
-		p.labelled("said", a.Reply, limit)
-		shown := plain.Cut(plain.Line(a.Request), limit) + plain.Ends(a.Proposal, limit) + plain.Cut(a.Reply, limit)
-		if !strings.Contains(shown, strings.TrimSuffix(plain.Cut(a.Passage, 120), "…")) {
-			p.labelled("on it", a.Passage, limit)
-		}
-		if a.Match == trace.MatchCommit && !e.IsCommit {
-			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it has this line. A person may have typed it."})
-		}
-	}
-}
-
-func (p *Page) whyHeading(a trace.Answer, withCount bool) {
-	commit := "not committed"
-	if a.CommitSHA != nil {
-		commit = (*a.CommitSHA)[:7]
-	}
-	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", edit " + a.ID
-	if a.Author != "" {
-		facts = "by " + a.Author + ", " + facts
-	}
-	if withCount {
-		facts += ", " + plain.Count(a.Lines, "line")
-	}
-	p.wrap("    ", 0, run{yellow, commit}, run{dim, "  " + p.date(a.Time) + "  "}, run{bold, cmp.Or(a.Subject, a.Title)}, run{dim, "  (" + facts + ")"})
-}
-
 // byDayAndBranch orders sessions by their last day, the newest first, and within a day by branch.
 func byDayAndBranch(sessions []trace.Logged) []trace.Logged {
 	day := func(s trace.Logged) string { return s.Ended.Local().Format(time.DateOnly) }

@@ -1,0 +1,106 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/app/trace"
+	"github.com/backtrail-dev/backtrail/internal/text/markdown"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
+)
+
+// Why tells of the conversations behind code. A file's come in the order in which they happened.
+func (p *Page) Why(e trace.Explanation) {
+	if len(e.Answers) == 0 {
+		p.wrap("", 0, run{text: e.Unknown})
+		p.wrap("", 0, run{dim, "It may still have been discussed: search for its names or its words."})
+		return
+	}
+	answers, limit, explained := slices.Clone(e.Answers), 450, 0
+	if e.IsFile {
+		slices.SortStableFunc(answers, func(a, b trace.Answer) int { return a.Time.Compare(b.Time) })
+	}
+	if len(answers) > 2 {
+		limit = 240
+	}
+	for i, a := range answers {
+		if i > 0 {
+			p.text.WriteString("\n")
+		}
+		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
+		p.whyAnswer(a, limit)
+		if a.Match == trace.MatchCommit && !e.IsCommit {
+			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it has this line. A person may have typed it."})
+		}
+		explained += a.Lines
+	}
+	if explained < e.Total {
+		p.text.WriteString("\n")
+		p.wrap("", 0, run{dim, fmt.Sprintf("That is %d of %d lines. The rest could not be traced to a conversation.", explained, e.Total)})
+	}
+}
+
+// whyAnswer writes what led to some code, in the order in which it was said, and then the passages that this left out.
+func (p *Page) whyAnswer(a trace.Answer, limit int) {
+	shown := ""
+	say := func(label, text string) {
+		shown += plain.Line(text)
+		p.labelled(label, text)
+	}
+	isTitle := func(prompt string) bool {
+		return strings.HasPrefix(plain.Line(words.Gist(prompt)), strings.TrimSuffix(a.Title, "…"))
+	}
+	if a.Subject != "" && !isTitle(a.Request) && !isTitle(a.Earlier) {
+		say("topic", a.Title)
+	}
+	say("before", plain.Cut(plain.Line(request(a.Earlier)), limit/2))
+	say("asked", plain.Cut(request(a.Request), limit))
+	say("offer", plain.Ends(markdown.Outline(a.Proposal), limit))
+	say("agreed", plain.Cut(plain.Line(a.Consent), limit))
+	say("said", plain.Cut(markdown.Outline(a.Reply), limit))
+	unsaid := slices.DeleteFunc(slices.Clone(a.Passages), func(passage trace.Passage) bool {
+		most := plain.Cut(plain.Line(passage.Text), len(passage.Text)*3/4)
+		return strings.Contains(shown, strings.TrimSuffix(most, "…"))
+	})
+	for _, passage := range unsaid[:min(len(unsaid), 2)] {
+		p.labelled("on it", plain.Cut(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
+	}
+}
+
+// request returns a prompt as it was typed, with any code in it. One that hands over a document is laid out as that.
+func request(prompt string) string {
+	if words.Gist(prompt) != prompt {
+		return markdown.Outline(prompt)
+	}
+	return plain.Line(prompt)
+}
+
+// labelled writes lines of recorded text beside a label, and after them any more runs.
+func (p *Page) labelled(label, text string, after ...run) {
+	for line := range strings.Lines(text) {
+		runs := []run{{dim, "  " + pad(label, 7)}, {text: strings.TrimSuffix(line, "\n")}}
+		if !strings.HasSuffix(line, "\n") {
+			runs = append(runs, after...)
+		}
+		p.wrap(pad("", 9), 0, runs...)
+		label = ""
+	}
+}
+
+func (p *Page) whyHeading(a trace.Answer, withCount bool) {
+	commit := "not committed"
+	if a.CommitSHA != nil {
+		commit = (*a.CommitSHA)[:7]
+	}
+	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", edit " + a.ID
+	if a.Author != "" {
+		facts = "by " + a.Author + ", " + facts
+	}
+	if withCount {
+		facts += ", " + plain.Count(a.Lines, "line")
+	}
+	p.wrap("    ", 0, run{yellow, commit}, run{dim, "  " + p.date(a.Time) + "  "}, run{bold, cmp.Or(a.Subject, a.Title)}, run{dim, "  (" + facts + ")"})
+}
