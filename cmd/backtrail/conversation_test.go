@@ -100,6 +100,20 @@ func TestRewoundTurnsLeaveTheGuide(t *testing.T) {
 	has(t, c.run("", "search", "--json", "redis"), `"rewound":true`)
 }
 
+func TestAPlanThatClearsTheContextRewindsNothing(t *testing.T) {
+	for prompt, isRewind := range map[string]bool{"Implement the following plan:\n\n# Cache": false, "Plan a queue": true} {
+		c := newUser(t).talk(true)
+		c.ask("Plan a cache")
+		c.finish("Redis would do.")
+		c.parent = ""
+		c.ask(prompt)
+		c.finish("Done.")
+		if found := c.run("", "search", "--json", "redis"); strings.Contains(found, `"rewound":true`) != isRewind {
+			t.Errorf("after %q: %s", prompt, found)
+		}
+	}
+}
+
 func TestTitles(t *testing.T) {
 	c := newUser(t).talk(true)
 	list := func() string { return c.run("", "session", "list", "--json") }

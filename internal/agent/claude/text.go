@@ -86,7 +86,7 @@ func userEvent(e capture.Event, text string) capture.Event {
 		text = strings.TrimSpace(name + " " + inTag(text, "command-args"))
 	case hasAnyPrefix(text, notTyped):
 		return e
-	case strings.HasPrefix(text, "Implement the following plan"):
+	case strings.HasPrefix(text, planHandover):
 		text = withoutTranscriptNote(text)
 	}
 	if text != "" {
@@ -159,3 +159,6 @@ func inTag(text, tag string) string {
 func hasAnyPrefix(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
+
+// planHandover begins the prompt that the client writes when a plan is approved with a cleared context.
+const planHandover = "Implement the following plan"

@@ -66,6 +66,10 @@ func (t *transcript) betweenTurns(r record, e capture.Event, text string) {
 	e = t.usersOwn(userEvent(e, text), r.provenance)
 	if e.Kind == index.Prompt {
 		beginning.Follows = t.leadingTo(r)
+		if strings.HasPrefix(text, planHandover) {
+			// The client clears the context to carry out a plan, and starts from the root again. Nothing was taken back.
+			beginning.Follows = slices.DeleteFunc(beginning.Follows, func(id string) bool { return id == root })
+		}
 		t.Turn, t.Said = e.Turn, []saying{{asPrompt, hashOf(e.Text)}}
 		// What the last turn left open will not be closed now.
 		clear(t.calls)
