@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/text/markdown"
 )
 
 // maxQuery is the longest query, in bytes.
@@ -167,7 +168,11 @@ func hits(found []*candidate, m *matcher) []Hit {
 	out := make([]Hit, len(found))
 	for i, c := range found {
 		out[i] = Hit{Row: c.Row, Score: c.score, Repeats: c.repeats + 1}
-		out[i].Snippet, out[i].Highlights = m.snippet(c.Text)
+		out[i].Snippet, out[i].Highlights = m.snippet(c.Text, snippetBytes)
+		if c.reason.End > 0 {
+			// The reason mostly follows the words that were asked for, so more is shown.
+			out[i].Snippet, out[i].Highlights = m.snippet(markdown.Prose(c.Text[c.reason.Start:c.reason.End]), reasonBytes)
+		}
 	}
 	return out
 }

@@ -28,8 +28,6 @@ const (
 	// Two or three words are a name for something, and a row in which they all stand together comes first.
 	maxNamingTerms = 3
 	namingWeight   = 2
-	// Asked why, what was said comes before the code that it led to, which repeats the same words.
-	editForReason = 0.5
 	// Recency only breaks near ties.
 	recencyWeight = 0.1
 	halfLife      = 30 * 24 * time.Hour
@@ -39,16 +37,19 @@ const (
 
 // evidence is where in a row the query's words stand.
 type evidence struct {
+	found []occurrence
 	pairs float64
 	// held has a bit for each term, and together counts the most that one passage has.
 	held     uint64
 	together int
+	// reason is the paragraph that comes closest to a question for one.
+	reason Span
 }
 
-func (c *candidate) weighEvidence(m *matcher) {
-	found := m.find(c.Text[:min(len(c.Text), maxScanned)])
+func (c *candidate) weighEvidence(m *matcher, scanned int) {
+	found := m.find(c.Text[:min(len(c.Text), scanned)])
 	_, near := densest(found, snippetBytes-snippetLead)
-	c.evidence = evidence{pairs: pairs(found), together: bits.OnesCount64(near)}
+	c.evidence = evidence{found: found, pairs: pairs(found), together: bits.OnesCount64(near)}
 	for _, o := range found {
 		c.held |= 1 << o.term
 	}
@@ -79,6 +80,9 @@ func rank(found []*candidate, e expression) []*candidate {
 		}
 		c.score *= 1 + recencyWeight*math.Exp2(-max(now.Sub(c.Time), 0).Hours()/halfLife.Hours())
 	}
+	if e.wantsReason {
+		favourReasons(found)
+	}
 	slices.SortFunc(found, func(a, b *candidate) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), b.Time.Compare(a.Time), cmp.Compare(b.id, a.id))
 	})
@@ -88,13 +92,14 @@ func rank(found []*candidate, e expression) []*candidate {
 // ownScore is what a row earns without the rows around it.
 func (c *candidate) ownScore(e expression, m *matcher) float64 {
 	score := c.bm25 * kindWeight(c.Kind) * math.Pow(float64(min(max(len(c.Text), 1), fullLength)), lengthPower)
-	if e.wantsReason && c.Kind == index.Edit {
-		score *= editForReason
-	}
 	if len(e.terms) < 2 {
 		return score
 	}
-	c.weighEvidence(m)
+	scanned := maxScanned
+	if e.wantsReason && isProse(c.Kind) {
+		scanned = maxExplained
+	}
+	c.weighEvidence(m, scanned)
 	score *= 1 + pairWeight*c.pairs
 	all := uint64(1)<<len(e.terms) - 1
 	if len(e.terms) <= maxNamingTerms && c.held&all == all && c.together >= len(e.terms) {

@@ -41,8 +41,14 @@ func TestEachSignalLiftsItsRow(t *testing.T) {
 			row("a", "forest of the giant and uninterrupted underwater kelp winner"), row("b", "kelp kelp kelp kelp loser"),
 			row("c", "forest one"), row("d", "forest two"), row("e", "forest three"),
 		}},
-		"a question for a reason": {"why kelp", []index.Row{
+		"prose, for a reason": {"why kelp", []index.Row{
 			row("a", "kelp winner"), changed(row("b", "kelp kelp loser"), func(r *index.Row) { r.Kind = index.Edit }),
+		}},
+		"a paragraph outside code": {"why kelp forest", []index.Row{
+			row("a", "forest of the kelp winner"), row("b", "loser\n```\nkelp forest\n```"),
+		}},
+		"a paragraph that gives a reason": {"why kelp forest", []index.Row{
+			row("a", "kelp forest because winner"), row("b", "kelp forest between losers"),
 		}},
 		"recency": {"kelp", []index.Row{
 			changed(row("a", "kelp winner"), func(r *index.Row) { r.Time = time.Now() }), row("b", "kelp loserss"),
@@ -75,5 +81,14 @@ func TestRelatedNeedsHalfOfTheRareWords(t *testing.T) {
 	}
 	if hits, err := Related(t.Context(), ix, request, Filter{}, 5); err != nil || len(hits) != 1 || hits[0].Text != "heron egret ibis stork" {
 		t.Errorf("got %+v, %v", hits, err)
+	}
+}
+
+func TestAQuestionForAReasonIsShownItsParagraph(t *testing.T) {
+	reason := "We farm kelp in winter. " + strings.Repeat("It was a long debate. ", 12) + "It is because the water is cold."
+	text := "```\nkelp = farm(winter)\n```\n\n" + strings.Repeat("Something else.\n\n", 300) + "## Season\n\n" + reason + "\n\nThe end."
+	hits := search(t, store(t, index.Row{Kind: index.Reply, Text: text}), "why farm kelp in winter", Filter{}).Hits
+	if len(hits) != 1 || hits[0].Snippet != "Season: "+reason {
+		t.Errorf("got %d hits, the first with %q", len(hits), hits[0].Snippet)
 	}
 }

@@ -41,7 +41,7 @@ func Related(ctx context.Context, ix *index.Index, text string, filter Filter, l
 		for passage := range words.Passages(c.Text) {
 			if len(strong) < limit && isAbout(m.find(passage), terms, counts) {
 				hit := Hit{Row: c.Row, Score: c.score, Repeats: c.repeats + 1}
-				hit.Snippet, hit.Highlights = m.snippet(passage)
+				hit.Snippet, hit.Highlights = m.snippet(passage, snippetBytes)
 				strong = append(strong, hit)
 				break
 			}

@@ -15,21 +15,21 @@ const (
 	snippetLead = 40
 )
 
-// snippet returns the stretch of text that holds the most terms, as one printable line.
+// snippet returns the stretch of text that holds the most terms, as one printable line of about width bytes.
 // It keeps whole lines where they are short, as code's are, and whole words where they are not.
-func (m *matcher) snippet(text string) (string, []Span) {
+func (m *matcher) snippet(text string, width int) (string, []Span) {
 	text = strings.TrimSpace(norm.NFC.String(plain.Text(text)))
-	found, _ := densest(m.find(text), snippetBytes-snippetLead)
+	found, _ := densest(m.find(text), width-snippetLead)
 	start, matchEnd := 0, 0
-	if len(found) > 0 && len(text) > snippetBytes {
+	if len(found) > 0 && len(text) > width {
 		start, matchEnd = strings.LastIndexByte(text[:found[0].Start], '\n')+1, found[len(found)-1].End
-		if matchEnd-start > snippetBytes {
+		if matchEnd-start > width {
 			start = runeStart(text, max(found[0].Start-snippetLead, start))
 			start += strings.IndexAny(text[start:found[0].Start], " \t") + 1
 		}
 	}
-	end := runeStart(text, min(start+snippetBytes, len(text)))
-	if from := min(max(matchEnd, start+snippetBytes/3), end); end < len(text) {
+	end := runeStart(text, min(start+width, len(text)))
+	if from := min(max(matchEnd, start+width/3), end); end < len(text) {
 		if at := strings.LastIndexByte(text[from:end+1], '\n'); at >= 0 {
 			end = from + at
 		} else if at := strings.LastIndexAny(text[min(matchEnd, end):end+1], " \t"); at > 0 && min(matchEnd, end)+at > start {

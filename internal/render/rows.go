@@ -75,7 +75,7 @@ func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 		if hit.Heading != "" {
 			p.line(run{dim, "  under: " + hit.Heading})
 		}
-		p.wrap("  ", 3, snippetRuns(hit)...)
+		p.wrap("  ", 5, snippetRuns(hit)...)
 		if hit.Label != "" {
 			p.wrap("  ", 2, fateRun("  ", hit.Fate))
 		}
