@@ -4,6 +4,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
 
 type logCmd struct {
@@ -45,9 +46,23 @@ func (c *logCmd) Run(e *env) error {
 			warn("older sessions are left out; go further back with --since")
 		} else if len(sessions) == 0 && !c.JSON {
 			warn("no work is recorded for that; %s", c.wider())
+		} else if err == nil {
+			err = c.tellUnseen(e, w)
 		}
 		return err
 	})
+}
+
+// tellUnseen says what the account of a period leaves out, since it reads as all that was done.
+func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace) error {
+	if c.Since == "" || c.Range+c.Branch != "" || c.AllBranches || c.AllProjects || c.JSON {
+		return nil
+	}
+	unseen, err := trace.Unseen(e.ctx, w, c.Since, c.Until)
+	if unseen > 0 {
+		warn("left out: %s on other branches; add --all-branches", plain.Count(unseen, "session"))
+	}
+	return err
 }
 
 // wider says how to see more.

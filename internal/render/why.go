@@ -26,14 +26,15 @@ func (p *Page) Why(e trace.Explanation) {
 	if len(answers) > 2 {
 		limit = 240
 	}
+	var shown strings.Builder
 	for i, a := range answers {
 		if i > 0 {
 			p.text.WriteString("\n")
 		}
 		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
-		p.whyAnswer(a, limit)
+		p.whyAnswer(a, limit, &shown)
 		if a.Match == trace.MatchCommit && !e.IsCommit {
-			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it has this line. A person may have typed it."})
+			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it has this line. A person or a shell command may have written it."})
 		}
 		explained += a.Lines
 	}
@@ -41,14 +42,38 @@ func (p *Page) Why(e trace.Explanation) {
 		p.text.WriteString("\n")
 		p.wrap("", 0, run{dim, fmt.Sprintf("That is %d of %d lines. The rest could not be traced to a conversation.", explained, e.Total)})
 	}
+	if len(e.Untraced) > 0 {
+		p.text.WriteString("\n")
+		p.wrap("", 0, run{yellow, "Not traced to a conversation: " + lineRanges(e.Untraced) + "."})
+	}
 }
 
-// whyAnswer writes what led to some code, in the order in which it was said, and then the passages that this left out.
-func (p *Page) whyAnswer(a trace.Answer, limit int) {
-	shown := ""
-	say := func(label, text string) {
-		shown += plain.Line(text)
-		p.labelled(label, text)
+// lineRanges words rising numbers, as in "lines 3-5, 9".
+func lineRanges(numbers []int) string {
+	var ranges []string
+	first := 0
+	for i, number := range numbers {
+		if i+1 < len(numbers) && numbers[i+1] == number+1 {
+			continue
+		}
+		if first == i {
+			ranges = append(ranges, fmt.Sprint(number))
+		} else {
+			ranges = append(ranges, fmt.Sprint(numbers[first], "-", number))
+		}
+		first = i + 1
+	}
+	if len(numbers) == 1 {
+		return "line " + ranges[0]
+	}
+	return "lines " + strings.Join(ranges, ", ")
+}
+
+// whyAnswer writes what led to some code, in the order in which it was said, and then the passages that are not shown yet.
+func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
+	say := func(label, text string, after ...run) {
+		shown.WriteString(plain.Line(text))
+		p.labelled(label, text, after...)
 	}
 	isTitle := func(prompt string) bool {
 		return strings.HasPrefix(plain.Line(words.Gist(prompt)), strings.TrimSuffix(a.Title, "…"))
@@ -58,15 +83,15 @@ func (p *Page) whyAnswer(a trace.Answer, limit int) {
 	}
 	say("before", plain.Cut(plain.Line(request(a.Earlier)), limit/2))
 	say("asked", plain.Cut(request(a.Request), limit))
-	say("offer", plain.Ends(markdown.Outline(a.Proposal), limit))
+	say("offer", ends(markdown.Outline(a.Proposal), limit*3/2))
 	say("agreed", plain.Cut(plain.Line(a.Consent), limit))
 	say("said", plain.Cut(markdown.Outline(a.Reply), limit))
 	unsaid := slices.DeleteFunc(slices.Clone(a.Passages), func(passage trace.Passage) bool {
 		most := plain.Cut(plain.Line(passage.Text), len(passage.Text)*3/4)
-		return strings.Contains(shown, strings.TrimSuffix(most, "…"))
+		return strings.Contains(shown.String(), strings.TrimSuffix(most, "…"))
 	})
 	for _, passage := range unsaid[:min(len(unsaid), 2)] {
-		p.labelled("on it", plain.Cut(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
+		say("on it", plain.Cut(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
 	}
 }
 
@@ -76,6 +101,14 @@ func request(prompt string) string {
 		return markdown.Outline(prompt)
 	}
 	return plain.Line(prompt)
+}
+
+// ends leaves out the middle of a long offer, which begins with what is offered and ends by asking.
+func ends(text string, limit int) string {
+	if plain.Units(text) <= limit {
+		return text
+	}
+	return plain.Cut(text, limit*2/3) + "\n…" + plain.Ending(text, limit/3)
 }
 
 // labelled writes lines of recorded text beside a label, and after them any more runs.

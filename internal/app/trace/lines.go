@@ -48,11 +48,21 @@ func (t *tracer) explainFile(file string, from, to int) (e Explanation, err erro
 		return e, err
 	}
 	asked := slices.DeleteFunc(all, func(l Line) bool { return l.Number < from || l.Number > to })
-	found, about := attributions(asked), subjectOf(texts, from, to)
+	e.Unknown = unknownLines(asked)
+	// A guess from the commit is worth telling only if no line is known for sure.
+	hasSure := slices.ContainsFunc(asked, Line.isSure)
+	var traced []Line
+	for _, line := range asked {
+		if line.isSure() || line.edit != nil && !hasSure {
+			traced = append(traced, line)
+		} else if strings.TrimSpace(line.Text) != "" {
+			e.Untraced = append(e.Untraced, line.Number)
+		}
+	}
+	found, about := attributions(traced), subjectOf(texts, from, to)
 	for i := range found {
 		found[i].subject = about
 	}
-	e.Unknown = unknownLines(asked)
 	e.Answers, err = t.answers(found, false)
 	return e, err
 }
@@ -60,9 +70,6 @@ func (t *tracer) explainFile(file string, from, to int) (e Explanation, err erro
 // attributions counts lines by the edit behind them.
 func attributions(all []Line) (found []attribution) {
 	for _, line := range all {
-		if line.edit == nil {
-			continue
-		}
 		at := slices.IndexFunc(found, func(a attribution) bool { return a.edit == line.edit && a.match == line.match })
 		if at < 0 {
 			at, found = len(found), append(found, attribution{edit: line.edit, credit: line.credit, match: line.match})

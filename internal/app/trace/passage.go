@@ -24,8 +24,8 @@ const (
 	maxPassages, maxSearched, maxSearchedBytes = 3, 200, 128 << 10
 	// A paragraph longer than longPassage is taken item by item, and one shorter than shortPassage says too little.
 	shortPassage, longPassage = 50, 400
-	// A passage must have leastScore, and leastShare of the best one's.
-	leastScore, leastShare = 3.0, 0.5
+	// A passage must hold leastTerms, and have leastScore and leastShare of the best one's.
+	leastTerms, leastScore, leastShare = 3, 3.0, 0.5
 	// What was said in the edit's own turn counts for more, and so does a passage that gives a reason.
 	ownTurnWeight, reasonWeight = 1.3, 1.5
 )
@@ -128,7 +128,7 @@ func worth(passage string, isOwnTurn bool) float64 {
 }
 
 func best(candidates []candidate) (passages []Passage) {
-	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return len(c.terms) < 2 || c.score < leastScore })
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return len(c.terms) < leastTerms || c.score < leastScore })
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	told := map[string]bool{}
 	for _, c := range candidates {

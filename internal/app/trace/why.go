@@ -57,6 +57,8 @@ type Explanation struct {
 	Unknown string
 	// Total counts the lines of a file, or those that a commit added, to set beside the answers' own.
 	Total int
+	// Untraced are the numbers of those lines of a range that no answer accounts for.
+	Untraced []int
 }
 
 // Why finds the conversations behind FILE:LINE, FILE:LINE-LINE, FILE or a commit.

@@ -29,9 +29,13 @@ func OnlyAnnounces(message string) bool {
 	if len(message) > 240 {
 		return false
 	}
-	lastSentence := message[max(strings.LastIndex(message, ". ")+1, strings.LastIndexByte(message, '\n')+1):]
-	lastSentence = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(lastSentence)), "now ")
-	return strings.HasSuffix(message, ":") || strings.HasPrefix(lastSentence, "let me ") && !strings.HasPrefix(lastSentence, "let me know")
+	for sentence := range strings.FieldsFuncSeq(strings.ToLower(message), func(r rune) bool { return strings.ContainsRune(".!\n", r) }) {
+		begins := func(opening string) bool { return strings.HasPrefix(strings.TrimSpace(sentence), opening) }
+		if slices.ContainsFunc([]string{"let me ", "now let", "now i ", "now i'", "i'll ", "i need to "}, begins) && !begins("let me know") {
+			return true
+		}
+	}
+	return strings.HasSuffix(message, ":")
 }
 
 // Gist returns a prompt without a line that only leads into a document, as in "Implement this plan:" before its heading.

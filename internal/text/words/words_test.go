@@ -21,6 +21,8 @@ func TestOnlyAnnounces(t *testing.T) {
 	for message, want := range map[string]bool{
 		"Now the tests:":                            true,
 		"That failed. Now let me try the shell.":    true,
+		"Got it! I'll fix the test.":                true,
+		"Now I can fix it. The hash is empty.":      true,
 		"It is merged. Let me know if more is due.": false,
 		"The lock is held until the write ends.":    false,
 	} {
