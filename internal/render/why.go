@@ -78,7 +78,8 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	isTitle := func(prompt string) bool {
 		return strings.HasPrefix(plain.Line(words.Gist(prompt)), strings.TrimSuffix(a.Title, "…"))
 	}
-	if a.Subject != "" && !isTitle(a.Request) && !isTitle(a.Earlier) {
+	isInHeading := a.Subject == "" && a.Match != trace.MatchMoved
+	if !isInHeading && !isTitle(a.Request) && !isTitle(a.Earlier) {
 		say("topic", a.Title)
 	}
 	say("before", plain.Cut(plain.Line(request(a.Earlier)), limit/2))
@@ -124,8 +125,10 @@ func (p *Page) labelled(label, text string, after ...run) {
 }
 
 func (p *Page) whyHeading(a trace.Answer, withCount bool) {
-	commit := "not committed"
-	if a.CommitSHA != nil {
+	commit, subject := "not committed", cmp.Or(a.Subject, a.Title)
+	if a.Match == trace.MatchMoved {
+		commit, subject = "first written", "in "+a.Path+", and moved from there"
+	} else if a.CommitSHA != nil {
 		commit = (*a.CommitSHA)[:7]
 	}
 	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", edit " + a.ID
@@ -135,5 +138,5 @@ func (p *Page) whyHeading(a trace.Answer, withCount bool) {
 	if withCount {
 		facts += ", " + plain.Count(a.Lines, "line")
 	}
-	p.wrap("    ", 0, run{yellow, commit}, run{dim, "  " + p.date(a.Time) + "  "}, run{bold, cmp.Or(a.Subject, a.Title)}, run{dim, "  (" + facts + ")"})
+	p.wrap("    ", 0, run{yellow, commit}, run{dim, "  " + p.date(a.Time) + "  "}, run{bold, subject}, run{dim, "  (" + facts + ")"})
 }

@@ -85,6 +85,13 @@ func (t *tracer) editsOf(path string, since time.Time) ([]*edit, error) {
 	return found, err
 }
 
+// editsBetween returns a file's last edits between two times, oldest first.
+func (t *tracer) editsBetween(path string, since, until time.Time) ([]*edit, error) {
+	edits, err := t.editsOf(path, since)
+	edits = slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return e.Time.Before(since) || e.Time.After(until) })
+	return edits[max(0, len(edits)-maxEdits):], err
+}
+
 // A credit says which edits wrote the lines that a commit added.
 type credit struct {
 	// ID is empty for what is not committed.
@@ -92,6 +99,8 @@ type credit struct {
 	Time        time.Time
 	// added counts the lines that it added, of those long enough to tell.
 	added int
+	// removed has the lines that it took from each file.
+	removed map[string]lines.Set
 	// holders has the edits that hold each line, oldest first.
 	holders map[lines.Line][]*edit
 	// sessions are those that wrote a telling share of it, the most lines first.
@@ -111,7 +120,6 @@ func (c *credit) names(session string) bool {
 // credit gives each line that a commit added to the latest edit that holds it.
 func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 	c := &credit{ID: commit.ID, Subject: commit.Subject, Time: time.Unix(commit.AuthorTime, 0), holders: map[lines.Line][]*edit{}}
-	since, until := time.Unix(min(commit.AuthorTime, commit.Time), 0).Add(-lookBack), time.Unix(commit.Time, 0).Add(clockSlack)
 	net, names := commit.Net(), map[lines.Path][]string{}
 	added := net.Added()
 	for _, rename := range commit.Renames() {
@@ -121,26 +129,15 @@ func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 		})
 		names[rename.To] = []string{commit.Paths[rename.From]}
 	}
-	c.added = len(added)
-	byFile := map[lines.Path]lines.Set{}
-	for _, l := range added {
-		byFile[l.Path()] = append(byFile[l.Path()], l)
+	c.added, c.removed = len(added), map[string]lines.Set{}
+	for file, removed := range net.Reversed().Added().ByFile() {
+		c.removed[commit.Paths[file]] = removed
 	}
+	byFile := added.ByFile()
 	files := slices.Sorted(maps.Keys(byFile))
 	for _, file := range files[:min(len(files), maxFiles)] {
-		for _, path := range append(names[file], commit.Paths[file]) {
-			edits, err := t.editsOf(path, since)
-			if err != nil {
-				return nil, err
-			}
-			edits = slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return e.Time.Before(since) || e.Time.After(until) })
-			for _, e := range edits[max(0, len(edits)-maxEdits):] {
-				for _, l := range e.added {
-					if byFile[file].Has(l.In(file)) {
-						c.holders[l.In(file)] = append(c.holders[l.In(file)], e)
-					}
-				}
-			}
+		if err := t.findHolders(c, commit, byFile[file], append(names[file], commit.Paths[file])); err != nil {
+			return nil, err
 		}
 	}
 	// In a squash of many sessions, each wrote little of the whole and most of its own files.
@@ -152,6 +149,46 @@ func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 	}
 	c.sessions = slices.DeleteFunc(c.shares(added), func(s share) bool { return !ownsFile[s.chief.Session] && !lines.IsTellingShare(s.lines, len(added)) })
 	return c, nil
+}
+
+// findHolders finds the edits that hold the lines that a commit added to one file, which has had some names.
+func (t *tracer) findHolders(c *credit, commit *git.Commit, added lines.Set, names []string) error {
+	file := added[0].Path()
+	since, until := editTimes(commit, lookBack)
+	hold := func(paths []string) error {
+		for _, path := range paths {
+			edits, err := t.editsBetween(path, since, until)
+			if err != nil {
+				return err
+			}
+			for _, e := range edits {
+				for _, l := range e.added {
+					if added.Has(l.In(file)) {
+						c.holders[l.In(file)] = append(c.holders[l.In(file)], e)
+					}
+				}
+			}
+		}
+		return nil
+	}
+	err := hold(names)
+	held := added.Filter(func(l lines.Line) bool { return len(c.holders[l]) > 0 })
+	if err != nil || !commit.Created[file] || len(added) < leastInFile || added.HalfIn(held) {
+		return err
+	}
+	earlier, err := t.earlierNames(commit, file, added)
+	if err == nil {
+		err = hold(slices.DeleteFunc(earlier, func(name string) bool { return slices.Contains(names, name) }))
+	}
+	for _, l := range held {
+		slices.SortStableFunc(c.holders[l], func(a, b *edit) int { return a.Time.Compare(b.Time) })
+	}
+	return err
+}
+
+// editTimes returns between when the edits of a commit were made, if they were at most some time before it.
+func editTimes(commit *git.Commit, before time.Duration) (since, until time.Time) {
+	return time.Unix(min(commit.AuthorTime, commit.Time), 0).Add(-before), time.Unix(commit.Time, 0).Add(clockSlack)
 }
 
 // leastInFile is how many of a file's lines make it a session's own, if they are not all that the commit adds to it.

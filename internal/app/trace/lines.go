@@ -47,19 +47,26 @@ func (t *tracer) explainFile(file string, from, to int) (e Explanation, err erro
 		e.Answers, err = t.answers(attributions(slices.DeleteFunc(all, func(l Line) bool { return !l.isSure() })), true)
 		return e, err
 	}
-	asked := slices.DeleteFunc(all, func(l Line) bool { return l.Number < from || l.Number > to })
+	asked := slices.DeleteFunc(slices.Clone(all), func(l Line) bool { return l.Number < from || l.Number > to })
 	e.Unknown = unknownLines(asked)
+	origin, err := t.originOf(asked, all)
+	if err != nil {
+		return e, err
+	}
 	// A guess from the commit is worth telling only if no line is known for sure.
 	hasSure := slices.ContainsFunc(asked, Line.isSure)
 	var traced []Line
 	for _, line := range asked {
 		if line.isSure() || line.edit != nil && !hasSure {
 			traced = append(traced, line)
-		} else if strings.TrimSpace(line.Text) != "" {
+		} else if strings.TrimSpace(line.Text) != "" && !origin.wrote(line) {
 			e.Untraced = append(e.Untraced, line.Number)
 		}
 	}
 	found, about := attributions(traced), subjectOf(texts, from, to)
+	if origin.edit != nil {
+		found = append(found, origin)
+	}
 	for i := range found {
 		found[i].subject = about
 	}

@@ -21,9 +21,10 @@ const (
 	MatchLine   = "line"   // the edit wrote that line
 	MatchNear   = "near"   // the line is too short to tell, and the edit wrote the nearest that is not
 	MatchCommit = "commit" // the session wrote much of the commit, and maybe not that line
+	MatchMoved  = "moved"  // the edit wrote the lines in another file, from which they were moved
 )
 
-var matches = []string{MatchLine, MatchNear, MatchCommit}
+var matches = []string{MatchLine, MatchNear, MatchCommit, MatchMoved}
 
 // An Answer is one conversation behind some code.
 type Answer struct {
@@ -183,7 +184,10 @@ func (t *tracer) answers(found []attribution, bySession bool) ([]Answer, error) 
 		}
 		key := [2]string{a.Session, turn.Request + turn.Reply + "."}
 		if at, ok := seen[key]; ok {
-			answers[at].Lines += a.lines
+			// A turn that wrote lines and then moved them has them counted already.
+			if a.match != MatchMoved {
+				answers[at].Lines += a.lines
+			}
 			continue
 		}
 		answer := Answer{

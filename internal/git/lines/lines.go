@@ -73,6 +73,24 @@ func (s Set) With(other Set) Set {
 	return slices.Compact(all)
 }
 
+// In returns the same lines in another file.
+func (s Set) In(path Path) Set {
+	moved := make(Set, len(s))
+	for i, l := range s {
+		moved[i] = l.In(path)
+	}
+	return moved.With(nil)
+}
+
+// ByFile returns the lines of each file.
+func (s Set) ByFile() map[Path]Set {
+	files := map[Path]Set{}
+	for _, l := range s {
+		files[l.Path()] = append(files[l.Path()], l)
+	}
+	return files
+}
+
 // Filter returns the lines that keep accepts.
 func (s Set) Filter(keep func(Line) bool) Set {
 	return slices.DeleteFunc(slices.Clone(s), func(l Line) bool { return !keep(l) })
