@@ -30,16 +30,14 @@ func Outcome(rows []index.Row) string {
 }
 
 // LastWords returns the main agent's last message among rows, or "". Work that was cut short ends
-// with a mere announcement, so one that says more is preferred.
+// with a mere announcement, which does not count.
 func LastWords(rows []index.Row) string {
-	last := lastIndex(rows, func(row index.Row) bool { return isSpeech(row) && !words.OnlyAnnounces(row.Text) })
-	if last < 0 {
-		last = lastIndex(rows, isSpeech)
+	for _, row := range slices.Backward(rows) {
+		if said := words.Aloud(row.Text); isSpeech(row) && said != "" && !words.OnlyAnnounces(said) {
+			return said
+		}
 	}
-	if last < 0 {
-		return ""
-	}
-	return rows[last].Text
+	return ""
 }
 
 // A Commit is one that a session made. ID is abbreviated, or empty if git did not print it.

@@ -75,24 +75,38 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 		shown.WriteString(plain.Line(text))
 		p.labelled(label, text, after...)
 	}
+	// The setting of a turn is told once.
+	set := func(label, text string) {
+		if !strings.Contains(shown.String(), strings.TrimSuffix(plain.Cut(text, 80), "…")) {
+			say(label, text)
+		}
+	}
 	isTitle := func(prompt string) bool {
 		return strings.HasPrefix(plain.Line(words.Gist(prompt)), strings.TrimSuffix(a.Title, "…"))
 	}
 	isInHeading := a.Subject == "" && a.Match != trace.MatchMoved
 	if !isInHeading && !isTitle(a.Request) && !isTitle(a.Earlier) {
-		say("topic", a.Title)
+		set("topic", a.Title)
 	}
-	say("before", plain.Cut(plain.Line(request(a.Earlier)), limit/2))
-	say("asked", plain.Cut(request(a.Request), limit))
+	set("before", shorten(plain.Line(request(a.Earlier)), limit/2))
+	say("asked", shorten(request(a.Request), limit))
 	say("offer", ends(markdown.Outline(a.Proposal), limit*3/2))
 	say("agreed", plain.Cut(plain.Line(a.Consent), limit))
-	say("said", plain.Cut(markdown.Outline(a.Reply), limit))
+	if len(a.Passages) > 1 {
+		// The reply sums up the whole turn, and the passages are about these lines.
+		say("said", shorten(markdown.Outline(a.Reply), limit*2/3))
+	} else {
+		say("said", shorten(markdown.Outline(a.Reply), limit))
+	}
 	unsaid := slices.DeleteFunc(slices.Clone(a.Passages), func(passage trace.Passage) bool {
 		most := plain.Cut(plain.Line(passage.Text), len(passage.Text)*3/4)
 		return strings.Contains(shown.String(), strings.TrimSuffix(most, "…"))
 	})
-	for _, passage := range unsaid[:min(len(unsaid), 2)] {
-		say("on it", plain.Cut(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
+	for _, passage := range unsaid {
+		say("on it", shorten(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
+	}
+	for _, other := range a.OtherTurns {
+		say("also", shorten(plain.Line(request(other.Request)), limit/2), run{dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")"})
 	}
 }
 
@@ -109,7 +123,21 @@ func ends(text string, limit int) string {
 	if plain.Units(text) <= limit {
 		return text
 	}
-	return plain.Cut(text, limit*2/3) + "\n…" + plain.Ending(text, limit/3)
+	return strings.TrimSuffix(shorten(text, limit*2/3), " …") + "\n…" + plain.Ending(text, limit/3)
+}
+
+// shorten cuts a text to about limit, and where it can at the end of a line or a sentence.
+func shorten(text string, limit int) string {
+	most := plain.Cut(text, limit*4/3)
+	if most == text {
+		return text
+	}
+	for _, end := range []string{"\n", ". ", " "} {
+		if at := strings.LastIndex(most, end); at > len(most)/2 {
+			return strings.TrimSpace(most[:at+1]) + " …"
+		}
+	}
+	return most
 }
 
 // labelled writes lines of recorded text beside a label, and after them any more runs.

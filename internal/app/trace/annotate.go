@@ -99,11 +99,10 @@ func (a *Annotated) add(next Run, line Line) {
 
 // placeOf returns where in a.Answers the turn of a line's edit is, and adds it if it is new.
 func (t *tracer) placeOf(line Line, a *Annotated) (int, error) {
-	answers, err := t.answers([]attribution{{edit: line.edit, credit: line.credit, match: line.match}}, true)
+	answer, err := t.answer(attribution{edit: line.edit, credit: line.credit, match: line.match})
 	if err != nil {
 		return 0, err
 	}
-	answer := answers[0]
 	at := slices.IndexFunc(a.Answers, func(other Answer) bool {
 		return other.Session == answer.Session && other.Request == answer.Request && other.Reply == answer.Reply
 	})

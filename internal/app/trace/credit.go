@@ -111,6 +111,8 @@ type credit struct {
 type share struct {
 	chief *edit
 	lines int
+	// parts has each of its edits.
+	parts []attribution
 }
 
 func (c *credit) names(session string) bool {
@@ -211,6 +213,7 @@ func (c *credit) shares(added lines.Set) (shares []share) {
 			at, shares = len(shares), append(shares, share{chief: e})
 		}
 		shares[at].lines += written[e]
+		shares[at].parts = append(shares[at].parts, attribution{edit: e, credit: c, match: MatchCommit, lines: written[e]})
 	}
 	slices.SortStableFunc(shares, func(a, b share) int { return b.lines - a.lines })
 	return shares

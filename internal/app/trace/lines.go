@@ -44,7 +44,7 @@ func (t *tracer) explainFile(file string, from, to int) (e Explanation, err erro
 	}
 	if from == 0 {
 		e = Explanation{IsFile: true, Total: len(texts), Unknown: "No recorded conversation has lines in this file."}
-		e.Answers, err = t.answers(attributions(slices.DeleteFunc(all, func(l Line) bool { return !l.isSure() })), true)
+		e.Answers, err = t.story(attributions(slices.DeleteFunc(all, func(l Line) bool { return !l.isSure() })))
 		return e, err
 	}
 	asked := slices.DeleteFunc(slices.Clone(all), func(l Line) bool { return l.Number < from || l.Number > to })
@@ -70,7 +70,7 @@ func (t *tracer) explainFile(file string, from, to int) (e Explanation, err erro
 	for i := range found {
 		found[i].subject = about
 	}
-	e.Answers, err = t.answers(found, false)
+	e.Answers, err = t.answers(found)
 	return e, err
 }
 

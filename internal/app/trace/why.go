@@ -6,48 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 )
-
-// How an answer is tied to its target, the surest first.
-const (
-	MatchLine   = "line"   // the edit wrote that line
-	MatchNear   = "near"   // the line is too short to tell, and the edit wrote the nearest that is not
-	MatchCommit = "commit" // the session wrote much of the commit, and maybe not that line
-	MatchMoved  = "moved"  // the edit wrote the lines in another file, from which they were moved
-)
-
-var matches = []string{MatchLine, MatchNear, MatchCommit, MatchMoved}
-
-// An Answer is one conversation behind some code.
-type Answer struct {
-	Session string `json:"session_id"`
-	// ShortSession is as much of the id as tells it from the others.
-	ShortSession string `json:"-"`
-	// ID is the edit's row, and Path its file.
-	ID   string    `json:"id"`
-	Path string    `json:"path"`
-	Time time.Time `json:"time"`
-	// CommitSHA is null for lines that are not committed.
-	CommitSHA *string `json:"commit_sha"`
-	Subject   string  `json:"subject,omitempty"`
-	Turn
-	// Passages are what in the conversation comes closest to the lines.
-	Passages []Passage `json:"passages,omitempty"`
-	Match    string    `json:"match"`
-	// Lines counts those of the target that it accounts for.
-	Lines  int    `json:"lines"`
-	Title  string `json:"title"`
-	Client string `json:"client,omitempty"`
-	Author string `json:"author,omitempty"`
-}
 
 // An Explanation is the answers for a target, best first.
 type Explanation struct {
@@ -122,16 +87,6 @@ func parseTarget(w *workspace.Workspace, target string) (path string, from, to i
 	return w.Absolute(parts[1]), from, to, nil
 }
 
-// An attribution ties some lines of a target to an edit.
-type attribution struct {
-	*edit
-	credit *credit
-	match  string
-	lines  int
-	// subject is nil unless passages are wanted.
-	subject subject
-}
-
 // maxMerged bounds the commits that are read for one merge, range or file.
 const maxMerged = 500
 
@@ -160,56 +115,9 @@ func (t *tracer) explainCommit(target string) (e Explanation, err error) {
 	for _, c := range credits {
 		e.Total += c.added
 		for _, s := range c.sessions {
-			found = append(found, attribution{edit: s.chief, credit: c, match: MatchCommit, lines: s.lines})
+			found = append(found, s.parts...)
 		}
 	}
-	e.Answers, err = t.answers(found, true)
+	e.Answers, err = t.story(found)
 	return e, err
-}
-
-// answers gathers attributions by turn, or else by session, and tells of the one with the most lines in each group.
-func (t *tracer) answers(found []attribution, bySession bool) ([]Answer, error) {
-	answers, seen := []Answer{}, map[[2]string]int{}
-	slices.SortStableFunc(found, func(a, b attribution) int {
-		return cmp.Or(slices.Index(matches, a.match)-slices.Index(matches, b.match), b.lines-a.lines)
-	})
-	for _, a := range found {
-		if at, ok := seen[[2]string{a.Session}]; ok && (bySession || a.match == MatchCommit) {
-			answers[at].Lines += a.lines
-			continue
-		}
-		turn, err := TurnOf(t.ctx, t.w, a.Row)
-		if err != nil {
-			return nil, err
-		}
-		key := [2]string{a.Session, turn.Request + turn.Reply + "."}
-		if at, ok := seen[key]; ok {
-			// A turn that wrote lines and then moved them has them counted already.
-			if a.match != MatchMoved {
-				answers[at].Lines += a.lines
-			}
-			continue
-		}
-		answer := Answer{
-			Session: a.Session, ShortSession: t.w.ShortID(t.ctx, a.Session), ID: a.ID, Path: a.Path, Time: a.Time, Subject: a.credit.Subject,
-			Turn: turn, Match: a.match, Lines: a.lines, Client: a.Client, Author: a.Author,
-		}
-		if a.credit.ID != "" {
-			answer.CommitSHA = &a.credit.ID
-		}
-		if a.subject != nil {
-			if answer.Passages, err = t.passagesOn(a.subject, a.Row, turn); err != nil {
-				return nil, err
-			}
-		}
-		answer.Title, err = Title(t.ctx, t.w, a.Session)
-		if err != nil {
-			return nil, err
-		}
-		seen[key], seen[[2]string{a.Session}], answers = len(answers), len(answers), append(answers, answer)
-	}
-	if bySession {
-		slices.SortStableFunc(answers, func(a, b Answer) int { return b.Lines - a.Lines })
-	}
-	return answers, nil
 }

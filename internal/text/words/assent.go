@@ -38,6 +38,15 @@ func OnlyAnnounces(message string) bool {
 	return strings.HasSuffix(message, ":")
 }
 
+// Aloud returns a message without the thinking that some models write at its start.
+func Aloud(message string) string {
+	if !strings.HasPrefix(message, "<thinking>") {
+		return message
+	}
+	_, said, _ := strings.Cut(message, "</thinking>")
+	return strings.TrimSpace(said)
+}
+
 // Gist returns a prompt without a line that only leads into a document, as in "Implement this plan:" before its heading.
 func Gist(prompt string) string {
 	lead, rest, _ := strings.Cut(strings.TrimSpace(prompt), "\n")

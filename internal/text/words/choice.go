@@ -56,7 +56,7 @@ func Chosen(reply, prompt string) string {
 }
 
 func namedOptions(prompt string) (names []string) {
-	said := strings.FieldsFunc(prompt, func(r rune) bool { return r > unicode.MaxASCII || strings.ContainsRune(" \n,;:!?()#&+", r) })
+	said := strings.FieldsFunc(prompt, func(r rune) bool { return r > unicode.MaxASCII || strings.ContainsRune(" \n,;:!?()#&+=", r) })
 	turnsDown := func(word string) bool {
 		return strings.Contains(" skip except not don't ignore without drop ", " "+strings.ToLower(word)+" ")
 	}

@@ -1,0 +1,51 @@
+package trace
+
+import "slices"
+
+// An OtherTurn is a further request that left lines in a file or a commit. ID is the row of its largest edit.
+type OtherTurn struct {
+	ID      string `json:"id"`
+	Request string `json:"request"`
+	Lines   int    `json:"lines"`
+}
+
+// An answer has up to maxOtherTurns, each of at least leastOtherLines.
+const maxOtherTurns, leastOtherLines = 3, 3
+
+// story tells of each session behind a file or a commit, the one with the most lines first.
+// It is told by its largest turn, and the next largest by their requests.
+func (t *tracer) story(found []attribution) ([]Answer, error) {
+	found, err := t.byTurn(found)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(found, func(a, b attribution) int { return b.lines - a.lines })
+	answers := []Answer{}
+	for _, a := range found {
+		if at := slices.IndexFunc(answers, func(told Answer) bool { return told.Session == a.Session }); at >= 0 {
+			err = t.addTurn(&answers[at], a)
+		} else {
+			answers = append(answers, Answer{})
+			answers[len(answers)-1], err = t.answer(a)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(answers, func(a, b Answer) int { return b.Lines - a.Lines })
+	return answers, nil
+}
+
+func (t *tracer) addTurn(answer *Answer, a attribution) error {
+	answer.Lines += a.lines
+	if a.lines < leastOtherLines || len(answer.OtherTurns) == maxOtherTurns {
+		return nil
+	}
+	turn, err := TurnOf(t.ctx, t.w, a.Row)
+	// Turns that began with "go on" share one request.
+	isTold := turn.Request == answer.Request || slices.ContainsFunc(answer.OtherTurns, func(o OtherTurn) bool { return o.Request == turn.Request })
+	if !isTold {
+		answer.OtherTurns = append(answer.OtherTurns, OtherTurn{a.ID, turn.Request, a.lines})
+	}
+	return err
+}
