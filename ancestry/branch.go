@@ -13,8 +13,8 @@ import (
 // A trunk is a branch that others start from. Any other branch is a topic.
 var trunkNames = []string{"main", "master", "trunk", "develop"}
 
-// isTrunk also holds for a detached HEAD, which has no branch.
-func (c Checkout) isTrunk(branch string) bool {
+// IsTrunk reports whether others start from a branch. It also holds for a detached HEAD, which has none.
+func (c Checkout) IsTrunk(branch string) bool {
 	return branch == "" || slices.Contains(trunkNames, branch) || branch == c.repo().DefaultBranch()
 }
 

@@ -73,7 +73,7 @@ func (b branchIdentity) at(time int64) string {
 }
 
 func (l *ledger) branchIdentity(branch string) (b branchIdentity) {
-	if l.Checkout.isTrunk(branch) {
+	if l.Checkout.IsTrunk(branch) {
 		return b
 	}
 	l.read("topic <> '' AND branch = ?2", branch)

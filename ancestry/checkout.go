@@ -40,7 +40,7 @@ func Locate(_ context.Context, dir string) Checkout {
 }
 
 func (c *Checkout) findTopic() {
-	if c.Head != "" && !c.isTrunk(c.Branch) {
+	if c.Head != "" && !c.IsTrunk(c.Branch) {
 		log := c.branchLog(c.Branch)
 		c.Topic, _ = topicOf(c.Branch, log)
 		c.OwnHead = len(log) > 0 && log[len(log)-1].IsCommit() && log[len(log)-1].Commit == c.Head

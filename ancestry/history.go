@@ -156,7 +156,7 @@ func (p *Project) readTopic(ctx context.Context, branch string, t *timeline) err
 
 // HasKnown reports whether the repository has or had a topic branch of that name.
 func (c Checkout) HasKnown(branch string) bool {
-	if c.GitDir == "" || branch == "HEAD" || c.isTrunk(branch) {
+	if c.GitDir == "" || branch == "HEAD" || c.IsTrunk(branch) {
 		return false
 	}
 	return c.repo().Ref("refs/heads/"+branch)+c.repo().Ref("refs/remotes/origin/"+branch) != "" ||

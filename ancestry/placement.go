@@ -52,7 +52,7 @@ func (l *ledger) workOf(segment *work, turn []*work, end ending) *work {
 	workedHere := end.isFresh || slices.ContainsFunc(end.made, func(e git.Move) bool { return e.Branch == c.Branch })
 	if l.isHere(segment) {
 		switch last := len(end.made) - 1; {
-		case segment.uncommitted && !workedHere && !committed && last >= 0 && !c.isTrunk(end.made[last].Branch):
+		case segment.uncommitted && !workedHere && !committed && last >= 0 && !c.IsTrunk(end.made[last].Branch):
 			// One command took the edits to a branch, committed them and came back.
 			branch := end.made[last].Branch
 			topic, _ := topicOf(branch, c.branchLog(branch))

@@ -25,7 +25,7 @@ func listings() []listing {
 		{ask, "why", &whyCmd{}, "Find the conversation behind a line, a file or a commit."},
 		{ask, "log", &logCmd{}, "List the work that was done, by day and branch."},
 		{ask, "web", &webCmd{}, "See it all in a browser."},
-		{ask, "show", &showCmd{}, "Print whole rows, and what happened around them."},
+		{ask, "show", &showCmd{}, "Print whole rows, and with --around those next to them."},
 		{ask, "session", &sessionCmd{}, "List and read sessions, and print or store their guides."},
 		{add, "note", &noteCmd{}, "Store a fact or decision."},
 		{add, "fetch", &fetchCmd{}, "Index web pages, sites, PDFs and local documents."},

@@ -34,7 +34,7 @@ func (p *Page) Why(e trace.Explanation) {
 		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
 		p.whyAnswer(a, limit, &shown)
 		if a.Match == trace.MatchCommit && !e.IsCommit {
-			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it has this line. A person or a shell command may have written it."})
+			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. It may have been moved, or written by a person or a shell command."})
 		}
 		explained += a.Lines
 	}

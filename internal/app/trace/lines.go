@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
-	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"github.com/backtrail-dev/backtrail/internal/text/shell"
@@ -167,45 +166,8 @@ func (t *tracer) attribute(all []Line, path string, commits []string) error {
 	for i := range all {
 		if at := slices.IndexFunc(credits, func(c *credit) bool { return c.ID == all[i].Commit }); at >= 0 {
 			all[i].credit = credits[at]
-			all[i].edit, all[i].match = credits[at].writerOf(all, i)
+			all[i].edit, all[i].match = t.writerOf(all, i)
 		}
 	}
 	return nil
-}
-
-// writerOf returns the edit that wrote a line. One line proves nothing, since sessions share
-// boilerplate, so only the sessions that wrote a share of its commit are considered.
-func (c *credit) writerOf(all []Line, at int) (*edit, string) {
-	if len(c.sessions) == 0 {
-		return nil, ""
-	}
-	// near is the line's neighbours from the same commit that are long enough to tell, the nearest first.
-	var near []lines.Line
-	match := MatchNear
-	for step := range 2*neighbours + 1 {
-		i := at + (step+1)/2*(1-step%2*2)
-		if i < 0 || i >= len(all) || all[i].Commit != all[at].Commit {
-			continue
-		}
-		if l, isTelling := lines.OfLine(all[i].Path, all[i].Text); isTelling {
-			near = append(near, l)
-			if i == at {
-				match = MatchLine
-			}
-		}
-	}
-	var best *edit
-	most := 0
-	for _, l := range near[:min(len(near), 1)] {
-		for _, e := range c.holders[l] {
-			held := len(slices.DeleteFunc(slices.Clone(near), func(l lines.Line) bool { return !slices.Contains(c.holders[l], e) }))
-			if held >= most && c.names(e.Session) {
-				best, most = e, held
-			}
-		}
-	}
-	if best == nil {
-		return c.sessions[0].chief, MatchCommit
-	}
-	return best, match
 }

@@ -1,0 +1,88 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+// writerOf returns the edit that wrote a line, and how sure that is. One line proves nothing, since
+// sessions share boilerplate, so only those with a part in its commit are considered.
+func (t *tracer) writerOf(all []Line, at int) (*edit, string) {
+	c := all[at].credit
+	if len(c.sessions) == 0 {
+		return nil, ""
+	}
+	near, match := tellingNear(all, at)
+	isNamed := func(e *edit) bool { return c.names(e.Session) }
+	// A squash also holds the sessions that made small changes on its branch.
+	isOnItsBranch := func(e *edit) bool {
+		return slices.ContainsFunc(c.sessions, func(s share) bool { return s.chief.Branch == e.Branch }) && !t.p.Checkout.IsTrunk(e.Branch)
+	}
+	for _, hasPart := range []func(*edit) bool{isNamed, isOnItsBranch} {
+		if e := c.holderOf(near, hasPart); e != nil {
+			return e, match
+		}
+	}
+	return c.guess(all[at], near), MatchCommit
+}
+
+// tellingNear returns a line and its neighbours from the same commit, those that are long enough to tell, the nearest first.
+func tellingNear(all []Line, at int) (near []lines.Line, match string) {
+	match = MatchNear
+	for step := range 2*neighbours + 1 {
+		i := at + (step+1)/2*(1-step%2*2)
+		if i < 0 || i >= len(all) || all[i].Commit != all[at].Commit {
+			continue
+		}
+		if l, isTelling := lines.OfLine(all[i].Path, all[i].Text); isTelling {
+			near = append(near, l)
+			if i == at {
+				match = MatchLine
+			}
+		}
+	}
+	return near, match
+}
+
+// holderOf returns the latest of the accepted edits that hold the first of some lines and the most of the others.
+func (c *credit) holderOf(near []lines.Line, accepts func(*edit) bool) (best *edit) {
+	if len(near) == 0 {
+		return nil
+	}
+	most := 0
+	for _, e := range c.holders[near[0]] {
+		if held := c.countHeld(near, e); held >= most && accepts(e) {
+			best, most = e, held
+		}
+	}
+	return best
+}
+
+func (c *credit) countHeld(near []lines.Line, e *edit) (held int) {
+	for _, l := range near {
+		if slices.Contains(c.holders[l], e) {
+			held++
+		}
+	}
+	return held
+}
+
+// guess returns the edit in a commit that comes closest to a line that none added:
+// one that has it as context or wrote its neighbours, else the largest in its file, else the largest of all.
+func (c *credit) guess(line Line, near []lines.Line) *edit {
+	best, most := c.sessions[0].chief, -1
+	for _, s := range c.sessions {
+		for _, part := range s.parts {
+			closeness := c.countHeld(near, part.edit)
+			if strings.Contains(part.Text, strings.TrimSpace(line.Text)) {
+				closeness++
+			}
+			if closeness > most && (part.Path == line.Path || closeness > 1) {
+				best, most = part.edit, closeness
+			}
+		}
+	}
+	return best
+}
