@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/text/markdown"
@@ -28,6 +30,10 @@ const (
 	leastTerms, leastScore, leastShare = 3, 3.0, 0.5
 	// What was said in the edit's own turn counts for more, and so does a passage that gives a reason.
 	ownTurnWeight, reasonWeight = 1.3, 1.5
+	// "Now let me update the parser" has the code's words, and tells nothing that the code does not.
+	announcementWeight = 0.6
+	// The terms around the lines count for less than their own.
+	nearWeight = 0.6
 )
 
 // A subject is what some code is about: the terms in it, each with its weight.
@@ -38,7 +44,7 @@ type subject map[string]float64
 func subjectOf(texts []string, from, to int) subject {
 	s, terms := subject{}, words.NewTerms()
 	for number := max(from-neighbours, 1); number <= min(to+neighbours, len(texts)); number++ {
-		weight := 0.6
+		weight := nearWeight
 		if from <= number && number <= to {
 			weight = 1
 		}
@@ -47,6 +53,10 @@ func subjectOf(texts []string, from, to int) subject {
 		}
 	}
 	const reach = 300
+	// A conversation calls code by the name of its function.
+	for term := range terms.Of(heading(texts[max(from-reach, 0):from])) {
+		s[term] = max(s[term], nearWeight)
+	}
 	uses := map[string]int{}
 	for _, text := range texts[max(from-reach, 0):min(to+reach, len(texts))] {
 		for term := range terms.Of(text) {
@@ -57,6 +67,16 @@ func subjectOf(texts []string, from, to int) subject {
 		s[term] /= 1 + math.Log(float64(uses[term]))/2
 	}
 	return s
+}
+
+// heading returns the line that opens what the last of some lines is in. As in git's diffs, that is the last to start with a letter.
+func heading(texts []string) string {
+	for _, text := range slices.Backward(texts) {
+		if first, _ := utf8.DecodeRuneInString(text); unicode.IsLetter(first) {
+			return text
+		}
+	}
+	return ""
 }
 
 // A candidate is a passage with the subject's terms that it holds.
@@ -123,6 +143,8 @@ func worth(passage string, isOwnTurn bool) float64 {
 	}
 	if words.GivesReason(passage) {
 		worth *= reasonWeight
+	} else if words.OnlyAnnounces(passage) {
+		worth *= announcementWeight
 	}
 	return worth
 }

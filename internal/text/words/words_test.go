@@ -6,6 +6,7 @@ func TestAnOptionThatIsTurnedDownIsNotChosen(t *testing.T) {
 	const offer = "Which?\n1. Lock it\n2. Retry it\n3. Queue it"
 	for prompt, want := range map[string]string{
 		"2":                         "2. Retry it",
+		"let's try 2=":              "2. Retry it",
 		"skip 1, 2 and do the rest": "",
 		"don't do 2":                "",
 		"skip 2 and do 3":           "3. Queue it",
