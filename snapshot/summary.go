@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,25 @@ func Title(about index.Session, rows []index.Row) string {
 
 // Outcome returns the agent's last words on a session's real work, or "".
 func Outcome(rows []index.Row) string {
-	return LastWords(withoutFarewell(rows))
+	rows = withoutFarewell(rows)
+	return cmp.Or(LastWords(withoutAfterthoughts(rows)), LastWords(rows))
+}
+
+// withoutAfterthoughts drops the questions that followed a session's last edit or command, and their answers.
+func withoutAfterthoughts(rows []index.Row) []index.Row {
+	if !slices.ContainsFunc(rows, func(row index.Row) bool { return row.Kind == index.Edit }) {
+		return rows
+	}
+	end := len(rows)
+	for i, row := range slices.Backward(rows) {
+		switch {
+		case row.Kind == index.Prompt && words.IsQuestion(row.Text):
+			end = i
+		case row.Kind == index.Prompt, row.Kind == index.Edit, row.Kind == index.Command, row.Kind == index.Failure:
+			return rows[:end]
+		}
+	}
+	return rows[:end]
 }
 
 // LastWords returns the main agent's last message among rows, or "". Work that was cut short ends

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -175,7 +176,12 @@ func (p *Page) details(shown recall.Shown) {
 func (p *Page) context(rows []workspace.Row) {
 	for _, row := range rows {
 		p.heading(row)
-		p.wrap("  ", 3, run{dim, "  " + plain.Cut(plain.Line(row.Text), 300)})
+		// What was said is read, and a tool's call only glanced at.
+		lines := 3
+		if slices.Contains([]index.Kind{index.Prompt, index.Message, index.Reply}, row.Kind) {
+			lines = 8
+		}
+		p.wrap("  ", lines, run{dim, "  " + plain.Cut(plain.Line(row.Text), lines*100)})
 	}
 }
 

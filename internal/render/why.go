@@ -15,9 +15,14 @@ import (
 // Why tells of the conversations behind code. A file's come in the order in which they happened.
 func (p *Page) Why(e trace.Explanation) {
 	if len(e.Answers) == 0 {
-		p.wrap("", 0, run{text: e.Unknown})
+		p.wrap("", 0, run{text: strings.TrimSpace(e.Unknown + " " + e.Rest)})
 		p.wrap("", 0, run{dim, "It may still have been discussed: search for its names or its words."})
 		return
+	}
+	// This comes first, since the answers may be about a small part of what was asked.
+	if len(e.Untraced) > 0 {
+		p.wrap("", 0, run{yellow, strings.TrimSpace("Not traced to a conversation: " + lineRanges(e.Untraced) + ". " + e.Rest)})
+		p.text.WriteString("\n")
 	}
 	answers, limit, explained := slices.Clone(e.Answers), 450, 0
 	if e.IsFile {
@@ -32,19 +37,16 @@ func (p *Page) Why(e trace.Explanation) {
 			p.text.WriteString("\n")
 		}
 		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
-		p.whyAnswer(a, limit, &shown)
 		if a.Match == trace.MatchCommit && !e.IsCommit {
 			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. It may have been moved, or written by a person or a shell command."})
 		}
+		p.whyAnswer(a, limit, &shown)
 		explained += a.Lines
 	}
 	if explained < e.Total {
 		p.text.WriteString("\n")
-		p.wrap("", 0, run{dim, fmt.Sprintf("That is %d of %d lines. The rest could not be traced to a conversation.", explained, e.Total)})
-	}
-	if len(e.Untraced) > 0 {
-		p.text.WriteString("\n")
-		p.wrap("", 0, run{yellow, "Not traced to a conversation: " + lineRanges(e.Untraced) + "."})
+		share := fmt.Sprintf("That is %d of %d lines. The rest could not be traced to a conversation. ", explained, e.Total)
+		p.wrap("", 0, run{dim, strings.TrimSpace(share + e.Rest)})
 	}
 }
 
@@ -98,12 +100,11 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	} else {
 		say("said", shorten(markdown.Outline(a.Reply), limit))
 	}
-	unsaid := slices.DeleteFunc(slices.Clone(a.Passages), func(passage trace.Passage) bool {
-		most := plain.Cut(plain.Line(passage.Text), len(passage.Text)*3/4)
-		return strings.Contains(shown.String(), strings.TrimSuffix(most, "…"))
-	})
-	for _, passage := range unsaid {
-		say("on it", shorten(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
+	for _, passage := range a.Passages {
+		half := plain.Cut(plain.Line(passage.Text), len(passage.Text)/2)
+		if !strings.Contains(shown.String(), strings.TrimSuffix(half, "…")) {
+			say("on it", shorten(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
+		}
 	}
 	for _, other := range a.OtherTurns {
 		say("also", shorten(plain.Line(request(other.Request)), limit/2), run{dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")"})
@@ -120,7 +121,7 @@ func request(prompt string) string {
 
 // ends leaves out the middle of a long offer, which begins with what is offered and ends by asking.
 func ends(text string, limit int) string {
-	if plain.Units(text) <= limit {
+	if plain.Units(text) <= limit*4/3 {
 		return text
 	}
 	return strings.TrimSuffix(shorten(text, limit*2/3), " …") + "\n…" + plain.Ending(text, limit/3)

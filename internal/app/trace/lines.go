@@ -43,25 +43,27 @@ func (t *tracer) explainFile(file string, from, to int) (e Explanation, err erro
 	}
 	if from == 0 {
 		e = Explanation{IsFile: true, Total: len(texts), Unknown: "No recorded conversation has lines in this file."}
+		e.Rest = chiefCommit(slices.DeleteFunc(slices.Clone(all), Line.isSure))
 		e.Answers, err = t.story(attributions(slices.DeleteFunc(all, func(l Line) bool { return !l.isSure() })))
 		return e, err
 	}
 	asked := slices.DeleteFunc(slices.Clone(all), func(l Line) bool { return l.Number < from || l.Number > to })
-	e.Unknown = unknownLines(asked)
+	e.Unknown = "No recorded conversation wrote this."
 	origin, err := t.originOf(asked, all)
 	if err != nil {
 		return e, err
 	}
 	// A guess from the commit is worth telling only if no line is known for sure.
 	hasSure := slices.ContainsFunc(asked, Line.isSure)
-	var traced []Line
+	var traced, untraced []Line
 	for _, line := range asked {
 		if line.isSure() || line.edit != nil && !hasSure {
 			traced = append(traced, line)
 		} else if strings.TrimSpace(line.Text) != "" && !origin.wrote(line) {
-			e.Untraced = append(e.Untraced, line.Number)
+			untraced, e.Untraced = append(untraced, line), append(e.Untraced, line.Number)
 		}
 	}
+	e.Rest = chiefCommit(untraced)
 	found, about := attributions(traced), subjectOf(texts, from, to)
 	if origin.edit != nil {
 		found = append(found, origin)
@@ -85,13 +87,27 @@ func attributions(all []Line) (found []attribution) {
 	return found
 }
 
-func unknownLines(asked []Line) string {
-	unknown := "No recorded conversation wrote this."
-	if len(asked) > 0 && asked[0].Commit != "" && asked[0].credit != nil {
-		first := asked[0]
-		unknown += fmt.Sprintf(" git has it from %s, %s: %s", first.Commit[:7], first.credit.Time.Format("2 Jan 2006"), first.credit.Subject)
+// chiefCommit names the commit that most of some lines are from, or returns "" if none is committed.
+func chiefCommit(some []Line) string {
+	var chief *credit
+	counts := map[*credit]int{}
+	for _, line := range some {
+		if line.Commit == "" || line.credit == nil {
+			continue
+		}
+		counts[line.credit]++
+		if counts[line.credit] > counts[chief] {
+			chief = line.credit
+		}
 	}
-	return unknown
+	if chief == nil {
+		return ""
+	}
+	named := fmt.Sprintf("%s, %s: %s", chief.ID[:7], chief.Time.Format("2 Jan 2006"), chief.Subject)
+	if counts[chief] < len(some) {
+		return fmt.Sprintf("git has %d of those lines from %s", counts[chief], named)
+	}
+	return "git has it from " + named
 }
 
 // maxFile bounds a file that is read.

@@ -183,7 +183,11 @@ func (t *tracer) logged(filter query.Filter) (s Logged, err error) {
 		s.Commits = append(s.Commits, Commit{SHA: c.ID, Subject: c.Subject})
 	}
 	about, err := t.w.Index.Session(t.ctx, s.ID)
-	s.Title, s.PullRequest = snapshot.Title(about, rows), about.PullRequest
+	if err != nil {
+		return s, err
+	}
+	s.PullRequest = about.PullRequest
+	s.Title, err = Title(t.ctx, t.w, s.ID)
 	return s, err
 }
 

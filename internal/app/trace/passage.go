@@ -30,8 +30,6 @@ const (
 	leastTerms, leastScore, leastShare = 3, 3.0, 0.5
 	// What was said in the edit's own turn counts for more, and so does a passage that gives a reason.
 	ownTurnWeight, reasonWeight = 1.3, 1.5
-	// "Now let me update the parser" has the code's words, and tells nothing that the code does not.
-	announcementWeight = 0.6
 	// The terms around the lines count for less than their own.
 	nearWeight = 0.6
 )
@@ -144,7 +142,8 @@ func worth(passage string, isOwnTurn bool) float64 {
 	if words.GivesReason(passage) {
 		worth *= reasonWeight
 	} else if words.OnlyAnnounces(passage) {
-		worth *= announcementWeight
+		// "Now let me update the parser" has the code's words, and tells nothing that the code does not.
+		return 0
 	}
 	return worth
 }

@@ -1,6 +1,10 @@
 package trace
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/internal/text/words"
+)
 
 // An OtherTurn is a further request that left lines in a file or a commit. ID is the row of its largest edit.
 type OtherTurn struct {
@@ -44,7 +48,7 @@ func (t *tracer) addTurn(answer *Answer, a attribution) error {
 	turn, err := TurnOf(t.ctx, t.w, a.Row)
 	// Turns that began with "go on" share one request.
 	isTold := turn.Request == answer.Request || slices.ContainsFunc(answer.OtherTurns, func(o OtherTurn) bool { return o.Request == turn.Request })
-	if !isTold {
+	if !isTold && !words.IsPastedOutput(turn.Request) {
 		answer.OtherTurns = append(answer.OtherTurns, OtherTurn{a.ID, turn.Request, a.lines})
 	}
 	return err

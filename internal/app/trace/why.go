@@ -25,6 +25,8 @@ type Explanation struct {
 	Total int
 	// Untraced are the numbers of those lines of a range that no answer accounts for.
 	Untraced []int
+	// Rest says what git knows of the lines that no answer accounts for.
+	Rest string
 }
 
 // Why finds the conversations behind FILE:LINE, FILE:LINE-LINE, FILE or a commit.

@@ -16,9 +16,12 @@ func (t *tracer) writerOf(all []Line, at int) (*edit, string) {
 	}
 	near, match := tellingNear(all, at)
 	isNamed := func(e *edit) bool { return c.names(e.Session) }
-	// A squash also holds the sessions that made small changes on its branch.
+	// A squash also holds the sessions that made small changes on its branch. But in a block that
+	// nobody is known to have written, a line that one of them has is a coincidence.
+	unknown := slices.DeleteFunc(slices.Clone(near), func(l lines.Line) bool { return len(c.holders[l]) > 0 })
 	isOnItsBranch := func(e *edit) bool {
-		return slices.ContainsFunc(c.sessions, func(s share) bool { return s.chief.Branch == e.Branch }) && !t.p.Checkout.IsTrunk(e.Branch)
+		isSame := slices.ContainsFunc(c.sessions, func(s share) bool { return s.chief.Branch == e.Branch })
+		return isSame && 2*len(unknown) < len(near) && !t.p.Checkout.IsTrunk(e.Branch)
 	}
 	for _, hasPart := range []func(*edit) bool{isNamed, isOnItsBranch} {
 		if e := c.holderOf(near, hasPart); e != nil {

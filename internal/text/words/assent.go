@@ -58,6 +58,28 @@ func Gist(prompt string) string {
 	return prompt
 }
 
+// IsQuestion reports whether a prompt ends or begins as one.
+func IsQuestion(prompt string) bool {
+	prompt = strings.ToLower(strings.TrimSpace(prompt))
+	begins := func(opening string) bool { return strings.HasPrefix(prompt, opening) }
+	return strings.HasSuffix(prompt, "?") || slices.ContainsFunc([]string{"what ", "why ", "how ", "question"}, begins)
+}
+
+// IsPastedOutput reports whether a prompt is many lines of which few are sentences, as a log or a test run is.
+func IsPastedOutput(prompt string) bool {
+	lines, sentences := 0, 0
+	for line := range strings.Lines(prompt) {
+		said := strings.Fields(line)
+		if len(said) > 0 {
+			lines++
+		}
+		if len(said) >= 6 && len(slices.DeleteFunc(said, func(word string) bool { return !IsStopWord(word) })) >= 2 {
+			sentences++
+		}
+	}
+	return lines >= 10 && sentences*8 < lines && Gist(prompt) == prompt
+}
+
 // LeansOnReply reports whether a prompt is a few words that begin by agreeing, as in "yes, add that".
 func LeansOnReply(prompt string) bool {
 	said := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })

@@ -1,6 +1,9 @@
 package words
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestAnOptionThatIsTurnedDownIsNotChosen(t *testing.T) {
 	const offer = "Which?\n1. Lock it\n2. Retry it\n3. Queue it"
@@ -29,6 +32,21 @@ func TestOnlyAnnounces(t *testing.T) {
 	} {
 		if OnlyAnnounces(message) != want {
 			t.Errorf("%q: want %v", message, want)
+		}
+	}
+}
+
+func TestIsPastedOutput(t *testing.T) {
+	log := strings.Repeat("--- FAIL: TestPay (0.01s)\n", 12)
+	for prompt, want := range map[string]bool{
+		log:                                      true,
+		"I think that this is the same:\n" + log: true,
+		"--- FAIL: TestPay (0.01s)":              false,
+		"Do this:\n# Plan\n" + log:               false,
+		strings.Repeat("Then add a test for the refund.\n", 12): false,
+	} {
+		if got := IsPastedOutput(prompt); got != want {
+			t.Errorf("%q: got %v", prompt, got)
 		}
 	}
 }
