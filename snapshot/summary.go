@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -27,8 +26,7 @@ func Title(about index.Session, rows []index.Row) string {
 
 // Outcome returns the agent's last words on a session's real work, or "".
 func Outcome(rows []index.Row) string {
-	rows = withoutFarewell(rows)
-	return cmp.Or(LastWords(withoutAfterthoughts(rows)), LastWords(rows))
+	return LastWords(withoutAfterthoughts(withoutFarewell(rows)))
 }
 
 // withoutAfterthoughts drops the questions that followed a session's last edit or command, and their answers.
@@ -51,7 +49,13 @@ func withoutAfterthoughts(rows []index.Row) []index.Row {
 // LastWords returns the main agent's last message among rows, or "". Work that was cut short ends
 // with a mere announcement, which does not count.
 func LastWords(rows []index.Row) string {
+	hasEdited := false
 	for _, row := range slices.Backward(rows) {
+		// What was said before a turn that edited may no longer hold.
+		if hasEdited && row.Kind == index.Prompt {
+			break
+		}
+		hasEdited = hasEdited || row.Kind == index.Edit
 		if said := words.Aloud(row.Text); isSpeech(row) && said != "" && !words.OnlyAnnounces(said) {
 			return said
 		}

@@ -60,7 +60,7 @@ func makeRepo(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Chdir(args[0]))
 }
 
-// send SESSION prompt|reply|edit|write|pass|fail|snapshot|compacted|startup [ARG...] runs that event's hook in the current folder.
+// send SESSION prompt|reply|edit|write|change|pass|fail|snapshot|compacted|startup [ARG...] runs that event's hook in the current folder.
 func send(ts *testscript.TestScript, _ bool, args []string) {
 	args = append(args, "", "")
 	calls := ts.Getenv("CALLS") + "."
@@ -78,6 +78,9 @@ func send(ts *testscript.TestScript, _ bool, args []string) {
 	case "write":
 		ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(ts.ReadFile(args[3])), 0o600))
 		p.Event, p.Tool, p.Input = "PostToolUse", "Write", &sandbox.ToolInput{FilePath: ts.MkAbs(args[2]), Content: ts.ReadFile(args[3])}
+	case "change":
+		ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(args[4]), 0o600))
+		p.Event, p.Tool, p.Input = "PostToolUse", "Edit", &sandbox.ToolInput{FilePath: ts.MkAbs(args[2]), OldString: ts.ReadFile(args[3]), NewString: args[4]}
 	case "pass":
 		p.Event, p.Tool, p.Input, p.Response = "PostToolUse", "Bash", &sandbox.ToolInput{Command: args[2]}, &sandbox.Output{Stdout: args[3]}
 	case "fail":

@@ -23,7 +23,16 @@ type BlamedLine struct {
 
 // Blame returns the lines from one number to another, both of which the file must have. White space is ignored.
 // The file is the commit's, or with no commit the worktree's.
-func (r Repo) Blame(ctx context.Context, commit, path string, from, to int) (blamed []BlamedLine, err error) {
+func (r Repo) Blame(ctx context.Context, commit, path string, from, to int) ([]BlamedLine, error) {
+	return r.blame(ctx, commit, path, from, to)
+}
+
+// BlameThroughMoves is Blame that goes on past each commit that took a line from another file.
+func (r Repo) BlameThroughMoves(ctx context.Context, commit, path string, from, to int) ([]BlamedLine, error) {
+	return r.blame(ctx, commit, path, from, to, "-C")
+}
+
+func (r Repo) blame(ctx context.Context, commit, path string, from, to int, options ...string) (blamed []BlamedLine, err error) {
 	r, err = r.withoutFilters(ctx)
 	if err != nil {
 		return nil, err
@@ -31,7 +40,7 @@ func (r Repo) Blame(ctx context.Context, commit, path string, from, to int) (bla
 	var line BlamedLine
 	// git names a commit's file only where it first meets that commit, unless it has several.
 	pathIn := map[string]string{}
-	args := []string{"blame", "--porcelain", "-w", "--no-textconv", fmt.Sprint("-L", from, ",", to)}
+	args := append([]string{"blame", "--porcelain", "-w", "--no-textconv", fmt.Sprint("-L", from, ",", to)}, options...)
 	if commit != "" {
 		args = append(args, commit)
 	}

@@ -164,8 +164,11 @@ func (p *Page) whyHeading(a trace.Answer, withCount bool) {
 	if a.Author != "" {
 		facts = "by " + a.Author + ", " + facts
 	}
-	if withCount {
+	if withCount && a.Lines > 0 {
 		facts += ", " + plain.Count(a.Lines, "line")
+	}
+	if len(a.OtherTurns) > 0 {
+		facts += " in all"
 	}
 	p.wrap("    ", 0, run{yellow, commit}, run{dim, "  " + p.date(a.Time) + "  "}, run{bold, subject}, run{dim, "  (" + facts + ")"})
 }

@@ -110,6 +110,7 @@ type ToolInput struct {
 	Command   string `json:"command,omitempty"`
 	FilePath  string `json:"file_path,omitempty"`
 	Content   string `json:"content,omitempty"`
+	OldString string `json:"old_string,omitempty"`
 	NewString string `json:"new_string,omitempty"`
 	Query     string `json:"query,omitempty"`
 	URL       string `json:"url,omitempty"`

@@ -13,11 +13,11 @@ import (
 const (
 	MatchLine   = "line"   // the edit wrote that line
 	MatchNear   = "near"   // the line is too short to tell, and the edit wrote the nearest that is not
-	MatchCommit = "commit" // the session wrote much of the commit, and maybe not that line
 	MatchMoved  = "moved"  // the edit wrote the lines in another file, from which they were moved
+	MatchCommit = "commit" // the session wrote much of the commit, and maybe not that line
 )
 
-var matches = []string{MatchLine, MatchNear, MatchCommit, MatchMoved}
+var matches = []string{MatchLine, MatchNear, MatchMoved, MatchCommit}
 
 // An Answer is one conversation behind some code.
 type Answer struct {
@@ -100,13 +100,10 @@ func (t *tracer) byTurn(found []attribution) (joined []attribution, err error) {
 		if len(prompts[i]) > 0 {
 			turn = prompts[i][0].ID
 		}
-		at, isKnown := places[turn]
-		switch {
-		case !isKnown:
-			places[turn], joined = len(joined), append(joined, a)
-		case a.match != MatchMoved:
-			// A turn that wrote lines and then moved them has them counted already.
+		if at, isKnown := places[turn]; isKnown {
 			joined[at].lines += a.lines
+		} else {
+			places[turn], joined = len(joined), append(joined, a)
 		}
 	}
 	slices.SortStableFunc(joined, order)

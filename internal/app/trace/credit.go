@@ -99,8 +99,8 @@ type credit struct {
 	Time        time.Time
 	// added counts the lines that it added, of those long enough to tell.
 	added int
-	// removed has the lines that it took from each file.
-	removed map[string]lines.Set
+	// change has all that it added and removed.
+	change lines.Set
 	// holders has the edits that hold each line, oldest first.
 	holders map[lines.Line][]*edit
 	// sessions are those that wrote a telling share of it, the most lines first.
@@ -131,10 +131,7 @@ func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 		})
 		names[rename.To] = []string{commit.Paths[rename.From]}
 	}
-	c.added, c.removed = len(added), map[string]lines.Set{}
-	for file, removed := range net.Reversed().Added().ByFile() {
-		c.removed[commit.Paths[file]] = removed
-	}
+	c.added, c.change = len(added), net
 	byFile := added.ByFile()
 	files := slices.Sorted(maps.Keys(byFile))
 	for _, file := range files[:min(len(files), maxFiles)] {

@@ -41,31 +41,55 @@ func (t *tracer) explainFile(file string, from, to int) (e Explanation, err erro
 	if err != nil {
 		return e, err
 	}
-	if from == 0 {
-		e = Explanation{IsFile: true, Total: len(texts), Unknown: "No recorded conversation has lines in this file."}
-		e.Rest = chiefCommit(slices.DeleteFunc(slices.Clone(all), Line.isSure))
-		e.Answers, err = t.story(attributions(slices.DeleteFunc(all, func(l Line) bool { return !l.isSure() })))
-		return e, err
-	}
-	asked := slices.DeleteFunc(slices.Clone(all), func(l Line) bool { return l.Number < from || l.Number > to })
-	e.Unknown = "No recorded conversation wrote this."
-	origin, err := t.originOf(asked, all)
+	origins, err := t.originsOf(all, path)
 	if err != nil {
 		return e, err
 	}
+	for i, origin := range origins {
+		// What a person moved is told by its origin alone.
+		if origin.edit != nil && !all[i].isSure() {
+			all[i], origins[i] = origin, Line{}
+		}
+	}
+	if from > 0 {
+		return t.explainRange(all, origins, from, to, subjectOf(texts, from, to))
+	}
+	e = Explanation{IsFile: true, Total: len(texts), Unknown: "No recorded conversation has lines in this file."}
+	e.Rest = chiefCommit(slices.DeleteFunc(slices.Clone(all), Line.isSure))
+	e.Answers, err = t.story(attributions(slices.DeleteFunc(all, func(l Line) bool { return !l.isSure() })))
+	return e, err
+}
+
+// explainRange explains those of some lines that are from one number to another. origins has one for each.
+func (t *tracer) explainRange(all, origins []Line, from, to int, about subject) (e Explanation, err error) {
+	isOutside := func(l Line) bool { return l.Number < from || l.Number > to }
 	// A guess from the commit is worth telling only if no line is known for sure.
-	hasSure := slices.ContainsFunc(asked, Line.isSure)
+	sure := slices.IndexFunc(all, func(l Line) bool { return l.isSure() && !isOutside(l) })
 	var traced, untraced []Line
-	for _, line := range asked {
-		if line.isSure() || line.edit != nil && !hasSure {
+	for _, line := range all {
+		switch {
+		case isOutside(line):
+		case line.isSure(), line.edit != nil && sure < 0:
 			traced = append(traced, line)
-		} else if strings.TrimSpace(line.Text) != "" && !origin.wrote(line) {
+		case strings.TrimSpace(line.Text) != "":
 			untraced, e.Untraced = append(untraced, line), append(e.Untraced, line.Number)
 		}
 	}
-	e.Rest = chiefCommit(untraced)
-	found, about := attributions(traced), subjectOf(texts, from, to)
-	if origin.edit != nil {
+	e.Unknown, e.Rest = "No recorded conversation wrote this.", chiefCommit(untraced)
+	origins = slices.DeleteFunc(origins, func(l Line) bool { return l.edit == nil || isOutside(l) })
+	if len(origins) == 0 && sure >= 0 && all[sure].match != MatchMoved {
+		origin, err := t.originInSession(all, all[sure])
+		if err != nil {
+			return e, err
+		}
+		if origin.edit != nil {
+			origins = append(origins, origin)
+		}
+	}
+	found := attributions(traced)
+	for _, origin := range attributions(origins) {
+		// The lines are counted for whoever moved them.
+		origin.lines = 0
 		found = append(found, origin)
 	}
 	for i := range found {
@@ -157,15 +181,22 @@ func (t *tracer) blame(path string, texts []string, from, to int) ([]Line, error
 	} else if err != nil {
 		return nil, err
 	}
-	all := make([]Line, len(blamed))
+	all := unattributed(blamed)
 	var wanted []string
-	for i, line := range blamed {
-		all[i].BlamedLine = line
+	for _, line := range blamed {
 		if (from == 0 || from <= line.Number && line.Number <= to) && !slices.Contains(wanted, line.Commit) && len(wanted) < maxMerged {
 			wanted = append(wanted, line.Commit)
 		}
 	}
 	return all, t.attribute(all, path, wanted)
+}
+
+func unattributed(blamed []git.BlamedLine) []Line {
+	all := make([]Line, len(blamed))
+	for i, line := range blamed {
+		all[i].BlamedLine = line
+	}
+	return all
 }
 
 // attribute finds the edit behind each line that is from one of commits, of which "" is the worktree.

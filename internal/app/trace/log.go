@@ -265,7 +265,7 @@ func (t *tracer) addGit(sessions []Logged, credits []*credit) (err error) {
 	return err
 }
 
-// merged says whether half of the edits with some stamps have reached the trunk, or nil if that cannot be told.
+// merged says whether most of the edits with some stamps have reached the trunk, or nil if that cannot be told.
 func (t *tracer) merged(stamps []string) (isMerged *bool, err error) {
 	if len(stamps) == 0 || slices.Contains(stamps, "") || t.p.Checkout.Head == "" {
 		return nil, nil
@@ -276,7 +276,7 @@ func (t *tracer) merged(stamps []string) (isMerged *bool, err error) {
 		}
 	}
 	left := slices.DeleteFunc(slices.Clone(stamps), t.isOnTrunk)
-	return new(2*len(left) <= len(stamps)), nil
+	return new(2*len(left) < len(stamps)), nil
 }
 
 func (s *Logged) addCommits(credits []*credit) {

@@ -1,111 +1,98 @@
 package trace
 
 import (
-	"maps"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// earlierNames finds a new file that was edited under another name and then renamed, which git never saw.
-// It returns the recently edited paths that are gone, and whose edits wrote a telling share of the file's lines.
-func (t *tracer) earlierNames(commit *git.Commit, file lines.Path, added lines.Set) (names []string, err error) {
-	since, until := editTimes(commit, lookBack/4)
-	recent, err := query.Tally(t.ctx, t.w.Index, query.Filter{Project: t.p.ID, Kinds: []index.Kind{index.Edit}, Since: since, Until: until}, query.ByPath)
-	if err != nil {
-		return nil, err
-	}
-	for _, edited := range recent[:min(len(recent), maxFiles)] {
-		path, hash := edited.Key, lines.HashPath(edited.Key)
-		isKept := commit.Paths[hash] != "" || workspace.Exists(filepath.Join(t.p.Checkout.Root, path))
-		if !filepath.IsLocal(path) || isKept && !commit.Deleted[hash] {
-			continue
-		}
-		edits, err := t.editsBetween(path, since, until)
-		if err != nil {
-			return nil, err
-		}
-		var written lines.Set
-		for _, e := range edits {
-			written = append(written, e.added...)
-		}
-		if shared := added.Shared(written.In(file)); shared >= leastInFile && lines.IsTellingShare(shared, len(added)) {
-			names = append(names, path)
-		}
-	}
-	return names, nil
-}
-
 // leastMoved is how many lines must have moved together. Fewer may be boilerplate.
 const leastMoved = 4
 
-// originOf finds the edit that first wrote some lines, if they came here from another file. The reason for
-// them was given then, and whoever moved them spoke only of moving. around is the asked lines with their neighbours.
-func (t *tracer) originOf(asked, around []Line) (origin attribution, err error) {
-	at := slices.IndexFunc(asked, func(l Line) bool { return l.credit != nil && len(hashesOf([]Line{l})) > 0 })
-	if at < 0 {
-		return origin, nil
+// originsOf returns, for each of a file's lines that a commit moved here from another, the line as it was first written.
+// The reason for it was given then, and whoever moved it spoke only of moving. The others have no edit.
+func (t *tracer) originsOf(all []Line, path string) ([]Line, error) {
+	origins, movedBy := make([]Line, len(all)), map[*credit]lines.Set{}
+	var moved []int
+	for i, line := range all {
+		if line.credit == nil || line.Commit == "" {
+			continue
+		}
+		if _, isKnown := movedBy[line.credit]; !isKnown {
+			movedBy[line.credit] = movedInto(lines.HashPath(line.Path), line.credit.change)
+		}
+		if near, _ := tellingNear(all, i); isBlockOf(near, movedBy[line.credit]) {
+			moved = append(moved, i)
+		}
 	}
-	first := asked[at]
-	block := hashesOf(slices.DeleteFunc(slices.Clone(around), func(l Line) bool { return l.Commit != first.Commit }))
-	removed, movedAt, err := t.removedWith(first)
+	if len(moved) == 0 {
+		return origins, nil
+	}
+	blamed, err := t.repo().BlameThroughMoves(t.ctx, t.commit(), path, all[0].Number, all[len(all)-1].Number)
+	if err != nil || len(blamed) != len(all) {
+		return origins, err
+	}
+	earlier := unattributed(blamed)
+	var commits []string
+	for _, i := range moved {
+		if id := earlier[i].Commit; id != all[i].Commit && !slices.Contains(commits, id) && len(commits) < maxMerged {
+			commits = append(commits, id)
+		}
+	}
+	err = t.attribute(earlier, path, commits)
+	for _, i := range moved {
+		if earlier[i].isSure() && earlier[i].Commit != all[i].Commit {
+			origins[i] = earlier[i]
+			origins[i].match = MatchMoved
+		}
+	}
+	return origins, err
+}
+
+// movedInto returns those lines that a change added to a file and removed from others.
+func movedInto(file lines.Path, change lines.Set) lines.Set {
+	taken := change.Reversed().Added().Filter(func(l lines.Line) bool { return l.Path() != file })
+	return taken.In(file).Filter(change.Has)
+}
+
+// isBlockOf reports whether a line and most of its neighbours are among enough lines that moved.
+func isBlockOf(near []lines.Line, moved lines.Set) bool {
+	block := lines.Set(near).With(nil)
+	return len(moved) >= leastMoved && len(near) > 0 && moved.Has(near[0]) && block.HalfIn(moved)
+}
+
+// originInSession is for lines that an edit's session wrote in another file and moved in its turn, which git may never have seen.
+// It returns a line with no edit if they were not.
+func (t *tracer) originInSession(all []Line, asked Line) (origin Line, err error) {
+	mover, file := asked.edit, lines.HashPath(asked.Path)
+	holdsBlock := func(moved lines.Set) bool {
+		for i, line := range all {
+			if near, _ := tellingNear(all, i); line.edit == mover && isBlockOf(near, moved) {
+				return true
+			}
+		}
+		return false
+	}
+	edits, err := query.Turn(t.ctx, t.w.Index, mover.Row, index.Edit)
 	if err != nil {
 		return origin, err
 	}
-	most := max(leastMoved-1, len(block)/2)
-	for _, path := range slices.Sorted(maps.Keys(removed)) {
-		source := lines.HashPath(path)
-		moved := block.In(source).Filter(removed[path].Has)
-		if path == first.Path || len(moved) <= most {
+	for _, removal := range edits {
+		moved := movedInto(file, changeOf(removal).With(mover.added.In(file)))
+		if removal.Path == mover.Path || !holdsBlock(moved) {
 			continue
 		}
-		edits, err := t.editsBetween(path, time.Time{}, movedAt)
+		earlier, err := t.editsBetween(removal.Path, removal.Time.Add(-lookBack), removal.Time)
 		if err != nil {
 			return origin, err
 		}
-		for _, e := range slices.Backward(edits) {
-			if held, own := moved.Shared(e.added), hashesOf(asked).In(source).Shared(e.added); held > most && own > 0 {
-				most, origin = held, attribution{edit: e, credit: first.credit, match: MatchMoved, lines: own}
+		for _, e := range earlier {
+			if e.Session == mover.Session && holdsBlock(e.added.In(file).Filter(moved.Has)) {
+				return Line{BlamedLine: asked.BlamedLine, edit: e, credit: asked.credit, match: MatchMoved}, nil
 			}
 		}
 	}
 	return origin, nil
-}
-
-// wrote reports whether an origin accounts for a line, which it does for a short one that was moved along.
-func (origin attribution) wrote(line Line) bool {
-	if origin.edit == nil || line.credit != origin.credit {
-		return false
-	}
-	own := hashesOf([]Line{line}).In(lines.HashPath(origin.Path))
-	return own.Shared(origin.added) == len(own)
-}
-
-// removedWith returns by file the lines that went in a line's commit or in its turn, and when that was.
-func (t *tracer) removedWith(line Line) (removed map[string]lines.Set, when time.Time, err error) {
-	removed = maps.Clone(line.credit.removed)
-	if !line.isSure() {
-		return removed, line.credit.Time.Add(clockSlack), nil
-	}
-	edits, err := query.Turn(t.ctx, t.w.Index, line.edit.Row, index.Edit)
-	for _, row := range edits {
-		removed[row.Path] = removed[row.Path].With(changeOf(row).Reversed().Added())
-	}
-	return removed, line.edit.Time, err
-}
-
-// hashesOf returns those of some lines that are long enough to tell, as of no file.
-func hashesOf(some []Line) (hashes lines.Set) {
-	for _, line := range some {
-		if l, isTelling := lines.OfLine("", line.Text); isTelling {
-			hashes = append(hashes, l)
-		}
-	}
-	return hashes.With(nil)
 }

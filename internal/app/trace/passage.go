@@ -96,7 +96,7 @@ func (t *tracer) passagesOn(s subject, edit index.Row, turn Turn) ([]Passage, er
 		if read += len(row.Text); read > maxSearchedBytes {
 			break
 		}
-		for _, text := range passagesIn(row.Text) {
+		for _, text := range passagesIn(words.Aloud(row.Text)) {
 			c := candidate{Passage: Passage{row.ID, text}, score: worth(text, !row.Time.Before(turn.began))}
 			for term := range terms.Of(text) {
 				if s[term] > 0 && !slices.Contains(c.terms, term) {

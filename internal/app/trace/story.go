@@ -1,10 +1,6 @@
 package trace
 
-import (
-	"slices"
-
-	"github.com/backtrail-dev/backtrail/internal/text/words"
-)
+import "slices"
 
 // An OtherTurn is a further request that left lines in a file or a commit. ID is the row of its largest edit.
 type OtherTurn struct {
@@ -47,8 +43,9 @@ func (t *tracer) addTurn(answer *Answer, a attribution) error {
 	}
 	turn, err := TurnOf(t.ctx, t.w, a.Row)
 	// Turns that began with "go on" share one request.
-	isTold := turn.Request == answer.Request || slices.ContainsFunc(answer.OtherTurns, func(o OtherTurn) bool { return o.Request == turn.Request })
-	if !isTold && !words.IsPastedOutput(turn.Request) {
+	if at := slices.IndexFunc(answer.OtherTurns, func(o OtherTurn) bool { return o.Request == turn.Request }); at >= 0 {
+		answer.OtherTurns[at].Lines += a.lines
+	} else if turn.Request != answer.Request {
 		answer.OtherTurns = append(answer.OtherTurns, OtherTurn{a.ID, turn.Request, a.lines})
 	}
 	return err

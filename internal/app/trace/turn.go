@@ -19,7 +19,7 @@ type Turn struct {
 	Request  string `json:"request"`
 	Consent  string `json:"consent,omitempty"`
 	Proposal string `json:"proposal,omitempty"`
-	// Earlier is the real request before a short one or pasted output, which seldom stands by itself.
+	// Earlier is the real request before a short one, which seldom stands by itself.
 	Earlier string `json:"earlier_request,omitempty"`
 	// Reply is the agent's last words in the turn.
 	Reply string `json:"reply"`
@@ -58,11 +58,10 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn,
 		case isConsent && t.Request == "" && t.Consent == "":
 			t.Consent, t.Proposal = prompt.Text, proposal
 		case isConsent:
-		case t.Request != "" && words.IsPastedOutput(prompt.Text):
 		case t.Request != "":
 			t.Earlier = prompt.Text
 			return t, err
-		case len(prompt.Text) > shortRequest && !words.IsPastedOutput(prompt.Text):
+		case len(prompt.Text) > shortRequest:
 			t.Request = prompt.Text
 			return t, err
 		default:
@@ -82,7 +81,7 @@ func consentedTo(prompt index.Row, before []index.Row) (proposal string, isConse
 		return "", words.IsAssent(prompt.Text)
 	}
 	if before[0].Kind == index.Reply {
-		proposal = before[0].Text
+		proposal = words.Aloud(before[0].Text)
 	}
 	if chosen := words.Chosen(proposal, prompt.Text); chosen != "" {
 		return chosen, true

@@ -35,6 +35,7 @@ func (t *tracer) writerOf(all []Line, at int) (*edit, string) {
 func tellingNear(all []Line, at int) (near []lines.Line, match string) {
 	match = MatchNear
 	for step := range 2*neighbours + 1 {
+		// This goes outwards: 0, -1, +1, -2, +2 and so on.
 		i := at + (step+1)/2*(1-step%2*2)
 		if i < 0 || i >= len(all) || all[i].Commit != all[at].Commit {
 			continue

@@ -29,11 +29,15 @@ func OnlyAnnounces(message string) bool {
 	if len(message) > 240 {
 		return false
 	}
+	said := 0
 	for sentence := range strings.FieldsFuncSeq(strings.ToLower(message), func(r rune) bool { return strings.ContainsRune(".!\n", r) }) {
 		begins := func(opening string) bool { return strings.HasPrefix(strings.TrimSpace(sentence), opening) }
-		if slices.ContainsFunc([]string{"let me ", "now let", "now i ", "now i'", "i'll ", "i need to "}, begins) && !begins("let me know") {
+		// After a report, "I'll leave the rest" closes it. After "Got it!" it announces.
+		plans := said < 16 && slices.ContainsFunc([]string{"now i ", "now i'", "i'll ", "i need to "}, begins)
+		if plans || begins("now let") || begins("let me ") && !begins("let me know") {
 			return true
 		}
+		said += len(sentence)
 	}
 	return strings.HasSuffix(message, ":")
 }
@@ -63,21 +67,6 @@ func IsQuestion(prompt string) bool {
 	prompt = strings.ToLower(strings.TrimSpace(prompt))
 	begins := func(opening string) bool { return strings.HasPrefix(prompt, opening) }
 	return strings.HasSuffix(prompt, "?") || slices.ContainsFunc([]string{"what ", "why ", "how ", "question"}, begins)
-}
-
-// IsPastedOutput reports whether a prompt is many lines of which few are sentences, as a log or a test run is.
-func IsPastedOutput(prompt string) bool {
-	lines, sentences := 0, 0
-	for line := range strings.Lines(prompt) {
-		said := strings.Fields(line)
-		if len(said) > 0 {
-			lines++
-		}
-		if len(said) >= 6 && len(slices.DeleteFunc(said, func(word string) bool { return !IsStopWord(word) })) >= 2 {
-			sentences++
-		}
-	}
-	return lines >= 10 && sentences*8 < lines && Gist(prompt) == prompt
 }
 
 // LeansOnReply reports whether a prompt is a few words that begin by agreeing, as in "yes, add that".

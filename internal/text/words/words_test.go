@@ -1,9 +1,6 @@
 package words
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestAnOptionThatIsTurnedDownIsNotChosen(t *testing.T) {
 	const offer = "Which?\n1. Lock it\n2. Retry it\n3. Queue it"
@@ -25,6 +22,7 @@ func TestOnlyAnnounces(t *testing.T) {
 	for message, want := range map[string]bool{
 		"Now the tests:":                            true,
 		"That failed. Now let me try the shell.":    true,
+		"Removed the cache. I'll leave the tests.":  false,
 		"Got it! I'll fix the test.":                true,
 		"Now I can fix it. The hash is empty.":      true,
 		"It is merged. Let me know if more is due.": false,
@@ -32,21 +30,6 @@ func TestOnlyAnnounces(t *testing.T) {
 	} {
 		if OnlyAnnounces(message) != want {
 			t.Errorf("%q: want %v", message, want)
-		}
-	}
-}
-
-func TestIsPastedOutput(t *testing.T) {
-	log := strings.Repeat("--- FAIL: TestPay (0.01s)\n", 12)
-	for prompt, want := range map[string]bool{
-		log:                                      true,
-		"I think that this is the same:\n" + log: true,
-		"--- FAIL: TestPay (0.01s)":              false,
-		"Do this:\n# Plan\n" + log:               false,
-		strings.Repeat("Then add a test for the refund.\n", 12): false,
-	} {
-		if got := IsPastedOutput(prompt); got != want {
-			t.Errorf("%q: got %v", prompt, got)
 		}
 	}
 }
