@@ -12,6 +12,9 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
+// In a file's story with several sessions, one with fewer than slightLines is told by its request alone.
+const slightLines = 3
+
 // Why tells of the conversations behind code. A file's come in the order in which they happened.
 func (p *Page) Why(e trace.Explanation) {
 	if len(e.Answers) == 0 {
@@ -40,7 +43,11 @@ func (p *Page) Why(e trace.Explanation) {
 		if a.Match == trace.MatchCommit && !e.IsCommit {
 			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. It may have been moved, or written by a person or a shell command."})
 		}
-		p.whyAnswer(a, limit, &shown)
+		if e.IsFile && len(answers) > 2 && a.Lines < slightLines {
+			p.labelled("asked", shorten(plain.Line(request(a.Request)), limit/2))
+		} else {
+			p.whyAnswer(a, limit, &shown)
+		}
 		explained += a.Lines
 	}
 	if explained < e.Total {
