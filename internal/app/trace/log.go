@@ -183,11 +183,11 @@ func (t *tracer) logged(filter query.Filter) (s Logged, err error) {
 		s.Commits = append(s.Commits, Commit{SHA: c.ID, Subject: c.Subject})
 	}
 	about, err := t.w.Index.Session(t.ctx, s.ID)
-	if err != nil {
-		return s, err
+	s.Title, s.PullRequest = snapshot.Title(about, rows), about.PullRequest
+	if err == nil && !filter.Since.IsZero() {
+		// The rows may begin after the request that names the session.
+		s.Title, err = Title(t.ctx, t.w, s.ID)
 	}
-	s.PullRequest = about.PullRequest
-	s.Title, err = Title(t.ctx, t.w, s.ID)
 	return s, err
 }
 
