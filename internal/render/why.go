@@ -44,7 +44,7 @@ func (p *Page) Why(e trace.Explanation) {
 			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. It may have been moved, or written by a person or a shell command."})
 		}
 		if e.IsFile && len(answers) > 2 && a.Lines < slightLines {
-			p.labelled("asked", shorten(plain.Line(request(a.Request)), limit/2))
+			p.labelled("asked", aside(a.Request, limit))
 		} else {
 			p.whyAnswer(a, limit, &shown)
 		}
@@ -84,9 +84,12 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 		shown.WriteString(plain.Line(text))
 		p.labelled(label, text, after...)
 	}
+	isShown := func(text string, start int) bool {
+		return strings.Contains(shown.String(), strings.TrimSuffix(plain.Cut(text, start), "…"))
+	}
 	// The setting of a turn is told once.
 	set := func(label, text string) {
-		if !strings.Contains(shown.String(), strings.TrimSuffix(plain.Cut(text, 80), "…")) {
+		if !isShown(text, 80) {
 			say(label, text)
 		}
 	}
@@ -97,7 +100,7 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	if !isInHeading && !isTitle(a.Request) && !isTitle(a.Earlier) {
 		set("topic", a.Title)
 	}
-	set("before", shorten(plain.Line(request(a.Earlier)), limit/2))
+	set("before", aside(a.Earlier, limit))
 	say("asked", shorten(request(a.Request), limit))
 	say("offer", ends(markdown.Outline(a.Proposal), limit*3/2))
 	say("agreed", plain.Cut(plain.Line(a.Consent), limit))
@@ -108,13 +111,12 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 		say("said", shorten(markdown.Outline(a.Reply), limit))
 	}
 	for _, passage := range a.Passages {
-		half := plain.Cut(plain.Line(passage.Text), len(passage.Text)/2)
-		if !strings.Contains(shown.String(), strings.TrimSuffix(half, "…")) {
+		if !isShown(plain.Line(passage.Text), len(passage.Text)/2) {
 			say("on it", shorten(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
 		}
 	}
 	for _, other := range a.OtherTurns {
-		say("also", shorten(plain.Line(request(other.Request)), limit/2), run{dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")"})
+		say("also", aside(other.Request, limit), run{dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")"})
 	}
 }
 
@@ -125,6 +127,9 @@ func request(prompt string) string {
 	}
 	return plain.Line(prompt)
 }
+
+// aside returns a lesser request on one line, in half the room.
+func aside(prompt string, limit int) string { return shorten(plain.Line(request(prompt)), limit/2) }
 
 // ends leaves out the middle of a long offer, which begins with what is offered and ends by asking.
 func ends(text string, limit int) string {

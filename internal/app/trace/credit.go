@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -107,16 +108,17 @@ type credit struct {
 	sessions []share
 }
 
-// A share is one session's part in a commit. chief is its edit with the most lines.
+// A share is one session's part in a commit.
 type share struct {
-	chief *edit
 	lines int
-	// parts has each of its edits.
+	// parts has each of its edits, the one with the most lines first.
 	parts []attribution
 }
 
+func (s share) chief() *edit { return s.parts[0].edit }
+
 func (c *credit) names(session string) bool {
-	return slices.ContainsFunc(c.sessions, func(s share) bool { return s.chief.Session == session })
+	return slices.ContainsFunc(c.sessions, func(s share) bool { return s.chief().Session == session })
 }
 
 // credit gives each line that a commit added to the latest edit that holds it.
@@ -134,8 +136,9 @@ func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 	c.added, c.change = len(added), net
 	byFile := added.ByFile()
 	files := slices.Sorted(maps.Keys(byFile))
+	gone := sync.OnceValues(func() ([]string, error) { return t.editedAndGone(commit) })
 	for _, file := range files[:min(len(files), maxFiles)] {
-		if err := t.findHolders(c, commit, byFile[file], append(names[file], commit.Paths[file])); err != nil {
+		if err := t.findHolders(c, commit, byFile[file], append(names[file], commit.Paths[file]), gone); err != nil {
 			return nil, err
 		}
 	}
@@ -143,15 +146,16 @@ func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 	ownsFile := map[string]bool{}
 	for _, inFile := range byFile {
 		for _, s := range c.shares(inFile) {
-			ownsFile[s.chief.Session] = ownsFile[s.chief.Session] || s.lines >= leastInFile && 2*s.lines > len(inFile) || s.lines == len(inFile)
+			ownsFile[s.chief().Session] = ownsFile[s.chief().Session] || s.lines >= leastInFile && 2*s.lines > len(inFile) || s.lines == len(inFile)
 		}
 	}
-	c.sessions = slices.DeleteFunc(c.shares(added), func(s share) bool { return !ownsFile[s.chief.Session] && !lines.IsTellingShare(s.lines, len(added)) })
+	c.sessions = slices.DeleteFunc(c.shares(added), func(s share) bool { return !ownsFile[s.chief().Session] && !lines.IsTellingShare(s.lines, len(added)) })
 	return c, nil
 }
 
 // findHolders finds the edits that hold the lines that a commit added to one file, which has had some names.
-func (t *tracer) findHolders(c *credit, commit *git.Commit, added lines.Set, names []string) error {
+// gone gives the paths that a new file may have had before.
+func (t *tracer) findHolders(c *credit, commit *git.Commit, added lines.Set, names []string, gone func() ([]string, error)) error {
 	file := added[0].Path()
 	since, until := editTimes(commit, lookBack)
 	hold := func(paths []string) error {
@@ -170,12 +174,18 @@ func (t *tracer) findHolders(c *credit, commit *git.Commit, added lines.Set, nam
 		}
 		return nil
 	}
-	err := hold(names)
-	held := added.Filter(func(l lines.Line) bool { return len(c.holders[l]) > 0 })
-	if err != nil || !commit.Created[file] || len(added) < leastInFile || added.HalfIn(held) {
+	if err := hold(names); err != nil || !commit.Created[file] || len(added) < leastInFile {
 		return err
 	}
-	earlier, err := t.earlierNames(commit, file, added)
+	held := added.Filter(func(l lines.Line) bool { return len(c.holders[l]) > 0 })
+	if added.HalfIn(held) {
+		return nil
+	}
+	paths, err := gone()
+	if err != nil {
+		return err
+	}
+	earlier, err := t.earlierNames(commit, added, paths)
 	if err == nil {
 		err = hold(slices.DeleteFunc(earlier, func(name string) bool { return slices.Contains(names, name) }))
 	}
@@ -205,9 +215,9 @@ func (c *credit) shares(added lines.Set) (shares []share) {
 		return cmp.Or(written[b]-written[a], b.Time.Compare(a.Time), cmp.Compare(a.ID, b.ID))
 	})
 	for _, e := range byLines {
-		at := slices.IndexFunc(shares, func(s share) bool { return s.chief.Session == e.Session })
+		at := slices.IndexFunc(shares, func(s share) bool { return s.chief().Session == e.Session })
 		if at < 0 {
-			at, shares = len(shares), append(shares, share{chief: e})
+			at, shares = len(shares), append(shares, share{})
 		}
 		shares[at].lines += written[e]
 		shares[at].parts = append(shares[at].parts, attribution{edit: e, credit: c, match: MatchCommit, lines: written[e]})

@@ -41,7 +41,8 @@ func (t *tracer) explainFile(file string, from, to int) (e Explanation, err erro
 	if err != nil {
 		return e, err
 	}
-	origins, err := t.originsOf(all, path)
+	// An origin costs a second blame. A range wants those of its own lines, and a file only those of lines that have no edit.
+	origins, err := t.originsOf(all, path, func(l Line) bool { return from <= l.Number && l.Number <= to || from == 0 && !l.isSure() })
 	if err != nil {
 		return e, err
 	}
@@ -76,7 +77,7 @@ func (t *tracer) explainRange(all, origins []Line, from, to int, about subject) 
 		}
 	}
 	e.Unknown, e.Rest = "No recorded conversation wrote this.", chiefCommit(untraced)
-	origins = slices.DeleteFunc(origins, func(l Line) bool { return l.edit == nil || isOutside(l) })
+	origins = slices.DeleteFunc(origins, func(l Line) bool { return l.edit == nil })
 	if len(origins) == 0 && sure >= 0 && all[sure].match != MatchMoved {
 		origin, err := t.originInSession(all, all[sure])
 		if err != nil {

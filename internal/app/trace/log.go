@@ -207,7 +207,7 @@ func (t *tracer) inRange(revisions string) (map[string]bool, []*credit, error) {
 	inRange := map[string]bool{}
 	for _, c := range credits {
 		for _, s := range c.sessions {
-			inRange[s.chief.Session] = true
+			inRange[s.chief().Session] = true
 		}
 	}
 	// A session that only planned or reviewed has no lines.

@@ -11,13 +11,13 @@ import (
 // leastMoved is how many lines must have moved together. Fewer may be boilerplate.
 const leastMoved = 4
 
-// originsOf returns, for each of a file's lines that a commit moved here from another, the line as it was first written.
+// originsOf returns, for each of a file's wanted lines that a commit moved here from another, the line as it was first written.
 // The reason for it was given then, and whoever moved it spoke only of moving. The others have no edit.
-func (t *tracer) originsOf(all []Line, path string) ([]Line, error) {
+func (t *tracer) originsOf(all []Line, path string, isWanted func(Line) bool) ([]Line, error) {
 	origins, movedBy := make([]Line, len(all)), map[*credit]lines.Set{}
 	var moved []int
 	for i, line := range all {
-		if line.credit == nil || line.Commit == "" {
+		if line.credit == nil || line.Commit == "" || !isWanted(line) {
 			continue
 		}
 		if _, isKnown := movedBy[line.credit]; !isKnown {

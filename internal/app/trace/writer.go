@@ -20,7 +20,7 @@ func (t *tracer) writerOf(all []Line, at int) (*edit, string) {
 	// nobody is known to have written, a line that one of them has is a coincidence.
 	unknown := slices.DeleteFunc(slices.Clone(near), func(l lines.Line) bool { return len(c.holders[l]) > 0 })
 	isOnItsBranch := func(e *edit) bool {
-		isSame := slices.ContainsFunc(c.sessions, func(s share) bool { return s.chief.Branch == e.Branch })
+		isSame := slices.ContainsFunc(c.sessions, func(s share) bool { return s.chief().Branch == e.Branch })
 		return isSame && 2*len(unknown) < len(near) && !t.p.Checkout.IsTrunk(e.Branch)
 	}
 	for _, hasPart := range []func(*edit) bool{isNamed, isOnItsBranch} {
@@ -76,7 +76,7 @@ func (c *credit) countHeld(near []lines.Line, e *edit) (held int) {
 // guess returns the edit in a commit that comes closest to a line that none added:
 // one that has it as context or wrote its neighbours, else the largest in its file, else the largest of all.
 func (c *credit) guess(line Line, near []lines.Line) *edit {
-	best, most := c.sessions[0].chief, -1
+	best, most := c.sessions[0].chief(), -1
 	for _, s := range c.sessions {
 		for _, part := range s.parts {
 			closeness := c.countHeld(near, part.edit)
