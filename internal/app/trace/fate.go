@@ -102,19 +102,18 @@ func (t *tracer) judge(turns []*turnsCode) (wait func()) {
 	}
 	patient, giveUp := patience.ForGit(t.ctx)
 	asking, stopAsking := context.WithTimeout(patient, fateTime)
+	gone, lost, isAnyMissing := t.lostByWorktree(turns)
 	// The two questions are asked at once, since most of their cost is starting git.
 	var asked sync.WaitGroup
-	var inHead map[string][]byte
+	var standing lines.Set
 	var headErr error
-	asked.Go(func() { inHead, headErr = t.repo().Files(asking, t.p.Checkout.Head, pathsOf(turns)) })
-	gone, lost, isAnyMissing := t.lostByWorktree(turns)
+	asked.Go(func() { standing, headErr = t.standingOf(asking, turns) })
 	var commits []*git.Commit
 	asked.Go(func() { commits = t.commitsSince(asking, gone, lost, isAnyMissing) })
 	return func() {
 		asked.Wait()
 		stopAsking()
 		giveUp()
-		standing := addedBy(turns).FoundIn(inHead)
 		for _, turn := range turns {
 			switch {
 			case headErr != nil:
@@ -125,6 +124,12 @@ func (t *tracer) judge(turns []*turnsCode) (wait func()) {
 			}
 		}
 	}
+}
+
+// standingOf returns those of the turns' lines that HEAD has.
+func (t *tracer) standingOf(ctx context.Context, turns []*turnsCode) (lines.Set, error) {
+	files, err := t.repo().Files(ctx, t.p.Checkout.Head, pathsOf(turns))
+	return addedBy(turns).FoundIn(files), err
 }
 
 // maxCompared is the largest file in the worktree that is read. A larger one counts as having lost its lines, until git says otherwise.
