@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/app/trace"
 	"github.com/backtrail-dev/backtrail/internal/text/markdown"
@@ -15,11 +16,17 @@ import (
 // In a file's story with several sessions, one with fewer than slightLines is told by its request alone.
 const slightLines = 3
 
+// Each thing that was said gets about this many characters, and fewer among three or more answers.
+const roomy, tight = 450, 240
+
 // Why tells of the conversations behind code. A file's come in the order in which they happened.
 func (p *Page) Why(e trace.Explanation) {
 	if len(e.Answers) == 0 {
 		p.wrap("", 0, run{text: strings.TrimSpace(e.Unknown + " " + e.Rest)})
-		p.wrap("", 0, run{dim, "It may still have been discussed: search for its names or its words."})
+		p.whyBesides(e, roomy, new(strings.Builder))
+		if e.Forerunner == nil && e.Mention == nil {
+			p.wrap("", 0, run{dim, "It may still have been discussed: search for its names or its words."})
+		}
 		return
 	}
 	// This comes first, since the answers may be about a small part of what was asked.
@@ -27,12 +34,12 @@ func (p *Page) Why(e trace.Explanation) {
 		p.wrap("", 0, run{yellow, strings.TrimSpace("Not traced to a conversation: " + lineRanges(e.Untraced) + ". " + e.Rest)})
 		p.text.WriteString("\n")
 	}
-	answers, limit, explained := slices.Clone(e.Answers), 450, 0
+	answers, limit, explained := slices.Clone(e.Answers), roomy, 0
 	if e.IsFile {
 		slices.SortStableFunc(answers, func(a, b trace.Answer) int { return a.Time.Compare(b.Time) })
 	}
 	if len(answers) > 2 {
-		limit = 240
+		limit = tight
 	}
 	var shown strings.Builder
 	for i, a := range answers {
@@ -50,10 +57,30 @@ func (p *Page) Why(e trace.Explanation) {
 		}
 		explained += a.Lines
 	}
+	p.whyBesides(e, limit, &shown)
 	if explained < e.Total {
 		p.text.WriteString("\n")
 		share := fmt.Sprintf("That is %d of %d lines. The rest could not be traced to a conversation. ", explained, e.Total)
 		p.wrap("", 0, run{dim, strings.TrimSpace(share + e.Rest)})
+	}
+}
+
+// whyBesides tells of the conversations that bear on some lines and did not write them as they stand.
+func (p *Page) whyBesides(e trace.Explanation, limit int, shown *strings.Builder) {
+	if f := e.Forerunner; f != nil {
+		p.text.WriteString("\n")
+		p.whyTitle("earlier", f.Time, fmt.Sprint("line ", f.Number, " had another form"), whose(f.Answer))
+		p.labelled("was", plain.Cut(f.Was, limit/2))
+		p.whyAnswer(f.Answer, limit*2/3, shown)
+	}
+	if m := e.Mention; m != nil {
+		p.text.WriteString("\n")
+		title := "a later turn spoke of " + m.Name
+		if m.IsOlder {
+			title = "a turn spoke of " + m.Name + " before this was written"
+		}
+		p.whyTitle("elsewhere", m.Time, title, m.ID)
+		p.labelled("on it", shorten(m.Text, limit))
 	}
 }
 
@@ -101,7 +128,7 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 		set("topic", a.Title)
 	}
 	set("before", aside(a.Earlier, limit))
-	say("asked", shorten(request(a.Request), limit))
+	say("asked", asked(a.Request, limit))
 	say("offer", ends(markdown.Outline(a.Proposal), limit*3/2))
 	say("agreed", plain.Cut(plain.Line(a.Consent), limit))
 	if len(a.Passages) > 1 {
@@ -111,7 +138,7 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 		say("said", shorten(markdown.Outline(a.Reply), limit))
 	}
 	for _, passage := range a.Passages {
-		if !isShown(plain.Line(passage.Text), len(passage.Text)/2) {
+		if !isShown(plain.Line(passage.Text), min(len(passage.Text)/2, limit)) {
 			say("on it", shorten(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
 		}
 	}
@@ -128,10 +155,18 @@ func request(prompt string) string {
 	return plain.Line(prompt)
 }
 
+// asked gives a person's own words the most room, and keeps their end: what is wanted often follows something pasted.
+func asked(prompt string, limit int) string {
+	if words.Gist(prompt) != prompt {
+		return shorten(request(prompt), limit)
+	}
+	return ends(request(prompt), limit*2)
+}
+
 // aside returns a lesser request on one line, in half the room.
 func aside(prompt string, limit int) string { return shorten(plain.Line(request(prompt)), limit/2) }
 
-// ends leaves out the middle of a long offer, which begins with what is offered and ends by asking.
+// ends leaves out the middle of a long text. An offer begins with what is offered, and ends by asking.
 func ends(text string, limit int) string {
 	if plain.Units(text) <= limit*4/3 {
 		return text
@@ -172,15 +207,25 @@ func (p *Page) whyHeading(a trace.Answer, withCount bool) {
 	} else if a.CommitSHA != nil {
 		commit = (*a.CommitSHA)[:7]
 	}
-	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", edit " + a.ID
-	if a.Author != "" {
-		facts = "by " + a.Author + ", " + facts
-	}
+	facts := whose(a)
 	if withCount && a.Lines > 0 {
 		facts += ", " + plain.Count(a.Lines, "line")
 	}
 	if len(a.OtherTurns) > 0 {
 		facts += " in all"
 	}
-	p.wrap("    ", 0, run{yellow, commit}, run{dim, "  " + p.date(a.Time) + "  "}, run{bold, subject}, run{dim, "  (" + facts + ")"})
+	p.whyTitle(commit, a.Time, subject, facts)
+}
+
+func (p *Page) whyTitle(lead string, at time.Time, subject, facts string) {
+	p.wrap("    ", 0, run{yellow, lead}, run{dim, "  " + p.date(at) + "  "}, run{bold, subject}, run{dim, "  (" + facts + ")"})
+}
+
+// whose names an answer's session and edit.
+func whose(a trace.Answer) string {
+	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", edit " + a.ID
+	if a.Author != "" {
+		return "by " + a.Author + ", " + facts
+	}
+	return facts
 }

@@ -44,6 +44,11 @@ type Answer struct {
 	Author string `json:"author,omitempty"`
 }
 
+// holds reports whether a row is in the answer's turn.
+func (a Answer) holds(row index.Row) bool {
+	return row.Session == a.Session && !row.Time.Before(a.began) && !row.Time.After(a.ended)
+}
+
 // An attribution ties some lines of a target to an edit.
 type attribution struct {
 	*edit
@@ -51,7 +56,7 @@ type attribution struct {
 	match  string
 	lines  int
 	// subject is nil unless passages are wanted.
-	subject subject
+	subject *subject
 }
 
 // answers tells of each turn behind some lines, by its surest edit with the most of them.

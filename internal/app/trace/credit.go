@@ -42,10 +42,18 @@ type tracer struct {
 	since time.Time
 	// isOnTrunk is nil until it is first needed.
 	isOnTrunk func(stamp string) bool
+	// visibility is what the checkout sees, which is everything if git cannot say.
+	visibility func() query.Visibility
 }
 
 func newTracer(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) *tracer {
-	return &tracer{ctx: ctx, w: w, p: p, since: time.Now()}
+	return &tracer{ctx: ctx, w: w, p: p, since: time.Now(), visibility: sync.OnceValue(func() query.Visibility {
+		scope, err := workspace.Visible(ctx, p)
+		if err != nil {
+			return query.Visibility{}
+		}
+		return scope.Visibility
+	})}
 }
 
 func (t *tracer) repo() git.Repo { return git.At(t.p.Checkout.Root) }

@@ -201,15 +201,11 @@ func (t *tracer) turnsOf(rows []index.Row) (turns []*turnsCode) {
 
 // markHidden gives their fate to the turns whose last edits the checkout does not see.
 func (t *tracer) markHidden(turns []*turnsCode) {
-	scope, err := workspace.Visible(t.ctx, t.p)
-	if err != nil {
-		return
-	}
 	var ids []string
 	for _, turn := range turns {
 		ids = append(ids, turn.edit.ID)
 	}
-	hidden, _ := query.Hidden(t.ctx, t.w.Index, ids, scope.Visibility)
+	hidden, _ := query.Hidden(t.ctx, t.w.Index, ids, t.visibility())
 	for _, turn := range turns {
 		if slices.Contains(hidden, turn.edit.ID) {
 			turn.fate = Fate{Label: NotMerged}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
@@ -28,6 +29,17 @@ type Line struct {
 
 // isSure holds for the lines that tell a file's story: those that an edit is known to have written.
 func (l Line) isSure() bool { return l.edit != nil && l.match != MatchCommit }
+
+// written returns the time of a line's edit, else of its commit, else zero.
+func (l Line) written() time.Time {
+	switch {
+	case l.isSure():
+		return l.edit.Time
+	case l.credit != nil:
+		return l.credit.Time
+	}
+	return time.Time{}
+}
 
 // explainFile explains a file's lines from one number to another, or all of them if from is zero.
 func (t *tracer) explainFile(file string, from, to int) (e Explanation, err error) {
@@ -58,45 +70,6 @@ func (t *tracer) explainFile(file string, from, to int) (e Explanation, err erro
 	e = Explanation{IsFile: true, Total: len(texts), Unknown: "No recorded conversation has lines in this file."}
 	e.Rest = chiefCommit(slices.DeleteFunc(slices.Clone(all), Line.isSure))
 	e.Answers, err = t.story(attributions(slices.DeleteFunc(all, func(l Line) bool { return !l.isSure() })))
-	return e, err
-}
-
-// explainRange explains those of some lines that are from one number to another. origins has one for each.
-func (t *tracer) explainRange(all, origins []Line, from, to int, about subject) (e Explanation, err error) {
-	isOutside := func(l Line) bool { return l.Number < from || l.Number > to }
-	// A guess from the commit is worth telling only if no line is known for sure.
-	sure := slices.IndexFunc(all, func(l Line) bool { return l.isSure() && !isOutside(l) })
-	var traced, untraced []Line
-	for _, line := range all {
-		switch {
-		case isOutside(line):
-		case line.isSure(), line.edit != nil && sure < 0:
-			traced = append(traced, line)
-		case strings.TrimSpace(line.Text) != "":
-			untraced, e.Untraced = append(untraced, line), append(e.Untraced, line.Number)
-		}
-	}
-	e.Unknown, e.Rest = "No recorded conversation wrote this.", chiefCommit(untraced)
-	origins = slices.DeleteFunc(origins, func(l Line) bool { return l.edit == nil })
-	if len(origins) == 0 && sure >= 0 && all[sure].match != MatchMoved {
-		origin, err := t.originInSession(all, all[sure])
-		if err != nil {
-			return e, err
-		}
-		if origin.edit != nil {
-			origins = append(origins, origin)
-		}
-	}
-	found := attributions(traced)
-	for _, origin := range attributions(origins) {
-		// The lines are counted for whoever moved them.
-		origin.lines = 0
-		found = append(found, origin)
-	}
-	for i := range found {
-		found[i].subject = about
-	}
-	e.Answers, err = t.answers(found)
 	return e, err
 }
 

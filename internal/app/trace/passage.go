@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/text/markdown"
@@ -30,52 +28,9 @@ const (
 	leastTerms, leastScore, leastShare = 3, 3.0, 0.5
 	// What was said in the edit's own turn counts for more, and so does a passage that gives a reason.
 	ownTurnWeight, reasonWeight = 1.3, 1.5
-	// The terms around the lines count for less than their own.
-	nearWeight = 0.6
+	// One with less than this share of prose counts for less: a list of names has many terms, and explains none.
+	usualProse = 0.8
 )
-
-// A subject is what some code is about: the terms in it, each with its weight.
-type subject map[string]float64
-
-// subjectOf weighs the terms of a file's lines from one number to another, and less so those of their neighbours.
-// A term that fills the file, as keywords do, says little about these lines.
-func subjectOf(texts []string, from, to int) subject {
-	s, terms := subject{}, words.NewTerms()
-	for number := max(from-neighbours, 1); number <= min(to+neighbours, len(texts)); number++ {
-		weight := nearWeight
-		if from <= number && number <= to {
-			weight = 1
-		}
-		for term := range terms.Of(texts[number-1]) {
-			s[term] = max(s[term], weight)
-		}
-	}
-	const reach = 300
-	// A conversation calls code by the name of its function.
-	for term := range terms.Of(heading(texts[max(from-reach, 0):from])) {
-		s[term] = max(s[term], nearWeight)
-	}
-	uses := map[string]int{}
-	for _, text := range texts[max(from-reach, 0):min(to+reach, len(texts))] {
-		for term := range terms.Of(text) {
-			uses[term]++
-		}
-	}
-	for term := range s {
-		s[term] /= 1 + math.Log(float64(uses[term]))/2
-	}
-	return s
-}
-
-// heading returns the line that opens what the last of some lines is in. As in git's diffs, that is the last to start with a letter.
-func heading(texts []string) string {
-	for _, text := range slices.Backward(texts) {
-		if first, _ := utf8.DecodeRuneInString(text); unicode.IsLetter(first) {
-			return text
-		}
-	}
-	return ""
-}
 
 // A candidate is a passage with the subject's terms that it holds.
 type candidate struct {
@@ -86,20 +41,25 @@ type candidate struct {
 
 // passagesOn returns what a conversation had said about a subject by the end of an edit's turn, the closest first.
 // The reason for a line is often given turns before it is written.
-func (t *tracer) passagesOn(s subject, edit index.Row, turn Turn) ([]Passage, error) {
+func (t *tracer) passagesOn(s *subject, edit index.Row, turn Turn) ([]Passage, error) {
 	said := query.Filter{Session: edit.Session, Kinds: spoken, Until: turn.ended.Add(time.Millisecond)}
 	rows, err := query.Newest(t.ctx, t.w.Index, said, maxSearched)
 	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound && !edit.Rewound })
-	var candidates []candidate
+	return best(s.candidatesIn(rows, turn.began)), err
+}
+
+// candidatesIn scores the passages of some rows. began is when the turn that wrote the subject did, if they reach into it.
+func (s *subject) candidatesIn(rows []index.Row, began time.Time) (candidates []candidate) {
 	holding, terms, read := map[string]int{}, words.NewTerms(), 0
 	for _, row := range rows {
 		if read += len(row.Text); read > maxSearchedBytes {
 			break
 		}
 		for _, text := range passagesIn(words.Aloud(row.Text)) {
-			c := candidate{Passage: Passage{row.ID, text}, score: worth(text, !row.Time.Before(turn.began))}
+			isOwnTurn := !began.IsZero() && !row.Time.Before(began)
+			c := candidate{Passage: Passage{row.ID, text}, score: worth(text, isOwnTurn)}
 			for term := range terms.Of(text) {
-				if s[term] > 0 && !slices.Contains(c.terms, term) {
+				if s.weights[term] > 0 && !slices.Contains(c.terms, term) {
 					c.terms = append(c.terms, term)
 					holding[term]++
 				}
@@ -111,11 +71,11 @@ func (t *tracer) passagesOn(s subject, edit index.Row, turn Turn) ([]Passage, er
 		sum := 0.0
 		for _, term := range c.terms {
 			// The fewer passages hold a term, the more it tells. A short conversation is too small a sample for that.
-			sum += s[term] * math.Log(1+float64(max(len(candidates), 50))/float64(holding[term]+1))
+			sum += s.weights[term] * math.Log(1+float64(max(len(candidates), 50))/float64(holding[term]+1))
 		}
 		candidates[i].score *= sum
 	}
-	return best(candidates), err
+	return candidates
 }
 
 func passagesIn(text string) (passages []string) {
@@ -136,16 +96,31 @@ func passagesIn(text string) (passages []string) {
 // worth is what a passage counts for, whatever the subject. A long one holds many terms by chance.
 func worth(passage string, isOwnTurn bool) float64 {
 	worth := 1 / math.Sqrt(max(float64(len(passage))/(longPassage/2), 1))
+	worth *= min(proseShare(passage)/usualProse, 1)
 	if isOwnTurn {
 		worth *= ownTurnWeight
 	}
-	if words.GivesReason(passage) {
-		worth *= reasonWeight
-	} else if words.OnlyAnnounces(passage) {
-		// "Now let me update the parser" has the code's words, and tells nothing that the code does not.
+	// "Now let me update the parser" has the code's words, and tells nothing that the code does not.
+	// Nor does a reason for looking at something, or a sentence that leads into a block of code.
+	lead, isLeadIn := strings.CutSuffix(passage, "[code]")
+	switch {
+	case words.OnlyAnnounces(lead) && (isLeadIn || words.OnlyLooks(lead) || !words.GivesReason(lead)):
 		return 0
+	case words.GivesReason(passage):
+		return worth * reasonWeight
 	}
 	return worth
+}
+
+// proseShare is how much of a passage is outside its code spans.
+func proseShare(passage string) float64 {
+	prose := 0
+	for i, part := range strings.Split(passage, "`") {
+		if i%2 == 0 {
+			prose += len(part)
+		}
+	}
+	return float64(prose) / float64(len(passage))
 }
 
 func best(candidates []candidate) (passages []Passage) {

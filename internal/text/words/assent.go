@@ -42,6 +42,13 @@ func OnlyAnnounces(message string) bool {
 	return strings.HasSuffix(message, ":")
 }
 
+// OnlyLooks reports whether an announcement is of a look at the code, and not of a change to it.
+func OnlyLooks(announcement string) bool {
+	_, next, _ := strings.Cut(strings.ToLower(announcement), "let me ")
+	verb, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(next, "also "), "first "), " ")
+	return slices.Contains([]string{"check", "look", "read", "see", "find", "search", "examine", "verify"}, verb)
+}
+
 // Aloud returns a message without the thinking that some models write at its start.
 func Aloud(message string) string {
 	if !strings.HasPrefix(message, "<thinking>") {
