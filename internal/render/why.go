@@ -144,7 +144,21 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	}
 	for _, other := range a.OtherTurns {
 		say("also", aside(other.Request, limit), run{dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")"})
+		if !trace.StandsAlone(other.Request) {
+			say("led to", shorten(firstReport(other.Reply), limit/2))
+		}
 	}
+}
+
+// firstReport returns a reply's first paragraph that says more than "Done, and all tests pass", or "".
+func firstReport(reply string) string {
+	const leastReport = 50
+	for _, paragraph := range markdown.Paragraphs(reply) {
+		if len(paragraph) >= leastReport {
+			return plain.Line(paragraph)
+		}
+	}
+	return ""
 }
 
 // request returns a prompt as it was typed, with any code in it. One that hands over a document is laid out as that.

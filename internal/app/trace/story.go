@@ -6,6 +6,7 @@ import "slices"
 type OtherTurn struct {
 	ID      string `json:"id"`
 	Request string `json:"request"`
+	Reply   string `json:"reply,omitempty"`
 	Lines   int    `json:"lines"`
 }
 
@@ -46,7 +47,7 @@ func (t *tracer) addTurn(answer *Answer, a attribution) error {
 	if at := slices.IndexFunc(answer.OtherTurns, func(o OtherTurn) bool { return o.Request == turn.Request }); at >= 0 {
 		answer.OtherTurns[at].Lines += a.lines
 	} else if turn.Request != answer.Request {
-		answer.OtherTurns = append(answer.OtherTurns, OtherTurn{a.ID, turn.Request, a.lines})
+		answer.OtherTurns = append(answer.OtherTurns, OtherTurn{a.ID, turn.Request, turn.Reply, a.lines})
 	}
 	return err
 }

@@ -31,8 +31,8 @@ type Turn struct {
 // spoken are the kinds of row that hold a conversation's words.
 var spoken = []index.Kind{index.Prompt, index.Answer, index.Plan, index.Message, index.Reply}
 
-// shortRequest is the length up to which a request is taken to lean on the one before it.
-const shortRequest = 160
+// StandsAlone reports whether a request is long enough to say what it is about. A shorter one leans on what came before.
+func StandsAlone(request string) bool { return len(request) > 160 }
 
 // TurnOf returns the turn of a row.
 func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn, err error) {
@@ -61,7 +61,7 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn,
 		case t.Request != "":
 			t.Earlier = prompt.Text
 			return t, err
-		case len(prompt.Text) > shortRequest:
+		case StandsAlone(prompt.Text):
 			t.Request = prompt.Text
 			return t, err
 		default:
