@@ -92,3 +92,11 @@ func TestAQuestionForAReasonIsShownItsParagraph(t *testing.T) {
 		t.Errorf("got %d hits, the first with %q", len(hits), hits[0].Snippet)
 	}
 }
+
+func TestTheCaptionOfSomeCodeIsNoReason(t *testing.T) {
+	prose := "Kelp is cut in winter, once the water is cold enough for the boats to leave it a day."
+	ix := store(t, index.Row{Kind: index.Reply, Text: "### Step 1: cut the kelp\n```\nsoon\n```\n\n" + prose})
+	if hits := search(t, ix, "why is kelp cut", Filter{}).Hits; hits[0].Snippet != prose {
+		t.Errorf("the hit shows %q", hits[0].Snippet)
+	}
+}

@@ -23,6 +23,8 @@ const (
 	plainParagraph = 0.75
 	// reasonBytes is how much of such a paragraph is shown. A longer one holds words by chance, and counts for less.
 	reasonBytes = 400
+	// longLead is the length at which what stands before a block of code is more than its caption.
+	longLead = 120
 )
 
 func isProse(kind index.Kind) bool {
@@ -93,7 +95,8 @@ func proseParagraphs(text string) (paragraphs []Span) {
 		trimmed := strings.TrimSpace(line)
 		isFence := strings.HasPrefix(trimmed, "```")
 		if isFence || inCode || trimmed == "" && !leadsOn {
-			if at > start {
+			// What only leads into code says nothing without it.
+			if at > start && (!leadsOn || at-start > longLead) {
 				paragraphs = append(paragraphs, Span{start, at})
 			}
 			start = at + len(line)

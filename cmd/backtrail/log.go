@@ -12,6 +12,7 @@ type logCmd struct {
 	Since       string `help:"Only from this time on: 3d, 2w, yesterday or a date." placeholder:"WHEN"`
 	Until       string `help:"Only up to this time; a date includes that day." placeholder:"WHEN"`
 	Branch      string `help:"Only work on this branch, merged or not." placeholder:"NAME"`
+	File        string `help:"Only sessions that edited this file, or any in this folder." placeholder:"PATH"`
 	AllBranches bool   `help:"Include work that has not reached this branch."`
 	AllProjects bool   `help:"Include every project, on all its branches."`
 	Markdown    bool   `help:"Print markdown, for a pull request." xor:"format"`
@@ -26,7 +27,7 @@ func (logCmd) Help() string {
 const usualSessions = 20
 
 func (c *logCmd) Run(e *env) error {
-	request := trace.LogRequest{Range: c.Range, Since: c.Since, Until: c.Until, Branch: c.Branch, AllBranches: c.AllBranches, AllProjects: c.AllProjects}
+	request := trace.LogRequest{Range: c.Range, Since: c.Since, Until: c.Until, Branch: c.Branch, File: c.File, AllBranches: c.AllBranches, AllProjects: c.AllProjects}
 	if c.Range+c.Since+c.Branch == "" && !c.JSON {
 		request.Limit = usualSessions
 	}
@@ -55,7 +56,7 @@ func (c *logCmd) Run(e *env) error {
 
 // tellUnseen says what the account of a period leaves out, since it reads as all that was done.
 func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace) error {
-	if c.Since == "" || c.Range+c.Branch != "" || c.AllBranches || c.AllProjects || c.JSON {
+	if c.Since == "" || c.Range+c.Branch+c.File != "" || c.AllBranches || c.AllProjects || c.JSON {
 		return nil
 	}
 	unseen, err := trace.Unseen(e.ctx, w, c.Since, c.Until)
@@ -68,7 +69,7 @@ func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace) error {
 // wider says how to see more.
 func (c *logCmd) wider() string {
 	switch {
-	case c.Since+c.Until+c.Range+c.Branch != "":
+	case c.Since+c.Until+c.Range+c.Branch+c.File != "":
 		return "`backtrail log --all-branches` lists the latest"
 	case !c.AllBranches && !c.AllProjects:
 		return "--all-branches includes what has not merged, and `backtrail import` brings in past sessions"

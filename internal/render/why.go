@@ -34,7 +34,17 @@ func (p *Page) Why(e trace.Explanation) {
 		p.wrap("", 0, run{yellow, strings.TrimSpace("Not traced to a conversation: " + lineRanges(e.Untraced) + ". " + e.Rest)})
 		p.text.WriteString("\n")
 	}
-	answers, limit, explained := slices.Clone(e.Answers), roomy, 0
+	explained := 0
+	for _, a := range e.Answers {
+		explained += a.Lines
+	}
+	share := strings.TrimSpace(fmt.Sprintf("%d of %d lines. The rest could not be traced to a conversation. %s", explained, e.Total, e.Rest))
+	isMostlyUntraced := 2*explained < e.Total
+	if isMostlyUntraced {
+		p.wrap("", 0, run{yellow, "This tells of only " + share})
+		p.text.WriteString("\n")
+	}
+	answers, limit := slices.Clone(e.Answers), roomy
 	if e.IsFile {
 		slices.SortStableFunc(answers, func(a, b trace.Answer) int { return a.Time.Compare(b.Time) })
 	}
@@ -55,13 +65,11 @@ func (p *Page) Why(e trace.Explanation) {
 		} else {
 			p.whyAnswer(a, limit, &shown)
 		}
-		explained += a.Lines
 	}
 	p.whyBesides(e, limit, &shown)
-	if explained < e.Total {
+	if explained < e.Total && !isMostlyUntraced {
 		p.text.WriteString("\n")
-		share := fmt.Sprintf("That is %d of %d lines. The rest could not be traced to a conversation. ", explained, e.Total)
-		p.wrap("", 0, run{dim, strings.TrimSpace(share + e.Rest)})
+		p.wrap("", 0, run{dim, "That is " + share})
 	}
 }
 
@@ -69,13 +77,19 @@ func (p *Page) Why(e trace.Explanation) {
 func (p *Page) whyBesides(e trace.Explanation, limit int, shown *strings.Builder) {
 	if f := e.Forerunner; f != nil {
 		p.text.WriteString("\n")
-		p.whyTitle("earlier", f.Time, fmt.Sprint("line ", f.Number, " had another form"), whose(f.Answer))
-		p.labelled("was", plain.Cut(f.Was, limit/2))
-		p.whyAnswer(f.Answer, limit*2/3, shown)
+		title := fmt.Sprint("line ", f.Number, " had another form")
+		if f.Answer == nil {
+			p.wrap("    ", 0, run{yellow, "earlier  "}, run{bold, title}, run{dim, "  (not traced to a conversation)"})
+			p.labelled("was", plain.Cut(f.Was, limit/2))
+		} else {
+			p.whyTitle("earlier", f.Answer.Time, title, whose(*f.Answer))
+			p.labelled("was", plain.Cut(f.Was, limit/2))
+			p.whyAnswer(*f.Answer, limit*2/3, shown)
+		}
 	}
 	if m := e.Mention; m != nil {
 		p.text.WriteString("\n")
-		title := "a later turn spoke of " + m.Name
+		title := "another turn spoke of " + m.Name
 		if m.IsOlder {
 			title = "a turn spoke of " + m.Name + " before this was written"
 		}
@@ -169,10 +183,10 @@ func request(prompt string) string {
 	return plain.Line(prompt)
 }
 
-// asked gives a person's own words the most room, and keeps their end: what is wanted often follows something pasted.
+// asked gives a request the most room. A plan begins with its reasons, and a person often says what is wanted after pasting something.
 func asked(prompt string, limit int) string {
 	if words.Gist(prompt) != prompt {
-		return shorten(request(prompt), limit)
+		return shorten(request(prompt), limit*2)
 	}
 	return ends(request(prompt), limit*2)
 }

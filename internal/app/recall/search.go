@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -189,24 +187,12 @@ func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, 
 		f.Project = ""
 	}
 	if request.File != "" {
-		f.File = filePath(w, p.Checkout, request.File)
+		f.File = w.FileFilter(p.Checkout, request.File)
 	}
 	if request.ExceptOpenPrompt {
 		f.ExceptID, promptErr = openPrompt(ctx, w, p)
 	}
 	return f, errors.Join(timeErr, sessionErr, promptErr)
-}
-
-// filePath words a path as rows do. A name that is no file here stays as typed, and matches the end of a path.
-func filePath(w *workspace.Workspace, c ancestry.Checkout, path string) string {
-	full := w.Absolute(path)
-	if _, err := os.Lstat(full); err == nil || !filepath.IsLocal(path) {
-		path = c.Relative(full)
-		if filepath.IsLocal(path) {
-			return "./" + path
-		}
-	}
-	return filepath.Clean(path)
 }
 
 // openPrompt returns the worktree's last prompt if it has no reply yet.

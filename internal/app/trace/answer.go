@@ -44,9 +44,8 @@ type Answer struct {
 	Author string `json:"author,omitempty"`
 }
 
-// holds reports whether a row is in the answer's turn.
-func (a Answer) holds(row index.Row) bool {
-	return row.Session == a.Session && !row.Time.Before(a.began) && !row.Time.After(a.ended)
+func (a Answer) isSameTurn(other Answer) bool {
+	return a.Session == other.Session && a.began.Equal(other.began)
 }
 
 // An attribution ties some lines of a target to an edit.

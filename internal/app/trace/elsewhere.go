@@ -14,7 +14,7 @@ type Mention struct {
 	Passage
 	Name string
 	Time time.Time
-	// IsOlder is set if the lines were written after it, so that it may speak of code that they replaced.
+	// IsOlder is set if all the lines were written after it, so that it may speak of code that they replaced.
 	IsOlder bool
 }
 
@@ -28,7 +28,7 @@ const (
 // mentionOf returns the closest thing to a subject that was said outside the conversations already read, or nil.
 // A review or a question often brings out a reason that nobody gave when the code was written.
 func (t *tracer) mentionOf(s *subject, asked []Line, read []Answer) (*Mention, error) {
-	if s.name == "" || len(s.own) < leastOwnTerms {
+	if s.name == "" || len(asked) == 0 || len(s.own) < leastOwnTerms {
 		return nil, nil
 	}
 	rows, err := query.Naming(t.ctx, t.w.Index, s.name, query.Filter{Project: t.p.ID, Visibility: t.visibility(), Kinds: spoken}, maxNaming)
@@ -45,6 +45,6 @@ func (t *tracer) mentionOf(s *subject, asked []Line, read []Answer) (*Mention, e
 	}
 	at := slices.IndexFunc(rows, func(row index.Row) bool { return row.ID == passages[0].ID })
 	said := rows[at].Time
-	isOlder := slices.ContainsFunc(asked, func(l Line) bool { return l.written().After(said) })
+	isOlder := !slices.ContainsFunc(asked, func(l Line) bool { return !l.written().After(said) })
 	return &Mention{passages[0], s.name, said, isOlder}, err
 }

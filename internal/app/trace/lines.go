@@ -105,6 +105,9 @@ func chiefCommit(some []Line) string {
 	if counts[chief] < len(some) {
 		return fmt.Sprintf("git has %d of those lines from %s", counts[chief], named)
 	}
+	if len(some) > 1 {
+		return "git has those lines from " + named
+	}
 	return "git has it from " + named
 }
 

@@ -21,6 +21,8 @@ import (
 type LogRequest struct {
 	Range, Since, Until, Branch string
 	AllBranches, AllProjects    bool
+	// File keeps the sessions that edited a file, or any in a folder.
+	File string
 	// Limit keeps only the newest sessions, unless it is zero.
 	Limit int
 	// After is the Next of an earlier answer.
@@ -118,6 +120,11 @@ func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logge
 	if err := workspace.Within(&filter, request.Since, request.Until); err != nil {
 		return nil, "", err
 	}
+	if request.File != "" {
+		if only, err = t.editors(filter, request.File, only); err != nil {
+			return nil, "", err
+		}
+	}
 	sessions, next = []Logged{}, request.After
 	for step := cmp.Or(request.Limit, math.MaxInt32-1) + 1; ; {
 		lastRows, err := query.LastRows(t.ctx, t.w.Index, filter, next, step)
@@ -142,6 +149,17 @@ func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logge
 			return sessions, "", err
 		}
 	}
+}
+
+// editors returns the sessions that edited a file, of those in among unless that is nil.
+func (t *tracer) editors(filter query.Filter, file string, among map[string]bool) (map[string]bool, error) {
+	filter.File, filter.Kinds = t.w.FileFilter(t.p.Checkout, file), []index.Kind{index.Edit}
+	groups, err := query.Tally(t.ctx, t.w.Index, filter, query.BySession)
+	editors := map[string]bool{}
+	for _, group := range groups {
+		editors[group.Key] = among == nil || among[group.Key]
+	}
+	return editors, err
 }
 
 // One returns the work of one session.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
 	"github.com/backtrail-dev/backtrail/internal/text/markdown"
 	"github.com/backtrail-dev/backtrail/internal/text/words"
 	"github.com/backtrail-dev/backtrail/query"
@@ -55,7 +56,7 @@ func (s *subject) candidatesIn(rows []index.Row, began time.Time) (candidates []
 		if read += len(row.Text); read > maxSearchedBytes {
 			break
 		}
-		for _, text := range passagesIn(words.Aloud(row.Text)) {
+		for _, text := range passagesIn(row.Text) {
 			isOwnTurn := !began.IsZero() && !row.Time.Before(began)
 			c := candidate{Passage: Passage{row.ID, text}, score: worth(text, isOwnTurn)}
 			for term := range terms.Of(text) {
@@ -79,7 +80,11 @@ func (s *subject) candidatesIn(rows []index.Row, began time.Time) (candidates []
 }
 
 func passagesIn(text string) (passages []string) {
-	for _, paragraph := range markdown.Paragraphs(text) {
+	if strings.Contains(text, "```") {
+		// Past a cut there is no telling code from prose.
+		text = excerpt.BeforeCut(text)
+	}
+	for _, paragraph := range markdown.Paragraphs(words.Aloud(text)) {
 		for i, line := range strings.Split(paragraph, "\n") {
 			last := len(passages) - 1
 			isSubItem := strings.HasPrefix(line, " ")

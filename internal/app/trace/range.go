@@ -21,6 +21,11 @@ func (t *tracer) explainRange(all, origins []Line, from, to int, about *subject)
 		}
 	}
 	e.Unknown, e.Rest = "No recorded conversation wrote this.", chiefCommit(untraced)
+	if slices.ContainsFunc(traced, func(l Line) bool {
+		return !slices.ContainsFunc(untraced, func(u Line) bool { return u.Commit != l.Commit })
+	}) {
+		e.Rest = "Part of the commit below, but of no recorded edit."
+	}
 	origins = slices.DeleteFunc(origins, func(l Line) bool { return l.edit == nil })
 	if len(origins) == 0 && sure >= 0 && all[sure].match != MatchMoved {
 		origin, err := t.originInSession(all, all[sure])
@@ -43,14 +48,29 @@ func (t *tracer) explainRange(all, origins []Line, from, to int, about *subject)
 	if e.Answers, err = t.answers(found); err != nil {
 		return e, err
 	}
-	asked := slices.DeleteFunc(slices.Clone(all), isOutside)
-	if e.Forerunner, err = t.forerunnerOf(asked, about, e.Answers); err != nil {
-		return e, err
+	if len(traced) == 0 {
+		traced = untraced
+	}
+	err = t.addBesides(&e, traced, about)
+	return e, err
+}
+
+// addBesides adds what bears on some lines apart from the turns that wrote them as they stand.
+func (t *tracer) addBesides(e *Explanation, told []Line, about *subject) error {
+	f, err := t.forerunnerOf(told, about)
+	if err != nil {
+		return err
 	}
 	read := slices.Clone(e.Answers)
-	if e.Forerunner != nil {
-		read = append(read, e.Forerunner.Answer)
+	switch {
+	case f == nil:
+	case f.Answer != nil && slices.ContainsFunc(read, f.Answer.isSameTurn):
+	case f.Answer != nil:
+		e.Forerunner, read = f, append(read, *f.Answer)
+	case len(read) > 0:
+		// With no answer there is nobody who could be taken for the line's first writer.
+		e.Forerunner = f
 	}
-	e.Mention, err = t.mentionOf(about, asked, read)
-	return e, err
+	e.Mention, err = t.mentionOf(about, told, read)
+	return err
 }

@@ -9,85 +9,108 @@ import (
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-const (
-	// One line is a form of another if they share leastAlike terms, and those are leastLikeness of all that they have.
-	leastAlike, leastLikeness = 3, 0.5
-	// maxFollowed is how many of a range's lines are tried.
-	maxFollowed = 20
-)
+// One line is a form of another if they share leastAlike words, and those are leastLikeness of all that they have.
+const leastAlike, leastLikeness = 3, 0.6
 
-// A Forerunner is the turn that wrote an earlier form of a line. Was is that form.
+// A Forerunner is what a line was before its commit reworded it.
 type Forerunner struct {
-	Answer
 	Number int
 	Was    string
+	// Answer is the turn that wrote that form, or nil if it is not known.
+	Answer *Answer
 }
 
-// forerunnerOf finds who wrote the first form of some lines, if they replaced ones much like them.
-// Blame gives a line to whoever last touched it, and the reason was mostly given by the first.
-func (t *tracer) forerunnerOf(asked []Line, about *subject, answers []Answer) (*Forerunner, error) {
-	terms := words.NewTerms()
-	for _, line := range asked[:min(len(asked), maxFollowed)] {
-		first, was, err := t.firstForm(line, terms)
-		if err != nil {
-			return nil, err
-		}
-		if first == nil || slices.ContainsFunc(answers, func(a Answer) bool { return a.holds(first.Row) }) {
-			continue
-		}
-		answer, err := t.answer(attribution{edit: first, credit: &credit{}, subject: about})
+// forerunnerOf returns the earlier form of one of some lines, or nil if they are new.
+// Blame gives a line to whoever last touched it, and the reason was mostly given by the one before.
+func (t *tracer) forerunnerOf(asked []Line, about *subject) (*Forerunner, error) {
+	// One commit is tried, since each costs a git process.
+	at := slices.IndexFunc(asked, func(l Line) bool { return len(l.removedBeside()) > 0 })
+	if at < 0 {
+		return nil, nil
+	}
+	first, before := asked[at], t.p.Checkout.Head
+	if first.Commit != "" {
+		before = first.Commit + "^"
+	}
+	// A partial clone may lack the file, and the answers stand without it.
+	files, _ := t.repo().Files(t.ctx, before, []string{first.Path})
+	old := slices.Collect(strings.Lines(string(files[first.Path])))
+	line, was := closestPair(slices.DeleteFunc(slices.Clone(asked), func(l Line) bool { return l.credit != first.credit }), old)
+	if was < 0 {
+		return nil, nil
+	}
+	f := &Forerunner{Number: line.Number, Was: strings.TrimSpace(old[was])}
+	writer, err := t.writerBefore(line, old, was)
+	if writer != nil {
+		var answer Answer
+		answer, err = t.answer(attribution{edit: writer, credit: &credit{}, subject: about})
 		answer.Passages = answer.Passages[:min(len(answer.Passages), 1)]
-		return &Forerunner{answer, line.Number, was}, err
+		f.Answer = &answer
 	}
-	return nil, nil
+	return f, err
 }
 
-// firstForm follows a line back through the edits that added what the next one removed. The edit is nil if there is none.
-func (t *tracer) firstForm(line Line, terms words.Terms) (first *edit, text string, err error) {
-	if line.credit == nil {
-		return nil, "", nil
+// removedBeside returns what a line's commit removed from its file.
+func (l Line) removedBeside() lines.Set {
+	if l.credit == nil {
+		return nil
 	}
-	removed, until := line.credit.change, line.credit.Time.Add(clockSlack)
-	if line.isSure() {
-		removed, until = removed.With(changeOf(line.edit.Row)), line.edit.Time
-	}
-	edits, err := t.editsBetween(line.Path, until.Add(-lookBack), until)
-	text, removed = line.Text, removed.Reversed().Added()
-	for _, e := range slices.Backward(edits) {
-		if line.isSure() && e.ID == line.edit.ID || e.Rewound {
+	file := lines.HashPath(l.Path)
+	return l.credit.change.Filter(func(c lines.Line) bool { return c.IsRemoved() && c.Path() == file }).Reversed()
+}
+
+// maxPaired is how many of a range's lines are compared with the old ones.
+const maxPaired = 20
+
+// closestPair finds which of a commit's lines is most like one that it removed from the old file. was is that one's index, or -1.
+func closestPair(written []Line, old []string) (line Line, was int) {
+	removed, most := written[0].removedBeside(), 0.0
+	was = -1
+	for i, text := range old {
+		if l, isTelling := lines.OfLine(written[0].Path, text); !isTelling || !removed.Has(l) {
 			continue
 		}
-		was := e.lineLike(text, removed, terms)
-		if was == "" {
+		theirs := wordsOf(text)
+		for _, candidate := range written[:min(len(written), maxPaired)] {
+			ours := wordsOf(candidate.Text)
+			shared := countShared(ours, theirs)
+			likeness := float64(shared) / float64(len(ours)+len(theirs)-shared)
+			if shared >= leastAlike && likeness >= leastLikeness && likeness > most {
+				line, was, most = candidate, i, likeness
+			}
+		}
+	}
+	return line, was
+}
+
+// wordsOf returns each of a line's words once. A name is one word, however many parts it has.
+func wordsOf(line string) (all []string) {
+	for start, end := range words.Tokens(line) {
+		all = append(all, line[start:end])
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// writerBefore returns the last edit before a line's own that wrote one of the old file's, or nil.
+func (t *tracer) writerBefore(line Line, old []string, at int) (*edit, error) {
+	until := line.written()
+	edits, err := t.editsBetween(line.Path, until.Add(-lookBack), until.Add(clockSlack))
+	wanted, _ := lines.OfLine(line.Path, old[at])
+	near := lines.OfText(line.Path, strings.Join(slices.Concat(old[max(at-neighbours, 0):at], old[at+1:min(at+1+neighbours, len(old))]), ""))
+	for _, e := range slices.Backward(edits) {
+		if !e.added.Has(wanted) || e.Rewound {
+			continue
+		}
+		// Sessions share boilerplate, so the edit must have the line in the same company.
+		_, text, _ := strings.Cut(e.Text, "\n")
+		if near.Shared(lines.OfText(line.Path, text)) == 0 && strings.TrimSpace(text) != strings.TrimSpace(old[at]) {
 			continue
 		}
 		// A branch that never merged may have written the same line.
-		hidden, err := query.Hidden(t.ctx, t.w.Index, []string{e.ID}, t.visibility())
-		if err != nil {
-			return nil, "", err
-		}
-		if len(hidden) == 0 {
-			first, text, removed = e, was, changeOf(e.Row).Reversed().Added()
+		if hidden, err := query.Hidden(t.ctx, t.w.Index, []string{e.ID}, t.visibility()); err != nil || len(hidden) == 0 {
+			return e, err
 		}
 	}
-	return first, text, err
-}
-
-// lineLike returns the line most like a text among those that an edit added and that were later removed, or "".
-func (e *edit) lineLike(text string, removed lines.Set, terms words.Terms) (like string) {
-	if e.added.Shared(removed) == 0 {
-		return ""
-	}
-	own, most := distinct(terms, text), leastLikeness
-	for line := range strings.Lines(e.Text) {
-		if l, isTelling := lines.OfLine(e.Path, line); !isTelling || !e.added.Has(l) || !removed.Has(l) {
-			continue
-		}
-		other := distinct(terms, line)
-		shared := countShared(own, other)
-		if likeness := float64(shared) / float64(len(own)+len(other)-shared); shared >= leastAlike && likeness >= most {
-			like, most = strings.TrimSpace(line), likeness
-		}
-	}
-	return like
+	return nil, err
 }

@@ -26,6 +26,10 @@ func (t *tracer) story(found []attribution) ([]Answer, error) {
 		if at := slices.IndexFunc(answers, func(told Answer) bool { return told.Session == a.Session }); at >= 0 {
 			err = t.addTurn(&answers[at], a)
 		} else {
+			if a.match == MatchCommit {
+				// A commit is often a small part of its turn, whose last words are about the rest.
+				a.subject = subjectOfEdit(a.edit)
+			}
 			answers = append(answers, Answer{})
 			answers[len(answers)-1], err = t.answer(a)
 		}

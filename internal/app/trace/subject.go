@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
@@ -53,6 +54,21 @@ func subjectOf(texts []string, from, to int) *subject {
 	inName := distinct(terms, name)
 	own := slices.DeleteFunc(distinct(terms, strings.Join(around(0), "\n")), func(term string) bool { return slices.Contains(inName, term) })
 	return &subject{weights, own, name}
+}
+
+// subjectOfEdit is that of the first lines that an edit added.
+func subjectOfEdit(e *edit) *subject {
+	const maxLines = 20
+	var added []string
+	for text := range strings.Lines(e.Text) {
+		if l, isTelling := lines.OfLine(e.Path, text); isTelling && e.added.Has(l) && len(added) < maxLines {
+			added = append(added, text)
+		}
+	}
+	if len(added) == 0 {
+		return nil
+	}
+	return subjectOf(added, 1, len(added))
 }
 
 // distinct returns each of a text's terms once.

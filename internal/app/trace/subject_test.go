@@ -55,3 +55,11 @@ func TestWhatAPassageIsWorth(t *testing.T) {
 		t.Error("a list of names counts as much as prose")
 	}
 }
+
+func TestCodePastACutIsNoPassage(t *testing.T) {
+	kept := "This paragraph stands before the cut, and is long enough to be a passage."
+	got := passagesIn(kept + "\n\n[… 2187 bytes cut …]\nlet log = rebase_abort(event, working_log, authorship)?;\n```\n")
+	if !slices.Equal(got, []string{kept}) {
+		t.Errorf("got %q", got)
+	}
+}

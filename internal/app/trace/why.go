@@ -27,7 +27,7 @@ type Explanation struct {
 	Untraced []int
 	// Rest says what git knows of the lines that no answer accounts for.
 	Rest string
-	// Forerunner wrote an earlier form of one of a range's lines.
+	// Forerunner is an earlier form of one of a range's lines.
 	Forerunner *Forerunner
 	// Mention is what another turn said of a range's lines.
 	Mention *Mention

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -154,4 +156,16 @@ func DropPageBookmarks(tx *sql.Tx) error {
 	_, err := tx.Exec(`DELETE FROM bookmarks WHERE value LIKE '%"FirstRow"%' AND json_valid(value)
 		AND value ->> 'FirstRow' NOT IN (SELECT key FROM observations)`)
 	return err
+}
+
+// FileFilter words a path as rows do. A name that is no file here stays as typed, and matches the end of a path.
+func (w *Workspace) FileFilter(c ancestry.Checkout, path string) string {
+	full := w.Absolute(path)
+	if _, err := os.Lstat(full); err == nil || !filepath.IsLocal(path) {
+		path = c.Relative(full)
+		if filepath.IsLocal(path) {
+			return "./" + path
+		}
+	}
+	return filepath.Clean(path)
 }

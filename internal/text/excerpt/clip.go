@@ -72,3 +72,12 @@ func shorten(line string) string {
 	}
 	return strings.TrimSpace(strings.ToValidUTF8(line[:maxLine-len("…")], "")) + "…"
 }
+
+// BeforeCut returns a text up to where its middle was left out, or all of it.
+func BeforeCut(text string) string {
+	head, _, isCut := strings.Cut(text, " bytes cut …]\n")
+	if at := strings.LastIndex(head, "\n[… "); isCut && at >= 0 {
+		return head[:at]
+	}
+	return text
+}
