@@ -29,21 +29,11 @@ func (p *Page) Why(e trace.Explanation) {
 		}
 		return
 	}
-	// This comes first, since the answers may be about a small part of what was asked.
-	if len(e.Untraced) > 0 {
-		p.wrap("", 0, run{yellow, strings.TrimSpace("Not traced to a conversation: " + lineRanges(e.Untraced) + ". " + e.Rest)})
-		p.text.WriteString("\n")
-	}
 	explained := 0
 	for _, a := range e.Answers {
 		explained += a.Lines
 	}
-	share := strings.TrimSpace(fmt.Sprintf("%d of %d lines. The rest could not be traced to a conversation. %s", explained, e.Total, e.Rest))
-	isMostlyUntraced := 2*explained < e.Total
-	if isMostlyUntraced {
-		p.wrap("", 0, run{yellow, "This tells of only " + share})
-		p.text.WriteString("\n")
-	}
+	p.whyLimits(e, explained)
 	answers, limit := slices.Clone(e.Answers), roomy
 	if e.IsFile {
 		slices.SortStableFunc(answers, func(a, b trace.Answer) int { return a.Time.Compare(b.Time) })
@@ -67,25 +57,43 @@ func (p *Page) Why(e trace.Explanation) {
 		}
 	}
 	p.whyBesides(e, limit, &shown)
-	if explained < e.Total && !isMostlyUntraced {
+	if explained < e.Total && !isMostlyUntraced(e, explained) {
 		p.text.WriteString("\n")
-		p.wrap("", 0, run{dim, "That is " + share})
+		p.wrap("", 0, run{dim, "That is " + tracedShare(e, explained)})
 	}
+}
+
+// whyLimits says what the answers do not account for. It comes first, since they may be about a small part of what was asked.
+func (p *Page) whyLimits(e trace.Explanation, explained int) {
+	before := p.text.Len()
+	if len(e.Untraced) > 0 {
+		p.wrap("", 0, run{yellow, strings.TrimSpace("Not traced to a conversation: " + lineRanges(e.Untraced) + ". " + e.Rest)})
+	}
+	if isMostlyUntraced(e, explained) {
+		p.wrap("", 0, run{yellow, "This tells of only " + tracedShare(e, explained)})
+	}
+	if f := e.Forerunner; f != nil && f.Answer == nil {
+		p.wrap("", 0, run{yellow, fmt.Sprint("Line ", f.Number, " had an earlier form, which is not traced to a conversation.")})
+		p.labelled("was", plain.Cut(f.Was, tight))
+	}
+	if p.text.Len() > before {
+		p.text.WriteString("\n")
+	}
+}
+
+func isMostlyUntraced(e trace.Explanation, explained int) bool { return 2*explained < e.Total }
+
+func tracedShare(e trace.Explanation, explained int) string {
+	return strings.TrimSpace(fmt.Sprintf("%d of %d lines. The rest could not be traced to a conversation. %s", explained, e.Total, e.Rest))
 }
 
 // whyBesides tells of the conversations that bear on some lines and did not write them as they stand.
 func (p *Page) whyBesides(e trace.Explanation, limit int, shown *strings.Builder) {
-	if f := e.Forerunner; f != nil {
+	if f := e.Forerunner; f != nil && f.Answer != nil {
 		p.text.WriteString("\n")
-		title := fmt.Sprint("line ", f.Number, " had another form")
-		if f.Answer == nil {
-			p.wrap("    ", 0, run{yellow, "earlier  "}, run{bold, title}, run{dim, "  (not traced to a conversation)"})
-			p.labelled("was", plain.Cut(f.Was, limit/2))
-		} else {
-			p.whyTitle("earlier", f.Answer.Time, title, whose(*f.Answer))
-			p.labelled("was", plain.Cut(f.Was, limit/2))
-			p.whyAnswer(*f.Answer, limit*2/3, shown)
-		}
+		p.whyTitle("earlier", f.Answer.Time, fmt.Sprint("line ", f.Number, " had another form"), whose(*f.Answer))
+		p.labelled("was", plain.Cut(f.Was, limit/2))
+		p.whyAnswer(*f.Answer, limit*2/3, shown)
 	}
 	if m := e.Mention; m != nil {
 		p.text.WriteString("\n")

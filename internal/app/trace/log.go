@@ -88,24 +88,6 @@ func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (sessi
 	return sessions, next, err
 }
 
-// Unseen counts the sessions of a period of which this checkout sees nothing.
-func Unseen(ctx context.Context, w *workspace.Workspace, since, until string) (int, error) {
-	p, err := w.Project(ctx)
-	if err != nil {
-		return 0, err
-	}
-	filter := query.Filter{Project: p.ID, Kinds: []index.Kind{index.Prompt, index.Edit}}
-	if err := workspace.Within(&filter, since, until); err != nil {
-		return 0, err
-	}
-	all, err := query.Tally(ctx, w.Index, filter, query.BySession)
-	// If git fails, the filter shows everything.
-	scope, _ := workspace.Visible(ctx, p)
-	filter.Visibility = scope.Visibility
-	seen, seenErr := query.Tally(ctx, w.Index, filter, query.BySession)
-	return len(all) - len(seen), cmp.Or(err, seenErr)
-}
-
 // log reads the store's part of a log. It takes only the sessions in only, unless that is nil.
 func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logged, next string, err error) {
 	filter := query.Filter{Project: t.p.ID, Branch: request.Branch}

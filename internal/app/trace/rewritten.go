@@ -9,8 +9,8 @@ import (
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// One line is a form of another if they share leastAlike words, and those are leastLikeness of all that they have.
-const leastAlike, leastLikeness = 3, 0.6
+// One line is a form of another if they share leastAlike words, which have leastLikeness of the letters of all their words.
+const leastAlike, leastLikeness = 2, 0.6
 
 // A Forerunner is what a line was before its commit reworded it.
 type Forerunner struct {
@@ -72,21 +72,28 @@ func closestPair(written []Line, old []string) (line Line, was int) {
 		}
 		theirs := wordsOf(text)
 		for _, candidate := range written[:min(len(written), maxPaired)] {
-			ours := wordsOf(candidate.Text)
-			shared := countShared(ours, theirs)
-			likeness := float64(shared) / float64(len(ours)+len(theirs)-shared)
-			if shared >= leastAlike && likeness >= leastLikeness && likeness > most {
-				line, was, most = candidate, i, likeness
+			if alike := likeness(wordsOf(candidate.Text), theirs); alike >= leastLikeness && alike > most {
+				line, was, most = candidate, i, alike
 			}
 		}
 	}
 	return line, was
 }
 
+// likeness goes by letters, since a long name tells more than a keyword.
+func likeness(ours, theirs []string) float64 {
+	shared := slices.DeleteFunc(slices.Clone(ours), func(word string) bool { return !slices.Contains(theirs, word) })
+	if len(shared) < leastAlike {
+		return 0
+	}
+	letters := func(some []string) float64 { return float64(len(strings.Join(some, ""))) }
+	return letters(shared) / (letters(ours) + letters(theirs) - letters(shared))
+}
+
 // wordsOf returns each of a line's words once. A name is one word, however many parts it has.
 func wordsOf(line string) (all []string) {
 	for start, end := range words.Tokens(line) {
-		all = append(all, line[start:end])
+		all = append(all, words.Fold(line[start:end]))
 	}
 	slices.Sort(all)
 	return slices.Compact(all)

@@ -10,7 +10,16 @@ import (
 )
 
 // Prose makes one line of some markdown, to be read at a glance.
-func Prose(recorded string) string { return plain.Line(Outline(recorded)) }
+func Prose(recorded string) string {
+	lines := strings.Split(Outline(recorded), "\n")
+	for i, line := range lines[:len(lines)-1] {
+		// A table's rows would run together.
+		if strings.Contains(line, " · ") {
+			lines[i] += ";"
+		}
+	}
+	return plain.Line(strings.Join(lines, "\n"))
+}
 
 // Outline returns the lines of all [Paragraphs]. If there is only code, it returns that.
 func Outline(recorded string) string {

@@ -27,3 +27,9 @@ func TestProseKeepsCodeOnlyIfThatIsAll(t *testing.T) {
 		}
 	}
 }
+
+func TestATablesRowsStayApartOnOneLine(t *testing.T) {
+	if got := Prose("| File | Fix |\n|---|---|\n| a.go | a guard |"); got != "File · Fix; a.go · a guard" {
+		t.Errorf("got %q", got)
+	}
+}
