@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -37,7 +38,9 @@ func (t *tracer) mentionOf(s *subject, asked []Line, read []Answer) (*Mention, e
 	})
 	wholeName := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(s.name) + `(\W|$)`)
 	candidates := slices.DeleteFunc(s.candidatesIn(rows, time.Time{}), func(c candidate) bool {
-		return c.score < leastMentionScore || countShared(c.terms, s.own) < leastOwnTerms || !wholeName.MatchString(c.Text)
+		isClose := c.score >= leastMentionScore && s.countOwn(c.terms) >= leastOwnTerms && wholeName.MatchString(c.Text)
+		// A question may be the very one that an agent is now trying to answer.
+		return !isClose || words.IsQuestion(c.Text)
 	})
 	passages := best(candidates)
 	if len(passages) == 0 {
@@ -45,6 +48,6 @@ func (t *tracer) mentionOf(s *subject, asked []Line, read []Answer) (*Mention, e
 	}
 	at := slices.IndexFunc(rows, func(row index.Row) bool { return row.ID == passages[0].ID })
 	said := rows[at].Time
-	isOlder := !slices.ContainsFunc(asked, func(l Line) bool { return !l.written().After(said) })
-	return &Mention{passages[0], s.name, said, isOlder}, err
+	oldest := slices.MinFunc(asked, func(a, b Line) int { return a.written().Compare(b.written()) })
+	return &Mention{passages[0], s.name, said, said.Before(oldest.written())}, err
 }

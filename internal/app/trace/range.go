@@ -20,12 +20,7 @@ func (t *tracer) explainRange(all, origins []Line, from, to int, about *subject)
 			untraced, e.Untraced = append(untraced, line), append(e.Untraced, line.Number)
 		}
 	}
-	e.Unknown, e.Rest = "No recorded conversation wrote this.", chiefCommit(untraced)
-	if slices.ContainsFunc(traced, func(l Line) bool {
-		return !slices.ContainsFunc(untraced, func(u Line) bool { return u.Commit != l.Commit })
-	}) {
-		e.Rest = "Part of the commit below, but of no recorded edit."
-	}
+	e.Unknown, e.Rest = "No recorded conversation wrote this.", restOf(traced, untraced)
 	origins = slices.DeleteFunc(origins, func(l Line) bool { return l.edit == nil })
 	if len(origins) == 0 && sure >= 0 && all[sure].match != MatchMoved {
 		origin, err := t.originInSession(all, all[sure])
@@ -63,14 +58,26 @@ func (t *tracer) addBesides(e *Explanation, told []Line, about *subject) error {
 	}
 	read := slices.Clone(e.Answers)
 	switch {
-	case f == nil:
-	case f.Answer != nil && slices.ContainsFunc(read, f.Answer.isSameTurn):
-	case f.Answer != nil:
+	case f != nil && f.Answer != nil && !slices.ContainsFunc(read, f.Answer.isSameTurn):
 		e.Forerunner, read = f, append(read, *f.Answer)
-	case len(read) > 0:
-		// With no answer there is nobody who could be taken for the line's first writer.
+	case f != nil && f.Answer == nil && len(read) > 0:
+		// Otherwise the turn that reworded the line would be taken for its origin.
 		e.Forerunner = f
 	}
 	e.Mention, err = t.mentionOf(about, told, read)
 	return err
+}
+
+// restOf says what git knows of a range's untraced lines.
+func restOf(traced, untraced []Line) string {
+	if len(untraced) == 0 {
+		return ""
+	}
+	commit := untraced[0].Commit
+	isInIt := func(l Line) bool { return l.Commit == commit }
+	isOnlyOne := len(slices.DeleteFunc(slices.Clone(untraced), isInIt)) == 0
+	if commit != "" && isOnlyOne && slices.ContainsFunc(traced, isInIt) {
+		return "Also from " + commit[:7] + ", but in no recorded edit."
+	}
+	return chiefCommit(untraced)
 }

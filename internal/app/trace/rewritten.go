@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 	"github.com/backtrail-dev/backtrail/internal/text/words"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -25,7 +26,7 @@ type Forerunner struct {
 func (t *tracer) forerunnerOf(asked []Line, about *subject) (*Forerunner, error) {
 	// One commit is tried, since each costs a git process.
 	at := slices.IndexFunc(asked, func(l Line) bool { return len(l.removedBeside()) > 0 })
-	if at < 0 {
+	if at < 0 || redact.IsSecretFile(asked[at].Path) {
 		return nil, nil
 	}
 	first, before := asked[at], t.p.Checkout.Head
@@ -39,7 +40,8 @@ func (t *tracer) forerunnerOf(asked []Line, about *subject) (*Forerunner, error)
 	if was < 0 {
 		return nil, nil
 	}
-	f := &Forerunner{Number: line.Number, Was: strings.TrimSpace(old[was])}
+	// This text comes from git, and so has not been through the store's redaction.
+	f := &Forerunner{Number: line.Number, Was: redact.Text(strings.TrimSpace(old[was]))}
 	writer, err := t.writerBefore(line, old, was)
 	if writer != nil {
 		var answer Answer
@@ -59,21 +61,25 @@ func (l Line) removedBeside() lines.Set {
 	return l.credit.change.Filter(func(c lines.Line) bool { return c.IsRemoved() && c.Path() == file }).Reversed()
 }
 
-// maxPaired is how many of a range's lines are compared with the old ones.
-const maxPaired = 20
+// maxPaired is how many of a range's lines are compared with the old ones, and maxPairedBytes how much of each.
+const maxPaired, maxPairedBytes = 20, 500
 
 // closestPair finds which of a commit's lines is most like one that it removed from the old file. was is that one's index, or -1.
 func closestPair(written []Line, old []string) (line Line, was int) {
 	removed, most := written[0].removedBeside(), 0.0
 	was = -1
+	var ours [][]string
+	for _, l := range written[:min(len(written), maxPaired)] {
+		ours = append(ours, wordsOf(l.Text))
+	}
 	for i, text := range old {
 		if l, isTelling := lines.OfLine(written[0].Path, text); !isTelling || !removed.Has(l) {
 			continue
 		}
 		theirs := wordsOf(text)
-		for _, candidate := range written[:min(len(written), maxPaired)] {
-			if alike := likeness(wordsOf(candidate.Text), theirs); alike >= leastLikeness && alike > most {
-				line, was, most = candidate, i, alike
+		for j := range ours {
+			if alike := likeness(ours[j], theirs); alike >= leastLikeness && alike > most {
+				line, was, most = written[j], i, alike
 			}
 		}
 	}
@@ -92,7 +98,7 @@ func likeness(ours, theirs []string) float64 {
 
 // wordsOf returns each of a line's words once. A name is one word, however many parts it has.
 func wordsOf(line string) (all []string) {
-	for start, end := range words.Tokens(line) {
+	for start, end := range words.Tokens(line[:min(len(line), maxPairedBytes)]) {
 		all = append(all, words.Fold(line[start:end]))
 	}
 	slices.Sort(all)

@@ -22,7 +22,7 @@ const (
 type subject struct {
 	// weights has the terms in it and around it.
 	weights map[string]float64
-	// own has those of the lines themselves, less those of the name.
+	// own has those of the lines themselves, less those of the name, in order.
 	own []string
 	// name is what a conversation would call it, or "" if it has none that could not be a plain word.
 	name string
@@ -76,9 +76,10 @@ func distinct(terms words.Terms, text string) []string {
 	return slices.Compact(slices.Sorted(terms.Of(text)))
 }
 
-func countShared(some, others []string) (count int) {
+// countOwn counts those of some terms that are the lines' own.
+func (s *subject) countOwn(some []string) (count int) {
 	for _, term := range some {
-		if slices.Contains(others, term) {
+		if _, isOwn := slices.BinarySearch(s.own, term); isOwn {
 			count++
 		}
 	}
