@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -40,12 +41,29 @@ func timeWhy() {
 	p.write(files[0], "replaced\n")
 	p.git("commit", "-qam", "replace")
 	why := &series{name: "why FILE:LINE", expect: "asked", command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, "why", files[5]+":2") }}
+	reworded := reword(p, files[6])
+	again := &series{name: "why, a reworded line", expect: "had another form", command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, "why", reworded) }}
 	blame, hook := p.gitSeries("blame", "-w", "-L1,5", "--", files[5]), p.hook("hook, command", e.command)
-	interleave(*runs/3, why, blame, hook)
-	printTimes(why, blame, hook)
-	fmt.Printf("why costs one git blame and %.1f hooks.\n\n", (why.median()-blame.median())/hook.median())
+	interleave(*runs/3, why, again, blame, hook)
+	printTimes(why, again, blame, hook)
+	hooks := func(s *series) float64 { return (s.median() - blame.median()) / hook.median() }
+	fmt.Printf("why costs one git blame and %.1f hooks, and %.1f for a reworded line.\n\n", hooks(why), hooks(again))
 	timeFate(p, "one word", "", edited, talked)
 	timeFate(p, "a six-word question", question, edited, talked)
+}
+
+// reword has a new session change the first line of a file a little, and returns that place.
+func reword(p place, file string) string {
+	e, full := newEvents(p.dir), filepath.Join(p.dir, file)
+	first, rest, _ := strings.Cut(string(must(os.ReadFile(full))), "\n")
+	p.run(e.prompt().String(), "hook")
+	edit := e.edit()
+	edit.Input.FilePath, edit.Input.OldString, edit.Input.NewString = full, first, first+".Err()"
+	p.write(file, edit.Input.NewString+"\n"+rest)
+	p.run(edit.String(), "hook")
+	p.run(e.stop().String(), "hook")
+	p.git("commit", "-qam", "reword")
+	return file + ":1"
 }
 
 // timeFate times two searches that differ in their last word, which leads to turns that edited or to turns that talked.
