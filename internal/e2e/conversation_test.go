@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/sandbox"
 )
@@ -17,7 +19,9 @@ func TestTheWholeConversationWithNoImport(t *testing.T) {
 	busy := bash("sleep 1")
 	busy.aside, busy.meanwhile = "The cause is a cursor that is never closed.", func() { s.send("Also keep the semicolons.") }
 	refused := reply{tool: "WebFetch", input: sandbox.ToolInput{URL: "https://example.test/", Prompt: "read"}}
-	m.has(s.ask(roundingRequest, busy, refused, reply{text: "Rounding is half done."}), "Also keep the semicolons.")
+	// The client writes its transcript a moment late. A real model takes longer than that to answer, and this one does not.
+	last := reply{text: "Rounding is half done.", meanwhile: func() { s.awaitInTranscript("leave the notebook alone") }}
+	m.has(s.ask(roundingRequest, busy, refused, last), "Also keep the semicolons.")
 	s.end()
 	m.has(m.run(binary, "search", "cursor"), "never closed")
 	m.has(m.run(binary, "search", "--kind", "prompt", "semicolons"), "Also keep the semicolons.")
@@ -30,6 +34,17 @@ func TestTheWholeConversationWithNoImport(t *testing.T) {
 	m.has(own, roundingRequest, "Also keep the semicolons.", "leave the notebook alone", "Try it with a queue.")
 	fork.end()
 	m.has(m.run(binary, "import"), "Imported 0 rows")
+}
+
+// awaitInTranscript waits some seconds at most for one of the client's transcripts to hold a text.
+func (s *session) awaitInTranscript(text string) {
+	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		for _, file := range s.transcriptFiles() {
+			if data, _ := os.ReadFile(file); strings.Contains(string(data), text) {
+				return
+			}
+		}
+	}
 }
 
 func TestWhyInAWorktreeThatTheAgentEntered(t *testing.T) {
