@@ -25,18 +25,19 @@ type Forerunner struct {
 // Blame gives a line to whoever last touched it, and the reason was mostly given by the one before.
 func (t *tracer) forerunnerOf(asked []Line, about *subject) (*Forerunner, error) {
 	// One commit is tried, since each costs a git process.
-	at := slices.IndexFunc(asked, func(l Line) bool { return len(l.removedBeside()) > 0 })
-	if at < 0 || redact.IsSecretFile(asked[at].Path) {
+	first, removed := firstBesideRemoval(asked)
+	if len(removed) == 0 || redact.IsSecretFile(first.Path) {
 		return nil, nil
 	}
-	first, before := asked[at], t.p.Checkout.Head
+	before := t.p.Checkout.Head
 	if first.Commit != "" {
 		before = first.Commit + "^"
 	}
 	// A partial clone may lack the file, and the answers stand without it.
 	files, _ := t.repo().Files(t.ctx, before, []string{first.Path})
 	old := slices.Collect(strings.Lines(string(files[first.Path])))
-	line, was := closestPair(slices.DeleteFunc(slices.Clone(asked), func(l Line) bool { return l.credit != first.credit }), old)
+	written := slices.DeleteFunc(slices.Clone(asked), func(l Line) bool { return l.credit != first.credit })
+	line, was := closestPair(written, old, removed)
 	if was < 0 {
 		return nil, nil
 	}
@@ -52,21 +53,29 @@ func (t *tracer) forerunnerOf(asked []Line, about *subject) (*Forerunner, error)
 	return f, err
 }
 
-// removedBeside returns what a line's commit removed from its file.
-func (l Line) removedBeside() lines.Set {
-	if l.credit == nil {
-		return nil
+// firstBesideRemoval returns the first of some lines whose commit removed any from its file, and those that it removed.
+func firstBesideRemoval(some []Line) (first Line, removed lines.Set) {
+	tried := map[*credit]bool{}
+	for _, l := range some {
+		if l.credit == nil || tried[l.credit] {
+			continue
+		}
+		tried[l.credit] = true
+		file := lines.HashPath(l.Path)
+		removals := l.credit.change.Filter(func(c lines.Line) bool { return c.IsRemoved() && c.Path() == file })
+		if len(removals) > 0 {
+			return l, removals.Reversed()
+		}
 	}
-	file := lines.HashPath(l.Path)
-	return l.credit.change.Filter(func(c lines.Line) bool { return c.IsRemoved() && c.Path() == file }).Reversed()
+	return Line{}, nil
 }
 
 // maxPaired is how many of a range's lines are compared with the old ones, and maxPairedBytes how much of each.
 const maxPaired, maxPairedBytes = 20, 500
 
 // closestPair finds which of a commit's lines is most like one that it removed from the old file. was is that one's index, or -1.
-func closestPair(written []Line, old []string) (line Line, was int) {
-	removed, most := written[0].removedBeside(), 0.0
+func closestPair(written []Line, old []string, removed lines.Set) (line Line, was int) {
+	most := 0.0
 	was = -1
 	var ours [][]string
 	for _, l := range written[:min(len(written), maxPaired)] {
