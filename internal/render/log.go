@@ -50,13 +50,24 @@ func (p *Page) Log(sessions []trace.Logged, withProject bool) {
 			p.line(run{green, "  " + place})
 		}
 		p.wrap("      ", 0, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{dim, by("  ", s.Author)}, run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
-		if s.Outcome != "" {
-			p.wrap("      ", 2, run{dim, "      " + plain.Cut(markdown.Prose(s.Outcome), 200)})
+		if outcome := cmp.Or(glance(s.Outcome, 240), edited(s.Files)); outcome != "" {
+			p.wrap("      ", 3, run{dim, "      " + outcome})
+		}
+		if s.LastWords != "" {
+			p.wrap("      ", 1, run{dim, "      last: " + glance(s.LastWords, 120)})
 		}
 		for _, c := range s.Commits {
 			p.line(run{yellow, "      " + cmp.Or(c.SHA[:min(len(c.SHA), 7)], "commit ")}, run{text: " " + c.Subject})
 		}
 	}
+}
+
+// edited names a session's files, for one that ended before the agent reported.
+func edited(files []string) string {
+	if len(files) == 0 {
+		return ""
+	}
+	return plain.Cut(plain.Line("Edited "+strings.Join(files, ", ")), 240)
 }
 
 // LogMarkdown tells of sessions in the order in which they happened, for a pull request.
@@ -69,6 +80,9 @@ func (p *Page) LogMarkdown(sessions []trace.Logged) {
 		fmt.Fprintf(&p.text, "### %s\n\n%s\n", markdown.Inline(cmp.Or(s.Title, "Untitled")), strings.Join(facts, ", "))
 		if s.Outcome != "" {
 			p.text.WriteString("\n" + markdown.Quote(plain.Cut(s.Outcome, 1500)))
+		}
+		if s.LastWords != "" {
+			p.text.WriteString("\nLast: " + markdown.Inline(glance(s.LastWords, 300)) + "\n")
 		}
 		if len(s.Commits) > 0 {
 			p.text.WriteString("\n")

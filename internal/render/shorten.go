@@ -8,15 +8,10 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
-// firstReport returns a reply's first paragraph that says more than "Done, and all tests pass", or "".
-func firstReport(reply string) string {
-	const leastReport = 50
-	for _, paragraph := range markdown.Paragraphs(reply) {
-		if len(paragraph) >= leastReport {
-			return plain.Line(paragraph)
-		}
-	}
-	return ""
+// glance returns the start of an agent's report on one line, from where it says more than that all is well.
+func glance(report string, limit int) string {
+	// Code and marks are dropped, so more is read than is shown.
+	return plain.Cut(words.WithoutAllClear(markdown.Prose(plain.Cut(report, 16*limit))), limit)
 }
 
 // request returns a prompt as it was typed, with any code in it. One that hands over a document is laid out as that.

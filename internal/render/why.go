@@ -167,7 +167,7 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	for _, other := range a.OtherTurns {
 		say("also", aside(other.Request, limit), run{dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")"})
 		if !trace.StandsAlone(other.Request) {
-			say("led to", shorten(firstReport(other.Reply), limit/2))
+			say("led to", glance(other.Reply, limit*2/3))
 		}
 	}
 }

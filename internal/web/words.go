@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/text/markdown"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/text/words"
 )
 
 // functions are what templates use to word things. Only markdown makes markup.
@@ -22,6 +23,7 @@ func functions() template.FuncMap {
 		"gist": func(limit int, text string) string {
 			return plain.Cut(strings.ReplaceAll(markdown.Prose(plain.Cut(text, 8*limit)), "`", ""), limit)
 		},
+		"report":   words.WithoutAllClear,
 		"count":    plain.Count,
 		"age":      func(at time.Time) string { return plain.Age(at, time.Now()) },
 		"clock":    func(at time.Time) string { return at.Local().Format("15:04") },

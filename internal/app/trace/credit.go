@@ -137,7 +137,7 @@ func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 	for _, rename := range commit.Renames() {
 		// A file that moved is not written anew, and may have been edited under its old name.
 		added = added.Filter(func(l lines.Line) bool {
-			return l.Path() != rename.To || !net.Has(lines.Set{l.In(rename.From)}.Reversed()[0])
+			return l.Path() != rename.To || !net.Has(l.In(rename.From).Reversed())
 		})
 		names[rename.To] = []string{commit.Paths[rename.From]}
 	}

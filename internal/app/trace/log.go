@@ -38,8 +38,9 @@ type Logged struct {
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"last_active"`
 	Title   string    `json:"title"`
-	// Outcome is the agent's last words on the work.
+	// Outcome is the agent's report on the main work, and LastWords what it said at the end, if that is something else.
 	Outcome     string   `json:"outcome"`
+	LastWords   string   `json:"last_words,omitempty"`
 	Commits     []Commit `json:"commits"`
 	Files       []string `json:"files"`
 	Client      string   `json:"client,omitempty"`
@@ -167,8 +168,9 @@ func (t *tracer) logged(filter query.Filter) (s Logged, err error) {
 	last := rows[len(rows)-1]
 	s = Logged{
 		ID: last.Session, ShortID: t.w.ShortID(t.ctx, last.Session), Project: last.Project, Branch: last.Branch, Started: rows[0].Time, Ended: last.Time,
-		Outcome: snapshot.Outcome(rows), Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{},
+		Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{},
 	}
+	s.Outcome, s.LastWords = outcomeOf(rows)
 	for _, row := range rows {
 		if row.Kind != index.Edit || !filepath.IsLocal(row.Path) {
 			continue

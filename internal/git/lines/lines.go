@@ -57,6 +57,9 @@ func (l Line) In(path Path) Line { return l>>32<<32 | Line(path) | l&removedBit 
 // IsRemoved reports whether the change removed the line.
 func (l Line) IsRemoved() bool { return l&removedBit != 0 }
 
+// Reversed returns the removal of a line that was added, and the other way round.
+func (l Line) Reversed() Line { return l ^ removedBit }
+
 // A Set is sorted and holds no line twice.
 type Set []Line
 
@@ -122,7 +125,7 @@ func (s Set) Added() Set { return s.Filter(func(l Line) bool { return !l.IsRemov
 func (s Set) Reversed() Set {
 	out := make(Set, len(s))
 	for i, l := range s {
-		out[i] = l ^ removedBit
+		out[i] = l.Reversed()
 	}
 	slices.Sort(out)
 	return out
@@ -130,7 +133,7 @@ func (s Set) Reversed() Set {
 
 // Then returns what two changes in a row come to. A line that one adds and the other removes is in neither.
 func (s Set) Then(next Set) Set {
-	return s.With(next).Filter(func(l Line) bool { return !s.Has(l^removedBit) && !next.Has(l^removedBit) })
+	return s.With(next).Filter(func(l Line) bool { return !s.Has(l.Reversed()) && !next.Has(l.Reversed()) })
 }
 
 // Sample returns the lines by which work is recognised: those it added, or if
