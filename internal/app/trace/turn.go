@@ -57,7 +57,7 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn,
 		switch {
 		case isConsent && t.Request == "" && t.Consent == "":
 			t.Consent, t.Proposal = prompt.Text, proposal
-		case isConsent:
+		case isConsent, prompt.Text == t.Request:
 		case t.Request != "":
 			t.Earlier = prompt.Text
 			return t, err
