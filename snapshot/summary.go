@@ -15,7 +15,7 @@ func Title(about index.Session, rows []index.Row) string {
 	requests := slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return !isRequest(row) })
 	title := about.Title
 	if title == "" && len(requests) > 0 {
-		title = words.Gist(requests[0].Text)
+		title = words.Gist(words.WithoutRole(requests[0].Text))
 	}
 	if isBare := strings.HasPrefix(title, "/") && !strings.Contains(title, " "); isBare && len(requests) > 1 {
 		// A slash command by itself is the same in many sessions.

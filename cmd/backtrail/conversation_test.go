@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/sandbox"
 )
@@ -243,4 +244,20 @@ func TestAFailureOutlastsThousandsOfRows(t *testing.T) {
 func TestACompactionGetsAGuideWithNoSnapshot(t *testing.T) {
 	u := newUser(t)
 	has(t, u.run("", "init"), "SessionStart compact         "+u.Path("bin", "backtrail")+" session resume\n")
+}
+
+func TestWhyTellsWhatTheUserSaidWithARefusal(t *testing.T) {
+	const refusal = "The user doesn't want to proceed. To tell you how to proceed, the user said:\n"
+	c := newUser(t).talk(false)
+	c.ask("You are a careful engineer.\nAdd the tax")
+	c.call("Bash", `{"command":"make tax"}`, refusal+"round it half up", true)
+	// Records are timed to the millisecond.
+	time.Sleep(2 * time.Millisecond)
+	c.write("tax.py", "tax = round_half_up(price)\n")
+	c.call("Bash", `{"command":"git push"}`, refusal+"do not push", true)
+	c.finish("Done.")
+	c.sh(`echo "tax = round_half_up(price)" > tax.py`)
+	c.run("", "import")
+	has(t, c.run("", "why", "tax.py:1"), "told   Declined Bash: round it half up")
+	has(t, c.run("", "why", "--json", "tax.py:1"), `"title":"Add the tax"`)
 }

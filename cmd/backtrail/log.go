@@ -48,22 +48,22 @@ func (c *logCmd) Run(e *env) error {
 		} else if len(sessions) == 0 && !c.JSON {
 			warn("no work is recorded for that; %s", c.wider())
 		} else if err == nil {
-			err = c.tellUnseen(e, w, sessions)
+			err = c.tellUnseen(e, w, request, sessions)
 		}
 		return err
 	})
 }
 
-// tellUnseen says what the account of a period leaves out, since it reads as all that was done.
-func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace, listed []trace.Logged) error {
-	if c.Since == "" || c.Range+c.Branch+c.File != "" || c.AllProjects || c.JSON {
+// tellUnseen says what a log leaves out, since it reads as all that was done.
+func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace, request trace.LogRequest, listed []trace.Logged) error {
+	if c.JSON {
 		return nil
 	}
 	// A few commits by hand are usual, and not worth a word.
-	if unlisted, all := trace.Unlisted(e.ctx, w, c.Since, c.Until, listed); unlisted >= 5 {
-		warn("left out: %d of that period's %d commits, which none of these sessions is known to have written", unlisted, all)
+	if unlisted, all := trace.Unlisted(e.ctx, w, request, listed); unlisted >= 5 {
+		warn("left out: %d of %d commits, which none of these sessions is known to have written", unlisted, all)
 	}
-	if c.AllBranches {
+	if c.Since == "" || c.Range+c.Branch+c.File != "" || c.AllProjects || c.AllBranches {
 		return nil
 	}
 	unseen, err := trace.Unseen(e.ctx, w, c.Since, c.Until)

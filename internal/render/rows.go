@@ -165,6 +165,9 @@ func (p *Page) details(shown recall.Shown) {
 		outcome = cmp.Or(outcome, "ended") + " after " + (time.Duration(shown.DurationMS) * time.Millisecond).String()
 	}
 	field("outcome", outcome)
+	if len(shown.Before) == 0 {
+		field("asked", aside(shown.Request, roomy))
+	}
 	field("fate", shown.String())
 	if shown.Visible {
 		field("visible", shown.Reason)

@@ -48,7 +48,7 @@ func (p *Page) Why(e trace.Explanation) {
 		}
 		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
 		if a.Match == trace.MatchCommit && !e.IsCommit {
-			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. It may have been moved, or written by a person or a shell command."})
+			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. It may have been moved, or written by a person, a subagent or a shell command. What follows only comes closest to it."})
 		}
 		if e.IsFile && len(answers) > 2 && a.Lines < slightLines {
 			p.labelled("asked", aside(a.Request, limit))
@@ -153,6 +153,7 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	say("asked", asked(a.Request, limit))
 	say("offer", ends(markdown.Outline(a.Proposal), limit*3/2))
 	say("agreed", plain.Cut(plain.Line(a.Consent), limit))
+	say("told", ends(plain.Line(a.Told), limit))
 	if len(a.Passages) > 1 {
 		// The reply sums up the whole turn, and the passages are about these lines.
 		say("said", shorten(markdown.Outline(a.Reply), limit*2/3))

@@ -1,8 +1,10 @@
 package recall
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/trace"
@@ -14,6 +16,8 @@ import (
 type Shown struct {
 	workspace.Row
 	trace.Fate
+	// Request is what the user had last said, for what the agent said or edited.
+	Request string          `json:"request,omitempty"`
 	Visible bool            `json:"visible"`
 	Reason  string          `json:"reason"`
 	Before  []workspace.Row `json:"before,omitempty"`
@@ -47,6 +51,10 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 		if row.Project == p.ID {
 			shown.Visible, shown.Reason = explain(row.Stamp)
 			visibility = scope.Visibility
+		}
+		if slices.Contains([]index.Kind{index.Message, index.Reply, index.Plan, index.Edit}, row.Kind) {
+			turn, err := trace.TurnOf(ctx, w, row)
+			shown.Request, problems = cmp.Or(turn.Told, turn.Request), errors.Join(problems, err)
 		}
 		before, after, err := query.Around(ctx, w.Index, row, around, visibility)
 		shown.Before, shown.After = workspace.RowsOf(before), workspace.RowsOf(after)

@@ -56,6 +56,8 @@ type attribution struct {
 	lines  int
 	// subject is nil unless passages are wanted.
 	subject *subject
+	// isGuess is set for lines of a range that the edit did not write.
+	isGuess bool
 }
 
 // answers tells of each turn behind some lines, by its surest edit with the most of them.
@@ -125,10 +127,14 @@ func (t *tracer) answer(a attribution) (answer Answer, err error) {
 	if answer.Turn, err = TurnOf(t.ctx, t.w, a.Row); err != nil {
 		return answer, err
 	}
-	if a.subject != nil {
-		if answer.Passages, err = t.passagesOn(a.subject, a.Row, answer.Turn); err != nil {
-			return answer, err
-		}
+	switch {
+	case a.isGuess:
+		err = t.guessTurn(&answer, a)
+	case a.subject != nil:
+		answer.Passages, err = t.passagesOn(a.subject, a.Row, answer.Turn)
+	}
+	if err != nil {
+		return answer, err
 	}
 	answer.Title, err = Title(t.ctx, t.w, a.Session)
 	return answer, err

@@ -29,6 +29,8 @@ const (
 	leastTerms, leastScore, leastShare = 3, 3.0, 0.5
 	// What was said in the edit's own turn counts for more, and so does a passage that gives a reason.
 	ownTurnWeight, reasonWeight = 1.3, 1.5
+	// So do the user's own words in other turns, which the agent then repeats at more length.
+	typedWeight = 1.6
 	// One with less than this share of prose counts for less: a list of names has many terms, and explains none.
 	usualProse = 0.8
 )
@@ -43,10 +45,15 @@ type candidate struct {
 // passagesOn returns what a conversation had said about a subject by the end of an edit's turn, the closest first.
 // The reason for a line is often given turns before it is written.
 func (t *tracer) passagesOn(s *subject, edit index.Row, turn Turn) ([]Passage, error) {
-	said := query.Filter{Session: edit.Session, Kinds: spoken, Until: turn.ended.Add(time.Millisecond)}
-	rows, err := query.Newest(t.ctx, t.w.Index, said, maxSearched)
-	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound && !edit.Rewound })
+	rows, err := t.saidUntil(edit, turn.ended)
 	return best(s.candidatesIn(rows, turn.began)), err
+}
+
+// saidUntil returns the last things that were said in an edit's session by some time, newest first.
+func (t *tracer) saidUntil(edit index.Row, until time.Time) ([]index.Row, error) {
+	said := query.Filter{Session: edit.Session, Kinds: spoken, Until: until.Add(time.Millisecond)}
+	rows, err := query.Newest(t.ctx, t.w.Index, said, maxSearched)
+	return slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound && !edit.Rewound }), err
 }
 
 // candidatesIn scores the passages of some rows. began is when the turn that wrote the subject did, if they reach into it.
@@ -59,6 +66,9 @@ func (s *subject) candidatesIn(rows []index.Row, began time.Time) (candidates []
 		for _, text := range passagesIn(row.Text) {
 			isOwnTurn := !began.IsZero() && !row.Time.Before(began)
 			c := candidate{Passage: Passage{row.ID, text}, score: worth(text, isOwnTurn)}
+			if isTyped(row) && !isOwnTurn {
+				c.score *= typedWeight
+			}
 			for term := range terms.Of(text) {
 				if s.weights[term] > 0 && !slices.Contains(c.terms, term) {
 					c.terms = append(c.terms, term)
@@ -77,6 +87,11 @@ func (s *subject) candidatesIn(rows []index.Row, began time.Time) (candidates []
 		candidates[i].score *= sum
 	}
 	return candidates
+}
+
+// isTyped reports whether a row is the user's own words. A long prompt is mostly pasted, or a plan that the agent wrote.
+func isTyped(row index.Row) bool {
+	return row.Kind == index.Answer || row.Kind == index.Prompt && row.Agent == "" && len(row.Text) <= 2*longPassage
 }
 
 func passagesIn(text string) (passages []string) {

@@ -38,7 +38,7 @@ func (t *tracer) explainRange(all, origins []Line, from, to int, about *subject)
 		found = append(found, origin)
 	}
 	for i := range found {
-		found[i].subject = about
+		found[i].subject, found[i].isGuess = about, found[i].match == MatchCommit
 	}
 	if e.Answers, err = t.answers(found); err != nil {
 		return e, err

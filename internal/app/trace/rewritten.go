@@ -13,6 +13,9 @@ import (
 // One line is a form of another if they share leastAlike words, which have leastLikeness of the letters of all their words.
 const leastAlike, leastLikeness = 2, 0.6
 
+// leastNeighbours is how many must be the same for a line to have moved with them. One may be boilerplate.
+const leastNeighbours = 2
+
 // A Forerunner is what a line was before its commit reworded it.
 type Forerunner struct {
 	Number int
@@ -37,7 +40,7 @@ func (t *tracer) forerunnerOf(asked []Line, about *subject) (*Forerunner, error)
 	files, _ := t.repo().Files(t.ctx, before, []string{first.Path})
 	old := slices.Collect(strings.Lines(string(files[first.Path])))
 	written := slices.DeleteFunc(slices.Clone(asked), func(l Line) bool { return l.credit != first.credit })
-	line, was := closestPair(written, old, removed)
+	line, was := closestPair(written, about.texts, old, removed)
 	if was < 0 {
 		return nil, nil
 	}
@@ -74,7 +77,7 @@ func firstBesideRemoval(some []Line) (first Line, removed lines.Set) {
 const maxPaired, maxPairedBytes = 20, 500
 
 // closestPair finds which of a commit's lines is most like one that it removed from the old file. was is that one's index, or -1.
-func closestPair(written []Line, old []string, removed lines.Set) (line Line, was int) {
+func closestPair(written []Line, texts, old []string, removed lines.Set) (line Line, was int) {
 	most := 0.0
 	was = -1
 	var ours [][]string
@@ -87,12 +90,28 @@ func closestPair(written []Line, old []string, removed lines.Set) (line Line, wa
 		}
 		theirs := wordsOf(text)
 		for j := range ours {
-			if alike := likeness(ours[j], theirs); alike >= leastLikeness && alike > most {
+			if alike := likeness(ours[j], theirs); alike >= leastLikeness && alike > most && isSamePlace(texts, written[j].Number-1, old, i) {
 				line, was, most = written[j], i, alike
 			}
 		}
 	}
 	return line, was
+}
+
+// isSamePlace reports whether lines in two versions of a file are in the same function, or among the same neighbours.
+// A large commit removes lines all over a file, and some are alike by chance.
+func isSamePlace(texts []string, at int, old []string, was int) bool {
+	ours, theirs := headingOf(texts, at), headingOf(old, was)
+	if ours == theirs || nameIn(ours) != "" && nameIn(ours) == nameIn(theirs) || likeness(wordsOf(ours), wordsOf(theirs)) >= leastLikeness {
+		return true
+	}
+	return neighboursOf("", texts, at).Shared(neighboursOf("", old, was)) >= leastNeighbours
+}
+
+// neighboursOf returns the lines on each side of one, as those of the file at path.
+func neighboursOf(path string, texts []string, at int) lines.Set {
+	around := slices.Concat(texts[max(at-neighbours, 0):at], texts[at+1:min(at+1+neighbours, len(texts))])
+	return lines.OfEdit(path, "", strings.Join(around, ""))
 }
 
 // likeness goes by letters, since a long name tells more than a keyword.
@@ -119,7 +138,7 @@ func (t *tracer) writerBefore(line Line, old []string, at int) (*edit, error) {
 	until := line.written()
 	edits, err := t.editsBetween(line.Path, until.Add(-lookBack), until.Add(clockSlack))
 	wanted, _ := lines.OfLine(line.Path, old[at])
-	near := lines.OfText(line.Path, strings.Join(slices.Concat(old[max(at-neighbours, 0):at], old[at+1:min(at+1+neighbours, len(old))]), ""))
+	near := neighboursOf(line.Path, old, at)
 	for _, e := range slices.Backward(edits) {
 		if !e.added.Has(wanted) || e.Rewound {
 			continue

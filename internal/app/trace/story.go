@@ -13,6 +13,9 @@ type OtherTurn struct {
 // An answer has up to maxOtherTurns, each of at least leastOtherLines.
 const maxOtherTurns, leastOtherLines = 3, 3
 
+// maxExplained is how many of a file's answers get a passage.
+const maxExplained = 3
+
 // story tells of each session behind a file or a commit, the one with the most lines first.
 // It is told by its largest turn, and the next largest by their requests.
 func (t *tracer) story(found []attribution) ([]Answer, error) {
@@ -26,12 +29,16 @@ func (t *tracer) story(found []attribution) ([]Answer, error) {
 		if at := slices.IndexFunc(answers, func(told Answer) bool { return told.Session == a.Session }); at >= 0 {
 			err = t.addTurn(&answers[at], a)
 		} else {
-			if a.match == MatchCommit {
-				// A commit is often a small part of its turn, whose last words are about the rest.
+			if a.match == MatchCommit || len(answers) < maxExplained {
+				// A commit or a file is often a small part of its turn, whose last words are about the rest.
 				a.subject = subjectOfEdit(a.edit)
 			}
-			answers = append(answers, Answer{})
-			answers[len(answers)-1], err = t.answer(a)
+			var answer Answer
+			answer, err = t.answer(a)
+			if a.match != MatchCommit {
+				answer.Passages = answer.Passages[:min(len(answer.Passages), 1)]
+			}
+			answers = append(answers, answer)
 		}
 		if err != nil {
 			return nil, err

@@ -20,6 +20,8 @@ const (
 
 // A subject is what some code is about.
 type subject struct {
+	// texts are the lines of its file.
+	texts []string
 	// weights has the terms in it and around it.
 	weights map[string]float64
 	// own has those of the lines themselves, less those of the name, in order.
@@ -38,7 +40,7 @@ func subjectOf(texts []string, from, to int) *subject {
 		}
 	}
 	around := func(reach int) []string { return texts[max(from-1-reach, 0):min(to+reach, len(texts))] }
-	heading := headingOf(around(subjectReach), min(from-1, subjectReach))
+	heading := headingOf(texts, from-1)
 	weigh(around(0), 1)
 	weigh(around(neighbours), nearWeight)
 	weigh([]string{heading}, nearWeight)
@@ -53,7 +55,7 @@ func subjectOf(texts []string, from, to int) *subject {
 	name := nameIn(heading)
 	inName := distinct(terms, name)
 	own := slices.DeleteFunc(distinct(terms, strings.Join(around(0), "\n")), func(term string) bool { return slices.Contains(inName, term) })
-	return &subject{weights, own, name}
+	return &subject{texts, weights, own, name}
 }
 
 // subjectOfEdit is that of the first lines that an edit added.
@@ -95,6 +97,7 @@ var (
 // headingOf returns the line that opens the outermost function that one of some lines is in, going by indentation.
 // Outside a function it is the line itself. A comment is about the code below it.
 func headingOf(texts []string, at int) string {
+	texts, at = texts[max(at-subjectReach, 0):min(at+1+subjectReach, len(texts))], min(at, subjectReach)
 	for at+1 < len(texts) && !isCode(texts[at]) {
 		at++
 	}

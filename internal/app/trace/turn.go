@@ -21,6 +21,8 @@ type Turn struct {
 	Proposal string `json:"proposal,omitempty"`
 	// Earlier is the real request before a short one, which seldom stands by itself.
 	Earlier string `json:"earlier_request,omitempty"`
+	// Told is the last thing that the user answered, or typed with a refusal, in the turn before the row.
+	Told string `json:"told,omitempty"`
 	// Reply is the agent's last words in the turn.
 	Reply string `json:"reply"`
 
@@ -46,6 +48,11 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn,
 	t.Reply, t.began, t.ended = snapshot.LastWords(own), row.Time, row.Time
 	if len(own) > 0 {
 		t.began, t.ended = own[0].Time, own[len(own)-1].Time
+	}
+	for _, said := range own {
+		if said.Kind == index.Answer && said.Time.Before(row.Time) {
+			t.Told = said.Text
+		}
 	}
 	earlier, err := exchangesBefore(ctx, w, row)
 	earlier = slices.DeleteFunc(earlier, func(r index.Row) bool { return r.Agent != "" || r.Rewound && !row.Rewound })

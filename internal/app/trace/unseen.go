@@ -29,15 +29,14 @@ func Unseen(ctx context.Context, w *workspace.Workspace, since, until string) (i
 	return len(all) - len(seen), cmp.Or(err, seenErr)
 }
 
-// Unlisted counts the commits of a period on the local branches, and those of them that none of some sessions has.
-// Outside git, and past the limit of a log, both are zero.
-func Unlisted(ctx context.Context, w *workspace.Workspace, since, until string, listed []Logged) (unlisted, all int) {
-	var period query.Filter
+// Unlisted counts the commits that a log is about, and those of them that none of its sessions has.
+// Where git cannot say which those are, and past the limit of a log, both are zero.
+func Unlisted(ctx context.Context, w *workspace.Workspace, request LogRequest, listed []Logged) (unlisted, all int) {
 	t, err := open(ctx, w)
-	if err != nil || workspace.Within(&period, since, until) != nil {
+	if err != nil {
 		return 0, 0
 	}
-	ids, err := t.repo().Between(ctx, period.Since, cmp.Or(period.Until, time.Now()), nil, maxLogged)
+	ids, err := t.commitsOf(request)
 	if err != nil || len(ids) == maxLogged {
 		return 0, 0
 	}
@@ -49,4 +48,25 @@ func Unlisted(ctx context.Context, w *workspace.Workspace, since, until string, 
 	}
 	all = len(ids)
 	return len(slices.DeleteFunc(ids, func(id string) bool { return has[id] })), all
+}
+
+// commitsOf returns the commits of a range, or those of a period or a file on the local branches. Other logs have none.
+func (t *tracer) commitsOf(request LogRequest) ([]string, error) {
+	switch {
+	case request.Branch != "" || request.AllProjects:
+		return nil, nil
+	case request.Range != "" && request.Since+request.Until+request.File == "":
+		return t.repo().Range(t.ctx, request.Range, maxLogged)
+	case request.Range != "" || request.Since+request.File == "":
+		return nil, nil
+	}
+	var period query.Filter
+	if err := workspace.Within(&period, request.Since, request.Until); err != nil {
+		return nil, err
+	}
+	var paths []string
+	if request.File != "" {
+		paths = []string{t.w.FileFilter(t.p.Checkout, request.File)}
+	}
+	return t.repo().Between(t.ctx, period.Since, cmp.Or(period.Until, time.Now()), paths, maxLogged)
 }

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
@@ -71,22 +70,4 @@ func (c *credit) countHeld(near []lines.Line, e *edit) (held int) {
 		}
 	}
 	return held
-}
-
-// guess returns the edit in a commit that comes closest to a line that none added:
-// one that has it as context or wrote its neighbours, else the largest in its file, else the largest of all.
-func (c *credit) guess(line Line, near []lines.Line) *edit {
-	best, most := c.sessions[0].chief(), -1
-	for _, s := range c.sessions {
-		for _, part := range s.parts {
-			closeness := c.countHeld(near, part.edit)
-			if strings.Contains(part.Text, strings.TrimSpace(line.Text)) {
-				closeness++
-			}
-			if closeness > most && (part.Path == line.Path || closeness > 1) {
-				best, most = part.edit, closeness
-			}
-		}
-	}
-	return best
 }

@@ -9,7 +9,8 @@ import (
 
 const assents = " y yes yeah yep yup ya no nope n ok okay k sure please pls go ahead on do it that this continue proceed " +
 	"carry keep going resume sounds looks good great fine right lgtm thanks thank you let's lets option both all a b c d " +
-	"with the first second third last one two three four five six of these those again try retry sorry and now then done for up ship fix commit push run apply them "
+	"with the first second third last one two three four five six of these those again try retry sorry and now then done for up ship fix commit push run apply them " +
+	"its it's that's is was idea perfect nice cool awesome excellent agreed correct exactly can could we just implement "
 
 // IsAssent reports whether a prompt, such as "yes" or "go ahead", means nothing without the one before it.
 func IsAssent(prompt string) bool {
@@ -69,6 +70,16 @@ func Gist(prompt string) string {
 	return prompt
 }
 
+// WithoutRole returns a prompt without a first line that only gives the agent a role, as in "You are a careful reviewer."
+func WithoutRole(prompt string) string {
+	lead, rest, hasMore := strings.Cut(strings.TrimSpace(prompt), "\n")
+	isRole := strings.HasPrefix(lead, "You are a ") || strings.HasPrefix(lead, "You are an ")
+	if isRole && hasMore && !strings.Contains(strings.TrimSpace(lead), ". ") {
+		return strings.TrimSpace(rest)
+	}
+	return prompt
+}
+
 // IsQuestion reports whether a prompt ends or begins as one.
 func IsQuestion(prompt string) bool {
 	prompt = strings.ToLower(strings.TrimSpace(prompt))
@@ -80,7 +91,7 @@ func IsQuestion(prompt string) bool {
 func LeansOnReply(prompt string) bool {
 	said := strings.FieldsFunc(strings.ToLower(prompt), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
 	isQuestion := strings.HasSuffix(strings.TrimSpace(prompt), "?")
-	return len(said) > 0 && len(said) <= 8 && (said[0] != "do" || !isQuestion) && slices.Contains([]string{"yes", "yeah", "yep", "sure", "ok", "okay", "let's", "lets", "go", "do"}, said[0])
+	return len(said) > 0 && len(said) <= 8 && (said[0] != "do" || !isQuestion) && slices.Contains([]string{"yes", "yeah", "yep", "yup", "sure", "ok", "okay", "let's", "lets", "go", "do"}, said[0])
 }
 
 // AsksToGoOn reports whether a prompt only says to take up work that was under way, as in "continue where it left off".

@@ -34,6 +34,19 @@ func TestOnlyAnnounces(t *testing.T) {
 	}
 }
 
+func TestWithoutRole(t *testing.T) {
+	for prompt, want := range map[string]string{
+		"You are a careful reviewer.\n\nReview the plan.":      "Review the plan.",
+		"You are a careful reviewer. Review the plan.\nThanks": "You are a careful reviewer. Review the plan.\nThanks",
+		"You are a careful reviewer.":                          "You are a careful reviewer.",
+		"You are wrong about the cache.\nTake it out.":         "You are wrong about the cache.\nTake it out.",
+	} {
+		if got := WithoutRole(prompt); got != want {
+			t.Errorf("WithoutRole(%q) = %q, want %q", prompt, got, want)
+		}
+	}
+}
+
 func TestWithoutAllClear(t *testing.T) {
 	for report, want := range map[string]string{
 		"Done. All 12 tests pass. Refunds work.":          "Refunds work.",
