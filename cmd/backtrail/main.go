@@ -51,6 +51,9 @@ func run(args []string) int {
 		}
 		// Never 2, which the client takes as an order to block.
 		report(err)
+		if command == "backtrail search" && strings.HasPrefix(err.Error(), "unknown flag") {
+			warn("hint: to search for a word that begins with two dashes, put -- before the words")
+		}
 		warn("hint: see `%s --help`", command)
 		return 1
 	}

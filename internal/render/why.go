@@ -101,7 +101,7 @@ func (p *Page) whyBesides(e trace.Explanation, limit int, shown *strings.Builder
 		if m.IsOlder {
 			title = "a turn spoke of " + m.Name + " before this was written"
 		}
-		p.whyTitle("elsewhere", m.Time, title, m.ID)
+		p.whyTitle("elsewhere", m.Time, title, source(m.Passage))
 		p.labelled("on it", shorten(m.Text, limit))
 	}
 }
@@ -154,15 +154,16 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	say("offer", ends(markdown.Outline(a.Proposal), limit*3/2))
 	say("agreed", plain.Cut(plain.Line(a.Consent), limit))
 	say("told", ends(plain.Line(a.Told), limit))
+	report := words.WithoutAllClear(markdown.Outline(a.Reply))
 	if len(a.Passages) > 1 {
 		// The reply sums up the whole turn, and the passages are about these lines.
-		say("said", shorten(markdown.Outline(a.Reply), limit*2/3))
+		say("said", shorten(report, limit*2/3))
 	} else {
-		say("said", shorten(markdown.Outline(a.Reply), limit))
+		say("said", shorten(report, limit))
 	}
 	for _, passage := range a.Passages {
 		if !isShown(plain.Line(passage.Text), min(len(passage.Text)/2, limit)) {
-			say("on it", shorten(passage.Text, limit), run{dim, "  (" + passage.ID + ")"})
+			say("on it", shorten(passage.Text, limit), run{dim, "  (" + source(passage) + ")"})
 		}
 	}
 	for _, other := range a.OtherTurns {
@@ -171,6 +172,14 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 			say("led to", glance(other.Reply, limit*2/3))
 		}
 	}
+}
+
+// source names a passage's row, and says if the words are the user's.
+func source(passage trace.Passage) string {
+	if passage.ByUser {
+		return "the user, " + passage.ID
+	}
+	return passage.ID
 }
 
 // labelled writes lines of recorded text beside a label, and after them any more runs.

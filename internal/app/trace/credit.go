@@ -129,6 +129,15 @@ func (c *credit) names(session string) bool {
 	return slices.ContainsFunc(c.sessions, func(s share) bool { return s.chief().Session == session })
 }
 
+// changes reports whether the commit changes a file, or holds lines that were written to it under an earlier name.
+func (c *credit) changes(path string) bool {
+	file := lines.HashPath(path)
+	wroteThere := func(s share) bool {
+		return slices.ContainsFunc(s.parts, func(part attribution) bool { return part.Path == path })
+	}
+	return slices.ContainsFunc(c.change, func(l lines.Line) bool { return l.Path() == file }) || slices.ContainsFunc(c.sessions, wroteThere)
+}
+
 // credit gives each line that a commit added to the latest edit that holds it.
 func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 	c := &credit{ID: commit.ID, Subject: commit.Subject, Time: time.Unix(commit.AuthorTime, 0), holders: map[lines.Line][]*edit{}}

@@ -46,6 +46,7 @@ func (t *tracer) addGit(sessions []Logged, credits []*credit) (err error) {
 			if s.Merged != nil && *s.Merged && !t.leftAnything(*s) {
 				s.Merged = nil
 			}
+			s.dropOutOfFocus(credits)
 		}
 	}
 	return err
@@ -83,6 +84,18 @@ func (s *Logged) addCommits(credits []*credit) {
 			s.Commits[at] = Commit{c.ID, c.Subject, c.Time}
 		default:
 			s.Commits = append(s.Commits, Commit{c.ID, c.Subject, c.Time})
+		}
+	}
+}
+
+// dropOutOfFocus drops the commits that are known to change only other files than those that the log is about.
+func (s *Logged) dropOutOfFocus(credits []*credit) {
+	if s.focus == nil {
+		return
+	}
+	for _, c := range credits {
+		if !slices.ContainsFunc(s.focus, c.changes) {
+			s.Commits = slices.DeleteFunc(s.Commits, func(made Commit) bool { return made.SHA == c.ID })
 		}
 	}
 }

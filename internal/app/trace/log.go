@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +20,7 @@ import (
 type LogRequest struct {
 	Range, Since, Until, Branch string
 	AllBranches, AllProjects    bool
-	// File keeps the sessions that edited a file, or any in a folder.
+	// File keeps the sessions that edited a file, or any in a folder, and tells of their work on it.
 	File string
 	// Limit keeps only the newest sessions, unless it is zero.
 	Limit int
@@ -51,6 +50,8 @@ type Logged struct {
 
 	// stamps are those of its edits.
 	stamps []string
+	// focus has those of its files that the log is about. It is nil if that is all of them.
+	focus []string
 }
 
 // A Commit holds some of a session's work. SHA is abbreviated or empty if only the session's own output tells of it.
@@ -103,8 +104,9 @@ func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logge
 	if err := workspace.Within(&filter, request.Since, request.Until); err != nil {
 		return nil, "", err
 	}
+	var focus map[string][]string
 	if request.File != "" {
-		if only, err = t.editors(filter, request.File, only); err != nil {
+		if focus, err = t.editors(filter, request.File); err != nil {
 			return nil, "", err
 		}
 	}
@@ -112,13 +114,13 @@ func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logge
 	for step := cmp.Or(request.Limit, math.MaxInt32-1) + 1; ; {
 		lastRows, err := query.LastRows(t.ctx, t.w.Index, filter, next, step)
 		for _, last := range lastRows {
-			if only == nil || only[last.Session] {
+			if (only == nil || only[last.Session]) && (focus == nil || focus[last.Session] != nil) {
 				if request.Limit > 0 && len(sessions) == request.Limit {
 					return sessions, next, nil
 				}
 				inSession := filter
 				inSession.Session = last.Session
-				s, err := t.logged(inSession)
+				s, err := t.logged(inSession, focus[last.Session])
 				if err != nil {
 					return nil, "", err
 				}
@@ -134,13 +136,15 @@ func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logge
 	}
 }
 
-// editors returns the sessions that edited a file, of those in among unless that is nil.
-func (t *tracer) editors(filter query.Filter, file string, among map[string]bool) (map[string]bool, error) {
+// editors returns the sessions that edited a file or folder, each with the paths that it edited there.
+func (t *tracer) editors(filter query.Filter, file string) (map[string][]string, error) {
 	filter.File, filter.Kinds = t.w.FileFilter(t.p.Checkout, file), []index.Kind{index.Edit}
-	groups, err := query.Tally(t.ctx, t.w.Index, filter, query.BySession)
-	editors := map[string]bool{}
-	for _, group := range groups {
-		editors[group.Key] = among == nil || among[group.Key]
+	edits, err := query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
+	editors := map[string][]string{}
+	for _, e := range edits {
+		if !slices.Contains(editors[e.Session], e.Path) {
+			editors[e.Session] = append(editors[e.Session], e.Path)
+		}
 	}
 	return editors, err
 }
@@ -152,14 +156,14 @@ func One(ctx context.Context, w *workspace.Workspace, session string) (Logged, e
 		return Logged{}, err
 	}
 	t := newTracer(ctx, w, p)
-	s, err := t.logged(query.Filter{Session: session})
+	s, err := t.logged(query.Filter{Session: session}, nil)
 	sessions := []Logged{s}
 	credits, creditErr := t.creditsFor(sessions)
 	err = cmp.Or(err, creditErr, t.addGit(sessions, credits))
 	return sessions[0], err
 }
 
-func (t *tracer) logged(filter query.Filter) (s Logged, err error) {
+func (t *tracer) logged(filter query.Filter, focus []string) (s Logged, err error) {
 	rows, err := query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
 	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound })
 	if len(rows) == 0 {
@@ -168,11 +172,11 @@ func (t *tracer) logged(filter query.Filter) (s Logged, err error) {
 	last := rows[len(rows)-1]
 	s = Logged{
 		ID: last.Session, ShortID: t.w.ShortID(t.ctx, last.Session), Project: last.Project, Branch: last.Branch, Started: rows[0].Time, Ended: last.Time,
-		Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{},
+		Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{}, focus: focus,
 	}
-	s.Outcome, s.LastWords = outcomeOf(rows)
+	s.Outcome, s.LastWords = outcomeOf(rows, focus)
 	for _, row := range rows {
-		if row.Kind != index.Edit || !filepath.IsLocal(row.Path) {
+		if !isWork(row) {
 			continue
 		}
 		// The session's branch is where it last changed something.

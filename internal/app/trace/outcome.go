@@ -11,19 +11,31 @@ import (
 
 // outcomeOf returns the agent's report on a session's main work, and its last words if those came later.
 // A session mostly ends on a small step, such as a push or a lint fix, which says nothing of what it was for.
-func outcomeOf(rows []index.Row) (outcome, lastWords string) {
+// Unless focus is nil, only the work on those paths counts.
+func outcomeOf(rows []index.Row, focus []string) (outcome, lastWords string) {
+	if !slices.ContainsFunc(rows, isWork) {
+		// A session that only wrote a plan has changed nothing that would outdate what it said before.
+		rows = slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return row.Kind == index.Edit })
+	}
 	lastWords = snapshot.Outcome(rows)
 	most, later := 0, changes{}
 	for _, turn := range slices.Backward(splitTurns(rows)) {
-		if kept := later.keptOf(turn); kept > most {
+		if kept := later.keptOf(turn, focus); kept > most {
 			outcome, most = reportOf(turn), kept
 		}
 	}
 	if outcome == "" || outcome == lastWords {
 		return lastWords, ""
 	}
+	if focus != nil {
+		// The last words are seldom about those files.
+		return outcome, ""
+	}
 	return outcome, lastWords
 }
+
+// isWork reports whether a row is an edit within the project.
+func isWork(row index.Row) bool { return row.Kind == index.Edit && filepath.IsLocal(row.Path) }
 
 // reportOf returns what the agent said at the end of a turn. One that was cut short has no report.
 func reportOf(turn []index.Row) string {
@@ -53,9 +65,9 @@ func splitTurns(rows []index.Row) (turns [][]index.Row) {
 type changes map[lines.Line]bool
 
 // keptOf counts the lines that a turn changed and no later edit changed back. Turns must come newest first.
-func (later changes) keptOf(turn []index.Row) (kept int) {
+func (later changes) keptOf(turn []index.Row, focus []string) (kept int) {
 	for _, row := range slices.Backward(turn) {
-		if row.Kind != index.Edit || !filepath.IsLocal(row.Path) {
+		if !isWork(row) || focus != nil && !slices.Contains(focus, row.Path) {
 			continue
 		}
 		for _, l := range changeOf(row) {

@@ -18,6 +18,8 @@ import (
 type Passage struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
+	// ByUser is set if it is from something short that the user typed.
+	ByUser bool `json:"by_user,omitempty"`
 }
 
 const (
@@ -65,8 +67,8 @@ func (s *subject) candidatesIn(rows []index.Row, began time.Time) (candidates []
 		}
 		for _, text := range passagesIn(row.Text) {
 			isOwnTurn := !began.IsZero() && !row.Time.Before(began)
-			c := candidate{Passage: Passage{row.ID, text}, score: worth(text, isOwnTurn)}
-			if isTyped(row) && !isOwnTurn {
+			c := candidate{Passage: Passage{row.ID, text, isTyped(row)}, score: worth(text, isOwnTurn)}
+			if c.ByUser && !isOwnTurn {
 				c.score *= typedWeight
 			}
 			for term := range terms.Of(text) {
