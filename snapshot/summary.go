@@ -68,6 +68,8 @@ type Commit struct{ ID, Subject string }
 
 // Commits returns those that the commands among rows made, oldest first.
 func Commits(rows []index.Row) (commits []Commit) {
+	// Parsing a command is most of the cost, and few call git.
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return !strings.Contains(row.Command, "git") })
 	for _, c := range commitsOf(readRuns(rows, nil)) {
 		commits = append(commits, Commit{c.ID, c.Subject})
 	}

@@ -140,6 +140,7 @@ func TestWebSeesWhatEachCheckoutSees(t *testing.T) {
 		return log
 	}
 	has(t, s.page("/"), `href="/session/invoices" class="merged"`, `href="/session/giftcards" class="unmerged"`)
+	has(t, s.page("/"), "<title>Please add invoices (", "<title>Please add giftcards (")
 	has(t, logOf("/"), "add invoices", "!giftcards")
 	has(t, logOf("/?all_branches=1"), "add invoices", "add giftcards", "not merged")
 	has(t, logOf(link(s.page("/"), ">giftcards<")), "add giftcards", "!invoices", "checkout=giftcards")

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -50,13 +49,24 @@ func SurveyOf(ctx context.Context, w *workspace.Workspace, request LogRequest) (
 		period.Since = oldest.Started
 	}
 	stretches, err := query.Stretches(ctx, w.Index, period, maxSpanRows)
+	if err != nil {
+		return s, err
+	}
+	titles := map[string]string{}
+	for _, session := range s.Sessions {
+		titles[session.ID] = session.Title
+	}
 	for _, stretch := range stretches[:min(len(stretches), maxSpans)] {
-		title, titleErr := Title(ctx, w, stretch.Session)
-		span := Span{Stretch: stretch, Title: title}
+		if titles[stretch.Session] == "" {
+			if titles[stretch.Session], err = Title(ctx, w, stretch.Session); err != nil {
+				return s, err
+			}
+		}
+		span := Span{Stretch: stretch, Title: titles[stretch.Session]}
 		// If git fails, it is only not told.
 		span.Merged, _ = t.merged(stretch.Edited)
-		s.Spans, err = append(s.Spans, span), cmp.Or(err, titleErr)
+		s.Spans = append(s.Spans, span)
 	}
 	_ = t.addGit(s.Sessions, nil)
-	return s, err
+	return s, nil
 }
