@@ -110,6 +110,8 @@ type credit struct {
 	added int
 	// change has all that it added and removed.
 	change lines.Set
+	// paths has the files that it changed.
+	paths map[lines.Path]string
 	// holders has the edits that hold each line, oldest first.
 	holders map[lines.Line][]*edit
 	// sessions are those that wrote a telling share of it, the most lines first.
@@ -131,11 +133,10 @@ func (c *credit) names(session string) bool {
 
 // changes reports whether the commit changes a file, or holds lines that were written to it under an earlier name.
 func (c *credit) changes(path string) bool {
-	file := lines.HashPath(path)
 	wroteThere := func(s share) bool {
 		return slices.ContainsFunc(s.parts, func(part attribution) bool { return part.Path == path })
 	}
-	return slices.ContainsFunc(c.change, func(l lines.Line) bool { return l.Path() == file }) || slices.ContainsFunc(c.sessions, wroteThere)
+	return c.paths[lines.HashPath(path)] != "" || slices.ContainsFunc(c.sessions, wroteThere)
 }
 
 // credit gives each line that a commit added to the latest edit that holds it.
@@ -150,7 +151,7 @@ func (t *tracer) credit(commit *git.Commit) (*credit, error) {
 		})
 		names[rename.To] = []string{commit.Paths[rename.From]}
 	}
-	c.added, c.change = len(added), net
+	c.added, c.change, c.paths = len(added), net, commit.Paths
 	byFile := added.ByFile()
 	files := slices.Sorted(maps.Keys(byFile))
 	gone := sync.OnceValues(func() ([]string, error) { return t.editedAndGone(commit) })
