@@ -26,7 +26,7 @@ func overlaps(ctx context.Context, w *workspace.Workspace, s snapshot.Signals, s
 	var files []string
 	branchIn := map[string]string{s.Tree.Root: ""}
 	for _, row := range slices.Backward(s.Rows) {
-		if row.Kind != index.Edit || !filepath.IsLocal(row.Path) || slices.Contains(files, row.Path) || len(files) == overlapFiles {
+		if !workspace.IsProjectEdit(row) || slices.Contains(files, row.Path) || len(files) == overlapFiles {
 			continue
 		}
 		files = append(files, row.Path)

@@ -3,12 +3,12 @@ package remote
 import (
 	"database/sql"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/trace"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -94,7 +94,7 @@ func (t *team) behindPushed(session string) (map[string]bool, error) {
 			if slices.Contains(pushed, row.ID) {
 				chosen[row.ID], pushedFiles[row.Path] = true, true
 			}
-			isEdit := row.Kind == index.Edit && filepath.IsLocal(row.Path)
+			isEdit := workspace.IsProjectEdit(row)
 			hasEdits, bearsOnPushed = hasEdits || isEdit, bearsOnPushed || isEdit && pushedFiles[row.Path]
 		}
 		for _, row := range turn {

@@ -104,9 +104,10 @@ func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logge
 	if err := workspace.Within(&filter, request.Since, request.Until); err != nil {
 		return nil, "", err
 	}
-	var focus map[string][]string
+	var file string
 	if request.File != "" {
-		if focus, err = t.editors(filter, request.File); err != nil {
+		file = t.w.FileFilter(t.p.Checkout, request.File)
+		if only, err = t.editors(filter, file, only); err != nil {
 			return nil, "", err
 		}
 	}
@@ -114,13 +115,13 @@ func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logge
 	for step := cmp.Or(request.Limit, math.MaxInt32-1) + 1; ; {
 		lastRows, err := query.LastRows(t.ctx, t.w.Index, filter, next, step)
 		for _, last := range lastRows {
-			if (only == nil || only[last.Session]) && (focus == nil || focus[last.Session] != nil) {
+			if only == nil || only[last.Session] {
 				if request.Limit > 0 && len(sessions) == request.Limit {
 					return sessions, next, nil
 				}
 				inSession := filter
 				inSession.Session = last.Session
-				s, err := t.logged(inSession, focus[last.Session])
+				s, err := t.logged(inSession, file)
 				if err != nil {
 					return nil, "", err
 				}
@@ -136,17 +137,25 @@ func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logge
 	}
 }
 
-// editors returns the sessions that edited a file or folder, each with the paths that it edited there.
-func (t *tracer) editors(filter query.Filter, file string) (map[string][]string, error) {
-	filter.File, filter.Kinds = t.w.FileFilter(t.p.Checkout, file), []index.Kind{index.Edit}
-	edits, err := query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
-	editors := map[string][]string{}
-	for _, e := range edits {
-		if !slices.Contains(editors[e.Session], e.Path) {
-			editors[e.Session] = append(editors[e.Session], e.Path)
-		}
+// editors returns the sessions that edited a file, of those in among unless that is nil.
+func (t *tracer) editors(filter query.Filter, file string, among map[string]bool) (map[string]bool, error) {
+	filter.File, filter.Kinds = file, []index.Kind{index.Edit}
+	groups, err := query.Tally(t.ctx, t.w.Index, filter, query.BySession)
+	editors := map[string]bool{}
+	for _, group := range groups {
+		editors[group.Key] = among == nil || among[group.Key]
 	}
 	return editors, err
+}
+
+// editedIn returns the paths that were edited in a file or folder.
+func (t *tracer) editedIn(filter query.Filter, file string) (paths []string, err error) {
+	filter.File, filter.Kinds = file, []index.Kind{index.Edit}
+	groups, err := query.Tally(t.ctx, t.w.Index, filter, query.ByPath)
+	for _, group := range groups {
+		paths = append(paths, group.Key)
+	}
+	return paths, err
 }
 
 // One returns the work of one session.
@@ -156,14 +165,15 @@ func One(ctx context.Context, w *workspace.Workspace, session string) (Logged, e
 		return Logged{}, err
 	}
 	t := newTracer(ctx, w, p)
-	s, err := t.logged(query.Filter{Session: session}, nil)
+	s, err := t.logged(query.Filter{Session: session}, "")
 	sessions := []Logged{s}
 	credits, creditErr := t.creditsFor(sessions)
 	err = cmp.Or(err, creditErr, t.addGit(sessions, credits))
 	return sessions[0], err
 }
 
-func (t *tracer) logged(filter query.Filter, focus []string) (s Logged, err error) {
+// logged tells of one session, and by its work in a file or folder unless file is empty.
+func (t *tracer) logged(filter query.Filter, file string) (s Logged, err error) {
 	rows, err := query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
 	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound })
 	if len(rows) == 0 {
@@ -172,11 +182,16 @@ func (t *tracer) logged(filter query.Filter, focus []string) (s Logged, err erro
 	last := rows[len(rows)-1]
 	s = Logged{
 		ID: last.Session, ShortID: t.w.ShortID(t.ctx, last.Session), Project: last.Project, Branch: last.Branch, Started: rows[0].Time, Ended: last.Time,
-		Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{}, focus: focus,
+		Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{},
 	}
-	s.Outcome, s.LastWords = outcomeOf(rows, focus)
+	if file != "" {
+		if s.focus, err = t.editedIn(filter, file); err != nil {
+			return s, err
+		}
+	}
+	s.Outcome, s.LastWords = outcomeOf(rows, s.focus)
 	for _, row := range rows {
-		if !isWork(row) {
+		if !workspace.IsProjectEdit(row) {
 			continue
 		}
 		// The session's branch is where it last changed something.

@@ -1,10 +1,10 @@
 package trace
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/snapshot"
 )
@@ -13,7 +13,7 @@ import (
 // A session mostly ends on a small step, such as a push or a lint fix, which says nothing of what it was for.
 // Unless focus is nil, only the work on those paths counts.
 func outcomeOf(rows []index.Row, focus []string) (outcome, lastWords string) {
-	if !slices.ContainsFunc(rows, isWork) {
+	if !slices.ContainsFunc(rows, workspace.IsProjectEdit) {
 		// A session that only wrote a plan has changed nothing that would outdate what it said before.
 		rows = slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return row.Kind == index.Edit })
 	}
@@ -33,9 +33,6 @@ func outcomeOf(rows []index.Row, focus []string) (outcome, lastWords string) {
 	}
 	return outcome, lastWords
 }
-
-// isWork reports whether a row is an edit within the project.
-func isWork(row index.Row) bool { return row.Kind == index.Edit && filepath.IsLocal(row.Path) }
 
 // reportOf returns what the agent said at the end of a turn. One that was cut short has no report.
 func reportOf(turn []index.Row) string {
@@ -67,7 +64,7 @@ type changes map[lines.Line]bool
 // keptOf counts the lines that a turn changed and no later edit changed back. Turns must come newest first.
 func (later changes) keptOf(turn []index.Row, focus []string) (kept int) {
 	for _, row := range slices.Backward(turn) {
-		if !isWork(row) || focus != nil && !slices.Contains(focus, row.Path) {
+		if !workspace.IsProjectEdit(row) || focus != nil && !slices.Contains(focus, row.Path) {
 			continue
 		}
 		for _, l := range changeOf(row) {
