@@ -175,7 +175,8 @@ func One(ctx context.Context, w *workspace.Workspace, session string) (Logged, e
 // logged tells of one session, and by its work in a file or folder unless file is empty.
 func (t *tracer) logged(filter query.Filter, file string) (s Logged, err error) {
 	rows, err := query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
-	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound })
+	// A page that the agent fetched is seen on every branch, which does not bring its session there.
+	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound || row.Kind == index.Doc })
 	if len(rows) == 0 {
 		return s, err
 	}

@@ -33,6 +33,8 @@ type bookmark struct {
 // progress is what has been learned of a transcript up to a place in it.
 type progress struct {
 	Session, LaunchDir string
+	// Branch is the last one that it named, and BranchRoot the checkout that was on it.
+	Branch, BranchRoot string `json:",omitempty"`
 	// Parent is the session that the file's first part was copied from. IsOwn is set once that part is over.
 	Parent   string    `json:",omitempty"`
 	ForkedAt time.Time `json:",omitzero"`

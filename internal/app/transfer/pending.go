@@ -36,9 +36,7 @@ func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
 		if e.Time.IsZero() {
 			e.Time = time.Unix(0, cmp.Or(t.place.Modified, time.Now().UnixNano()))
 		}
-		if e.Branch == "HEAD" {
-			e.Branch = ""
-		}
+		e.Branch = t.branchOf(*e)
 		if e.Kind == "" {
 			continue
 		}

@@ -112,6 +112,22 @@ func (l *loader) signsOf(c ancestry.Checkout, root string, events []capture.Even
 	return signs
 }
 
+// branchOf returns an event's branch by its transcript, which says only HEAD while that is detached. That is nearly
+// always a rebase that stopped at a conflict, so the work stays with the branch that the checkout was last on.
+func (t *transcriptFile) branchOf(e capture.Event) string {
+	if e.Branch == "" {
+		return ""
+	}
+	root := t.locate(e.Dir, t.LaunchDir).Root
+	if e.Branch != "HEAD" {
+		t.Branch, t.BranchRoot = e.Branch, root
+	}
+	if root != t.BranchRoot {
+		return ""
+	}
+	return t.Branch
+}
+
 // branchAt returns the branch that was checked out at a time, or otherwise if git's log does not go back so far.
 func (l *loader) branchAt(c ancestry.Checkout, at time.Time, otherwise string) string {
 	log, known := l.headLogs[c.Root]
