@@ -301,22 +301,3 @@ func TestTurnsAreEachRowsOwn(t *testing.T) {
 		}
 	}
 }
-
-func TestNamingGivesTheLastRowsThatHoldAName(t *testing.T) {
-	rows := notes("first openAll", "second openAll", "open all", "third openAll()", "open_all")
-	rows = append(rows, index.Row{Kind: index.Edit, Text: "edited openAll"})
-	ix := store(t, rows...)
-	naming := func(name string) (texts []string) {
-		rows, err := Naming(ctx, ix, name, Filter{Project: "p", Kinds: []index.Kind{index.Note}}, 2)
-		if err != nil {
-			t.Fatalf("%q: %v", name, err)
-		}
-		for _, row := range rows {
-			texts = append(texts, row.Text)
-		}
-		return texts
-	}
-	expect(t, naming("openAll"), "third openAll()", "second openAll")
-	expect(t, naming(`" OR *`))
-	expect(t, naming(""))
-}

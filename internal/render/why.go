@@ -23,9 +23,9 @@ const roomy, tight = 450, 240
 func (p *Page) Why(e trace.Explanation) {
 	if len(e.Answers) == 0 {
 		p.wrap("", 0, run{text: strings.TrimSpace(e.Unknown + " " + e.Rest)})
-		p.whyBesides(e, roomy, new(strings.Builder))
-		if e.Forerunner == nil && e.Mention == nil {
-			p.wrap("", 0, run{dim, "It may still have been discussed: search for its names or its words."})
+		p.whyEarlier(e.Forerunner, roomy, new(strings.Builder))
+		if e.Forerunner == nil {
+			p.wrap("", 0, run{dim, "It may still have been discussed: search for " + cmp.Or(e.Name, "its names or its words") + "."})
 		}
 		return
 	}
@@ -56,7 +56,7 @@ func (p *Page) Why(e trace.Explanation) {
 			p.whyAnswer(a, limit, &shown)
 		}
 	}
-	p.whyBesides(e, limit, &shown)
+	p.whyEarlier(e.Forerunner, limit, &shown)
 	if explained < e.Total && !isMostlyUntraced(e, explained) {
 		p.text.WriteString("\n")
 		p.wrap("", 0, run{dim, "That is " + tracedShare(e, explained)})
@@ -87,23 +87,15 @@ func tracedShare(e trace.Explanation, explained int) string {
 	return strings.TrimSpace(fmt.Sprintf("%d of %d lines. The rest could not be traced to a conversation. %s", explained, e.Total, e.Rest))
 }
 
-// whyBesides tells of the conversations that bear on some lines and did not write them as they stand.
-func (p *Page) whyBesides(e trace.Explanation, limit int, shown *strings.Builder) {
-	if f := e.Forerunner; f != nil && f.Answer != nil {
-		p.text.WriteString("\n")
-		p.whyTitle("earlier", f.Answer.Time, fmt.Sprint("line ", f.Number, " had another form"), whose(*f.Answer))
-		p.labelled("was", plain.Cut(f.Was, limit/2))
-		p.whyAnswer(*f.Answer, limit*2/3, shown)
+// whyEarlier tells of the turn that wrote an earlier form of a line, if one is known.
+func (p *Page) whyEarlier(f *trace.Forerunner, limit int, shown *strings.Builder) {
+	if f == nil || f.Answer == nil {
+		return
 	}
-	if m := e.Mention; m != nil {
-		p.text.WriteString("\n")
-		title := "another turn spoke of " + m.Name
-		if m.IsOlder {
-			title = "a turn spoke of " + m.Name + " before this was written"
-		}
-		p.whyTitle("elsewhere", m.Time, title, source(m.Passage))
-		p.labelled("on it", shorten(m.Text, limit))
-	}
+	p.text.WriteString("\n")
+	p.whyTitle("earlier", f.Answer.Time, fmt.Sprint("line ", f.Number, " had another form"), whose(*f.Answer))
+	p.labelled("was", plain.Cut(f.Was, limit/2))
+	p.whyAnswer(*f.Answer, limit*2/3, shown)
 }
 
 // lineRanges words rising numbers, as in "lines 3-5, 9".

@@ -20,7 +20,7 @@ func (t *tracer) explainRange(all, origins []Line, from, to int, about *subject)
 			untraced, e.Untraced = append(untraced, line), append(e.Untraced, line.Number)
 		}
 	}
-	e.Unknown, e.Rest = "No recorded conversation wrote this.", restOf(traced, untraced)
+	e.Unknown, e.Rest, e.Name = "No recorded conversation wrote this.", restOf(traced, untraced), about.name
 	origins = slices.DeleteFunc(origins, func(l Line) bool { return l.edit == nil })
 	if len(origins) == 0 && sure >= 0 && all[sure].match != MatchMoved {
 		origin, err := t.originInSession(all, all[sure])
@@ -46,26 +46,11 @@ func (t *tracer) explainRange(all, origins []Line, from, to int, about *subject)
 	if len(traced) == 0 {
 		traced = untraced
 	}
-	err = t.addBesides(&e, traced, about)
+	e.Forerunner, err = t.forerunnerOf(traced, about)
+	if e.Forerunner != nil && !e.Forerunner.addsTo(e.Answers) {
+		e.Forerunner = nil
+	}
 	return e, err
-}
-
-// addBesides adds what bears on some lines apart from the turns that wrote them as they stand.
-func (t *tracer) addBesides(e *Explanation, told []Line, about *subject) error {
-	f, err := t.forerunnerOf(told, about)
-	if err != nil {
-		return err
-	}
-	read := slices.Clone(e.Answers)
-	switch {
-	case f != nil && f.Answer != nil && !slices.ContainsFunc(read, f.Answer.isSameTurn):
-		e.Forerunner, read = f, append(read, *f.Answer)
-	case f != nil && f.Answer == nil && len(read) > 0:
-		// Otherwise the turn that reworded the line would be taken for its origin.
-		e.Forerunner = f
-	}
-	e.Mention, err = t.mentionOf(about, told, read)
-	return err
 }
 
 // restOf says what git knows of a range's untraced lines.

@@ -24,6 +24,15 @@ type Forerunner struct {
 	Answer *Answer
 }
 
+// addsTo reports whether an earlier form tells more than some answers do.
+func (f *Forerunner) addsTo(answers []Answer) bool {
+	if f.Answer == nil {
+		// Without it, the turn that reworded the line would be taken for its origin.
+		return len(answers) > 0
+	}
+	return !slices.ContainsFunc(answers, f.Answer.isSameTurn)
+}
+
 // forerunnerOf returns the earlier form of one of some lines, or nil if they are new.
 // Blame gives a line to whoever last touched it, and the reason was mostly given by the one before.
 func (t *tracer) forerunnerOf(asked []Line, about *subject) (*Forerunner, error) {

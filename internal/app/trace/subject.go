@@ -24,8 +24,6 @@ type subject struct {
 	texts []string
 	// weights has the terms in it and around it.
 	weights map[string]float64
-	// own has those of the lines themselves, less those of the name, in order.
-	own []string
 	// name is what a conversation would call it, or "" if it has none that could not be a plain word.
 	name string
 }
@@ -52,10 +50,7 @@ func subjectOf(texts []string, from, to int) *subject {
 	for term := range weights {
 		weights[term] /= 1 + math.Log(float64(uses[term]))/2
 	}
-	name := nameIn(heading)
-	inName := distinct(terms, name)
-	own := slices.DeleteFunc(distinct(terms, strings.Join(around(0), "\n")), func(term string) bool { return slices.Contains(inName, term) })
-	return &subject{texts, weights, own, name}
+	return &subject{texts, weights, nameIn(heading)}
 }
 
 // subjectOfEdit is that of the first lines that an edit added.
@@ -71,21 +66,6 @@ func subjectOfEdit(e *edit) *subject {
 		return nil
 	}
 	return subjectOf(added, 1, len(added))
-}
-
-// distinct returns each of a text's terms once.
-func distinct(terms words.Terms, text string) []string {
-	return slices.Compact(slices.Sorted(terms.Of(text)))
-}
-
-// countOwn counts those of some terms that are the lines' own.
-func (s *subject) countOwn(some []string) (count int) {
-	for _, term := range some {
-		if _, isOwn := slices.BinarySearch(s.own, term); isOwn {
-			count++
-		}
-	}
-	return count
 }
 
 var (

@@ -29,8 +29,8 @@ type Explanation struct {
 	Rest string
 	// Forerunner is an earlier form of one of a range's lines.
 	Forerunner *Forerunner
-	// Mention is what another turn said of a range's lines.
-	Mention *Mention
+	// Name is what a conversation would call a range's lines, if they have a name to search for.
+	Name string
 }
 
 // Why finds the conversations behind FILE:LINE, FILE:LINE-LINE, FILE or a commit.
