@@ -166,10 +166,13 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	}
 }
 
-// source names a passage's row, and says if the words are the user's.
+// source names a passage's row, and says if the words are not the agent's.
 func source(passage trace.Passage) string {
-	if passage.ByUser {
+	switch {
+	case passage.ByUser:
 		return "the user, " + passage.ID
+	case passage.FromReview:
+		return "a review, " + passage.ID
 	}
 	return passage.ID
 }

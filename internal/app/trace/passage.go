@@ -10,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
 	"github.com/backtrail-dev/backtrail/internal/text/markdown"
+	"github.com/backtrail-dev/backtrail/internal/text/toolchain"
 	"github.com/backtrail-dev/backtrail/internal/text/words"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -20,11 +21,15 @@ type Passage struct {
 	Text string `json:"text"`
 	// ByUser is set if it is from something short that the user typed.
 	ByUser bool `json:"by_user,omitempty"`
+	// FromReview is set if it is from a comment on a pull request, which the agent read.
+	FromReview bool `json:"from_review,omitempty"`
 }
 
 const (
 	// maxPassages is how many an answer has. maxSearched and maxSearchedBytes bound what is read to find them.
 	maxPassages, maxSearched, maxSearchedBytes = 3, 200, 128 << 10
+	// maxCommands is how many are looked through for review comments.
+	maxCommands = 40
 	// A paragraph longer than longPassage is taken item by item, and one shorter than shortPassage says too little.
 	shortPassage, longPassage = 50, 400
 	// A passage must hold leastTerms, and have leastScore and leastShare of the best one's.
@@ -48,7 +53,22 @@ type candidate struct {
 // The reason for a line is often given turns before it is written.
 func (t *tracer) passagesOn(s *subject, edit index.Row, turn Turn) ([]Passage, error) {
 	rows, err := t.saidUntil(edit, turn.ended)
-	return best(s.candidatesIn(rows, turn.began)), err
+	reviews, reviewErr := t.reviewsBefore(edit)
+	return best(s.candidatesIn(slices.Concat(reviews, rows), turn.began)), cmp.Or(err, reviewErr)
+}
+
+// reviewsBefore returns the commands with which a session read review comments, each with only those as its text.
+// A user who says "address the comments" gives no reason, and the reviewer did.
+func (t *tracer) reviewsBefore(edit index.Row) (reviews []index.Row, err error) {
+	ran := query.Filter{Session: edit.Session, Kinds: []index.Kind{index.Command}, Until: edit.Time.Add(time.Millisecond)}
+	rows, err := query.Newest(t.ctx, t.w.Index, ran, maxCommands)
+	for _, row := range rows {
+		if comments := toolchain.ReviewComments(row.Command, row.Output()); len(comments) > 0 {
+			row.Text = strings.Join(comments, "\n\n")
+			reviews = append(reviews, row)
+		}
+	}
+	return reviews, err
 }
 
 // saidUntil returns the last things that were said in an edit's session by some time, newest first.
@@ -67,7 +87,7 @@ func (s *subject) candidatesIn(rows []index.Row, began time.Time) (candidates []
 		}
 		for _, text := range passagesIn(row.Text) {
 			isOwnTurn := !began.IsZero() && !row.Time.Before(began)
-			c := candidate{Passage: Passage{row.ID, text, isTyped(row)}, score: worth(text, isOwnTurn)}
+			c := candidate{Passage: Passage{row.ID, text, isTyped(row), row.Kind == index.Command}, score: worth(text, isOwnTurn)}
 			if c.ByUser && !isOwnTurn {
 				c.score *= typedWeight
 			}
