@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
 
@@ -42,14 +43,23 @@ func (t *tracer) addGit(sessions []Logged, credits []*credit) (err error) {
 		if s := &sessions[i]; t.hasEdits(*s) && err == nil {
 			s.addCommits(credits)
 			s.Merged, err = t.merged(s.stamps)
-			// A branch may merge without what was only tried out on it.
-			if s.Merged != nil && *s.Merged && !t.leftAnything(*s) {
+			if s.Merged != nil && t.isDoubtful(*s) {
 				s.Merged = nil
 			}
 			s.dropOutOfFocus(credits)
 		}
 	}
 	return err
+}
+
+// isDoubtful reports whether a session's commits and files belie what its stamps say of its merging.
+func (t *tracer) isDoubtful(s Logged) bool {
+	if *s.Merged {
+		// A branch may merge without what was only tried out on it.
+		return !t.leftAnything(s)
+	}
+	// Stamps learn of a commit when the turn ends, and a turn that was killed never does.
+	return len(s.Commits) > 0 && slices.ContainsFunc(s.stamps, ancestry.IsProvisional) && t.p.Checkout.IsTrunk(s.Branch)
 }
 
 // leftAnything reports whether a session has a commit, or a file that is still there.
