@@ -24,9 +24,8 @@ type candidate struct {
 const minCandidates = 200
 
 // widen asks for more and more candidates until limit distinct ones are left,
-// so that neither hidden rows nor repeats can push out a hit. better counts
-// the hidden rows that match better than any visible one.
-func (s searcher) widen(t table, e expression, limit int) (ranked []*candidate, better int, err error) {
+// so that neither hidden rows nor repeats can push out a hit. missed is as in [withoutHidden].
+func (s searcher) widen(t table, e expression, limit int) (ranked []*candidate, missed int, err error) {
 	want := max(minCandidates, 2*min(limit, 1<<24))
 	if e.isExact {
 		want = relatedCandidates
@@ -36,12 +35,13 @@ func (s searcher) widen(t table, e expression, limit int) (ranked []*candidate, 
 		if err != nil {
 			return nil, 0, err
 		}
+		found = rank(found, e)
 		if rankFirst {
-			found, better = withoutHidden(found)
+			found, missed = withoutHidden(found)
 		}
-		found = choose(rank(found, e), e, limit)
+		found = choose(found, e, limit)
 		if !more || len(found) >= limit {
-			return found, better, nil
+			return found, missed, nil
 		}
 		if !rankFirst {
 			want *= 10
@@ -49,18 +49,20 @@ func (s searcher) widen(t table, e expression, limit int) (ranked []*candidate, 
 	}
 }
 
-func withoutHidden(found []*candidate) (visible []*candidate, better int) {
-	visible = slices.DeleteFunc(slices.Clone(found), func(c *candidate) bool { return c.isHidden })
-	best := 0.0
-	for _, c := range visible {
-		best = max(best, c.bm25*kindWeight(c.Kind))
-	}
-	for _, c := range found {
-		if c.isHidden && c.bm25*kindWeight(c.Kind) > best {
-			better++
+// firstFew is how many hits a person reads before giving up.
+const firstFew = 5
+
+// withoutHidden drops the hidden among some ranked rows. missed counts those that would have been among the
+// first few hits, with at least half of the best score, and that no visible row repeats.
+func withoutHidden(ranked []*candidate) (visible []*candidate, missed int) {
+	visible = slices.DeleteFunc(slices.Clone(ranked), func(c *candidate) bool { return c.isHidden })
+	for _, c := range ranked[:min(len(ranked), firstFew)] {
+		repeats := func(other *candidate) bool { return other.repeatKey() == c.repeatKey() }
+		if c.isHidden && 2*c.score >= ranked[0].score && !slices.ContainsFunc(visible, repeats) {
+			missed++
 		}
 	}
-	return visible, better
+	return visible, missed
 }
 
 // candidates runs bm25 and the filter in one statement, and reports whether

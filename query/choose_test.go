@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
 )
@@ -65,11 +66,31 @@ func TestWeakAndHiddenMatchesAreReported(t *testing.T) {
 	ix := store(t, among(index.Row{Kind: index.Reply, Text: "the kelp harvest was late", Stamp: "here"},
 		index.Row{Kind: index.Reply, Text: "kelp rinsing needs cold water", Stamp: "elsewhere"})...)
 	here := Filter{Visibility: Visibility{Known: true, Stamps: []string{"here"}}}
-	if r := search(t, ix, "kelp rinsing cold water", here); !r.IsWeak || r.BetterHidden != 1 || len(r.Hits) != 1 {
+	if r := search(t, ix, "kelp rinsing cold water", here); !r.IsWeak || r.GoodHidden != 1 || len(r.Hits) != 1 {
 		t.Errorf("got %+v", r)
 	}
-	if r := search(t, ix, "kelp harvest", here); r.IsWeak || r.BetterHidden != 0 {
+	if r := search(t, ix, "kelp harvest", here); r.IsWeak || r.GoodHidden != 0 {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestOnlyHiddenRowsAmongTheFirstFewAreReported(t *testing.T) {
+	here := Filter{Visibility: Visibility{Known: true, Stamps: []string{"here"}}}
+	// These match alike, and the newer comes first.
+	row := func(n int, stamp string) index.Row {
+		return index.Row{Kind: index.Reply, Text: fmt.Sprint("kelp harvest ", n), Stamp: stamp, Session: fmt.Sprint(stamp, n), Time: time.Now().Add(-time.Duration(n) * time.Hour)}
+	}
+	for place, want := range map[int]int{5: 1, 6: 0} {
+		rows := []index.Row{row(place, "elsewhere")}
+		for n := 1; n < place; n++ {
+			rows = append(rows, row(n, "here"))
+		}
+		if got := search(t, store(t, among(rows...)...), "kelp harvest", here).GoodHidden; got != want {
+			t.Errorf("in place %d: got %d, want %d", place, got, want)
+		}
+	}
+	if r := search(t, store(t, among(row(1, "here"), row(1, "elsewhere"))...), "kelp harvest", here); r.GoodHidden != 0 || len(r.Hits) != 1 {
+		t.Errorf("with a hidden copy: got %+v", r)
 	}
 }
 

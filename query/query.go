@@ -47,8 +47,8 @@ type Result struct {
 	Corrections []Correction
 	// Unknown are the words that nothing in the store holds, and that the hits therefore lack.
 	Unknown []string
-	// BetterHidden counts the rows that match better than any hit, and that the filter's visibility hides.
-	BetterHidden int
+	// GoodHidden counts the rows that would be among the first five hits, if the filter's visibility did not hide them.
+	GoodHidden int
 	// IsWeak is set when no hit holds even half of the words.
 	IsWeak bool
 }
@@ -75,7 +75,7 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 	if err != nil {
 		return Result{}, err
 	}
-	found, better, err := s.ranked(e, limit)
+	found, missed, err := s.ranked(e, limit)
 	if err == nil && e.wantsCommand && len(found) > 0 {
 		var command *candidate
 		command, err = s.workingCommand(e)
@@ -86,7 +86,7 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 	}
 	found = found[:min(len(found), limit)]
 	isWeak := len(found) > 0 && !slices.ContainsFunc(found, func(c *candidate) bool { return c.holdsHalf(e) })
-	result := Result{Hits: hits(found, newMatcher(e.ranked())), Corrections: corrections, BetterHidden: better, IsWeak: isWeak}
+	result := Result{Hits: hits(found, newMatcher(e.ranked())), Corrections: corrections, GoodHidden: missed, IsWeak: isWeak}
 	if err == nil && len(found) > 0 && len(e.terms) > 1 {
 		result.Unknown, err = s.unknown(e, found)
 	}
@@ -131,7 +131,7 @@ func (s searcher) newest(e expression, limit int) (Result, error) {
 }
 
 // ranked returns the matching rows best first: at least limit, if there are that many.
-func (s searcher) ranked(e expression, limit int) (found []*candidate, better int, err error) {
+func (s searcher) ranked(e expression, limit int) (found []*candidate, missed int, err error) {
 	for _, t := range s.filter.tables(true) {
 		if len(found) >= limit {
 			break
@@ -141,11 +141,11 @@ func (s searcher) ranked(e expression, limit int) (found []*candidate, better in
 			return nil, 0, err
 		}
 		if t == observations {
-			better = hidden
+			missed = hidden
 		}
 		found = append(found, below(found, more)...)
 	}
-	return found, better, nil
+	return found, missed, nil
 }
 
 // below keeps the snapshots that add something to the rows found, and ranks them last.

@@ -113,14 +113,12 @@ func fateRun(indent string, fate trace.Fate) run {
 
 // Hidden words how many hits other branches have, with the option that shows them.
 func Hidden(result recall.SearchResult, option string) string {
-	count := fmt.Sprint(result.Hidden)
-	if result.Hidden == recall.MaxHidden {
-		count += " or more"
-	} else if !result.HiddenAreBetter {
-		count += " more"
-	}
-	if result.HiddenAreBetter {
-		return "better matches on other branches: " + count + "; see them with " + option
+	count := fmt.Sprint(result.Hidden, " more")
+	switch {
+	case result.HiddenAreGood:
+		count = fmt.Sprint(result.Hidden, " of the best matches")
+	case result.Hidden == recall.MaxHidden:
+		count = fmt.Sprint(result.Hidden, " or more")
 	}
 	return count + " on other branches; see them with " + option
 }

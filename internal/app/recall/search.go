@@ -58,9 +58,9 @@ type SearchResult struct {
 	Hits    []Hit
 	Notices []string
 	// Hidden counts the hits on other branches, when there are few here. Otherwise it counts
-	// those that match better than any here, and HiddenAreBetter is set.
-	Hidden          int
-	HiddenAreBetter bool
+	// those that would be among the first here, and HiddenAreGood is set.
+	Hidden        int
+	HiddenAreGood bool
 }
 
 const (
@@ -116,7 +116,7 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 	if filter.Visibility.Known && len(found.Hits) < min(fewHits, request.Limit) {
 		result.Hidden, err = countHidden(ctx, w, request, filter)
 	} else {
-		result.Hidden, result.HiddenAreBetter = min(found.BetterHidden, MaxHidden), found.BetterHidden > 0
+		result.Hidden, result.HiddenAreGood = found.GoodHidden, found.GoodHidden > 0
 	}
 	return result, err
 }
