@@ -7,8 +7,9 @@ import (
 )
 
 // No word here denies or names anything, so a sentence made of them alone only says that all is well.
-const allClears = " all and are both build builds checks clean clear complete completed done everything excellent formatting good great green " +
-	"here's including integration is lint linter linting now pass passed passes passing perfect summary tasks tests the unit was what work "
+const allClears = " all and are been both build builds catch changes checks clean clear complete completed did done everything excellent " +
+	"formatting good great green have here's i implementation including integration is lint linter linting made now of pass passed " +
+	"passes passing perfect summary tasks tests the unit verified was what work "
 
 // WithoutAllClear returns an agent's report without an opening such as "Done. All 12 tests pass.", unless that is all of it.
 func WithoutAllClear(report string) string {

@@ -53,6 +53,7 @@ func TestWithoutAllClear(t *testing.T) {
 		"All green!\n\n## Summary\n\nRefunds work.":       "Refunds work.",
 		"Here's what was done: 1. Refunds":                "1. Refunds",
 		"3/5 tests pass. Refunds work.":                   "3/5 tests pass. Refunds work.",
+		"Good catch. Summary of changes: Refunds work.":   "Refunds work.",
 		"Done. Lint is clean.":                            "Done. Lint is clean.",
 		"Done. Not all tests pass. Refunds work.":         "Not all tests pass. Refunds work.",
 		"The tests fail. Refunds work.":                   "The tests fail. Refunds work.",
