@@ -15,12 +15,12 @@ const (
 	notProseWeight = 0.5
 	// A paragraph with all of the question's words and a reason adds this many times the row's score.
 	explainingWeight = 4
-	// One with less than this share of them is not about the question.
-	leastShare = 0.25
+	// One that counts for less than this share of them is not about the question.
+	leastShare = 0.15
 	// maxExplained is how much of a row is read for it.
 	maxExplained = 16 << 10
-	// One without a word such as "because" counts for this much.
-	plainParagraph = 0.75
+	// One without a word such as "because" counts for this much, and for this much of that if it only announces a step.
+	plainParagraph, announcement = 0.5, 0.5
 	// reasonBytes is how much of such a paragraph is shown. A longer one holds words by chance, and counts for less.
 	reasonBytes = 400
 	// longLead is the length at which what stands before a block of code is more than its caption.
@@ -47,14 +47,26 @@ func favourReasons(found []*candidate) {
 func (c *candidate) closestParagraph(weights [maxTerms]float64) (best Span, most float64) {
 	for _, paragraph := range proseParagraphs(c.Text) {
 		share := c.weightWithin(paragraph, weights) / math.Sqrt(max(float64(paragraph.End-paragraph.Start)/reasonBytes, 1))
-		if share > most && !words.GivesReason(c.Text[paragraph.Start:paragraph.End]) {
-			share *= plainParagraph
+		if share > most {
+			share *= explanatory(c.Text[paragraph.Start:paragraph.End])
 		}
 		if share > most {
 			best, most = paragraph, share
 		}
 	}
 	return best, most
+}
+
+// explanatory says how much a paragraph reads as an explanation, up to 1.
+func explanatory(paragraph string) float64 {
+	weight := words.ProseWeight(paragraph)
+	switch {
+	case words.GivesReason(paragraph):
+		return weight
+	case words.OnlyAnnounces(paragraph):
+		return weight * plainParagraph * announcement
+	}
+	return weight * plainParagraph
 }
 
 // termWeights gives each term its share of the query: the larger, the fewer of the rows hold it.

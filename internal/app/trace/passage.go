@@ -38,8 +38,6 @@ const (
 	ownTurnWeight, reasonWeight = 1.3, 1.5
 	// So do the user's own words in other turns, which the agent then repeats at more length.
 	typedWeight = 1.6
-	// One with less than this share of prose counts for less: a list of names has many terms, and explains none.
-	usualProse = 0.8
 )
 
 // A candidate is a passage with the subject's terms that it holds.
@@ -138,7 +136,7 @@ func passagesIn(text string) (passages []string) {
 // worth is what a passage counts for, whatever the subject. A long one holds many terms by chance.
 func worth(passage string, isOwnTurn bool) float64 {
 	worth := 1 / math.Sqrt(max(float64(len(passage))/(longPassage/2), 1))
-	worth *= min(proseShare(passage)/usualProse, 1)
+	worth *= words.ProseWeight(passage)
 	if isOwnTurn {
 		worth *= ownTurnWeight
 	}
@@ -152,17 +150,6 @@ func worth(passage string, isOwnTurn bool) float64 {
 		return worth * reasonWeight
 	}
 	return worth
-}
-
-// proseShare is how much of a passage is outside its code spans.
-func proseShare(passage string) float64 {
-	prose := 0
-	for i, part := range strings.Split(passage, "`") {
-		if i%2 == 0 {
-			prose += len(part)
-		}
-	}
-	return float64(prose) / float64(len(passage))
 }
 
 func best(candidates []candidate) (passages []Passage) {

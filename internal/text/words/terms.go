@@ -1,10 +1,6 @@
 package words
 
-import (
-	"iter"
-	"slices"
-	"strings"
-)
+import "iter"
 
 // Terms finds the words by which code and prose can be compared. It remembers each token's, since stemming is slow.
 type Terms map[string][]string
@@ -41,11 +37,4 @@ func termsOf(token string) (terms []string) {
 		}
 	}
 	return terms
-}
-
-// GivesReason reports whether English text has one of the words that bring in a cause or a purpose.
-func GivesReason(text string) bool {
-	text = strings.ToLower(text)
-	cues := []string{"because", "since ", "so that", ", so ", "otherwise", "instead of", "rather than", "avoid", "prevent", "reason", "the problem", "the issue", "root cause"}
-	return slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(text, cue) })
 }
