@@ -154,8 +154,10 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 		say("said", shorten(report, limit))
 	}
 	for _, passage := range a.Passages {
-		if !isShown(plain.Line(passage.Text), min(len(passage.Text)/2, limit)) {
-			say("on it", shorten(passage.Text, limit), run{dim, "  (" + source(passage) + ")"})
+		// A passage may be the very opening of the report.
+		text := words.WithoutAllClear(passage.Text)
+		if !isShown(plain.Line(text), min(len(text)/2, limit)) {
+			say("on it", shorten(text, limit), run{dim, "  (" + source(passage) + ")"})
 		}
 	}
 	for _, other := range a.OtherTurns {
