@@ -177,7 +177,7 @@ func (t *tracer) turnsOf(rows []index.Row) (turns []*turnsCode) {
 		return nil
 	}
 	for i, row := range rows {
-		edits := slices.DeleteFunc(editsOf[i], func(e index.Row) bool { return e.Project != t.p.ID || !filepath.IsLocal(e.Path) })
+		edits := slices.DeleteFunc(editsOf[i], func(e index.Row) bool { return e.Project != t.p.ID || !workspace.IsProjectEdit(e) })
 		if len(edits) == 0 {
 			continue
 		}

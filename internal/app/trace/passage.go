@@ -83,9 +83,10 @@ func (s *subject) candidatesIn(rows []index.Row, began time.Time) (candidates []
 		if read += len(row.Text); read > maxSearchedBytes {
 			break
 		}
+		isOwnTurn := !began.IsZero() && !row.Time.Before(began)
 		for _, text := range passagesIn(row.Text) {
-			isOwnTurn := !began.IsZero() && !row.Time.Before(began)
-			c := candidate{Passage: Passage{row.ID, text, isTyped(row), row.Kind == index.Command}, score: worth(text, isOwnTurn)}
+			passage := Passage{ID: row.ID, Text: text, ByUser: isTyped(row), FromReview: row.Kind == index.Command}
+			c := candidate{Passage: passage, score: worth(text, isOwnTurn)}
 			if c.ByUser && !isOwnTurn {
 				c.score *= typedWeight
 			}

@@ -20,7 +20,7 @@ func (t *tracer) explainRange(all, origins []Line, from, to int, about *subject)
 			untraced, e.Untraced = append(untraced, line), append(e.Untraced, line.Number)
 		}
 	}
-	e.Unknown, e.Rest, e.Name = "No recorded conversation wrote this.", restOf(traced, untraced), about.name
+	e.Unknown, e.Rest = "No recorded conversation wrote this.", restOf(traced, untraced)
 	origins = slices.DeleteFunc(origins, func(l Line) bool { return l.edit == nil })
 	if len(origins) == 0 && sure >= 0 && all[sure].match != MatchMoved {
 		origin, err := t.originInSession(all, all[sure])
@@ -42,6 +42,9 @@ func (t *tracer) explainRange(all, origins []Line, from, to int, about *subject)
 	}
 	if e.Answers, err = t.answers(found); err != nil {
 		return e, err
+	}
+	if len(e.Answers) == 0 {
+		e.Name = nameIn(headingOf(about.texts, from-1))
 	}
 	if len(traced) == 0 {
 		traced = untraced

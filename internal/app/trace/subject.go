@@ -24,8 +24,6 @@ type subject struct {
 	texts []string
 	// weights has the terms in it and around it.
 	weights map[string]float64
-	// name is what a conversation would call it, or "" if it has none that could not be a plain word.
-	name string
 }
 
 // subjectOf weighs the terms of a file's lines from one number to another, and less so those of their neighbours.
@@ -38,10 +36,9 @@ func subjectOf(texts []string, from, to int) *subject {
 		}
 	}
 	around := func(reach int) []string { return texts[max(from-1-reach, 0):min(to+reach, len(texts))] }
-	heading := headingOf(texts, from-1)
 	weigh(around(0), 1)
 	weigh(around(neighbours), nearWeight)
-	weigh([]string{heading}, nearWeight)
+	weigh([]string{headingOf(texts, from-1)}, nearWeight)
 	weigh(commentOn(texts, from-1), nearWeight)
 	uses := map[string]int{}
 	for term := range terms.Of(strings.Join(around(subjectReach), "\n")) {
@@ -50,7 +47,7 @@ func subjectOf(texts []string, from, to int) *subject {
 	for term := range weights {
 		weights[term] /= 1 + math.Log(float64(uses[term]))/2
 	}
-	return &subject{texts, weights, nameIn(heading)}
+	return &subject{texts, weights}
 }
 
 // subjectOfEdit is that of the first lines that an edit added.

@@ -20,7 +20,7 @@ func TestALineIsNamedForItsFunction(t *testing.T) {
 	} {
 		texts := slices.Collect(strings.Lines(c.code))
 		number := 1 + slices.IndexFunc(texts, func(text string) bool { return strings.HasSuffix(text, "?\n") })
-		if name := subjectOf(texts, number, number).name; name != c.name {
+		if name := nameIn(headingOf(texts, number-1)); name != c.name {
 			t.Errorf("%q is named %q, want %q", c.code, name, c.name)
 		}
 	}

@@ -29,7 +29,7 @@ type Explanation struct {
 	Rest string
 	// Forerunner is an earlier form of one of a range's lines.
 	Forerunner *Forerunner
-	// Name is what a conversation would call a range's lines, if they have a name to search for.
+	// Name is what to search for when a range has no answer, or "" if its lines have no name that could not be a plain word.
 	Name string
 }
 
