@@ -1,4 +1,4 @@
--- The backtrail store, format 2. PRAGMA user_version holds the format.
+-- The backtrail store, format 3. PRAGMA user_version holds the format.
 --
 -- History is in observations and session_snapshots. Each has an FTS5 table
 -- that indexes it without copying its text, and that can be rebuilt from it.
@@ -89,11 +89,11 @@ CREATE TABLE sessions (
   transcript   TEXT NOT NULL
 ) WITHOUT ROWID;
 
+-- For a session that has lost prompts or edits to forget or prune, the time of the newest one.
+CREATE TABLE session_gaps (session_id TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
+
 -- The other stores that rows came from, each with git's user.name there.
 CREATE TABLE origins (number INTEGER PRIMARY KEY, store TEXT NOT NULL, author TEXT NOT NULL);
-
--- What has changed since the last sync. Triggers fill it, and only a store that syncs has them (internal/app/remote/changes.go).
-CREATE TABLE unsent (project TEXT NOT NULL, sort TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (project, sort, name)) WITHOUT ROWID;
 
 -- The Session Guide as it stood before each compaction. captured_at is RFC 3339 in UTC.
 CREATE TABLE session_snapshots (
@@ -199,3 +199,69 @@ CREATE TABLE ancestry_state (
   project TEXT NOT NULL,
   value   BLOB NOT NULL
 );
+
+-- Tables of sync ---------------------------------------------------------------
+
+-- What has changed since the last sync. Triggers fill it, and only a store that syncs has them (internal/app/remote/changes.go).
+CREATE TABLE unsent (project TEXT NOT NULL, sort TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (project, sort, name)) WITHOUT ROWID;
+
+-- The seed of the ed25519 key with which this store signs what it sends. It has one row.
+CREATE TABLE sync_key (seed BLOB NOT NULL);
+INSERT INTO sync_key VALUES (randomblob(32));
+
+-- The remotes that each project syncs with. Their addresses have no passwords.
+--   name, folder   the clone's own name for it, if any, and the clone in which it was set up
+--   proof_url      the clone's origin, if the memory goes to a repository of its own
+--   member         this store's name there
+--   tip, sequence  the last commit that it pushed, and the highest number that it has signed
+--   proof          a hash of the branches and tags by which that commit's rows were chosen
+--   dirty, stale   the segments that may have changed since, as JSON; whether any may have
+--   needs_scrub    the cache may hold text that was taken back
+--   forgot_at      when rows were last forgotten, unless a sync has followed; searched_tip is the commit that forget searched
+CREATE TABLE sync_remotes (
+  project      TEXT NOT NULL,
+  url          TEXT NOT NULL,
+  name         TEXT NOT NULL,
+  folder       TEXT NOT NULL,
+  proof_url    TEXT NOT NULL,
+  level        TEXT NOT NULL,
+  auto         INTEGER NOT NULL,
+  synced       INTEGER NOT NULL,
+  member       TEXT NOT NULL,
+  tip          TEXT NOT NULL,
+  sequence     INTEGER NOT NULL,
+  proof        TEXT NOT NULL,
+  dirty        TEXT NOT NULL,
+  stale        INTEGER NOT NULL,
+  needs_scrub  INTEGER NOT NULL,
+  forgot_at    INTEGER NOT NULL,
+  searched_tip TEXT NOT NULL,
+  PRIMARY KEY (project, url)
+);
+
+-- The other stores that were met on a remote. A member stays here when its ref vanishes, or this store leaves.
+--   key, sequence  the first public key that it signed with, empty until then; the number of its newest commit
+--   name, author   its user.name, and that name as it is shown: unlike any other member's
+--   tip, read      its last commit that was read in full, and when
+--   shadowed       some of its rows were left out because another member had sent them
+--   apart, newer   it belongs to another project; it has segments that only a later version reads
+CREATE TABLE sync_members (
+  project  TEXT NOT NULL,
+  member   TEXT NOT NULL,
+  url      TEXT NOT NULL,
+  key      TEXT NOT NULL,
+  sequence INTEGER NOT NULL,
+  name     TEXT NOT NULL,
+  author   TEXT NOT NULL,
+  level    TEXT NOT NULL,
+  tip      TEXT NOT NULL,
+  read     INTEGER NOT NULL,
+  has_rows INTEGER NOT NULL,
+  shadowed INTEGER NOT NULL,
+  apart    INTEGER NOT NULL,
+  newer    INTEGER NOT NULL,
+  PRIMARY KEY (project, member, url)
+) WITHOUT ROWID;
+
+-- The notes that a teammate has pinned, and that the user has neither accepted nor declined.
+CREATE TABLE offered_pins (key TEXT PRIMARY KEY) WITHOUT ROWID;

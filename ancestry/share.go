@@ -2,6 +2,7 @@ package ancestry
 
 import (
 	"context"
+	"encoding/base64"
 	"slices"
 	"strings"
 
@@ -55,6 +56,30 @@ func (p *Project) Share(stamps []string, topic string) (shared Shared, err error
 		}
 	}
 	return shared, l.err
+}
+
+// Keeping returns the record with only the line hashes that keep returns. If that is under half, it has none:
+// by those few, the work would pass for merged where it is not.
+func (r Record) Keeping(keep func(hashes []byte) []byte) Record {
+	if kept := keep(r.Lines); 2*len(kept) >= len(r.Lines) {
+		r.Lines = kept
+	} else {
+		r.Lines = nil
+	}
+	links := r.Links
+	r.Links = nil
+	for _, link := range links {
+		if encoded, hasLines := strings.CutPrefix(link.Identity, arrivedPrefix); hasLines {
+			// What cannot be decoded has no lines to keep.
+			hashes, _ := base64.StdEncoding.DecodeString(encoded)
+			if hashes = keep(hashes); len(hashes) == 0 {
+				continue
+			}
+			link.Identity = arrivedPrefix + base64.StdEncoding.EncodeToString(hashes)
+		}
+		r.Links = append(r.Links, link)
+	}
+	return r
 }
 
 // Receive is [Project.Import] for what a member of the team sends again and again.

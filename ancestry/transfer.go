@@ -142,6 +142,10 @@ func (p *Project) bringIn(ctx context.Context, records []Record, worktree string
 				if err == nil {
 					err = p.saveWork(tx, w)
 				}
+				if err == nil && isFromMember && w.branch != "" {
+					// A branch's name comes only once the branch is pushed.
+					_, err = tx.Exec("UPDATE work SET branch = ? WHERE project = ? AND stamp = ? AND branch = ''", w.branch, p.ID, w.stamp)
+				}
 			}
 			return err
 		})

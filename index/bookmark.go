@@ -17,6 +17,12 @@ func SetBookmark(tx *sql.Tx, name, value string) error {
 	return SetParsedBookmark(tx, name, value, Parser{})
 }
 
+// DropBookmark removes one.
+func DropBookmark(tx *sql.Tx, name string) error {
+	_, err := tx.Exec("DELETE FROM bookmarks WHERE name = ?", Key(name))
+	return err
+}
+
 // A Parser names the code that read a source, so that a later version can read it again.
 type Parser struct {
 	Name    string

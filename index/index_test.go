@@ -66,7 +66,7 @@ func TestNewStoreIsPrivateAndInWALMode(t *testing.T) {
 	ix := openTemp(t)
 	ix.mustAdd(t, 2, Row{Project: "p", Text: "one", Stamp: "abc"}, Row{Project: "p", Kind: Snapshot, Text: "two", Stamp: "def"})
 	ix.expect(t, "PRAGMA journal_mode", "wal")
-	ix.expect(t, "PRAGMA user_version", "2")
+	ix.expect(t, "PRAGMA user_version", "3")
 	ix.expect(t, "SELECT commit_sha FROM observations_fts('one')", "abc")
 	ix.expect(t, "SELECT commit_sha FROM snapshots_fts('two')", "def")
 	for _, path := range []string{filepath.Dir(ix.path), ix.path, ix.path + "-wal", ix.path + "-shm"} {
@@ -78,7 +78,7 @@ func TestNewStoreIsPrivateAndInWALMode(t *testing.T) {
 
 func TestOpenRefusesWhatItCannotRead(t *testing.T) {
 	ix := openTemp(t)
-	_, err := ix.db.Exec("PRAGMA user_version = 3")
+	_, err := ix.db.Exec("PRAGMA user_version = 4")
 	check(t, err)
 	if _, err := Open(ctx, ix.path, Options{}); !errors.Is(err, ErrNewer) {
 		t.Errorf("a newer store gave %v", err)

@@ -13,10 +13,13 @@ import (
 
 // migrations[n] turns format n+1 into format n+2. A new store is made from
 // schema.sql, which always holds the latest format.
-var migrations = []string{format2}
+var migrations = []string{format2, format3}
 
 //go:embed format2.sql
 var format2 string
+
+//go:embed format3.sql
+var format3 string
 
 // migrate brings the store to the last format in one transaction, so an
 // interrupted run leaves the old store whole.

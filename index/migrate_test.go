@@ -15,19 +15,19 @@ import (
 func TestMigrationsApplyInOrderOrNotAtAll(t *testing.T) {
 	ix := openTemp(t)
 	ix.mustAdd(t, 1, Row{Project: "p", Text: "kept"})
-	if ix.migrate(ctx, []string{format2, "DELETE FROM observations", "not SQL"}) == nil {
+	if ix.migrate(ctx, []string{format2, format3, "DELETE FROM observations", "not SQL"}) == nil {
 		t.Fatal("a broken migration succeeded")
 	}
-	ix.expect(t, "SELECT text || user_version FROM observations, pragma_user_version", "kept2")
-	check(t, ix.migrate(ctx, []string{format2, "CREATE TABLE later (n)", "INSERT INTO later VALUES (7)"}))
-	ix.expect(t, "SELECT n || user_version FROM later, pragma_user_version", "74")
+	ix.expect(t, "SELECT text || user_version FROM observations, pragma_user_version", "kept3")
+	check(t, ix.migrate(ctx, []string{format2, format3, "CREATE TABLE later (n)", "INSERT INTO later VALUES (7)"}))
+	ix.expect(t, "SELECT n || user_version FROM later, pragma_user_version", "75")
 }
 
 func TestAKilledMigrationLeavesTheOldStoreWhole(t *testing.T) {
 	const variable = "BACKTRAIL_TEST_MIGRATE"
 	if path := os.Getenv(variable); path != "" {
 		// The second step never ends, and spills the first one's changes into the WAL.
-		check(t, openAt(t, path).migrate(ctx, []string{format2, "DELETE FROM observations", `CREATE TABLE later AS
+		check(t, openAt(t, path).migrate(ctx, []string{format2, format3, "DELETE FROM observations", `CREATE TABLE later AS
 			WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT randomblob(100) FROM n`}))
 	}
 	ix := openTemp(t)
@@ -48,7 +48,7 @@ func TestAKilledMigrationLeavesTheOldStoreWhole(t *testing.T) {
 	check(t, cmd.Process.Kill())
 	_ = cmd.Wait()
 	ix = openAt(t, ix.path)
-	ix.expect(t, "SELECT text || user_version FROM observations, pragma_user_version", "kept2")
+	ix.expect(t, "SELECT text || user_version FROM observations, pragma_user_version", "kept3")
 	check(t, ix.Check(ctx))
 }
 

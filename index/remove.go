@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // removeStep keeps one transaction's deletions within tens of milliseconds.
@@ -23,7 +24,7 @@ func (ix *Index) Prune(ctx context.Context, ids []string) error {
 
 func (ix *Index) bury(ctx context.Context, ids []string, statements ...string) error {
 	return ix.eachStep(ctx, ids, func(tx *sql.Tx, ids []string) error {
-		if err := execAll(tx, ids, statements...); err != nil {
+		if err := execAll(tx, ids, append(statements, noteGaps)...); err != nil {
 			return err
 		}
 		return Drop(tx, ids)
@@ -41,7 +42,7 @@ func (ix *Index) Blank(ctx context.Context, ids []string) error {
 
 // Drop deletes rows without a tombstone, as when a document is replaced.
 func Drop(tx *sql.Tx, ids []string) error {
-	if err := execAll(tx, ids, dropSessions); err != nil {
+	if err := execAll(tx, ids, dropSessions, dropGaps); err != nil {
 		return err
 	}
 	return Unlink(tx, ids)
@@ -119,4 +120,24 @@ func (ix *Index) strings(ctx context.Context, query string, given []string) (fou
 func (ix *Index) HasRemoved(ctx context.Context) (found bool, err error) {
 	err = ix.db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM tombstones)").Scan(&found)
 	return found, Classify(err)
+}
+
+// Why the store lacks a row.
+const (
+	Forgotten = "forgotten"
+	Pruned    = "pruned"
+)
+
+// Absent returns those of ids that the store lacks, each with [Forgotten], [Pruned], or "" if it has no tombstone.
+func (ix *Index) Absent(ctx context.Context, ids []string) (map[string]string, error) {
+	// Format 1 gave no reason, and forgetting is the safer one to assume.
+	found, err := ix.strings(ctx, `SELECT json_group_array(value || ' ' || iif(t.key IS NULL, '', iif(reason = 'pruned', reason, 'forgotten')))
+		FROM json_each(?) LEFT JOIN tombstones t ON t.key = value
+		WHERE NOT EXISTS (SELECT 1 FROM observations o WHERE o.key = value) AND NOT EXISTS (SELECT 1 FROM session_snapshots s WHERE s.key = value)`, ids)
+	reasons := map[string]string{}
+	for _, entry := range found {
+		id, reason, _ := strings.Cut(entry, " ")
+		reasons[id] = reason
+	}
+	return reasons, err
 }

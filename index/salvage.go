@@ -19,11 +19,15 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 		return 0, nil, err
 	}
 	defer source.Close()
-	// Bookmarks stay behind, so that an import reads every transcript again.
-	for _, table := range slices.Concat([]string{"projects", "tombstones", "session_snapshots", "sessions", "origins"}, others, []string{"observations"}) {
+	own := []string{"projects", "tombstones", "session_snapshots", "sessions", "session_gaps", "origins", "bookmarks"}
+	for _, table := range slices.Concat(own, others, []string{"observations"}) {
 		err := ix.transact(ctx, func(tx *sql.Tx) error {
 			c := tableCopy{ctx: ctx, from: source, to: tx, table: table}
 			c.run()
+			if table == "sync_key" && c.err == nil {
+				// The new store was made with a key, which gives way to the old one.
+				_, c.err = tx.Exec("DELETE FROM sync_key WHERE rowid < (SELECT max(rowid) FROM sync_key)")
+			}
 			if table == "observations" {
 				saved = c.copied
 			} else if c.isDamaged {
@@ -35,7 +39,9 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 			return saved, lost, err
 		}
 	}
-	_, err = ix.db.ExecContext(ctx, "INSERT OR IGNORE INTO projects (number, project) SELECT DISTINCT id >> 32, project FROM observations")
+	// Without the parsers' bookmarks, an import reads every transcript again.
+	_, err = ix.db.ExecContext(ctx, `DELETE FROM bookmarks WHERE parser <> '';
+		INSERT OR IGNORE INTO projects (number, project) SELECT DISTINCT id >> 32, project FROM observations`)
 	return saved, lost, errors.Join(err, ix.Rebuild(ctx))
 }
 

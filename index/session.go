@@ -94,6 +94,30 @@ func BlankTitles(tx *sql.Tx, sessions []string) error {
 	return execAll(tx, sessions, fmt.Sprintf("UPDATE sessions SET title = '', title_rank = %d WHERE session_id IN (SELECT value FROM json_each(?))", forgottenTitle))
 }
 
+// TitleKey is the ID under which a session's title gets a tombstone, when it is the title itself that is forgotten.
+func TitleKey(session string) string { return Key("title", session) }
+
+// Titles returns a row for the title of each session with rows in a project, or in any for none. It has the session's last time.
+func (ix *Index) Titles(ctx context.Context, project string) (titles []Row, err error) {
+	rows, err := ix.db.QueryContext(ctx, `SELECT s.session_id, title, project, max(time) FROM sessions s
+		JOIN observations o ON substr(o.session_id, -8) = substr(s.session_id, -8) AND o.session_id = s.session_id
+		WHERE title <> '' AND ? IN (project, '') GROUP BY s.session_id`, project)
+	if err != nil {
+		return nil, Classify(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var title Row
+		var last int64
+		if err := rows.Scan(&title.Session, &title.Text, &title.Project, &last); err != nil {
+			return nil, err
+		}
+		title.ID, title.Time = TitleKey(title.Session), time.UnixMilli(last)
+		titles = append(titles, title)
+	}
+	return titles, Classify(rows.Err())
+}
+
 // Forks returns the sessions that continue any of sessions, however indirectly.
 func (ix *Index) Forks(ctx context.Context, sessions []string) ([]string, error) {
 	return ix.strings(ctx, `WITH RECURSIVE forks (id) AS (
@@ -101,10 +125,29 @@ func (ix *Index) Forks(ctx context.Context, sessions []string) ([]string, error)
 		UNION SELECT session_id FROM sessions JOIN forks ON parent = id) SELECT json_group_array(id) FROM forks`, sessions)
 }
 
-// dropSessions goes with the deletion of a session's last rows.
-const dropSessions = `DELETE FROM sessions AS s WHERE session_id IN (SELECT session_id FROM observations` + byKey + `)
+// These go with the deletion of a session's last rows.
+const (
+	dropSessions = "DELETE FROM sessions AS s" + losesLastRows
+	dropGaps     = "DELETE FROM session_gaps AS s" + losesLastRows
+
+	losesLastRows = ` WHERE session_id IN (SELECT session_id FROM observations` + byKey + `)
 	AND NOT EXISTS (SELECT 1 FROM observations o WHERE substr(o.session_id, -8) = substr(s.session_id, -8) AND o.session_id = s.session_id
 		AND o.key NOT IN (SELECT value FROM json_each(?1)))`
+)
+
+const noteGaps = `INSERT INTO session_gaps SELECT session_id, max(time) FROM observations` + byKey + `
+	AND kind IN ('prompt', 'edit') AND session_id <> '' GROUP BY session_id ON CONFLICT DO UPDATE SET until = max(until, excluded.until)`
+
+// GapUntil returns the time of a session's newest prompt or edit that was removed, or zero.
+// Up to then, the rows that are left do not say for certain what a turn did.
+func (ix *Index) GapUntil(ctx context.Context, session string) (time.Time, error) {
+	var until int64
+	err := ix.db.QueryRowContext(ctx, "SELECT until FROM session_gaps WHERE session_id = ?", session).Scan(&until)
+	if err != nil {
+		return time.Time{}, ignoreNoRows(err)
+	}
+	return time.UnixMilli(until), nil
+}
 
 // SessionsLike returns the ids that begin with prefix, of the sessions that [NoteSession] knows.
 func (ix *Index) SessionsLike(ctx context.Context, prefix string) ([]string, error) {

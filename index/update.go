@@ -35,6 +35,31 @@ func (ix *Index) Pin(ctx context.Context, id string, pinned bool) (bool, error) 
 	return n > 0, Classify(err)
 }
 
+// OfferPin notes whether a teammate's pin waits for the user's answer.
+func OfferPin(tx *sql.Tx, id string, isOffered bool) error {
+	statement := "DELETE FROM offered_pins WHERE key = ?"
+	if isOffered {
+		statement = "INSERT OR IGNORE INTO offered_pins VALUES (?)"
+	}
+	_, err := tx.Exec(statement, id)
+	return err
+}
+
+// CloseOffer pins an offered note or leaves it unpinned. It reports false if no note with that ID and text is on offer.
+func CloseOffer(tx *sql.Tx, note Row, pinned bool) (bool, error) {
+	n, err := affected(tx.Exec("UPDATE observations SET pinned = ? WHERE key = ? AND text = ? AND key IN offered_pins", pinned, note.ID, note.Text))
+	if err != nil || n == 0 {
+		return false, err
+	}
+	return true, OfferPin(tx, note.ID, false)
+}
+
+// RenameOrigin changes the author of all rows that came from another store.
+func RenameOrigin(tx *sql.Tx, store, author string) error {
+	_, err := tx.Exec("UPDATE origins SET author = ? WHERE store = ?", author, store)
+	return err
+}
+
 // SetDisabled stops or resumes the storing of a project's rows.
 func (ix *Index) SetDisabled(ctx context.Context, project string, disabled bool) error {
 	_, err := ix.db.ExecContext(ctx, `INSERT INTO projects (project, disabled) VALUES (?1, ?2)

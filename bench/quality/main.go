@@ -18,7 +18,7 @@ import (
 var (
 	binary = flag.String("binary", "bin/backtrail", "the binary to score")
 	data   = flag.String("data", "", "the folder with history.tar.xz, pages.tar.xz and locomo*.json.xz")
-	only   = flag.String("only", "recorded,search,guides,truth,linking,why,seen,pages", "the parts to run")
+	only   = flag.String("only", "recorded,search,guides,truth,linking,why,seen,pages,sync", "the parts to run")
 	keep   = flag.String("keep", "", "work in this new folder, and leave the stores, guides and hints there")
 )
 
@@ -40,7 +40,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"recorded", scoreRecorded}, {"search", scoreSearch}, {"guides", scoreGuides}, {"truth", scoreTruth}, {"linking", scoreLinking}, {"why", scoreWhy}, {"seen", countSeenBefore}, {"pages", scorePages}} {
+	}{{"recorded", scoreRecorded}, {"search", scoreSearch}, {"guides", scoreGuides}, {"truth", scoreTruth}, {"linking", scoreLinking}, {"why", scoreWhy}, {"seen", countSeenBefore}, {"pages", scorePages}, {"sync", scoreSync}} {
 		if slices.Contains(strings.Split(*only, ","), part.name) {
 			part.run()
 			fmt.Println()

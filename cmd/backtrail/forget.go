@@ -14,7 +14,7 @@ type forgetCmd struct {
 	Session  string   `help:"Remove a session." placeholder:"ID"`
 	Source   string   `help:"Remove a fetched document or site." placeholder:"URL-OR-PATH"`
 	Before   string   `help:"Remove this project's rows from before a time: 90d, 2w or a date." placeholder:"WHEN"`
-	Matching string   `help:"Remove this project's rows that hold all of these words." placeholder:"WORDS"`
+	Matching string   `help:"Remove this project's rows and titles that hold all of these words." placeholder:"WORDS"`
 	Project  bool     `help:"Remove everything of this project."`
 	DryRun   bool     `help:"Say what would be removed, and remove nothing."`
 	Yes      bool     `short:"y" help:"Do not ask first."`
@@ -34,19 +34,25 @@ func (c *forgetCmd) Run(e *env) error {
 		switch {
 		case err != nil:
 			return err
-		case plan.Rows() == 0:
+		case plan.IsEmpty():
 			say("Nothing matches, so nothing was removed.")
-			return nil
+			if c.DryRun {
+				return nil
+			}
+			return upkeep.Forget(e.ctx, w, plan)
 		case c.DryRun:
 			say("Would remove %s.", render.Removal(plan))
 			return nil
 		case !c.Yes && !confirm("Remove "+render.Removal(plan)+" for good?"):
 			return errors.New("nothing was removed; answer y, or pass --yes")
 		}
-		err = w.Erase(e.ctx, plan.Erasure)
-		if err == nil {
-			say("Removed %s.", render.Removal(plan))
+		if err := upkeep.Forget(e.ctx, w, plan); err != nil {
+			return err
 		}
-		return err
+		say("Removed %s.", render.Removal(plan))
+		if plan.Sent.IsSynced() {
+			say("If any of it was shared, `backtrail sync` takes it back.")
+		}
+		return nil
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/term"
@@ -107,10 +108,13 @@ func progress(verb string) func(done, total int) {
 	}
 }
 
+// answers is shared, since a reader may take more than one line.
+var answers = sync.OnceValue(func() *bufio.Reader { return bufio.NewReader(os.Stdin) })
+
 // ask returns the answer in lower case, and whether a whole line of it came.
 func ask(question string) (answer string, isGiven bool) {
 	fmt.Fprint(os.Stderr, question+" ")
-	answer, err := bufio.NewReader(os.Stdin).ReadString('\n')
+	answer, err := answers().ReadString('\n')
 	if !isTerminal(os.Stdin) {
 		fmt.Fprintln(os.Stderr)
 	}

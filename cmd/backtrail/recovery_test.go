@@ -166,7 +166,7 @@ func TestTheSpoolGetsPastARemovedWorktreeAndABadEntry(t *testing.T) {
 	u.sql("PRAGMA user_version = 99")
 	u.run(u.prompt("refused"), "hook")
 	u.run(sandbox.Payload{Event: "UserPromptSubmit", Session: "s", Dir: u.Path("side"), Prompt: "from the side"}.String(), "hook")
-	u.sql("PRAGMA user_version = 2; CREATE TRIGGER refuse BEFORE INSERT ON observations WHEN new.text = 'refused' BEGIN SELECT raise(ABORT, 'no'); END")
+	u.sql("PRAGMA user_version = 3; CREATE TRIGGER refuse BEFORE INSERT ON observations WHEN new.text = 'refused' BEGIN SELECT raise(ABORT, 'no'); END")
 	_, err = u.Run(u.repo, "", "git", "worktree", "remove", "../side")
 	check(t, err)
 	u.wantStored("note: first; prompt: from the side")

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -16,7 +16,7 @@ type syncCmd struct {
 	Share      string `help:"What to send there: none, notes, pushed (also the conversations behind pushed code) or all." placeholder:"LEVEL"`
 	Auto       *bool  `negatable:"" help:"Sync in the background when a session starts, at most hourly."`
 	DryRun     bool   `help:"Say what would be sent, and send nothing."`
-	Yes        bool   `short:"y" help:"Do not ask first."`
+	Yes        bool   `short:"y" help:"Do not ask first, and accept the notes that teammates have pinned."`
 	Status     bool   `xor:"task" help:"List the remotes, their members and what is waiting."`
 	Leave      bool   `xor:"task" help:"Remove this store's data from the remote, and stop syncing with it."`
 	Background bool   `hidden:""`
@@ -44,22 +44,54 @@ func (c *syncCmd) Run(e *env) error {
 			return nil
 		case c.Status:
 			statuses, err := remote.Statuses(e.ctx, w)
-			return cmp.Or(err, printPage(func(p *render.Page) { p.Remotes(statuses) }))
+			if err != nil {
+				return err
+			}
+			return printPage(func(p *render.Page) { p.Remotes(statuses) })
 		case c.Leave:
 			return c.leave(e, w, request)
 		}
 		outcomes, err := remote.Sync(e.ctx, w, request)
 		for _, outcome := range outcomes {
-			for _, problem := range outcome.Problems {
-				warn("skipped %s", problem)
+			for _, warning := range outcome.Warnings {
+				warn("%s", warning)
 			}
 			say("%s", render.Exchanged(outcome))
 		}
 		if c.Auto != nil && !c.DryRun && err == nil {
 			say("A session's start %s.", map[bool]string{true: "now syncs, at most hourly", false: "no longer syncs"}[*c.Auto])
 		}
+		if len(outcomes) > 0 {
+			err = errors.Join(err, c.offerPins(e, w))
+		}
 		return err
 	})
+}
+
+// offerPins shows what teammates want in every guide, and asks about each. Without an answer, it is offered again next time.
+func (c *syncCmd) offerPins(e *env, w *workspace.Workspace) error {
+	pins, err := remote.OfferedPins(e.ctx, w)
+	if err != nil {
+		return err
+	}
+	for _, pin := range pins {
+		page := newPage()
+		page.OfferedPin(pin)
+		fmt.Print(page)
+		answer, isGiven := "yes", c.Yes
+		// Reading a pipe that nobody writes to would hang a script that never had to answer.
+		if !c.Yes && isTerminal(os.Stdin) {
+			answer, isGiven = ask("Put it into your agent's guides? [y/N]")
+		}
+		if !isGiven {
+			say("It is not in your agent's guides. To accept it: backtrail sync --yes")
+			continue
+		}
+		if err := remote.AnswerPin(e.ctx, w, pin, isYes(answer)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *syncCmd) consent(preview remote.Preview) bool {
@@ -71,7 +103,10 @@ func (c *syncCmd) consent(preview remote.Preview) bool {
 }
 
 func (c *syncCmd) leave(e *env, w *workspace.Workspace, request remote.Request) error {
-	name, err := remote.Leave(e.ctx, w, request)
+	name, warnings, err := remote.Leave(e.ctx, w, request)
+	for _, warning := range warnings {
+		warn("%s", warning)
+	}
 	if err == nil && c.DryRun {
 		say("Would remove this store's data from %s.", name)
 	} else if err == nil {

@@ -197,7 +197,7 @@ func (s *story) checkEnd() {
 	for range 2 {
 		for _, m := range s.team {
 			m.git("pull", "-q", "--ff-only")
-			m.run("", "sync")
+			m.run("", "sync", "--yes")
 		}
 	}
 	published := s.published()

@@ -3,6 +3,7 @@
 package capture
 
 import (
+	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -36,6 +37,8 @@ type Event struct {
 	Duration time.Duration
 	// Touched are the files that the agent says a command changed.
 	Touched []string
+	// ReportedAs is the user's message in which a client told the model of a command.
+	ReportedAs string
 
 	EndsTurn bool
 	// Finishes is set when a command in the background has ended.
@@ -49,3 +52,9 @@ func (e Event) IsEmpty() bool { return e.Kind == "" && e.Finishes == nil && e.Sc
 
 // UserSource is the Source of a command that the user ran in the agent's session.
 const UserSource = "user"
+
+// IsShellReport reports whether a user's message is Gemini CLI's report of a command and its output.
+// The second release stored those as prompts.
+func IsShellReport(message string) bool {
+	return strings.HasPrefix(message, "I ran the following shell command:\n```sh\n")
+}

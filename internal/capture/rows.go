@@ -24,6 +24,10 @@ func Rows(e Event, c ancestry.Checkout) []index.Row {
 	if e.Call != "" {
 		row.ID = callID(e.Call, e.Session, e.Turn)
 	}
+	if e.ReportedAs != "" {
+		// With the message's ID, it stays forgotten if it was forgotten as a prompt.
+		row.ID = keyed(index.Row{Kind: index.Prompt, Text: e.ReportedAs}, e).ID
+	}
 	switch e.Kind {
 	case "":
 		return nil

@@ -4,6 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -15,19 +18,23 @@ import (
 )
 
 // A Cache is a bare repository of backtrail's own. One process at a time may use it.
-type Cache struct{ repo Repo }
+type Cache struct {
+	repo     Repo
+	isSHA256 bool
+}
 
 // OpenCache makes the repository if it is not there. like is a commit id of the sort that it must hold.
 func OpenCache(ctx context.Context, dir, like string) (Cache, error) {
-	c := Cache{Repo{Root: dir, GitDir: dir, settings: []string{"GIT_DIR=" + dir}}}
+	c := Cache{Repo{Root: dir, GitDir: dir, settings: []string{"GIT_DIR=" + dir}}, len(like) > 40}
 	if exists(dir, "HEAD") && exists(dir, "objects", "pack") {
+		c.isSHA256 = strings.Contains(readText(dir, "config"), "sha256")
 		return c, c.dropLocks()
 	}
 	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
 		return c, err
 	}
 	format := "--object-format=sha1"
-	if len(like) > 40 {
+	if c.isSHA256 {
 		format = "--object-format=sha256"
 	}
 	_, err := c.repo.output(ctx, nil, "init", "--quiet", "--bare", "--template=", format)
@@ -52,7 +59,7 @@ func (c Cache) dropLocks() error {
 // Refs returns the refs under a prefix, by the rest of their names.
 func (c Cache) Refs(ctx context.Context, prefix string) (map[string]string, error) {
 	listed, err := c.repo.output(ctx, nil, "for-each-ref", "--format=%(objectname)%09%(refname)", prefix)
-	return refsIn(listed, prefix), err
+	return parseListing(listed).Under(prefix), err
 }
 
 // SetRef points a ref at a commit, or deletes it for none.
@@ -72,6 +79,32 @@ func (c Cache) Follows(ctx context.Context, commit, earlier string) bool {
 	}
 	_, err := c.repo.output(ctx, nil, "merge-base", "--is-ancestor", earlier, commit)
 	return err == nil
+}
+
+// Resolve returns the commit that a ref or an id names, or "" if the cache has none.
+func (c Cache) Resolve(ctx context.Context, revision string) string {
+	if revision == "" {
+		return ""
+	}
+	// Git fails for what it cannot find.
+	commit, _ := c.repo.output(ctx, nil, "rev-parse", "-q", "--verify", "--end-of-options", revision+"^{commit}")
+	return first(commit)
+}
+
+// TimeOf returns a commit's time in seconds, or 0 if the cache lacks the commit.
+func (c Cache) TimeOf(ctx context.Context, commit string) (int64, error) {
+	return c.repo.NewestTime(ctx, commit)
+}
+
+// BlobID returns the id that the cache gives to a file with this content.
+func (c Cache) BlobID(content []byte) string {
+	sum := sha1.New()
+	if c.isSHA256 {
+		sum = sha256.New()
+	}
+	fmt.Fprintf(sum, "blob %d\x00", len(content))
+	sum.Write(content)
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // A Blob is a file in a commit.
@@ -164,6 +197,18 @@ func (c Cache) Commit(ctx context.Context, parent string, fill func(Put) error) 
 		return err
 	})
 	return commit, errors.Join(stdin.Close(), cmp.Or(<-filled, err))
+}
+
+// WithoutHistory returns a commit that has the same files as another, and no parent.
+func (c Cache) WithoutHistory(ctx context.Context, commit string) (string, error) {
+	tree, err := c.repo.output(ctx, nil, "rev-parse", commit+"^{tree}")
+	if err != nil {
+		return "", err
+	}
+	signed := fmt.Sprintf("backtrail <> %d +0000", time.Now().Unix())
+	object := []string{"tree " + first(tree), "author " + signed, "committer " + signed, "", "sync"}
+	made, err := c.repo.output(ctx, object, "hash-object", "-t", "commit", "-w", "--stdin")
+	return first(made), err
 }
 
 // Scrub deletes all that no ref leads to.

@@ -100,6 +100,16 @@ func (r Repo) IsAncestor(ctx context.Context, commit, head string) (bool, error)
 	return len(ahead) == 0 && err == nil, err
 }
 
+// SharesHistory reports whether any of some commits has an ancestor in common with one of the clone's branches.
+func (r Repo) SharesHistory(ctx context.Context, commits []string) (bool, error) {
+	roots, err := r.revList(ctx, commits, "--max-parents=0")
+	if err != nil || len(roots) == 0 {
+		return false, err
+	}
+	own, err := r.revList(ctx, []string{"HEAD"}, "--max-parents=0", "--branches")
+	return slices.ContainsFunc(roots, func(root string) bool { return slices.Contains(own, root) }), err
+}
+
 // Latest returns the last first parents of a commit, itself included, newest first.
 func (r Repo) Latest(ctx context.Context, tip string, limit int) ([]string, error) {
 	return r.revList(ctx, []string{tip}, "--first-parent", fmt.Sprint("--max-count=", limit))

@@ -59,6 +59,12 @@ func (r Repo) Branches(ctx context.Context) (branches []Branch, err error) {
 	return branches, err
 }
 
+// BranchNames returns the names of the local branches, and those by which the clone tracks its remotes' branches.
+func (r Repo) BranchNames(ctx context.Context) ([]string, error) {
+	const name = "%(if:equals=refs/heads)%(refname:rstrip=-2)%(then)%(refname:lstrip=2)%(else)%(refname:lstrip=3)%(end)"
+	return r.output(ctx, nil, "for-each-ref", "--format="+name, "refs/heads", "refs/remotes")
+}
+
 // IsCommitID reports whether text is a full SHA-1 or SHA-256 id.
 func IsCommitID(text string) bool {
 	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""

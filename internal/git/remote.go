@@ -3,27 +3,62 @@ package git
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // A Remote is another repository, reached with the settings and credentials that apply in a checkout.
 type Remote struct {
 	From Repo
-	URL  string
+	// Name is the clone's own name for it, if it has one. URL is final: no insteadOf is applied to it again.
+	Name, URL string
 	// MayPrompt lets git ask a person for a password.
 	MayPrompt bool
 }
 
-// RemoteURL returns the address of one of the clone's remotes, or "" if none has that name.
-func (r Repo) RemoteURL(ctx context.Context, name string) string {
+// PushURLs returns where `git push` goes for one of the clone's remotes, or nothing if none has that name.
+func (r Repo) PushURLs(ctx context.Context, name string) []string {
 	// Git fails for a name that it does not know.
-	url, _ := r.output(ctx, nil, "remote", "get-url", "--", name)
-	return first(url)
+	urls, _ := r.output(ctx, nil, "remote", "get-url", "--push", "--all", "--", name)
+	return urls
+}
+
+// PushURLFor returns where `git push ADDRESS` goes: the longest pushInsteadOf applies, or else the longest insteadOf.
+func (r Repo) PushURLFor(ctx context.Context, address string) (string, error) {
+	rules, err := r.config(ctx, `^url\..*insteadof$`)
+	for _, suffix := range []string{".pushinsteadof", ".insteadof"} {
+		longest, url := -1, ""
+		for _, rule := range rules {
+			base, isThisSort := strings.CutSuffix(rule.key, suffix)
+			rest, applies := strings.CutPrefix(address, rule.value)
+			if isThisSort && applies && len(rule.value) > longest {
+				longest, url = len(rule.value), strings.TrimPrefix(base, "url.")+rest
+			}
+		}
+		if url != "" {
+			return url, nil
+		}
+	}
+	return address, err
+}
+
+// FetchURLFor returns where `git fetch` goes for a remote's name or an address.
+func (r Repo) FetchURLFor(ctx context.Context, given string) (string, error) {
+	url, err := r.output(ctx, nil, "ls-remote", "--get-url", "--", given)
+	return first(url), err
+}
+
+// RemoteBranches returns a remote's branches as the clone last saw them, under the names that they have there.
+func (r Repo) RemoteBranches(ctx context.Context, name string) (Listing, error) {
+	prefix := "refs/remotes/" + name + "/"
+	listed, err := r.output(ctx, nil, "for-each-ref", "--format=%(objectname)%09%(refname)", prefix)
+	branches := Listing{}
+	for branch, commit := range parseListing(listed).Under(prefix) {
+		branches["refs/heads/"+branch] = commit
+	}
+	return branches, err
 }
 
 // UserName returns git's user.name.
@@ -32,100 +67,89 @@ func (r Repo) UserName(ctx context.Context) string {
 	return cmp.Or(first(name), os.Getenv("GIT_AUTHOR_NAME"))
 }
 
-// PushedTips returns the commits of the remote-tracking branches.
-func (r Repo) PushedTips(ctx context.Context) ([]string, error) {
-	tips, err := r.output(ctx, nil, "for-each-ref", "--format=%(objectname)", "refs/remotes")
-	slices.Sort(tips)
-	return slices.Compact(tips), err
-}
+// A Listing holds a remote's refs by their full names, and HEAD. An annotated tag gives its commit.
+type Listing map[string]string
 
-// environment keeps all that tells git how to connect, and drops what would point it at another repository.
-func (r Remote) environment() []string {
-	dropped := []string{
-		"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-		"GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH", "GIT_CONFIG",
-	}
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(dropped, name)
-	})
-	if !r.MayPrompt {
-		env = append(env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
-	}
-	return append(env, "LC_ALL=C")
-}
-
-// Refs returns the remote's refs under a prefix, by the rest of their names.
-func (r Remote) Refs(ctx context.Context, prefix string) (map[string]string, error) {
-	r.From.online = r.environment()
-	listed, err := r.From.output(ctx, nil, "ls-remote", "--refs", "--", r.URL, prefix+"*")
-	return refsIn(listed, prefix), err
-}
-
-func refsIn(listed []string, prefix string) map[string]string {
+// Under returns the refs under a prefix, by the rest of their names.
+func (l Listing) Under(prefix string) map[string]string {
 	refs := map[string]string{}
-	for _, line := range listed {
-		commit, ref, _ := strings.Cut(line, "\t")
-		if name, isOurs := strings.CutPrefix(ref, prefix); isOurs && IsCommitID(commit) {
+	for ref, commit := range l {
+		if name, isUnder := strings.CutPrefix(ref, prefix); isUnder {
 			refs[name] = commit
 		}
 	}
 	return refs
 }
 
-// connectionSettings returns the entries of git's configuration that bear on reaching a remote, each as its key, a newline and its value.
-func (r Repo) connectionSettings(ctx context.Context) ([]string, error) {
-	entries, err := r.records(ctx, 1000, "config", "-z", "--get-regexp", `^(credential|http|url|protocol|ssh)\.|^core\.(sshcommand|askpass|gitproxy)$`)
-	if isNo(err) {
-		return nil, nil
+func parseListing(lines []string) Listing {
+	listing := Listing{}
+	for _, line := range lines {
+		commit, ref, _ := strings.Cut(line, "\t")
+		if IsCommitID(commit) {
+			listing[strings.TrimSuffix(ref, "^{}")] = commit
+		}
 	}
-	return entries, err
+	return listing
 }
 
-// from returns a cache that connects as the checkout would, though git reads some settings only there.
-func (r Remote) from(ctx context.Context, c Cache) (Repo, error) {
-	wanted, wantedErr := r.From.connectionSettings(ctx)
-	present, err := c.repo.connectionSettings(ctx)
-	repo := c.repo
-	repo.online = r.environment()
-	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	for _, entry := range wanted {
-		if slices.Contains(present, entry) {
-			continue
-		}
-		key, value, hasValue := strings.Cut(entry, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		// These may hold a token, which an argument would show to other users.
-		repo.online = append(repo.online, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
-		count++
+// List asks the remote for its branches and tags, and for the refs under a prefix.
+func (r Remote) List(ctx context.Context, prefix string) (Listing, error) {
+	repo, err := r.connect(ctx, r.From)
+	if err != nil {
+		return nil, err
 	}
-	repo.online = append(repo.online, fmt.Sprint("GIT_CONFIG_COUNT=", count))
-	return repo, cmp.Or(wantedErr, err)
+	lines, err := repo.output(ctx, nil, "ls-remote", "--", remoteName, "HEAD", "refs/heads/*", "refs/tags/*", prefix+"*")
+	return parseListing(lines), err
 }
+
+var fetchOptions = []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}
 
 // Fetch makes a cache's refs under a prefix the same as the remote's.
 func (r Remote) Fetch(ctx context.Context, into Cache, prefix string) error {
-	repo, err := r.from(ctx, into)
+	repo, err := r.connect(ctx, into.repo)
 	if err != nil {
 		return err
 	}
-	args := []string{"fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}
+	args := append(slices.Clone(fetchOptions), "--prune")
 	if filepath.IsAbs(strings.TrimPrefix(r.URL, "file://")) {
 		// For a folder this machine is the server too, and would search at length for deltas between unlike segments.
 		args = append(args, "--upload-pack=git -c pack.window=0 -c core.packedGitLimit=32m -c core.packedGitWindowSize=8m upload-pack")
 	}
-	_, err = repo.output(ctx, nil, append(args, "--", r.URL, "+"+prefix+"*:"+prefix+"*")...)
+	_, err = repo.output(ctx, nil, append(args, "--", remoteName, "+"+prefix+"*:"+prefix+"*")...)
 	return err
 }
 
-// Push sets the remote's ref to a commit, or deletes it for none, provided that it still stands at expected.
-func (r Remote) Push(ctx context.Context, from Cache, ref, commit, expected string) error {
-	repo, err := r.from(ctx, from)
-	if err == nil {
-		_, err = repo.output(ctx, nil, "push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags", "--no-recurse-submodules",
-			"--force-with-lease="+ref+":"+expected, "--", r.URL, commit+":"+ref)
+// FetchAside downloads the commits behind some of the remote's refs into a folder, and writes nothing to the clone.
+// The repository that it returns has the objects of both.
+func (r Remote) FetchAside(ctx context.Context, folder string, refs []string) (Repo, error) {
+	both := r.From
+	both.settings = []string{
+		"GIT_OBJECT_DIRECTORY=" + folder,
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteForList(filepath.Join(r.From.CommonDir(), "objects")),
 	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return both, err
+	}
+	repo, err := r.connect(ctx, both)
+	if err != nil {
+		return both, err
+	}
+	_, err = repo.output(ctx, refs, slices.Concat(fetchOptions, []string{"--no-write-fetch-head", "--stdin", "--", remoteName})...)
+	return both, err
+}
+
+// quoteForList keeps a colon in a path from splitting one of git's lists of paths.
+func quoteForList(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
+}
+
+// Push sets the remote's ref to a commit, provided that it still stands at expected.
+func (r Remote) Push(ctx context.Context, from Cache, ref, commit, expected string) error {
+	repo, err := r.connect(ctx, from.repo)
+	if err != nil {
+		return err
+	}
+	_, err = repo.output(ctx, nil, "push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags", "--no-recurse-submodules",
+		"--force-with-lease="+ref+":"+expected, "--", remoteName, commit+":"+ref)
 	return err
 }

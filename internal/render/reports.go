@@ -76,6 +76,11 @@ func Removal(r upkeep.Removal) string {
 	if len(kinds) > 0 {
 		text += " (" + strings.Join(kinds, ", ") + ")"
 	}
+	if len(r.Titles) > 0 && r.Rows() == 0 {
+		text = plain.Count(len(r.Titles), "title")
+	} else if len(r.Titles) > 0 {
+		text += ", " + plain.Count(len(r.Titles), "title")
+	}
 	if len(r.Blank) > 0 {
 		text += " and the text of " + plain.Count(len(r.Blank), "later snapshot")
 	}

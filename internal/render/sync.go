@@ -13,7 +13,7 @@ import (
 var levelMeans = map[remote.Level]string{
 	remote.None:   "nothing; it only receives",
 	remote.Notes:  "only your notes",
-	remote.Pushed: "notes, and the prompts, answers, replies, plans and edits behind code that you have pushed",
+	remote.Pushed: "notes, and the prompts, answers, replies, plans and edits behind code that is pushed there",
 	remote.All:    "everything, with commands and their output",
 }
 
@@ -46,13 +46,16 @@ func (p *Page) remoteHeading(preview remote.Preview) {
 	}
 	p.wrap("  ", 0, run{bold, preview.Remote}, run{dim, address})
 	p.field("shares", string(preview.Level)+": "+levelMeans[preview.Level])
+	if preview.ProofURL != "" {
+		p.field("proof", "it has none of this project's code, so what counts as pushed is what origin has: "+preview.ProofURL)
+	}
 }
 
 // Preview says what would be sent to a remote, and who could read it.
 func (p *Page) Preview(preview remote.Preview) {
 	p.remoteHeading(preview)
 	p.field("to send", waiting(preview))
-	p.field("as", preview.Author)
+	p.field("as", preview.Author+", with the key "+preview.Key)
 	p.field("readers", "everyone who can read that repository; it has "+plain.Count(preview.Others, "other member"))
 }
 
@@ -72,9 +75,22 @@ func (p *Page) Remotes(statuses []remote.Status) {
 		}
 		p.field("synced", synced)
 		p.field("waiting", waiting(s.Preview))
+		p.field("as", s.Author+", with the key "+s.Key)
 		for _, m := range s.Members {
-			p.field("member", fmt.Sprintf("%s, who shares %s; last news %s", m.Author, m.Level, plain.Age(m.Read, p.Now)))
+			key := "key " + m.Key
+			if m.Key == "" {
+				key = "unsigned"
+			}
+			p.field("member", fmt.Sprintf("%s, who shares %s; %s; last news %s", m.Author, m.Level, key, plain.Age(m.Read, p.Now)))
 		}
+	}
+}
+
+// OfferedPin shows all of a note that a teammate has pinned.
+func (p *Page) OfferedPin(note index.Row) {
+	p.wrap("", 0, run{bold, note.Author + " has pinned a note"}, run{dim, "  " + note.ID})
+	for line := range strings.SplitSeq(note.Text, "\n") {
+		p.wrap("  ", 0, run{text: "  " + line})
 	}
 }
 
@@ -90,6 +106,9 @@ func Exchanged(o remote.Outcome) string {
 	text += "."
 	if o.TookBack {
 		text += " What you no longer share is gone from the ref."
+	}
+	if len(o.Unsigned) > 0 {
+		text += " What came from " + strings.Join(o.Unsigned, ", ") + " is unsigned."
 	}
 	if o.Unsettled > 0 {
 		text += " " + plain.Count(o.Unsettled, "row") + " must wait until a turn ends."

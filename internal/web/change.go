@@ -54,7 +54,7 @@ func planForget(v *visit) (data forgetPage, err error) {
 	if data.plan.Rows() == 0 {
 		return data, query.ErrNotFound
 	}
-	first, err := query.Get(v.ctx, v.w.Index, data.plan.IDs[0])
+	first := data.plan.First
 	data.What, data.Sample, data.Back = render.Removal(data.plan), workspace.RowOf(first), "/"
 	switch {
 	case request.Source+request.Document != "":
@@ -62,7 +62,7 @@ func planForget(v *visit) (data forgetPage, err error) {
 	case request.Session == "" && first.Kind == index.Note:
 		data.Back = "/notes"
 	}
-	return data, err
+	return data, nil
 }
 
 func confirmForget(v *visit) error {
@@ -78,7 +78,7 @@ func forget(v *visit) error {
 	v.ctx = context.WithoutCancel(v.ctx)
 	data, err := planForget(v)
 	if err == nil {
-		err = v.w.Erase(v.ctx, data.plan.Erasure)
+		err = upkeep.Forget(v.ctx, v.w, data.plan)
 	}
 	if err == nil {
 		v.backTo(data.Back, "done", "forgotten")

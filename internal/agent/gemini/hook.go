@@ -55,7 +55,7 @@ func (Adapter) ReadHook(data []byte, now time.Time) (agent.Hook, error) {
 	switch p.Name {
 	case "BeforeAgent":
 		// The briefing comes here, because what SessionStart prints is lost after /clear.
-		h.Kind, h.Text, h.Briefs, h.IsGuideDue = index.Prompt, typed(p.Prompt), true, p.hasCompressed
+		h.Event, h.Briefs, h.IsGuideDue = asTyped(h.Event, typed(p.Prompt)), true, p.hasCompressed
 	case "AfterAgent":
 		h.Kind, h.EndsTurn = index.Reply, true
 		// This is all the turn's text in one. The transcript has it message by message.

@@ -164,8 +164,7 @@ func (t *transcript) prompt() {
 		return
 	}
 	t.Turn = t.asked.ID
-	e := t.event(t.asked.Time)
-	e.Kind, e.Text = index.Prompt, typed(t.asked.Content.text())
+	e := asTyped(t.event(t.asked.Time), typed(t.asked.Content.text()))
 	// A prompt stands at its own place, and after a rewind also at that of the one which it replaces.
 	places := []string{t.Turn}
 	if t.Follows != "" {

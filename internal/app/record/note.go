@@ -67,6 +67,9 @@ func SetPinned(ctx context.Context, w *workspace.Workspace, id string, isPinned 
 	}
 	if row.Origin != "" {
 		err = w.Transact(ctx, func(tx *sql.Tx) error {
+			if err := index.OfferPin(tx, row.ID, false); err != nil {
+				return err
+			}
 			return index.SetBookmark(tx, workspace.PinChoice(row.ID), strconv.FormatBool(isPinned))
 		})
 	}

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"cmp"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/remote/proof"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -69,6 +69,9 @@ func triggers() string {
 
 // collectChanges moves what the triggers have noted to each remote's dirty segments.
 func (t *team) collectChanges() error {
+	if len(t.Remotes) == 0 {
+		return nil
+	}
 	present, err := t.w.Column(t.ctx, "SELECT name FROM sqlite_schema WHERE name = 'unsent_work_update'")
 	if err != nil {
 		return err
@@ -131,17 +134,37 @@ func (t *team) markChanged(sort, name string) (err error) {
 
 func (t *team) segmentsOf(filter query.Filter) ([]string, error) {
 	rows, err := query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
-	list, listErr := json.Marshal(workspace.IDsOf(rows))
-	if err := cmp.Or(err, listErr); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	list, err := json.Marshal(workspace.IDsOf(rows))
+	if err != nil {
 		return nil, err
 	}
 	return t.w.Column(t.ctx, "SELECT DISTINCT (id >> ?) || '' FROM observations WHERE key IN (SELECT value FROM json_each(?))", segmentBits, string(list))
 }
 
-// allSegments returns the paths of all segments of rows that may have something in them.
-func (t *team) allSegments() (paths []string, err error) {
+// kindsOf returns the kinds of row that a level may let out.
+func kindsOf(level Level) []index.Kind {
+	switch level {
+	case All:
+		return index.Kinds()
+	case Pushed:
+		return append(proof.Kinds(), index.Note)
+	}
+	return []index.Kind{index.Note}
+}
+
+// allSegments returns the paths of all segments of rows that may have something in them at a level.
+func (t *team) allSegments(level Level) (paths []string, err error) {
 	for sort, table := range tableOf {
-		names, err := t.w.Column(t.ctx, "SELECT DISTINCT (id >> ?) || '' FROM "+table+" WHERE project = ? AND origin = 0", segmentBits, t.p.ID)
+		statement := "SELECT DISTINCT (id >> ?) || '' FROM " + table + " WHERE project = ? AND origin = 0"
+		if level == None || level != All && sort == guidesSort {
+			continue
+		} else if level == Notes {
+			statement += " AND kind = 'note'"
+		}
+		names, err := t.w.Column(t.ctx, statement, segmentBits, t.p.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -152,11 +175,11 @@ func (t *team) allSegments() (paths []string, err error) {
 	return paths, nil
 }
 
-// rowsIn returns this store's own rows in a segment.
-func (t *team) rowsIn(sort, name string) ([]index.Row, error) {
+// rowsIn returns those of this store's own rows in a segment that a level may let out.
+func (t *team) rowsIn(sort, name string, level Level) ([]index.Row, error) {
 	ids, err := t.w.Column(t.ctx, "SELECT key FROM "+tableOf[sort]+" WHERE id >= ?1 << ?2 AND id < (?1 + 1) << ?2 AND origin = 0", name, segmentBits)
 	if err != nil {
 		return nil, err
 	}
-	return query.Oldest(t.ctx, t.w.Index, query.Filter{Project: t.p.ID, IDs: ids, Kinds: index.Kinds()}, len(ids))
+	return query.Oldest(t.ctx, t.w.Index, query.Filter{Project: t.p.ID, IDs: ids, Kinds: kindsOf(level)}, len(ids))
 }

@@ -2,12 +2,6 @@ package remote
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/json"
-	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,202 +11,147 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 )
 
-// A composer words the segments that one remote should have.
-type composer struct {
-	*team
-	level Level
-	// isNarrowed is set if what was sent before was chosen by a wider level.
-	isNarrowed bool
-	home       *regexp.Regexp
-	// chosen holds for each session the rows that the level pushed lets out.
-	chosen map[string]map[string]bool
-	// topics are those that the composed rows are on.
-	topics map[string]bool
-
-	// fresh counts the lines that are new or changed, and unsettled the rows that wait for their turn to end.
-	fresh     map[index.Kind]int
-	unsettled int
-	// takesBack is set if a segment lacks something that it had.
-	takesBack bool
-}
-
-func (t *team) newComposer(r *Remote) *composer {
-	c := &composer{team: t, level: r.Level, isNarrowed: r.SentLevel.rank() > r.Level.rank(), chosen: map[string]map[string]bool{}, topics: map[string]bool{}, fresh: map[index.Kind]int{}}
-	if home, _ := os.UserHomeDir(); len(filepath.Clean(home)) > 1 {
-		// It must begin a path, also after a flag such as -I or an escape, and end a name.
-		c.home = regexp.MustCompile(`((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m)` + regexp.QuoteMeta(filepath.Clean(home)) + `($|[^\w.-]|\.(?:\s|$))`)
+// composeRows returns the content of a segment of rows, given what it held before.
+func (d *draft) composeRows(path string, before segment) ([]byte, error) {
+	rows, err := d.candidates(path, before)
+	if err != nil {
+		return nil, err
 	}
-	return c
-}
-
-// compose returns a segment's content, given what it held before.
-func (c *composer) compose(path string, before []byte) ([]byte, error) {
-	var lines []transfer.Exported
-	var err error
-	if sort, name := parseSegment(path); sort == topicSort {
-		return c.topicSegment(name)
-	} else if tableOf[sort] != "" {
-		lines, err = c.linesOf(sort, name)
+	rows, err = d.withoutUnsettled(d.release(rows))
+	if err != nil || len(rows) == 0 {
+		return nil, err
 	}
-	if err == nil {
-		lines, err = c.compare(lines, before)
-	}
-	if err == nil {
-		lines, err = c.withWork(lines)
+	records, err := d.recordsOf(rows, before.records)
+	if err != nil {
+		return nil, err
 	}
 	var content bytes.Buffer
-	for _, line := range lines {
-		err = cmp.Or(err, encode(&content, line))
-	}
-	return content.Bytes(), err
-}
-
-func encode[T any](out *bytes.Buffer, line T) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(line)
-}
-
-func (c *composer) topicSegment(topic string) ([]byte, error) {
-	shared, err := c.p.Share(nil, topic)
-	var content bytes.Buffer
-	for records := range slices.Chunk(shared.Records, 100) {
-		err = cmp.Or(err, encode(&content, struct {
-			Work ancestry.Work `json:"work"`
-		}{ancestry.Work{Records: records}}))
-	}
-	return content.Bytes(), err
-}
-
-func (c *composer) linesOf(sort, name string) (lines []transfer.Exported, err error) {
-	rows, err := c.rowsIn(sort, name)
-	var stamps []string
-	rows = slices.DeleteFunc(rows, func(row index.Row) bool {
-		isShared, choiceErr := c.lets(row)
-		err = cmp.Or(err, choiceErr)
-		if isShared && ancestry.IsProvisional(row.Stamp) {
-			stamps = append(stamps, row.Stamp)
-		}
-		return !isShared
-	})
-	shared, shareErr := c.p.Share(stamps, "")
-	told := map[string]bool{"": true}
+	isDescribed := map[string]bool{"": true}
 	for _, row := range rows {
-		if slices.Contains(shared.Unsettled, row.Stamp) {
-			c.unsettled++
-			continue
+		line := transfer.Exported{Row: workspace.RowOf(row), Work: &ancestry.Work{Stamp: row.Stamp, Records: records}}
+		line.Lines = row.Lines
+		// The first line has the git work of all.
+		records = nil
+		if !isDescribed[row.Session] && row.Kind != index.Note {
+			isDescribed[row.Session] = true
+			about, err := d.describe(row.Session, before.sessions[row.Session])
+			if err != nil {
+				return nil, err
+			}
+			line.About = &about
 		}
-		line := c.lineOf(row)
-		if !told[row.Session] && row.Kind != index.Note {
-			about, aboutErr := c.w.Index.Session(c.ctx, row.Session)
-			about.Title, about.Folder = c.withoutHome(index.Row{Text: about.Title}.Clean().Text), ""
-			told[row.Session], line.About, err = true, &about, cmp.Or(err, aboutErr)
-		}
-		lines = append(lines, line)
-	}
-	return lines, cmp.Or(err, shareErr)
-}
-
-// lets reports whether the level lets a row out.
-func (c *composer) lets(row index.Row) (isShared bool, err error) {
-	switch {
-	case c.level == None:
-		return false, nil
-	case c.level == All, row.Kind == index.Note:
-		return true, nil
-	case c.level == Notes, row.Session == "":
-		return false, nil
-	}
-	if _, known := c.chosen[row.Session]; !known {
-		c.chosen[row.Session], err = c.behindPushed(row.Session)
-	}
-	return c.chosen[row.Session][row.ID], err
-}
-
-// lineOf redacts a row by today's rules, and takes this machine's folders out of it.
-func (c *composer) lineOf(row index.Row) transfer.Exported {
-	row = row.Clean()
-	for _, field := range []*string{&row.Text, &row.Command, &row.Path, &row.Source} {
-		*field = c.withoutHome(*field)
-	}
-	row.Worktree = ""
-	line := transfer.Exported{Row: workspace.RowOf(row), Work: &ancestry.Work{Stamp: row.Stamp}}
-	line.Lines = row.Lines
-	return line
-}
-
-func (c *composer) withoutHome(text string) string {
-	if c.home == nil {
-		return text
-	}
-	// Two in a row share the sign between them.
-	return c.home.ReplaceAllString(c.home.ReplaceAllString(text, "$1~$2"), "$1~$2")
-}
-
-// compare notes how lines differ from those that were sent before. It adds those that have only been pruned here.
-func (c *composer) compare(lines []transfer.Exported, before []byte) ([]transfer.Exported, error) {
-	sent := map[string]transfer.Exported{}
-	for text := range bytes.Lines(before) {
-		var line transfer.Exported
-		if json.Unmarshal(text, &line) == nil && line.Work != nil {
-			line.Stamp = line.Work.Stamp
-			sent[line.ID] = line
-		}
-	}
-	for _, line := range lines {
-		old, wasSent := sent[line.ID]
-		delete(sent, line.ID)
-		lostTitle := old.About != nil && old.About.Title != "" && line.About != nil && line.About.Title == ""
-		c.takesBack = c.takesBack || wasSent && !strings.HasPrefix(line.Text, old.Text) || lostTitle
-		if !wasSent || old.Text != line.Text || old.Pinned != line.Pinned || old.Stamp != line.Stamp || old.Rewound != line.Rewound {
-			c.fresh[line.Kind]++
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(sent)) {
-		old := sent[id]
-		isKept, err := c.wasOnlyPruned(old.Row.Row)
-		if err != nil {
+		if err := encode(&content, line); err != nil {
 			return nil, err
 		}
-		if isKept {
-			lines = append(lines, c.lineOf(old.Row.Row))
+	}
+	return content.Bytes(), nil
+}
+
+// candidates returns the store's rows of a segment, and those that only the remote has. It notes which were forgotten.
+func (d *draft) candidates(path string, before segment) ([]index.Row, error) {
+	sort, name := parseSegment(path)
+	rows, err := d.rowsIn(sort, name, d.remote.Level)
+	if err != nil {
+		return nil, err
+	}
+	absent, err := d.findAbsent(d.remote, d.base, before.rows)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range absent.forgotten {
+		d.base.withdrawn[d.tagOf(row)] = true
+		d.forgotten = append(d.forgotten, row.ID)
+	}
+	sent := map[string]index.Row{}
+	for _, row := range before.rows {
+		sent[row.ID] = row
+	}
+	rows = slices.DeleteFunc(append(rows, absent.carried...), func(row index.Row) bool {
+		old, wasSent := sent[row.ID]
+		if row.Text == "" && old.Text != "" {
+			d.base.withdrawn[d.tagOf(row)] = true
 		}
-		c.takesBack = c.takesBack || !isKept
-	}
-	return lines, nil
+		return d.isWithdrawn(d.base, row) || d.onlyTakesBack && !wasSent
+	})
+	// With one order, pruning a row changes no segment.
+	slices.SortStableFunc(rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
+	return rows, nil
 }
 
-// wasOnlyPruned reports whether a row that the store no longer has should stay on the remote. It goes once its session is forgotten.
-func (c *composer) wasOnlyPruned(row index.Row) (bool, error) {
-	pruned, err := c.w.Column(c.ctx, "SELECT key FROM tombstones WHERE key = ? AND reason = 'pruned'", row.ID)
-	isForgotten := !c.w.HasSession(c.ctx, row.Session)
-	if row.Session == "" || row.Kind == index.Snapshot {
-		isForgotten = c.w.MayQuoteForgotten(c.ctx, c.p.ID, row.Time)
-	}
-	if len(pruned) == 0 || isForgotten {
-		return false, err
-	}
-	if c.level == Pushed {
-		// Whether it was behind pushed code can no longer be worked out, so it stays only if the level has not changed.
-		return !c.isNarrowed, err
-	}
-	return c.level == All, err
-}
-
-// withWork gives the first line the git work of all of them.
-func (c *composer) withWork(lines []transfer.Exported) ([]transfer.Exported, error) {
+func (d *draft) withoutUnsettled(rows []index.Row) ([]index.Row, error) {
 	var stamps []string
-	for _, line := range lines {
-		stamps = append(stamps, line.Stamp)
-	}
-	shared, err := c.p.Share(stamps, "")
-	for _, record := range shared.Records {
-		if record.Topic != "" && strings.Trim(record.Topic, "0123456789abcdef") == "" {
-			c.topics[record.Topic] = true
+	for _, row := range rows {
+		if ancestry.IsProvisional(row.Stamp) {
+			stamps = append(stamps, row.Stamp)
 		}
 	}
-	if len(lines) > 0 {
-		lines[0].Work.Records = shared.Records
+	shared, err := d.p.Share(stamps, "")
+	settled := slices.DeleteFunc(rows, func(row index.Row) bool { return slices.Contains(shared.Unsettled, row.Stamp) })
+	d.unsettled += len(rows) - len(settled)
+	return settled, err
+}
+
+// recordsOf returns the git work of rows. For a row that only the remote has, the ledger may know none.
+func (d *draft) recordsOf(rows []index.Row, before []ancestry.Record) ([]ancestry.Record, error) {
+	var stamps []string
+	for _, row := range rows {
+		stamps = append(stamps, row.Stamp)
 	}
-	return lines, err
+	shared, err := d.p.Share(stamps, "")
+	records := shared.Records
+	for _, old := range before {
+		isKnown := slices.ContainsFunc(records, func(r ancestry.Record) bool { return r.Stamp == old.Stamp })
+		if !isKnown && slices.Contains(stamps, old.Stamp) {
+			records = append(records, old)
+		}
+	}
+	for _, record := range records {
+		if record.Topic != "" && strings.Trim(record.Topic, "0123456789abcdef") == "" {
+			d.topics[record.Topic] = true
+		}
+	}
+	return d.releaseRecords(records), err
+}
+
+// describe returns what goes out about a session besides its rows.
+func (d *draft) describe(session string, before index.Session) (index.Session, error) {
+	about, err := d.w.Index.Session(d.ctx, session)
+	if err != nil {
+		return about, err
+	}
+	if !d.w.HasSession(d.ctx, session) {
+		about = before
+	}
+	title := index.TitleKey(session)
+	removed, err := d.w.Index.Removed(d.ctx, []string{title})
+	if len(removed) > 0 && before.Title != "" {
+		d.base.withdrawn[d.key.tag(title)] = true
+	}
+	about = d.releaseSession(session, about)
+	if len(removed) > 0 || d.base.withdrawn[d.key.tag(title)] || d.onlyTakesBack && about.Title != before.Title {
+		about.Title, about.TitledByUser = "", false
+	}
+	return about, err
+}
+
+// composeTopic returns the git work of a topic branch, if a shared row is on it.
+func (d *draft) composeTopic(path string, _ segment) ([]byte, error) {
+	sort, topic := parseSegment(path)
+	if sort != topicSort || !d.topics[topic] {
+		return nil, nil
+	}
+	shared, err := d.p.Share(nil, topic)
+	if err != nil {
+		return nil, err
+	}
+	type workLine struct {
+		Work ancestry.Work `json:"work"`
+	}
+	var content bytes.Buffer
+	for records := range slices.Chunk(d.releaseRecords(shared.Records), 100) {
+		if err := encode(&content, workLine{ancestry.Work{Records: records}}); err != nil {
+			return nil, err
+		}
+	}
+	return content.Bytes(), nil
 }

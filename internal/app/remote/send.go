@@ -4,160 +4,196 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/remote/proof"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 )
 
-const manifestPath = "member.json"
-
-// A manifest says whose a ref is.
-type manifest struct {
-	Format int    `json:"format"`
-	Author string `json:"author"`
-	Level  Level  `json:"level"`
-	// Marks tell the project from others on the same remote.
-	Marks []string `json:"marks"`
-}
-
-// A draft is the next commit of this store's ref.
-type draft struct {
-	*composer
-	cache git.Cache
-	// before are the files of the last one.
-	before map[string]git.Blob
-	// isWhole is set if every segment is composed, for a new history.
-	isWhole   bool
-	isChanged bool
-}
-
-// fill puts the files that differ from the last commit's, or all of them.
-func (d *draft) fill(dirty map[string]bool, put git.Put) error {
-	paths := maps.Clone(dirty)
-	if d.isWhole {
-		all, err := d.allSegments()
-		if err != nil {
-			return err
-		}
-		paths = map[string]bool{}
-		for _, path := range slices.AppendSeq(all, maps.Keys(d.before)) {
-			paths[path] = true
-		}
+// mustSend reports whether this store's ref may be out of date.
+func (x *exchange) mustSend() bool {
+	r := x.remote
+	if r.Level == None && r.Tip == "" && x.tips[r.Self] == "" {
+		return false
 	}
-	ofRows := slices.DeleteFunc(slices.Sorted(maps.Keys(paths)), func(path string) bool {
-		sort, _ := parseSegment(path)
-		return tableOf[sort] == ""
-	})
-	if err := d.putSegments(ofRows, put); err != nil {
-		return err
-	}
-	// A topic goes out only once a shared row is on it.
-	var ofTopics []string
-	for path := range d.before {
-		if sort, topic := parseSegment(path); sort == topicSort && dirty[path] && !d.isWhole {
-			d.topics[topic] = true
-		}
-	}
-	for _, topic := range slices.Sorted(maps.Keys(d.topics)) {
-		ofTopics = append(ofTopics, segmentPath(topicSort, topic))
-	}
-	return d.putSegments(ofTopics, put)
-}
-
-func (d *draft) putSegments(paths []string, put git.Put) error {
-	update := func(path string, before []byte) error {
-		content, err := d.compose(path, before)
-		isSame := bytes.Equal(content, before)
-		d.isChanged = d.isChanged || !isSame
-		if err == nil && (!isSame || d.isWhole) {
-			put(path, content)
-		}
-		return err
-	}
-	var known []git.Blob
-	for _, path := range paths {
-		if blob, wasSent := d.before[path]; wasSent {
-			known = append(known, blob)
-		} else if err := update(path, nil); err != nil {
-			return err
-		}
-	}
-	return d.cache.Read(d.ctx, known, func(blob git.Blob, content io.Reader) error {
-		before, err := io.ReadAll(content)
-		if err != nil {
-			return err
-		}
-		return update(blob.Path, before)
-	})
-}
-
-// newDraft starts from what the cache has of the last commit.
-func (t *team) newDraft(r *Remote, cache git.Cache, isWhole bool) (*draft, error) {
-	before, err := cache.Blobs(t.ctx, r.Tip)
-	return &draft{composer: t.newComposer(r), cache: cache, before: before, isWhole: isWhole || r.Tip == ""}, err
+	hasNewProof := r.Level.needsProof() && x.evidence.hash() != r.Proof
+	return r.IsStale || len(r.Dirty) > 0 || !r.ForgotAt.IsZero() || x.tips[r.Self] != r.Tip || hasNewProof
 }
 
 // send brings this store's ref up to date.
 func (x *exchange) send() error {
 	r := x.remote
-	commit := ""
-	if r.Level != None {
-		d, made, err := x.commit(r.IsStale)
-		if err == nil && d.takesBack && !d.isWhole {
-			d, made, err = x.commit(true)
-		}
-		if err != nil {
-			return fmt.Errorf("gather what to send: %w", err)
-		}
-		x.Sent, x.Unsettled, commit = total(d.fresh), d.unsettled, made
-		x.TookBack, r.NeedsScrub = d.takesBack, r.NeedsScrub || d.isWhole && r.Tip != ""
-		if !d.isChanged && !d.isWhole {
-			commit = r.Tip
-		}
-	} else if r.Tip != "" {
-		x.TookBack, r.NeedsScrub = true, true
+	b, err := x.findBase(r, x.cache, x.tips[r.Self])
+	if err != nil {
+		return fmt.Errorf("read what was sent: %w", err)
 	}
-	if commit != r.Tip {
-		r.Attempts = append(r.Attempts, commit)
-		if err := x.save(); err != nil {
-			return err
-		}
-		if err := x.link.Push(x.ctx, x.cache, refPrefix+r.Self, commit, r.Tip); err != nil {
-			x.Sent, x.TookBack = 0, false
-			// A push can arrive though its answer is lost, so only the remote can say that this one did not.
-			if tips, listErr := list(x.ctx, x.link); listErr == nil && tips[r.Self] == r.Tip {
-				r.Attempts = r.Attempts[:len(r.Attempts)-1]
-			}
-			return hint.With(err, "this needs the right to push to "+refPrefix+"* there. Choose another remote, or only receive with --share none")
-		}
-		if err := x.cache.SetRef(x.ctx, refPrefix+r.Self, commit); err != nil {
-			return err
+	if b.isSigned() && (b.commit != r.Tip || r.IsStale) {
+		if err := x.catchUpWith(b); err != nil {
+			return fmt.Errorf("catch up with what was sent: %w", err)
 		}
 	}
-	r.Tip, r.Attempts, r.SentLevel, r.Dirty, r.IsStale = commit, nil, r.Level, nil, false
+	p, err := x.currentProof()
+	if err != nil {
+		return err
+	}
+	if x.isHeld && b.commit == "" && r.Tip == "" && x.tips[r.Self] == "" {
+		return nil
+	}
+	d, commit, err := x.commit(b, p)
+	if err != nil {
+		return fmt.Errorf("gather what to send: %w", err)
+	}
+	if err := x.push(d, commit); err != nil {
+		return err
+	}
+	// What was held back must be looked at again.
+	r.Tip, r.Proof, r.Dirty, r.IsStale = commit, x.evidence.hash(), nil, x.isHeld
+	r.ForgotAt, r.SearchedTip = time.Time{}, ""
 	return x.save()
 }
 
-func (x *exchange) commit(isWhole bool) (d *draft, commit string, err error) {
-	d, err = x.newDraft(x.remote, x.cache, isWhole)
-	marks, marksErr := x.p.Marks()
-	var about bytes.Buffer
-	if err := cmp.Or(err, marksErr, encode(&about, manifest{format, x.author(), x.remote.Level, marks})); err != nil {
+// currentProof falls back on the last one where the remote cannot give any. Nothing new goes out then.
+func (x *exchange) currentProof() (*proof.Proof, error) {
+	if !x.remote.Level.needsProof() {
+		return &proof.Proof{}, nil
+	}
+	if x.noEvidence == nil {
+		var p *proof.Proof
+		if p, x.noEvidence = x.prove(x.remote, x.evidence); x.noEvidence == nil {
+			return p, p.Save(x.proofFile(x.remote))
+		}
+	}
+	x.hold("the pushed commits could not be read: %v", withoutSecrets(x.noEvidence))
+	return proof.Load(x.proofFile(x.remote)), nil
+}
+
+// commit returns the base's own commit if there is nothing new to sign.
+func (x *exchange) commit(b base, p *proof.Proof) (*draft, string, error) {
+	r := x.remote
+	d, err := x.newDraft(r, b, p)
+	if err != nil {
 		return nil, "", err
 	}
-	parent := x.remote.Tip
-	if d.isWhole {
-		parent = ""
+	d.onlyTakesBack = x.isHeld
+	marks, err := x.p.Marks()
+	if err != nil {
+		return nil, "", err
 	}
-	commit, err = x.cache.Commit(x.ctx, parent, func(put git.Put) error {
-		put(manifestPath, about.Bytes())
-		return d.fill(x.remote.Dirty, put)
+	next := manifest{
+		Format: format, Author: x.author(), Level: r.Level, Marks: marks, Member: r.Self, Key: x.key.public(),
+		// The clock keeps it growing when both the store and the remote have been restored.
+		Sequence: max(r.Sequence+1, b.Sequence+1, time.Now().UnixMilli()),
+	}
+	commit, err := x.cache.Commit(x.ctx, b.commit, func(put git.Put) error {
+		if err := d.fill(put); err != nil {
+			return err
+		}
+		next.Digest = digestOf(d.files)
+		content, err := next.signed(x.key)
+		put(manifestPath, content)
+		return err
 	})
+	isSame := next.Digest == b.Digest && next.Author == b.Author && next.Level == b.Level && slices.Equal(next.Marks, b.Marks)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case isSame && b.commit == x.tips[r.Self] && b.Sequence >= r.Sequence:
+		r.Sequence = b.Sequence
+		return d, b.commit, nil
+	case d.needsNewHistory() && !d.isWhole:
+		// A topic may have lost its last row, which only all segments together can show.
+		r.IsStale = true
+		return x.commit(b, p)
+	case b.commit != "" && (d.needsNewHistory() || !b.isSigned() || b.Level.rank() > r.Level.rank()):
+		commit, err = x.cache.WithoutHistory(x.ctx, commit)
+	}
+	r.Sequence = next.Sequence
 	return d, commit, err
+}
+
+func (x *exchange) push(d *draft, commit string) error {
+	r, ref := x.remote, refPrefix+x.remote.Self
+	onRemote := x.tips[r.Self]
+	x.Unsettled = d.unsettled
+	if commit == onRemote {
+		return x.cache.SetRef(x.ctx, sentRef, commit)
+	}
+	replaces := onRemote != "" && !x.cache.Follows(x.ctx, commit, onRemote)
+	r.NeedsScrub = r.NeedsScrub || replaces || d.needsNewHistory()
+	if err := x.save(); err != nil {
+		return err
+	}
+	if err := x.link.Push(x.ctx, x.cache, ref, commit, onRemote); err != nil {
+		// A push can arrive though its answer is lost, so only the remote can say that this one did not.
+		if refs, listErr := list(x.ctx, x.link); listErr == nil && refs[ref] == "" && r.Tip == "" {
+			r.Sequence = 0
+		}
+		return hint.With(err, "this needs the right to push to "+refPrefix+"* there. Choose another remote, or only receive with --share none")
+	}
+	for _, local := range []string{ref, sentRef} {
+		if err := x.cache.SetRef(x.ctx, local, commit); err != nil {
+			return err
+		}
+	}
+	x.Sent = total(d.fresh)
+	if d.takesBack || replaces && onRemote != d.base.commit {
+		return x.checkGone(commit, d.forgotten)
+	}
+	return nil
+}
+
+// checkGone asks the remote again, since a host can accept a push and keep the old ref.
+func (x *exchange) checkGone(commit string, forgotten []string) error {
+	refs, err := list(x.ctx, x.link)
+	if err != nil {
+		return fmt.Errorf("check that what was taken back is gone: %w", err)
+	}
+	if refs[refPrefix+x.remote.Self] != commit {
+		return hint.With(fmt.Errorf("%s%s is not as it was just pushed, so what was taken back may still be there", refPrefix, x.remote.Self),
+			"sync again")
+	}
+	holders, err := x.othersWith(forgotten)
+	for _, id := range holders {
+		x.warn("what you forgot is also in %[1]s, which this store does not write. If that is an old ref of yours: git push %[2]s :%[1]s",
+			refPrefix+id, x.remote.Label())
+	}
+	x.TookBack = err == nil && len(holders) == 0
+	return err
+}
+
+// othersWith returns the other members that send any of some rows, as an older copy of this store would.
+func (x *exchange) othersWith(rows []string) (members []string, err error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	slices.Sort(rows)
+	for _, id := range slices.Sorted(maps.Keys(x.tips)) {
+		if id == x.remote.Self {
+			continue
+		}
+		// A ref that is no commit has no rows.
+		files, _ := x.cache.Blobs(x.ctx, x.tips[id])
+		isFound := false
+		err := readFiles(x.ctx, x.cache, version{files: files}.rowFiles(), func(_ string, content []byte) error {
+			for line := range bytes.Lines(content) {
+				row, _, _ := bytes.Cut(bytes.TrimPrefix(line, []byte(`{"id":"`)), []byte(`"`))
+				_, isAmong := slices.BinarySearch(rows, string(row))
+				isFound = isFound || isAmong
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if isFound {
+			members = append(members, id)
+		}
+	}
+	return members, nil
 }
 
 func (t *team) author() string { return cmp.Or(t.repo().UserName(t.ctx), "unnamed") }

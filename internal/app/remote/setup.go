@@ -5,265 +5,190 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/remote/auto"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 )
-
-// A Preview says what a sync would send to a remote, and who could read it.
-type Preview struct {
-	Remote, URL string
-	Level       Level
-	// Author is the name that it would go under.
-	Author string
-	Rows   map[index.Kind]int
-	// Unsettled counts the rows that wait for their turn to end.
-	Unsettled int
-	TakesBack bool
-	// Others counts the other members.
-	Others int
-}
 
 var errNoRemote = hint.With(errors.New("no remote is set up for sync in this project, so nothing was sent"),
 	"set one up, such as: backtrail sync --remote origin --share notes")
 
+// named returns the remotes that are set up under a name or an address. A name may push to several addresses.
+func (t *team) named(given string) ([]*Remote, error) {
+	urls := []string{withoutPassword(given)}
+	for _, level := range []Level{All, None} {
+		_, resolved, err := t.resolve(given, level)
+		if err != nil {
+			return nil, err
+		}
+		urls = append(urls, resolved...)
+	}
+	return slices.DeleteFunc(slices.Clone(t.Remotes), func(r *Remote) bool { return r.Name != given && !slices.Contains(urls, r.URL) }), nil
+}
+
 // find returns the remotes that a name means, which is all of them for none.
-func (t *team) find(name string) ([]*Remote, error) {
-	if len(t.Remotes) == 0 && name == "" {
+func (t *team) find(given string) ([]*Remote, error) {
+	if given == "" && len(t.Remotes) == 0 {
 		return nil, errNoRemote
+	} else if given == "" {
+		return slices.Clone(t.Remotes), nil
 	}
-	if name == "" {
-		return t.Remotes, nil
-	}
-	_, url := t.resolve(name)
-	for _, r := range t.Remotes {
-		if r.Name == name || r.URL == withoutPassword(url) {
-			return []*Remote{r}, nil
-		}
-	}
-	return nil, hint.With(fmt.Errorf("%s is not set up", withoutPassword(name)), "add --share none, notes, pushed or all; `backtrail sync --status` lists the others")
-}
-
-// findOne is find where there must be no doubt.
-func (t *team) findOne(name string) (*Remote, error) {
-	remotes, err := t.find(name)
-	if err != nil {
-		return nil, err
-	}
-	if len(remotes) > 1 {
-		return nil, hint.With(errors.New("this project has more than one remote"), "name one with --remote; `backtrail sync --status` lists them")
-	}
-	return remotes[0], nil
-}
-
-// resolve returns a remote's name in the clone, if it has that one, and its address from any folder.
-func (t *team) resolve(given string) (name, url string) {
-	base, url := t.w.Absolute("."), given
-	if configured := t.repo().RemoteURL(t.ctx, given); configured != "" {
-		name, url, base = given, configured, t.p.Checkout.Root
-	}
-	// As for git, a colon before the first slash makes it a host's.
-	if before, _, _ := strings.Cut(url, "/"); !strings.Contains(before, ":") && !filepath.IsAbs(url) {
-		url = filepath.Join(base, url)
-	}
-	return name, url
-}
-
-func withoutPassword(address string) string {
-	if u, err := url.Parse(address); err == nil && u.User != nil && strings.HasPrefix(u.Scheme, "http") {
-		// A token often stands in the user's place.
-		u.User = nil
-		return u.String()
-	}
-	return address
-}
-
-// linkTo takes credentials from the clone's remote of that name. It does not follow the name to another address, to which nobody agreed.
-func (t *team) linkTo(r *Remote, mayPrompt bool) git.Remote {
-	link := git.Remote{From: t.repo(), URL: r.URL, MayPrompt: mayPrompt}
-	if r.Name != "" && strings.HasPrefix(r.URL, "http") {
-		if _, url := t.resolve(r.Name); withoutPassword(url) == r.URL {
-			link.URL = url
-		}
-	}
-	return link
-}
-
-// choose returns the remotes of a request, after setting one up if it says so.
-func (t *team) choose(request Request) ([]*Remote, error) {
-	if request.Level != "" || request.Auto != nil {
-		r, err := t.setUp(request)
-		return []*Remote{r}, err
-	}
-	remotes, err := t.find(request.Remote)
-	remotes = slices.DeleteFunc(slices.Clone(remotes), func(r *Remote) bool { return request.OnlyAuto && !r.IsAuto })
-	for i := 0; err == nil && request.DryRun && i < len(remotes); i++ {
-		var preview Preview
-		if preview, err = t.preview(remotes[i]); err == nil {
-			request.Consent(preview)
-		}
+	remotes, err := t.named(given)
+	if err == nil && len(remotes) == 0 {
+		err = hint.With(fmt.Errorf("%s is not set up", withoutPassword(given)),
+			"add --share none, notes, pushed or all; `backtrail sync --status` lists the others")
 	}
 	return remotes, err
 }
 
-func (t *team) setUp(request Request) (*Remote, error) {
-	r, err := t.findOne(request.Remote)
-	if request.Level == "" || request.Remote == "" {
-		if err != nil {
+// findOne is find where there must be no doubt about the name.
+func (t *team) findOne(given string) ([]*Remote, error) {
+	remotes, err := t.find(given)
+	if given == "" && slices.ContainsFunc(remotes, func(r *Remote) bool { return r.Label() != remotes[0].Label() }) {
+		return nil, hint.With(errors.New("this project has more than one remote"), "name one with --remote; `backtrail sync --status` lists them")
+	}
+	return remotes, err
+}
+
+// labelOf adds the address where the name alone would be ambiguous.
+func (t *team) labelOf(r *Remote) string {
+	if slices.ContainsFunc(t.Remotes, func(other *Remote) bool { return other != r && other.Label() == r.Label() }) {
+		return fmt.Sprintf("%s (%s)", r.Name, r.URL)
+	}
+	return r.Label()
+}
+
+// choose returns the remotes of a request, after setting them up if it says so.
+func (t *team) choose(request Request) ([]*Remote, error) {
+	if request.Level == "" && request.Auto == nil && !request.DryRun {
+		remotes, err := t.find(request.Remote)
+		return slices.DeleteFunc(remotes, func(r *Remote) bool { return request.OnlyAuto && !r.IsAuto }), err
+	}
+	if err := t.collectChanges(); err != nil {
+		return nil, err
+	}
+	remotes, err := t.toSetUp(request)
+	if err != nil {
+		return nil, err
+	}
+	wanted := make([]Remote, len(remotes))
+	for i, r := range remotes {
+		if wanted[i], err = t.agree(r, request); err != nil {
 			return nil, err
 		}
-	} else if name, url := t.resolve(request.Remote); r == nil || r.URL != withoutPassword(url) {
-		if name == "" && withoutPassword(url) != url {
-			return nil, hint.With(errors.New("the address has credentials in it, which would be stored in clear"), "leave them to git's credential helper, or name a remote of the clone")
-		}
-		if name == "" && !strings.ContainsAny(request.Remote, "/:") && !workspace.Exists(url) && !workspace.Exists(url+".git") {
-			return nil, hint.With(fmt.Errorf("this clone has no remote called %s", request.Remote), "`git remote` lists them; an address will do too")
-		}
-		r = &Remote{Name: name, URL: withoutPassword(url), Level: None, Members: map[string]*Member{}, Self: newMemberName()}
 	}
+	if request.DryRun {
+		return nil, nil
+	}
+	for i, r := range remotes {
+		r.Level, r.IsAuto, r.ProofURL = wanted[i].Level, wanted[i].IsAuto, wanted[i].ProofURL
+		r.IsStale = r.IsStale || wanted[i].IsStale
+		if !slices.Contains(t.Remotes, r) {
+			t.Remotes = append(t.Remotes, r)
+		}
+	}
+	return remotes, t.save()
+}
+
+// toSetUp returns the remotes that a request changes. New ones are not yet among the team's.
+func (t *team) toSetUp(request Request) ([]*Remote, error) {
+	given := request.Remote
+	if request.Level == "" && request.Auto == nil {
+		return t.find(given)
+	} else if request.Level == "" {
+		return t.findOne(given)
+	}
+	if given == "" {
+		known, err := t.findOne("")
+		if err != nil || known[0].Name == "" || len(t.pushURLs(t.repo(), known[0].Name)) == 0 {
+			return known, err
+		}
+		given = known[0].Name
+	}
+	remotes, err := t.named(given)
+	if err != nil || len(remotes) > 0 && request.Level == None {
+		return remotes, err
+	}
+	name, urls, err := t.resolve(given, request.Level)
+	if err != nil {
+		return nil, err
+	}
+	// An address that it no longer pushes to is only ever narrowed.
+	remotes = slices.DeleteFunc(remotes, func(r *Remote) bool { return !slices.Contains(urls, r.URL) && r.Level.rank() <= request.Level.rank() })
+	for _, url := range urls {
+		if slices.ContainsFunc(remotes, func(r *Remote) bool { return r.URL == url }) {
+			continue
+		}
+		if err := checkAddress(given, url); name == "" && err != nil {
+			return nil, err
+		}
+		remotes = append(remotes, &Remote{Name: name, URL: url, Folder: t.p.Checkout.Root, Level: None, Self: t.newMemberID()})
+	}
+	return remotes, nil
+}
+
+// agree returns a remote as the request would have it, after asking the user if more would be shared.
+func (t *team) agree(r *Remote, request Request) (Remote, error) {
 	wanted := *r
 	wanted.Level = cmp.Or(request.Level, r.Level)
 	wanted.IsStale = r.IsStale || wanted.Level != r.Level
 	if request.Auto != nil {
 		wanted.IsAuto = *request.Auto
 	}
-	isNew := !slices.Contains(t.Remotes, r)
-	if request.DryRun || isNew || wanted.Level.rank() > r.Level.rank() {
-		if err := t.askConsent(&wanted, request); err != nil || request.DryRun {
-			return r, err
-		}
+	isWider := wanted.Level.rank() > r.Level.rank()
+	if isWider || r.Level == All && wanted.Level.needsProof() {
+		wanted.ProofURL = t.originOtherThan(r.URL)
 	}
-	// Working out the preview may have marked segments.
-	r.Level, r.IsAuto, r.IsStale = wanted.Level, wanted.IsAuto, r.IsStale || wanted.IsStale
-	if isNew {
-		t.Remotes = append(t.Remotes, r)
+	if !request.DryRun && !isWider && slices.Contains(t.Remotes, r) {
+		return wanted, nil
 	}
-	return r, t.save()
-}
-
-func (t *team) askConsent(r *Remote, request Request) error {
-	tips, err := list(t.ctx, t.linkTo(r, request.MayPrompt))
+	preview, err := t.previewOnline(&wanted, request)
 	if err != nil {
-		return withoutSecrets(err)
+		return wanted, withoutSecrets(err)
 	}
-	preview, err := t.preview(r)
-	if err != nil {
-		return err
-	}
-	delete(tips, r.Self)
-	preview.Others = len(tips)
 	if !request.Consent(preview) && !request.DryRun {
-		return errors.New("nothing was sent or set up; answer y, or pass --yes")
+		return wanted, errors.New("nothing was sent or set up; answer y, or pass --yes")
 	}
-	return nil
+	return wanted, nil
 }
 
-// preview composes what would be sent, and sends nothing.
-func (t *team) preview(r *Remote) (Preview, error) {
-	var err error
-	if len(t.Remotes) > 0 {
-		err = t.collectChanges()
-	}
-	if err == nil && r.Level == Pushed {
-		err = t.findPushed()
-	}
-	d := &draft{composer: t.newComposer(r), isWhole: true}
-	if dir := t.cacheDir(r); err == nil && r.Tip != "" && workspace.Exists(dir) {
-		cache, cacheErr := git.OpenCache(t.ctx, dir, r.Tip)
-		// A cache that lacks the last commit only makes all rows count as new.
-		if known, draftErr := t.newDraft(r, cache, r.IsStale); cacheErr == nil && draftErr == nil {
-			d = known
-		}
-	}
-	if err == nil {
-		err = d.fill(r.Dirty, func(string, []byte) {})
-	}
-	return Preview{
-		Remote: r.Label(), URL: r.URL, Level: r.Level, Author: t.author(), Rows: d.fresh, Unsettled: d.unsettled, TakesBack: d.takesBack, Others: len(r.Members),
-	}, err
-}
-
-// A Status is a remote as this store last saw it, and what is waiting to go there.
-type Status struct {
-	Preview
-	IsAuto  bool
-	Synced  time.Time
-	Members []Member
-}
-
-// Statuses tells of each remote without using the network.
-func Statuses(ctx context.Context, w *workspace.Workspace) (all []Status, err error) {
+// Leave empties this store's ref on a remote, and stops syncing with it. What was received stays.
+func Leave(ctx context.Context, w *workspace.Workspace, request Request) (label string, warnings []string, err error) {
+	request.Level = None
 	err = withTeam(ctx, w, func(t *team) error {
-		for _, r := range t.Remotes {
-			preview, err := t.preview(r)
-			if err != nil {
-				return err
-			}
-			status := Status{Preview: preview, IsAuto: r.IsAuto, Synced: r.Synced}
-			for _, m := range r.Members {
-				if m.HasRows {
-					status.Members = append(status.Members, *m)
-				}
-			}
-			slices.SortFunc(status.Members, func(a, b Member) int { return cmp.Or(strings.Compare(a.Author, b.Author), a.Read.Compare(b.Read)) })
-			all = append(all, status)
-		}
-		return nil
-	})
-	return all, err
-}
-
-// Leave removes this store's ref from a remote, and the remote from the project. What was received stays.
-func Leave(ctx context.Context, w *workspace.Workspace, request Request) (label string, err error) {
-	err = withTeam(ctx, w, func(t *team) error {
-		r, err := t.findOne(request.Remote)
+		remotes, err := t.findOne(request.Remote)
 		if err != nil {
 			return err
 		}
-		label = r.Label()
+		label = remotes[0].Label()
 		if request.DryRun {
 			return nil
 		}
-		link := t.linkTo(r, request.MayPrompt)
-		tips, err := list(ctx, link)
-		if err != nil {
-			return withoutSecrets(err)
-		}
-		r.checkSelf(tips)
-		if r.Tip != "" {
-			cache, err := git.OpenCache(ctx, t.cacheDir(r), r.Tip)
-			if err == nil {
-				err = link.Push(ctx, cache, refPrefix+r.Self, "", r.Tip)
-			}
-			if err != nil {
+		for _, r := range remotes {
+			x := t.newExchange(r, request)
+			if err := x.leave(); err != nil {
 				return withoutSecrets(err)
 			}
+			warnings = append(warnings, x.Warnings...)
 		}
-		t.Remotes = slices.DeleteFunc(t.Remotes, func(other *Remote) bool { return other == r })
-		return errors.Join(os.RemoveAll(t.cacheDir(r)), t.save(), t.noteAuto())
+		return t.noteAuto()
 	})
-	return label, err
+	return label, warnings, err
 }
 
-func (t *team) noteAuto() error {
-	return auto.SignOf(t.w.Store, t.p.ID).Set(slices.ContainsFunc(t.Remotes, func(r *Remote) bool { return r.IsAuto }))
-}
-
-// InBackground is the sync that a session's start launches. Its problems go to the log.
-func InBackground(ctx context.Context, w *workspace.Workspace) {
-	ctx, cancel := context.WithTimeout(ctx, auto.Limit)
-	defer cancel()
-	w.Guard(workspace.SyncLog, func() error {
-		_, err := Sync(ctx, w, Request{OnlyAuto: true})
+func (x *exchange) leave() error {
+	x.remote.Level, x.remote.IsStale, x.isOff = None, true, true
+	if err := x.look(); err != nil {
 		return err
-	})
+	}
+	if err := x.fetch(); err != nil {
+		return err
+	}
+	if x.mustSend() {
+		if err := x.send(); err != nil {
+			return err
+		}
+	}
+	return x.forgetRemote(x.remote)
 }

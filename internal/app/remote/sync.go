@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/remote/auto"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
@@ -38,9 +38,12 @@ type Outcome struct {
 	Sent, Received, Changed, Removed int
 	// Unsettled counts the rows that wait for their turn to end.
 	Unsettled int
-	TookBack  bool
-	// Problems name what was skipped.
-	Problems []string
+	// TookBack is set once the remote has confirmed that what is no longer shared is gone.
+	TookBack bool
+	// Unsigned names the members from whom something came without a signature.
+	Unsigned []string
+	// Warnings say what was skipped, refused or held back.
+	Warnings []string
 }
 
 // An exchange is one sync with one remote.
@@ -49,8 +52,15 @@ type exchange struct {
 	remote *Remote
 	link   git.Remote
 	cache  git.Cache
-	// isOff is set where nothing more is recorded. What was forgotten still travels, both ways.
-	isOff bool
+	// tips are the members' commits.
+	tips map[string]string
+	// noEvidence says why the evidence is of no use, if so.
+	evidence   evidence
+	noEvidence error
+	// isHeld is set if nothing new may go out, and isOff if nothing new may come in. What was forgotten still travels.
+	isHeld, isOff bool
+	// isLevelChosen is set if the user has just named the level.
+	isLevelChosen bool
 	Outcome
 }
 
@@ -61,22 +71,48 @@ func Sync(ctx context.Context, w *workspace.Workspace, request Request) (outcome
 		if err != nil || request.DryRun {
 			return err
 		}
-		if err := t.prepare(); err != nil {
+		// A failure is logged, and what is known of the git work is sent all the same.
+		_, _ = workspace.Visible(t.ctx, t.p)
+		if err := t.collectChanges(); err != nil {
 			return err
 		}
+		var failures []error
 		for _, r := range remotes {
-			x := &exchange{team: t, remote: r, Outcome: Outcome{Remote: r.Label()}}
-			exchangeErr := x.run(request.MayPrompt)
-			if exchangeErr != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", r.Label(), withoutSecrets(exchangeErr)))
+			x := t.newExchange(r, request)
+			err := x.run()
+			if err != nil {
+				failures = append(failures, fmt.Errorf("%s: %w", r.Label(), withoutSecrets(err)))
 			}
-			if exchangeErr == nil || x.Received+x.Removed+x.Sent > 0 {
+			if err == nil || x.Received+x.Removed+x.Sent > 0 {
 				outcomes = append(outcomes, x.Outcome)
 			}
+			if r.Synced.IsZero() && r.Sequence == 0 && len(t.membersAt(r)) == 0 {
+				// Nothing could be exchanged, so it was never really set up.
+				failures = append(failures, t.forgetRemote(r))
+			}
 		}
-		return errors.Join(err, t.dropUnused(), t.noteAuto())
+		return errors.Join(append(failures, t.save(), t.noteAuto())...)
 	})
 	return outcomes, err
+}
+
+// InBackground is the sync that a session's start launches. Its problems go to the log.
+func InBackground(ctx context.Context, w *workspace.Workspace) {
+	ctx, cancel := context.WithTimeout(ctx, auto.Limit)
+	defer cancel()
+	w.Guard(workspace.SyncLog, func() error {
+		outcomes, err := Sync(ctx, w, Request{OnlyAuto: true})
+		for _, outcome := range outcomes {
+			for _, warning := range outcome.Warnings {
+				w.Log(workspace.SyncLog, errors.New(warning))
+			}
+		}
+		return err
+	})
+}
+
+func (t *team) noteAuto() error {
+	return auto.SignOf(t.w.Store, t.p.ID).Set(slices.ContainsFunc(t.Remotes, func(r *Remote) bool { return r.IsAuto }))
 }
 
 // withoutSecrets redacts git's words, which may repeat an address with its password.
@@ -84,42 +120,34 @@ func withoutSecrets(err error) error {
 	return hint.With(errors.New(plain.Line(index.Row{Text: err.Error()}.Clean().Text)), workspace.Hint(err))
 }
 
-// prepare brings up to date all that says what there is to send.
-func (t *team) prepare() error {
-	// A failure is logged, and what is known of the git work is sent all the same.
-	_, _ = workspace.Visible(t.ctx, t.p)
-	if err := t.collectChanges(); err != nil {
-		return err
+func (t *team) newExchange(r *Remote, request Request) *exchange {
+	return &exchange{
+		team: t, remote: r, link: t.linkTo(r.Name, r.URL, request.MayPrompt), isLevelChosen: request.Level != "",
+		Outcome: Outcome{Remote: t.labelOf(r)},
 	}
-	if slices.ContainsFunc(t.Remotes, func(r *Remote) bool { return r.Level == Pushed }) {
-		return t.findPushed()
-	}
-	return nil
 }
 
-// dropUnused undoes the setting up of a remote with which nothing could be exchanged.
-func (t *team) dropUnused() (err error) {
-	t.Remotes = slices.DeleteFunc(t.Remotes, func(r *Remote) bool {
-		isUnused := r.Synced.IsZero() && r.Tip == "" && len(r.Attempts) == 0 && len(r.Members) == 0
-		if isUnused {
-			err = errors.Join(err, os.RemoveAll(t.cacheDir(r)))
-		}
-		return isUnused
-	})
-	return errors.Join(err, t.save())
+const maxWarnings = 20
+
+func (x *exchange) warn(format string, args ...any) {
+	warning := plain.Line(index.Row{Text: fmt.Sprintf(format, args...)}.Clean().Text)
+	if len(x.Warnings) < maxWarnings && !slices.Contains(x.Warnings, warning) {
+		x.Warnings = append(x.Warnings, warning)
+	}
 }
 
-func (x *exchange) run(mayPrompt bool) error {
+func (x *exchange) hold(cause string, args ...any) {
+	x.isHeld = true
+	x.warn("nothing new was sent, because "+cause, args...)
+}
+
+func (x *exchange) run() error {
 	r := x.remote
-	x.link = x.linkTo(r, mayPrompt)
-	tips, err := list(x.ctx, x.link)
-	if err != nil {
+	if err := x.look(); err != nil {
 		return err
 	}
-	r.checkSelf(tips)
-	mustSend := r.IsStale || len(r.Dirty) > 0 || len(r.Attempts) > 0
-	if mustSend || r.NeedsScrub || x.hasNews(tips) {
-		if err := x.transfer(tips, mustSend); err != nil {
+	if x.mustSend() || r.NeedsScrub || x.hasNews() {
+		if err := x.transfer(); err != nil {
 			return err
 		}
 	}
@@ -127,74 +155,77 @@ func (x *exchange) run(mayPrompt bool) error {
 	return nil
 }
 
-// list returns the members' tips.
-func list(ctx context.Context, link git.Remote) (map[string]string, error) {
-	tips, err := link.Refs(ctx, refPrefix)
+// look asks the remote what it has.
+func (x *exchange) look() error {
+	r := x.remote
+	refs, err := list(x.ctx, x.link)
+	if err != nil {
+		return err
+	}
+	x.tips = refs.Under(refPrefix)
+	if r.Level.needsProof() {
+		x.evidence, x.noEvidence = x.gatherEvidence(r, listed{x.link, refs})
+	}
+	if r.Level == None {
+		return nil
+	}
+	if now := x.movedTo(r); now != "" {
+		x.hold("%[1]s now pushes to %[2]s. To go there: backtrail sync --remote %[1]s --share %[3]s. To stop here: backtrail sync --leave --remote %[4]s",
+			r.Name, now, r.Level, r.URL)
+	}
+	return nil
+}
+
+func list(ctx context.Context, link git.Remote) (git.Listing, error) {
+	refs, err := link.List(ctx, refPrefix)
 	if err != nil {
 		return nil, hint.With(err, "nothing was changed. Check the address, and that `git ls-remote` reaches it without asking for a password")
 	}
-	return tips, nil
+	return refs, nil
 }
 
-// checkSelf makes sure that the ref is as this store left it.
-func (r *Remote) checkSelf(tips map[string]string) {
-	switch tip := tips[r.Self]; {
-	case tip == r.Tip:
-	case tip == "":
-		r.Tip, r.IsStale = "", true
-	case slices.Contains(r.Attempts, tip):
-		// A sync was killed after its push.
-		r.Tip = tip
-	default:
-		// A copy of this store has written it. That one keeps the name.
-		r.Self, r.Tip, r.Attempts, r.IsStale = newMemberName(), "", nil, true
-	}
-}
-
-func (x *exchange) hasNews(tips map[string]string) bool {
-	for name, m := range x.remote.Members {
-		if tips[name] != m.Tip {
-			return true
-		}
-	}
-	for name := range tips {
-		if name != x.remote.Self && x.remote.Members[name] == nil && memberName().MatchString(name) {
-			return true
-		}
-	}
-	return false
-}
-
-func (x *exchange) transfer(tips map[string]string, mustSend bool) (err error) {
-	like := x.p.Checkout.Head
-	for _, tip := range tips {
-		like = tip
-	}
-	x.cache, err = git.OpenCache(x.ctx, x.cacheDir(x.remote), like)
-	if err != nil {
+func (x *exchange) transfer() error {
+	if err := x.fetch(); err != nil {
 		return err
 	}
-	cached, err := x.cache.Refs(x.ctx, refPrefix)
-	if err == nil && !maps.Equal(cached, tips) {
-		if err := x.link.Fetch(x.ctx, x.cache, refPrefix); err != nil {
-			return hint.With(err, "try again. If it is the cache that is damaged, delete "+x.cacheDir(x.remote))
-		}
-		tips, err = x.cache.Refs(x.ctx, refPrefix)
-	}
-	if err == nil && mustSend {
-		err = x.send()
-	}
-	if err != nil {
-		return err
-	}
-	_, err = x.w.RecordingHere(x.ctx)
+	_, err := x.w.RecordingHere(x.ctx)
 	if x.isOff = errors.Is(err, workspace.ErrDisabled); x.isOff {
-		x.Problems = append(x.Problems, "all that others sent, because recording is off here")
+		x.warn("skipped all that others sent, because recording is off here")
 	}
-	if err := x.receive(tips); err != nil {
+	if x.mustSend() {
+		if err := x.send(); err != nil {
+			return err
+		}
+	}
+	if err := x.receive(); err != nil {
 		return err
 	}
 	return x.tidy()
+}
+
+// fetch brings the members' refs into the cache.
+func (x *exchange) fetch() (err error) {
+	like := x.p.Checkout.Head
+	for _, tip := range x.tips {
+		like = tip
+	}
+	if x.cache, err = git.OpenCache(x.ctx, x.cacheDir(x.remote), like); err != nil {
+		return err
+	}
+	cached, err := x.cache.Refs(x.ctx, refPrefix)
+	if err != nil {
+		return err
+	}
+	if !maps.Equal(cached, x.tips) {
+		if err := x.link.Fetch(x.ctx, x.cache, refPrefix); err != nil {
+			return hint.With(err, "try again. If it is the cache that is damaged, delete "+x.cacheDir(x.remote))
+		}
+		if x.tips, err = x.cache.Refs(x.ctx, refPrefix); err != nil {
+			return err
+		}
+	}
+	x.claimRef()
+	return nil
 }
 
 // optimizeAfter is the number of new rows from which one large merge of the index pays.

@@ -24,8 +24,16 @@ type Receiver struct {
 	Sent map[string]bool
 	// IsShadowed is set if a row was left out because another member had sent it first.
 	IsShadowed bool
-	// Changed counts the stored rows that were replaced.
-	Changed int
+	// Changed counts the stored rows that were replaced, and Reworded holds the IDs of those whose text changed.
+	Changed  int
+	Reworded map[string]bool
+	// HasLostDetail is set if a title or a branch's name that was stored has been replaced.
+	HasLostDetail bool
+
+	// KeepsBranches keeps a stored row's branch when the sender stops naming it, as after a merge.
+	KeepsBranches bool
+	// Only, unless it is nil, holds the IDs of the rows to take.
+	Only map[string]bool
 
 	loader         *loader
 	target         *target
@@ -40,7 +48,14 @@ func NewReceiver(ctx context.Context, w *workspace.Workspace, p *ancestry.Projec
 	l.isReceiving = true
 	t := &target{Project: p, stamps: map[string]bool{}}
 	l.targets[p.ID] = t
-	return &Receiver{Sent: map[string]bool{}, loader: l, target: t, origin: origin, author: author, owners: map[string]string{}}
+	return &Receiver{
+		Sent: map[string]bool{}, Reworded: map[string]bool{}, loader: l, target: t, origin: origin, author: author, owners: map[string]string{},
+	}
+}
+
+// NewRestorer returns a receiver for rows that this store has signed and sent. They become its own again.
+func NewRestorer(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) *Receiver {
+	return NewReceiver(ctx, w, p, "", "")
 }
 
 // receiveStep is how many rows are compared with the store at once.
@@ -65,7 +80,7 @@ func (r *Receiver) Read(source io.Reader, skip func(line int, err error)) error 
 		case !index.IsKey(string(in.ID)):
 			skip(lines.Line, errors.New("it has no id"))
 			continue
-		default:
+		case r.Only == nil || r.Only[string(in.ID)]:
 			rows = append(rows, in)
 		}
 		for _, record := range in.Work.Records {
@@ -95,26 +110,69 @@ func (r *Receiver) store(rows []importedRow) {
 		row := r.rowOf(in)
 		old, isStored := stored[row.ID]
 		owner := r.ownerOf(row.Session)
-		if r.Sent[row.ID] || owner == "" {
+		if r.Sent[row.ID] || owner == "" && r.origin != "" {
 			continue
 		}
 		r.Sent[row.ID] = true
 		switch {
 		case !isStored:
-			l.add(r.target, row)
+			l.add(r.target, r.withConsent(row, old))
 		case old.Origin != r.origin || old.Project != r.target.ID:
 			r.IsShadowed = r.IsShadowed || old.Origin != ""
-		case differ(old, row.Clean()):
-			r.Changed++
-			l.next.replaced = append(l.next.replaced, row.ID)
-			l.add(r.target, row)
+		default:
+			r.replace(old, r.withConsent(row, old))
 		}
 		if in.About != nil && owner == r.origin {
-			about := *in.About
-			about.ID, about.Folder = row.Session, ""
-			l.then(func(tx *sql.Tx) error { return index.ReplaceSession(tx, about) })
+			r.describe(row.Session, *in.About)
 		}
 	}
+}
+
+func (r *Receiver) replace(old, row index.Row) {
+	if row.Branch == "" && r.KeepsBranches {
+		row.Branch = old.Branch
+	}
+	clean := row.Clean()
+	if !differ(old, clean) {
+		return
+	}
+	r.Changed++
+	if clean.Text != old.Text {
+		r.Reworded[row.ID] = true
+	}
+	r.HasLostDetail = r.HasLostDetail || old.Branch != "" && clean.Branch != old.Branch
+	r.loader.next.replaced = append(r.loader.next.replaced, row.ID)
+	r.loader.add(r.target, row)
+}
+
+func (r *Receiver) describe(session string, about index.Session) {
+	l := r.loader
+	old, err := l.Index.Session(l.ctx, session)
+	l.fail(err)
+	r.HasLostDetail = r.HasLostDetail || old.Title != "" && old.Title != about.Title
+	about.ID, about.Folder = session, ""
+	if r.origin == "" {
+		// The store may know more of its own session than it sent.
+		l.then(func(tx *sql.Tx) error { return index.NoteSession(tx, about) })
+	} else {
+		l.then(func(tx *sql.Tx) error { return index.ReplaceSession(tx, about) })
+	}
+}
+
+// withConsent leaves a teammate's note pinned only if the user has agreed to those very words. Otherwise the pin is on offer.
+func (r *Receiver) withConsent(row, old index.Row) index.Row {
+	if r.origin == "" {
+		return row
+	}
+	if row.Kind != index.Note {
+		row.Pinned = false
+		return row
+	}
+	choice := r.loader.recalled(workspace.PinChoice(row.ID))
+	isWanted := choice == "true" || choice == "" && row.Pinned
+	row.Pinned = isWanted && old.Pinned && old.Text == row.Clean().Text
+	r.loader.then(func(tx *sql.Tx) error { return index.OfferPin(tx, row.ID, isWanted && !row.Pinned) })
+	return row
 }
 
 // rowOf gives a line its sender, whatever it says of that itself.
@@ -123,11 +181,6 @@ func (r *Receiver) rowOf(in importedRow) index.Row {
 	row.ID, row.Stamp = string(in.ID), cmp.Or(in.Work.Stamp, in.CommitSHA)
 	// With no worktree, no session of another's passes for the last one here.
 	row.Origin, row.Author, row.Worktree = r.origin, r.author, ""
-	if row.Kind == index.Note {
-		if choice := l.recalled(workspace.PinChoice(row.ID)); choice != "" {
-			row.Pinned = choice == "true"
-		}
-	}
 	if row.Kind == index.Snapshot && l.MayQuoteForgotten(l.ctx, r.target.ID, row.Time) {
 		row.Text = ""
 	}

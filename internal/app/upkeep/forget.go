@@ -9,6 +9,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/documents"
+	"github.com/backtrail-dev/backtrail/internal/app/remote"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 	"github.com/backtrail-dev/backtrail/internal/text/when"
@@ -25,92 +26,191 @@ type ForgetRequest struct {
 	Project bool
 }
 
+func (r ForgetRequest) isNarrowed() bool {
+	return r.Session+r.Source+r.Document+r.Before+r.Matching != ""
+}
+
 // A Removal is what forget or prune would remove.
 type Removal struct {
 	ByKind map[index.Kind]int
-	// Matches are the rows that were selected by their words.
+	// First is the first of the rows, and Matches are those that were selected by their words.
+	First   index.Row
 	Matches []query.Hit
 	workspace.Erasure
+	// Sent is what remotes hold of this store's besides.
+	Sent remote.OnlySent
 }
 
 // Rows returns how many rows and snapshots would be removed.
 func (r Removal) Rows() int { return len(r.IDs) }
 
+// IsEmpty reports whether there is neither a row nor a title to remove.
+func (r Removal) IsEmpty() bool { return len(r.IDs)+len(r.Titles) == 0 }
+
 func (r *Removal) add(row index.Row) {
 	if r.ByKind == nil {
-		r.ByKind = map[index.Kind]int{}
+		r.ByKind, r.First = map[index.Kind]int{}, row
 	}
 	r.ByKind[row.Kind]++
 	r.IDs = append(r.IDs, row.ID)
 }
 
-// PlanForget finds the rows of a request, on every branch, and changes nothing.
-func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetRequest) (plan Removal, err error) {
-	chosen, quoted := map[string]bool{}, newQuoted()
-	add := func(row index.Row) {
-		if !chosen[row.ID] {
-			chosen[row.ID] = true
-			plan.add(row)
-			quoted.add(row)
-		}
-	}
-	for _, id := range request.IDs {
-		row, err := query.Get(ctx, w.Index, id)
-		if err != nil {
-			return plan, err
-		}
-		add(row)
-	}
-	narrowed := request.Session+request.Source+request.Document+request.Before+request.Matching != ""
-	if !narrowed && !request.Project && len(request.IDs) == 0 {
-		return plan, hint.With(errors.New("nothing is selected"), "give ids, --session, --source, --before, --matching or --project")
-	}
-	if narrowed || request.Project {
-		p, err := w.Project(ctx)
-		if err != nil {
-			return plan, err
-		}
-		if !narrowed {
-			plan.Whole = p.ID
-		}
-		plan.Matches, err = eachMatch(ctx, w, p, request, add)
-		if err != nil {
-			return plan, err
-		}
-	}
-	err = quoted.fill(ctx, w, &plan.Erasure)
-	plan.Blank = slices.DeleteFunc(plan.Blank, func(id string) bool { return chosen[id] })
-	return plan, err
+// A planner gathers a removal.
+type planner struct {
+	ctx     context.Context
+	w       *workspace.Workspace
+	p       *ancestry.Project
+	request ForgetRequest
+	Removal
+	chosen map[string]bool
+	quoted *workspace.Quoted
 }
 
-// eachMatch calls visit with the rows that a request's session, source, time and words select together.
-func eachMatch(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request ForgetRequest, visit func(index.Row)) (matches []query.Hit, err error) {
-	filter := query.Filter{Project: p.ID, Source: request.Document, Kinds: index.Kinds()}
+// PlanForget finds the rows of a request, on every branch and among those that only remotes still hold. It changes nothing.
+func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetRequest) (Removal, error) {
+	if !request.isNarrowed() && !request.Project && len(request.IDs) == 0 {
+		return Removal{}, hint.With(errors.New("nothing is selected"), "give ids, --session, --source, --before, --matching or --project")
+	}
+	p, err := w.Project(ctx)
+	if err != nil {
+		return Removal{}, err
+	}
+	plan := planner{ctx: ctx, w: w, p: p, request: request, chosen: map[string]bool{}, quoted: workspace.NewQuoted()}
+	if request.Project && !request.isNarrowed() {
+		plan.Whole = p.ID
+	}
+	// An id or a session may be of any project.
+	if plan.Sent, err = remote.FindOnlySent(ctx, w, p, request.Session != "" || len(request.IDs) > 0); err != nil {
+		return Removal{}, err
+	}
+	if err := plan.gather(); err != nil {
+		return Removal{}, err
+	}
+	err = plan.quoted.Fill(ctx, w, &plan.Erasure)
+	plan.Blank = slices.DeleteFunc(plan.Blank, func(id string) bool { return plan.chosen[id] })
+	return plan.Removal, err
+}
+
+// Forget carries out a plan. Even an empty one matters to the next sync.
+func Forget(ctx context.Context, w *workspace.Workspace, plan Removal) error {
+	if err := plan.Sent.NoteForget(ctx, w); err != nil || plan.IsEmpty() {
+		return err
+	}
+	return w.Erase(ctx, plan.Erasure)
+}
+
+func (plan *planner) gather() error {
+	stores := []*workspace.Workspace{plan.w}
+	if len(plan.Sent.Rows) > 0 {
+		sent, remove, err := plan.w.Scratch(plan.ctx, plan.Sent.Rows)
+		if err != nil {
+			return err
+		}
+		defer remove()
+		stores = append(stores, sent)
+	}
+	for _, id := range plan.request.IDs {
+		if err := plan.addByID(stores, id); err != nil {
+			return err
+		}
+	}
+	if !plan.request.isNarrowed() && !plan.request.Project {
+		return nil
+	}
+	for _, store := range stores {
+		matches, err := plan.eachMatch(store, plan.addRow)
+		if err != nil {
+			return err
+		}
+		plan.Matches = append(plan.Matches, matches...)
+	}
+	if plan.request.Matching == "" {
+		return nil
+	}
+	return plan.addTitles()
+}
+
+func (plan *planner) addRow(row index.Row) {
+	if plan.chosen[row.ID] {
+		return
+	}
+	plan.chosen[row.ID] = true
+	plan.add(row)
+	plan.quoted.Add(row)
+}
+
+func (plan *planner) addByID(stores []*workspace.Workspace, id string) (err error) {
+	for _, store := range stores {
+		var row index.Row
+		if row, err = query.Get(plan.ctx, store.Index, id); err == nil {
+			plan.addRow(row)
+		}
+		if !errors.Is(err, query.ErrNotFound) {
+			break
+		}
+	}
+	return err
+}
+
+// addTitles matches titles by the same rules as rows.
+func (plan *planner) addTitles() error {
+	titles, err := plan.w.Index.Titles(plan.ctx, "")
+	if titles = append(titles, plan.Sent.Titles...); err != nil || len(titles) == 0 {
+		return err
+	}
+	store, remove, err := plan.w.Scratch(plan.ctx, titles)
+	if err != nil {
+		return err
+	}
+	defer remove()
+	var sessions []string
+	if _, err := plan.eachMatch(store, func(title index.Row) { sessions = append(sessions, title.Session) }); err != nil {
+		return err
+	}
+	plan.Titles = sessions
+	for _, session := range sessions {
+		// Guides name earlier sessions by their titles.
+		first, err := query.Oldest(plan.ctx, plan.w.Index, query.Filter{Session: session}, 1)
+		if err != nil {
+			return err
+		}
+		for _, row := range first {
+			plan.quoted.Add(index.Row{Project: row.Project, Session: session, Time: row.Time})
+		}
+	}
+	return nil
+}
+
+// eachMatch calls visit with a store's rows that the request's session, source, time and words select together.
+func (plan *planner) eachMatch(store *workspace.Workspace, visit func(index.Row)) (matches []query.Hit, err error) {
+	ctx, request := plan.ctx, plan.request
+	filter := query.Filter{Project: plan.p.ID, Source: request.Document, Kinds: index.Kinds()}
 	isSelected := func(index.Row) bool { return true }
 	if request.Source != "" {
-		isSelected = documents.Select(w, p.Checkout, request.Source, &filter)
+		isSelected = documents.Select(plan.w, plan.p.Checkout, request.Source, &filter)
 	}
 	if request.Before != "" {
-		filter.Until, _, err = when.Span(request.Before, time.Now())
+		if filter.Until, _, err = when.Span(request.Before, time.Now()); err != nil {
+			return nil, err
+		}
 	}
-	if request.Session != "" && err == nil {
+	if request.Session != "" {
 		if !request.Project {
 			filter.Project = ""
 		}
-		filter.Session, err = w.SessionID(ctx, request.Session)
-	}
-	if err != nil {
-		return nil, err
+		if filter.Session, err = plan.sessionID(store); err != nil {
+			return nil, err
+		}
 	}
 	if request.Matching != "" {
-		matches, err = query.Matching(ctx, w.Index, request.Matching, filter)
+		matches, err = query.Matching(ctx, store.Index, request.Matching, filter)
 		matches = slices.DeleteFunc(matches, func(hit query.Hit) bool { return !isSelected(hit.Row) })
 		for _, hit := range matches {
 			visit(hit.Row)
 		}
 		return matches, err
 	}
-	for row, err := range query.All(ctx, w.Index, filter) {
+	for row, err := range query.All(ctx, store.Index, filter) {
 		if err != nil {
 			return nil, err
 		}
@@ -121,24 +221,11 @@ func eachMatch(ctx context.Context, w *workspace.Workspace, p *ancestry.Project,
 	return nil, nil
 }
 
-// Withdraw erases the rows of a project that came from another store and that it no longer sends. It returns how many there were.
-func Withdraw(ctx context.Context, w *workspace.Workspace, project, origin string, isStillSent map[string]bool) (int, error) {
-	var e workspace.Erasure
-	quoted := newQuoted()
-	for row, err := range query.All(ctx, w.Index, query.Filter{Project: project, Origin: origin, Kinds: index.Kinds()}) {
-		if err != nil {
-			return 0, err
-		}
-		if !isStillSent[row.ID] {
-			e.Withdrawn = append(e.Withdrawn, row.ID)
-			quoted.add(index.Row{Project: row.Project, Kind: row.Kind, Time: row.Time})
-		}
+// sessionID completes the session's id in the real store first, so that one beginning never means two sessions.
+func (plan *planner) sessionID(store *workspace.Workspace) (string, error) {
+	id, err := plan.w.SessionID(plan.ctx, plan.request.Session)
+	if err != nil || plan.w.HasSession(plan.ctx, id) {
+		return id, err
 	}
-	if len(e.Withdrawn) == 0 {
-		return 0, nil
-	}
-	if err := quoted.fill(ctx, w, &e); err != nil {
-		return 0, err
-	}
-	return len(e.Withdrawn), w.Erase(ctx, e)
+	return store.SessionID(plan.ctx, id)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/app/remote"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
@@ -41,7 +42,7 @@ func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspac
 	if w.Broken != nil {
 		return w, w.Broken
 	}
-	saved, lost, err := w.Index.Salvage(ctx, aside, ancestry.Tables()...)
+	saved, lost, err := w.Index.Salvage(ctx, aside, append(ancestry.Tables(), remote.Tables()...)...)
 	if err != nil || len(lost) > 0 {
 		c.Add(agent.Warning, "repair", "could not read "+cmp.Or(strings.Join(lost, ", "), "the old store")+
 			"; saved rows may show only with --all-branches, and an import may bring back what was forgotten",
@@ -53,7 +54,8 @@ func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspac
 	}
 	c.Add(agent.Warning, "repair", fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read; %s", aside, plain.Count(saved, "row"), loss),
 		"run `backtrail import` to bring back the sessions that the client still has")
-	return w, errors.Join(w.Drain(ctx), w.Index.Check(ctx))
+	// A page whose rows were lost must not pass for unchanged.
+	return w, errors.Join(w.Transact(ctx, workspace.DropPageBookmarks), w.Drain(ctx), w.Index.Check(ctx))
 }
 
 // rescan has git's history read afresh: for this project now, and for the others when they are next used.

@@ -43,14 +43,14 @@ func findExposed(ctx context.Context, w *workspace.Workspace) (exposed []index.R
 
 func redactAgain(ctx context.Context, w *workspace.Workspace, exposed []index.Row) error {
 	var erasure workspace.Erasure
-	quoted := newQuoted()
+	quoted := workspace.NewQuoted()
 	for _, row := range exposed {
-		quoted.add(row)
+		quoted.Add(row)
 		if row.Kind == index.Snapshot {
 			erasure.Blank = append(erasure.Blank, row.ID)
 		}
 	}
-	if err := quoted.fill(ctx, w, &erasure); err != nil {
+	if err := quoted.Fill(ctx, w, &erasure); err != nil {
 		return err
 	}
 	erasure.Reclean = workspace.IDsOf(exposed)

@@ -23,9 +23,9 @@ type Erasure struct {
 	IDs, Blank, Reclean []string
 	// Withdrawn are rows that their sender took back. They get no tombstone, since they may be sent again.
 	Withdrawn []string
-	// Sessions may quote the rows in their titles.
-	Sessions []string
-	Projects map[string]*Traces
+	// Sessions may quote the rows in their titles. Those in Titles lose them for their own words.
+	Sessions, Titles []string
+	Projects         map[string]*Traces
 	// Whole is the project of which nothing is to remain, if any.
 	Whole string
 }
@@ -92,6 +92,13 @@ func (w *Workspace) erase(ctx context.Context, e Erasure) error {
 	if err := errors.Join(w.Index.Blank(ctx, e.Blank), w.Index.Remove(ctx, e.IDs), w.reclean(ctx, e.Reclean)); err != nil {
 		return err
 	}
+	var titles []string
+	for _, session := range e.Titles {
+		titles = append(titles, index.TitleKey(session))
+	}
+	if err := w.Index.Remove(ctx, titles); err != nil {
+		return err
+	}
 	for ids := range slices.Chunk(e.Withdrawn, withdrawStep) {
 		if err := w.Transact(ctx, func(tx *sql.Tx) error { return index.Drop(tx, ids) }); err != nil {
 			return err
@@ -104,7 +111,7 @@ func (w *Workspace) erase(ctx context.Context, e Erasure) error {
 	}
 	gone := slices.DeleteFunc(slices.Clone(e.Sessions), func(session string) bool { return w.HasSession(ctx, session) })
 	err := w.Transact(ctx, func(tx *sql.Tx) error {
-		return errors.Join(index.BlankTitles(tx, e.Sessions), index.DropBookmarks(tx, gone), DropPageBookmarks(tx))
+		return errors.Join(index.BlankTitles(tx, slices.Concat(e.Sessions, e.Titles)), index.DropBookmarks(tx, gone), DropPageBookmarks(tx))
 	})
 	if err == nil && e.Whole != "" {
 		err = ancestry.Named(w.Index.DB(), e.Whole).Forget()

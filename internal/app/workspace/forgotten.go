@@ -33,3 +33,12 @@ func (w *Workspace) noteForgotten(ctx context.Context, project string, since tim
 func (w *Workspace) MayQuoteForgotten(ctx context.Context, project string, at time.Time) bool {
 	return slices.ContainsFunc(w.forgotten(ctx, project), func(p period) bool { return !at.Before(p.Since) && at.Before(p.Until) })
 }
+
+// LastForgotten returns when rows of a project were last forgotten, or zero.
+func (w *Workspace) LastForgotten(ctx context.Context, project string) time.Time {
+	periods := w.forgotten(ctx, project)
+	if len(periods) == 0 {
+		return time.Time{}
+	}
+	return periods[len(periods)-1].Until
+}

@@ -9,6 +9,8 @@ type Change struct {
 	// whole is the same for lines with their punctuation, and for new blob ids.
 	// They tell of a change that leaves every word as it was, such as == to !=.
 	whole map[Line]int
+	// verbatim has each added line with its punctuation, however short it is.
+	verbatim Set
 
 	// Paths names each file of the change.
 	Paths            map[Path]string
@@ -39,6 +41,23 @@ func (ch *Change) Count(path Path, text []byte, times int) {
 		ch.words[l] += times
 	}
 	ch.CountWhole(path, text, times)
+	if times > 0 && len(text) < maxLineBytes {
+		l, _ := hashWhole(path, text)
+		ch.verbatim = append(ch.verbatim, l)
+	}
+}
+
+// Verbatim returns the added lines as [OfVerbatim] hashes them.
+func (ch *Change) Verbatim() Set { return ch.verbatim.With(nil) }
+
+// OfVerbatim hashes all of a line but the white space around it.
+func OfVerbatim(path, text string) Line {
+	l, _ := hashWhole(HashPath(path), []byte(text))
+	if len(text) >= maxLineBytes {
+		// Only its beginning was hashed. No added line has this bit.
+		return l | removedBit
+	}
+	return l
 }
 
 // CountWhole enters text that only matters where no word of the file changed.

@@ -1,4 +1,4 @@
-package upkeep
+package workspace
 
 import (
 	"context"
@@ -7,23 +7,24 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// quoted gathers rows whose text must go, and finds where else that text may stand.
-type quoted struct {
-	projects map[string]*workspace.Traces
+// Quoted gathers rows whose text must go, and finds where else that text may stand.
+type Quoted struct {
+	projects map[string]*Traces
 	sessions map[string]bool
 	named    map[[2]string]bool
 	since    time.Time
 }
 
-func newQuoted() *quoted {
-	return &quoted{projects: map[string]*workspace.Traces{}, sessions: map[string]bool{}, named: map[[2]string]bool{}, since: time.Now()}
+// NewQuoted returns one with no rows.
+func NewQuoted() *Quoted {
+	return &Quoted{projects: map[string]*Traces{}, sessions: map[string]bool{}, named: map[[2]string]bool{}, since: time.Now()}
 }
 
-func (q *quoted) add(row index.Row) {
+// Add notes a row whose text must go.
+func (q *Quoted) Add(row index.Row) {
 	t := q.tracesIn(row.Project)
 	if row.Kind != index.Snapshot && row.Time.Before(t.Since) {
 		t.Since = row.Time
@@ -41,15 +42,15 @@ func (q *quoted) add(row index.Row) {
 	}
 }
 
-func (q *quoted) tracesIn(project string) *workspace.Traces {
+func (q *Quoted) tracesIn(project string) *Traces {
 	if q.projects[project] == nil {
-		q.projects[project] = &workspace.Traces{Since: time.Now()}
+		q.projects[project] = &Traces{Since: time.Now()}
 	}
 	return q.projects[project]
 }
 
-// fill names the later snapshots of the rows' projects, and those of their sessions and forks in any project.
-func (q *quoted) fill(ctx context.Context, w *workspace.Workspace, e *workspace.Erasure) error {
+// Fill names the later snapshots of the rows' projects, and those of their sessions and forks in any project.
+func (q *Quoted) Fill(ctx context.Context, w *Workspace, e *Erasure) error {
 	sessions := slices.Collect(maps.Keys(q.sessions))
 	forks, err := w.Index.Forks(ctx, sessions)
 	if err != nil {

@@ -1,0 +1,45 @@
+-- From format 2 to format 3; schema.sql says what the columns mean.
+--
+-- A hook may be the one to run this, so no statement reads the rows of history.
+
+CREATE TABLE session_gaps (session_id TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE sync_key (seed BLOB NOT NULL);
+INSERT INTO sync_key VALUES (randomblob(32));
+CREATE TABLE sync_remotes (
+  project      TEXT NOT NULL,
+  url          TEXT NOT NULL,
+  name         TEXT NOT NULL,
+  folder       TEXT NOT NULL,
+  proof_url    TEXT NOT NULL,
+  level        TEXT NOT NULL,
+  auto         INTEGER NOT NULL,
+  synced       INTEGER NOT NULL,
+  member       TEXT NOT NULL,
+  tip          TEXT NOT NULL,
+  sequence     INTEGER NOT NULL,
+  proof        TEXT NOT NULL,
+  dirty        TEXT NOT NULL,
+  stale        INTEGER NOT NULL,
+  needs_scrub  INTEGER NOT NULL,
+  forgot_at    INTEGER NOT NULL,
+  searched_tip TEXT NOT NULL,
+  PRIMARY KEY (project, url)
+);
+CREATE TABLE sync_members (
+  project  TEXT NOT NULL,
+  member   TEXT NOT NULL,
+  url      TEXT NOT NULL,
+  key      TEXT NOT NULL,
+  sequence INTEGER NOT NULL,
+  name     TEXT NOT NULL,
+  author   TEXT NOT NULL,
+  level    TEXT NOT NULL,
+  tip      TEXT NOT NULL,
+  read     INTEGER NOT NULL,
+  has_rows INTEGER NOT NULL,
+  shadowed INTEGER NOT NULL,
+  apart    INTEGER NOT NULL,
+  newer    INTEGER NOT NULL,
+  PRIMARY KEY (project, member, url)
+) WITHOUT ROWID;
+CREATE TABLE offered_pins (key TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -1,0 +1,147 @@
+package proof
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+const (
+	// clockSkew is how many seconds a commit may seem older than an edit that it holds.
+	clockSkew = 60
+	// enoughLines in common with a commit are no accident. Fewer count only if they are most of what it changed in the file.
+	enoughLines = 3
+	// A shorter line, such as "return nil", gives nothing away when a reply quotes it.
+	minQuoteBytes = 16
+	leftOut       = "[…]"
+)
+
+// A match is an edit with what the commits hold of it.
+type match struct {
+	work, held lines.Set
+	// kept are the lines of its text that the commits have, and withheld are new lines that they lack.
+	kept, withheld []string
+}
+
+// matches are by the edits' IDs.
+type matches map[string]match
+
+// isInProject is false for such files as an agent's own plan.
+func isInProject(edit index.Row) bool { return filepath.IsLocal(edit.Path) }
+
+// textOf returns what an edit wrote. The first line of its row is the path.
+func textOf(edit index.Row) string {
+	_, text, _ := strings.Cut(edit.Text, "\n")
+	if text == capture.ChangedByCommand {
+		return ""
+	}
+	return text
+}
+
+func workOf(edit index.Row) lines.Set {
+	if edit.Lines == "" {
+		return lines.OfText(edit.Path, textOf(edit))
+	}
+	return lines.FromBytes([]byte(edit.Lines)).With(nil)
+}
+
+func (p *Proof) match(s Session) matches {
+	type file struct {
+		place
+		path string
+	}
+	byFile := map[file][]index.Row{}
+	for _, row := range s.Rows {
+		if row.Kind == index.Edit && isInProject(row) {
+			key := file{placeOf(row), row.Path}
+			byFile[key] = append(byFile[key], row)
+		}
+	}
+	all := matches{}
+	for key, edits := range byFile {
+		var changes []Change
+		if key.project == s.Project {
+			changes = p.changesFrom(edits)
+		}
+		for _, edit := range edits {
+			all[edit.ID] = matchEdit(edit, changes)
+		}
+	}
+	return all
+}
+
+// changesFrom returns the changes that came from some edits to one file, and do not only share a common line with them.
+func (p *Proof) changesFrom(edits []index.Row) (changes []Change) {
+	var work lines.Set
+	for _, edit := range edits {
+		work = work.With(workOf(edit))
+	}
+	for _, change := range p.changesTo(lines.HashPath(edits[0].Path)) {
+		if shared := work.Shared(change.Lines); shared >= enoughLines || 2*shared > change.Size {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+func matchEdit(edit index.Row, changes []Change) match {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Time < edit.Time.Unix()-clockSkew })
+	m := match{work: workOf(edit)}
+	m.held = m.work.Filter(func(line lines.Line) bool {
+		return slices.ContainsFunc(changes, func(c Change) bool { return c.Lines.Has(line) })
+	})
+	for text := range strings.SplitSeq(textOf(edit), "\n") {
+		verbatim := lines.OfVerbatim(edit.Path, text)
+		words, _ := lines.OfLine(edit.Path, text)
+		if slices.ContainsFunc(changes, func(c Change) bool { return c.Verbatim.Has(verbatim) }) {
+			m.kept = append(m.kept, text)
+		} else if m.work.Has(words) && !m.held.Has(words) {
+			m.withheld = append(m.withheld, strings.TrimSpace(text))
+		}
+	}
+	return m
+}
+
+// trimmed returns those of some edits that the commits hold any of, with nothing else in them.
+func (all matches) trimmed(edits []index.Row) (rows []index.Row) {
+	for _, edit := range edits {
+		m := all[edit.ID]
+		if len(m.held) == 0 {
+			continue
+		}
+		edit.Text = strings.TrimSpace(edit.Path + "\n" + strings.Join(m.kept, "\n"))
+		if edit.Lines != "" {
+			edit.Lines = index.LineHashes(m.held.Bytes())
+		}
+		// It is a hash of the whole file, as that was before any commit.
+		edit.Digest = ""
+		rows = append(rows, edit)
+	}
+	return rows
+}
+
+// withoutQuotes takes the lines that no commit holds out of the talk about them.
+func (all matches) withoutQuotes(talk []index.Row) []index.Row {
+	isKept := map[string]bool{}
+	var withheld []string
+	for _, m := range all {
+		for _, text := range m.kept {
+			isKept[strings.TrimSpace(text)] = true
+		}
+		withheld = append(withheld, m.withheld...)
+	}
+	withheld = slices.DeleteFunc(withheld, func(text string) bool { return len(text) < minQuoteBytes || isKept[text] })
+	// One line may be part of another, which must go first.
+	slices.Sort(withheld)
+	slices.SortStableFunc(withheld, func(a, b string) int { return len(b) - len(a) })
+	for _, text := range slices.Compact(withheld) {
+		for i := range talk {
+			talk[i].Text = strings.ReplaceAll(talk[i].Text, text, leftOut)
+		}
+	}
+	return talk
+}

@@ -1,0 +1,147 @@
+package proof
+
+import (
+	"slices"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+// Kinds lists the kinds of row that the rule reads, and may let out.
+func Kinds() []index.Kind {
+	return []index.Kind{index.Prompt, index.Answer, index.Reply, index.Plan, index.Edit}
+}
+
+// A Session is one conversation, as far as it is known.
+type Session struct {
+	// Project is the one whose commits the proof has. Rows may be of others too.
+	Project string
+	// Rows are of the kinds in [Kinds], oldest first.
+	Rows []index.Row
+	// GapUntil is the time up to which edits may be missing, so that work could pass for mere talk.
+	GapUntil time.Time
+	// WasSent holds the IDs of the rows that this rule has let out before.
+	WasSent map[string]bool
+}
+
+// A Choice is what may be published of a session.
+type Choice struct {
+	// Rows have lost the lines that the commits lack.
+	Rows []index.Row
+	// HasTitle is set if no turn stayed that the session's title could be about.
+	HasTitle bool
+}
+
+// Choose applies the rule:
+//
+//  1. A turn goes if the commits hold at least half of its work, on each branch where it edited.
+//  2. Its edits go with only the lines that the commits hold.
+//  3. The talk that led up to it goes too, back to the first turn on another branch or with work that is not held.
+//  4. Rewound rows, subagents' reports and the output of commands never go.
+func (p *Proof) Choose(s Session) Choice {
+	edits := p.match(s)
+	choice := Choice{HasTitle: true}
+	var talk []index.Row
+	// leadsTo is where the next turn did its held work. It is empty if that turn stayed.
+	var leadsTo []place
+	var trailing []turn
+	for _, t := range slices.Backward(splitTurns(s.Rows)) {
+		switch {
+		case t.isRewound:
+			choice.HasTitle = false
+			continue
+		case t.isHeld(edits):
+			leadsTo = placesOf(t.edits)
+			choice.Rows = append(choice.Rows, edits.trimmed(t.edits)...)
+		case len(t.edits) == 0 && t.leadsUpTo(leadsTo, s):
+		case len(t.edits) == 0 && len(choice.Rows) == 0:
+			trailing = append(trailing, t)
+			continue
+		default:
+			leadsTo, choice.HasTitle = nil, false
+			continue
+		}
+		// What follows the last work, such as "commit this", stays but does not change the subject.
+		for _, later := range trailing {
+			choice.HasTitle = choice.HasTitle && later.isAt(leadsTo)
+		}
+		trailing = nil
+		talk = append(talk, t.talk...)
+	}
+	choice.Rows = append(choice.Rows, edits.withoutQuotes(talk)...)
+	return choice
+}
+
+// A place is a line of work.
+type place struct{ project, worktree, branch string }
+
+func placeOf(row index.Row) place { return place{row.Project, row.Worktree, row.Branch} }
+
+func placesOf(rows []index.Row) (places []place) {
+	for _, row := range rows {
+		if !slices.Contains(places, placeOf(row)) {
+			places = append(places, placeOf(row))
+		}
+	}
+	return places
+}
+
+// A turn has only rows that could be published.
+type turn struct {
+	talk, edits []index.Row
+	isRewound   bool
+}
+
+// splitTurns also ends a turn at its reply, so that one whose prompt was forgotten does not join the one before.
+func splitTurns(rows []index.Row) (turns []turn) {
+	hasEnded := true
+	for _, row := range rows {
+		isMain := row.Agent == ""
+		if hasEnded || isMain && row.Kind == index.Prompt {
+			turns = append(turns, turn{})
+		}
+		hasEnded = isMain && row.Kind == index.Reply
+		switch t := &turns[len(turns)-1]; {
+		case row.Rewound:
+			t.isRewound = true
+		case row.Kind == index.Edit && isInProject(row):
+			t.edits = append(t.edits, row)
+		case row.Kind != index.Edit && isMain && !capture.IsShellReport(row.Text):
+			t.talk = append(t.talk, row)
+		}
+	}
+	return turns
+}
+
+func (t turn) isHeld(edits matches) bool {
+	work, held := map[place]lines.Set{}, map[place]lines.Set{}
+	for _, row := range t.edits {
+		if m, at := edits[row.ID], placeOf(row); len(m.work) > 0 {
+			work[at], held[at] = work[at].Then(m.work), held[at].With(m.held)
+		}
+	}
+	for at := range work {
+		if !telling(work[at]).HalfIn(held[at]) {
+			return false
+		}
+	}
+	return len(work) > 0
+}
+
+func (t turn) isAt(places []place) bool {
+	return !slices.ContainsFunc(t.talk, func(row index.Row) bool { return !slices.Contains(places, placeOf(row)) })
+}
+
+// leadsUpTo reports whether a turn without edits belongs to the held work that follows it.
+func (t turn) leadsUpTo(places []place, s Session) bool {
+	if len(places) == 0 {
+		return false
+	}
+	// Rows that were pruned since no longer show why it went.
+	if len(t.talk) == 0 || s.WasSent[t.talk[0].ID] {
+		return true
+	}
+	return t.isAt(places) && t.talk[0].Time.After(s.GapUntil)
+}
