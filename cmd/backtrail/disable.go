@@ -41,7 +41,7 @@ func (e *env) setRecording(on, everywhere bool, state string) error {
 	return e.withClosing(func(w *workspace.Workspace) (err error) {
 		where := "wherever no other rule holds"
 		if everywhere {
-			err = upkeep.SetRecordingEverywhere(w, on)
+			err = upkeep.SetRecordingEverywhere(e.ctx, w, on)
 		} else {
 			where, err = upkeep.SetRecording(e.ctx, w, on)
 			where = "in and below " + where

@@ -11,7 +11,8 @@ import (
 )
 
 type importCmd struct {
-	Paths []string `arg:"" optional:"" name:"path" help:"Files and folders, or - for stdin (default: the transcripts of ${clients})."`
+	Paths      []string `arg:"" optional:"" name:"path" help:"Files and folders, or - for stdin (default: the transcripts of ${clients})."`
+	IncludeOff bool     `help:"Also bring in what was said while recording was off."`
 }
 
 func (importCmd) Help() string {
@@ -27,7 +28,7 @@ func (c *importCmd) Run(e *env) error {
 	// Little stays alive, so the usual setting would collect all the time.
 	debug.SetGCPercent(300)
 	return e.withClosing(func(w *workspace.Workspace) error {
-		summary, err := transfer.Import(e.ctx, w, transfer.ImportRequest{Paths: c.Paths, Stdin: os.Stdin, Progress: progress("read")})
+		summary, err := transfer.Import(e.ctx, w, transfer.ImportRequest{Paths: c.Paths, Stdin: os.Stdin, IncludeOff: c.IncludeOff, Progress: progress("read")})
 		for _, problem := range summary.Problems {
 			warn("skipped %s", problem)
 		}

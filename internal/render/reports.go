@@ -53,6 +53,7 @@ func (p *Page) Imported(s transfer.ImportSummary) {
 		{s.Unchanged, "file", "unchanged since the last import"},
 		{s.Known, "row", "stored already, or forgotten"},
 		{s.Disabled, "row", "of a disabled project"},
+		{s.Off, "row", "from when recording was off; --include-off brings those in"},
 		{s.Broken, "line", "that could not be read"},
 	} {
 		if skipped.count > 0 {

@@ -57,7 +57,7 @@ func record(ctx context.Context, w *workspace.Workspace, e placedEvent) (advice 
 	if entry.Checkout != home {
 		// A session that is not recorded leaves nothing in other repositories either.
 		if _, err := w.Recording(ctx, home); errors.Is(err, workspace.ErrDisabled) {
-			return "", nil
+			return "", noteOff(w, e.Event)
 		}
 	}
 	p, err := w.Recording(ctx, entry.Checkout)
@@ -66,8 +66,18 @@ func record(ctx context.Context, w *workspace.Workspace, e placedEvent) (advice 
 	}
 	// Outside git, a session's checkout is where it was launched, and it may have moved into a folder that is off.
 	if errors.Is(err, workspace.ErrDisabled) || entry.Checkout.GitDir == "" && w.IsOffIn(ancestry.Locate(ctx, w.Absolute("."))) {
-		return "", transfer.NoteGap(ctx, w, e.Session)
-	} else if err != nil {
+		return "", noteOff(w, e.Event)
+	}
+	if e.Kind == index.Prompt {
+		w.Guard(transfer.CatchUpLog, func() error { return w.OffTime().Resume(e.Session, e.Time) })
+	}
+	if e.Kind == index.Summary {
+		// It covers the whole session, also what was not recorded.
+		if off, err := w.OffTime().Session(e.Session); off.WasOff || err != nil {
+			return "", err
+		}
+	}
+	if err != nil {
 		return "", w.Rescue(entry, err)
 	}
 	keepOrder(ctx, w, &entry)

@@ -5,11 +5,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
-	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
 // A HookLine holds the flags of an installed hook.
@@ -38,7 +39,7 @@ func Hook(ctx context.Context, config workspace.Config, line HookLine, stdin io.
 func serve(ctx context.Context, config workspace.Config, adapter agent.Adapter, hook agent.Hook, stdout io.Writer) error {
 	config.Dir = hook.Dir
 	if workspace.IsPaused() {
-		return notePause(ctx, config, hook)
+		return notePause(config, hook)
 	}
 	if hook.Agent != "" || hook.Session == "" {
 		// A subagent carries its parent's session id, but that session's guide is not its own.
@@ -78,12 +79,18 @@ func serve(ctx context.Context, config workspace.Config, adapter agent.Adapter, 
 	return problems
 }
 
-// notePause keeps a later catch-up from reading what is not being recorded now.
-func notePause(ctx context.Context, config workspace.Config, hook agent.Hook) error {
-	if store, _ := config.StorePath(); hook.Kind != index.Prompt || !workspace.Exists(store) {
-		return nil
+// notePause keeps the transcript from bringing in later what is not being recorded now.
+func notePause(config workspace.Config, hook agent.Hook) error {
+	if _, err := config.StorePath(); err != nil || hook.Session == "" {
+		return err
 	}
-	ctx, w := workspace.OpenForHook(ctx, config)
-	defer w.Leave(ctx)
-	return transfer.NoteGap(ctx, w, hook.Session)
+	return config.OffTime().Stop(hook.Session, hook.Turn, time.Now())
+}
+
+// noteOff does the same where a rule has recording off. Rules that cannot be read leave no history, so they count as a pause.
+func noteOff(w *workspace.Workspace, e capture.Event) error {
+	if _, err := w.Rules(); err != nil {
+		return w.OffTime().Stop(e.Session, e.Turn, time.Now())
+	}
+	return w.OffTime().Touch(e.Session)
 }

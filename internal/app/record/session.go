@@ -37,8 +37,11 @@ func SessionHook(ctx context.Context, config workspace.Config, stdin io.Reader, 
 		return false
 	}
 	config.Guard("session", func() error {
+		if err == nil && workspace.IsPaused() {
+			return notePause(config, hook)
+		}
 		// A subagent's compaction carries its parent's session id, but that session's guide is not its own.
-		if err != nil || hook.Agent != "" || workspace.IsPaused() {
+		if err != nil || hook.Agent != "" {
 			return err
 		}
 		if hook.Session == "" {

@@ -41,8 +41,9 @@ type progress struct {
 	IsOwn    bool
 	// IsLeftOut is set within a turn of which nothing is stored.
 	IsLeftOut bool `json:",omitempty"`
-	// HasGaps is set if rows were left out that an import should try again.
-	HasGaps bool `json:",omitempty"`
+	// HasDisabled is set if rows were left out because their project is off, so that an import tries them again.
+	// HasOffTime is set if some were from a time when it was, and IsOffTurn within a turn that is left out for that.
+	HasDisabled, HasOffTime, IsOffTurn bool `json:",omitempty"`
 	// Began is the time of the first row that no hook had stamped.
 	Began time.Time `json:",omitzero"`
 	// Last is the time of the last row, and LastPrompt and LastReply of the last of those kinds.
@@ -59,11 +60,20 @@ func (l *loader) findPlace(path string, file *os.File, head []byte) (place *book
 	}
 	place = &bookmark{Size: info.Size(), Modified: info.ModTime().UnixNano(), Head: index.Key(string(head)), path: l.realPath(path)}
 	stored, parser, err := l.Index.ParsedBookmark(l.ctx, place.name())
-	var old bookmark
+	var old struct {
+		bookmark
+		// Format 2 set this if it left out turns because recording was off.
+		HasGaps bool
+	}
+	isKnown := json.Unmarshal([]byte(stored), &old) == nil
+	if old.HasGaps && old.Session != "" {
+		l.fail(l.OffTime().AddUnknown(old.Session, later(old.Last, time.Unix(0, old.Modified)).Add(time.Millisecond)))
+		delete(l.offTimes, old.Session)
+	}
 	adapter := clients.Named(parser.Name)
 	switch {
-	case json.Unmarshal([]byte(stored), &old) != nil, adapter == nil, parser.Version != adapter.Version():
-	case old.Head != place.Head, old.HasGaps && l.hook == nil:
+	case !isKnown, old.HasGaps, adapter == nil, parser.Version != adapter.Version():
+	case old.Head != place.Head, old.HasDisabled && l.hook == nil, old.HasOffTime && l.includesOff:
 	case old.Size == place.Size && old.Modified == place.Modified:
 		return place, true, nil
 	case max(old.Size, old.Offset) < place.Size:

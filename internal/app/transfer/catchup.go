@@ -2,14 +2,12 @@ package transfer
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/patience"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
@@ -22,12 +20,7 @@ const catchUpTime = 400 * time.Millisecond
 const CatchUpLog = "transcript"
 
 // A catchUp is what sets a hook's reading of a transcript apart from an import.
-type catchUp struct {
-	until time.Time
-	// hasGap is set if the session was not recorded for a while. Only turns that hooks saw are then read.
-	hasGap       bool
-	isUnfinished bool
-}
+type catchUp struct{ until time.Time }
 
 // CatchUp stores what is new in a session's transcript: all that hooks do not carry.
 // It cannot fail: its problems go to the log.
@@ -46,7 +39,7 @@ func CatchUp(ctx context.Context, w *workspace.Workspace, session, path string) 
 		case !info.Mode().IsRegular():
 			return fmt.Errorf("%s is not a file", path)
 		}
-		gap, err := w.Index.Bookmark(ctx, gapName(session))
+		pastRules, err := w.PastRules()
 		if err != nil {
 			return err
 		}
@@ -54,11 +47,8 @@ func CatchUp(ctx context.Context, w *workspace.Workspace, session, path string) 
 		limits := patience.Of(ctx)
 		limits.Until = time.Now().Add(2 * catchUpTime)
 		l := newLoader(patience.With(ctx, limits), w)
-		l.hook = &catchUp{until: time.Now().Add(catchUpTime), hasGap: gap != ""}
+		l.hook, l.pastRules = &catchUp{until: time.Now().Add(catchUpTime)}, pastRules
 		readErr := l.file(path, nil)
-		if readErr == nil && l.hook.hasGap && !l.hook.isUnfinished && l.summary.Disabled == 0 {
-			l.remember(gapName(session), "")
-		}
 		summary, err := l.finish()
 		switch {
 		case readErr != nil || err != nil:
@@ -68,19 +58,6 @@ func CatchUp(ctx context.Context, w *workspace.Workspace, session, path string) 
 		}
 		return nil
 	})
-}
-
-func gapName(session string) string { return "gap " + session }
-
-// NoteGap records that a session is going on unrecorded, so that no later catch-up brings that time in.
-func NoteGap(ctx context.Context, w *workspace.Workspace, session string) error {
-	if w.Broken != nil {
-		return nil //nolint:nilerr // With no store there is nowhere to note it, and nothing is being recorded.
-	}
-	if gap, err := w.Index.Bookmark(ctx, gapName(session)); gap != "" || err != nil {
-		return err
-	}
-	return w.Transact(ctx, func(tx *sql.Tx) error { return index.SetBookmark(tx, gapName(session), "open") })
 }
 
 var errOutOfTime = errors.New("there was no time to read it")

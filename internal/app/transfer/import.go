@@ -20,6 +20,8 @@ import (
 type ImportRequest struct {
 	Paths []string
 	Stdin io.Reader
+	// IncludeOff also brings in what was said while recording was off.
+	IncludeOff bool
 	// Progress, if set, is told as each file is done.
 	Progress func(done, total int)
 }
@@ -28,7 +30,9 @@ type ImportRequest struct {
 type ImportSummary struct {
 	Files, Unchanged, Sessions, Added int
 	// Known counts the rows that were stored already, or forgotten.
-	Known, Disabled int
+	Known int
+	// Disabled counts those of a project that is off now, and Off those from a time when recording was.
+	Disabled, Off int
 	// Linked counts those of them that had no place in git, and now have.
 	Linked int
 	// Broken counts the lines that could not be read, and Problems tells of the first few.
@@ -60,8 +64,16 @@ func Import(ctx context.Context, w *workspace.Workspace, request ImportRequest) 
 			return ImportSummary{}, err
 		}
 	}
+	var pastRules workspace.PastRules
+	if !request.IncludeOff {
+		var err error
+		if pastRules, err = w.PastRules(); err != nil {
+			return ImportSummary{}, err
+		}
+	}
 	// An import may take as long as it needs.
 	l := newLoader(patience.With(ctx, patience.Limits{}), w)
+	l.includesOff, l.pastRules = request.IncludeOff, pastRules
 	files := l.list(paths)
 	for i, path := range files {
 		l.summary.Files++
@@ -129,7 +141,9 @@ func (l *loader) database(path string) error {
 			return nil
 		}
 		p, err := l.named(row.Project, nil)
-		if err == nil {
+		if err == nil && l.wasRuledOff(p, row.Time) {
+			l.summary.Off++
+		} else if err == nil {
 			l.add(p, row)
 		}
 		return cmp.Or(err, l.failure())

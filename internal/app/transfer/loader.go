@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace/offtime"
 	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
@@ -27,6 +28,10 @@ type loader struct {
 	hasTombstones bool
 	// isReceiving is set when the rows are from a member of the team.
 	isReceiving bool
+	// includesOff lets in what was said while recording was off. Otherwise pastRules and offTimes say when that was.
+	includesOff bool
+	pastRules   workspace.PastRules
+	offTimes    map[string]offtime.Session
 
 	targets map[string]*target
 	// checkouts are found once for each folder and launch folder, and clones once for each worktree that is gone.
@@ -50,6 +55,8 @@ type loader struct {
 type target struct {
 	*ancestry.Project
 	disabled, used bool
+	// folders are where its checkout lies, once a rule has asked.
+	folders []string
 	// stamps are those already passed to ancestry, and records are still to be.
 	stamps  map[string]bool
 	records []ancestry.Record
@@ -59,7 +66,7 @@ func newLoader(ctx context.Context, w *workspace.Workspace) *loader {
 	l := &loader{
 		Workspace: w, ctx: ctx, targets: map[string]*target{}, sessions: map[string]bool{},
 		checkouts: map[[2]string]ancestry.Checkout{}, clones: map[string]ancestry.Checkout{}, headLogs: map[string][]git.Move{},
-		loads: make(chan load, 1), written: make(chan int),
+		offTimes: map[string]offtime.Session{}, loads: make(chan load, 1), written: make(chan int),
 	}
 	var err error
 	l.hasTombstones, err = w.Index.HasRemoved(ctx)

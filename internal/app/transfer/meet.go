@@ -15,7 +15,7 @@ import (
 )
 
 // admit decides whether a part is stored at all, and meets its rows with those that the store has.
-func (t *transcriptFile) admit(p part, rows []pending) {
+func (t *transcriptFile) admit(p part, rows []pending, touchesOffTime bool) {
 	first := p.events[0]
 	if first.Agent == "" && t.isCopy(p, first.Session) {
 		t.IsLeftOut = true
@@ -33,10 +33,10 @@ func (t *transcriptFile) admit(p part, rows []pending) {
 		// What a better parser finds in a turn that was forgotten must not come in either.
 		isForgotten := !isSeen && slices.ContainsFunc(rows, func(row pending) bool { return row.isRemoved }) &&
 			(rows[0].isRemoved && rows[0].Kind == index.Prompt || !t.hadRows(first.Session))
-		isUnrecorded := !isSeen && t.hook != nil && t.hook.hasGap
 		// A part without a prompt, such as the answer to a notice, goes with the turn before it.
 		staysOut := t.IsLeftOut && t.IsOwn && !isSeen && (len(rows) == 0 || rows[0].Kind != index.Prompt)
-		t.IsLeftOut, t.HasGaps = isForgotten || isUnrecorded || staysOut, t.HasGaps || isUnrecorded
+		t.IsOffTurn = !isSeen && touchesOffTime || staysOut && t.IsOffTurn
+		t.IsLeftOut = isForgotten || t.IsOffTurn || staysOut
 	}
 	began := first.Time
 	if len(rows) > 0 {

@@ -24,6 +24,8 @@ type pending struct {
 	// stored is the same row as the store has it already, and isRemoved is set if it had it once.
 	stored    *index.Row
 	isRemoved bool
+	// isOff is set if recording was off at its time.
+	isOff bool
 	// beside is a stored row of the same turn, whose stamp this one shares.
 	beside *index.Row
 }
@@ -50,7 +52,8 @@ func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
 			e.Branch = t.branchAt(c, e.Time, e.Branch)
 		}
 		target, err := t.checkout(of)
-		if own, _ := t.checkout(home.clone); err == nil && own != nil && own.disabled {
+		own, _ := t.checkout(home.clone)
+		if err == nil && own != nil && own.disabled {
 			target = own
 		}
 		if err != nil {
@@ -59,8 +62,10 @@ func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
 		}
 		// The branch that is checked out today says nothing of the past.
 		c.Branch = ""
+		// Outside git, a session's checkout is where it was launched, and it may have moved into a folder that was off.
+		isOff := t.wasRuledOff(target, e.Time) || t.wasRuledOff(own, e.Time) || c.GitDir == "" && t.pastRules.WereOff(e.Time, "", e.Dir)
 		for _, row := range capture.Rows(*e, c) {
-			rows = append(rows, pending{Row: row, target: target, turn: e.Turn, event: i})
+			rows = append(rows, pending{Row: row, target: target, turn: e.Turn, event: i, isOff: isOff})
 		}
 	}
 	return rows
@@ -70,7 +75,11 @@ func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
 func (t *transcriptFile) store(rows []pending) {
 	for _, row := range rows {
 		t.advance(row)
+		isOff := row.isOff || t.IsOffTurn || row.Kind == index.Summary && t.mayQuoteOffTime(row.Session)
 		switch {
+		case isOff && row.stored == nil:
+			t.summary.Off++
+			t.HasOffTime = true
 		case t.IsLeftOut || row.isRemoved:
 			t.summary.Known++
 		case row.stored != nil:
@@ -89,7 +98,7 @@ func (t *transcriptFile) store(rows []pending) {
 			row.Stamp = work.Stamp
 			t.add(row.target, row.Row, work.Records...)
 		}
-		t.HasGaps = t.HasGaps || row.target.disabled
+		t.HasDisabled = t.HasDisabled || row.target.disabled
 	}
 }
 

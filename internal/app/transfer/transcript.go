@@ -131,7 +131,6 @@ func (t *transcriptFile) end() error {
 func (t *transcriptFile) pause() error {
 	t.storePart()
 	t.place.Size, t.place.Modified = 0, 0
-	t.hook.isUnfinished = true
 	return t.leave()
 }
 
@@ -140,13 +139,16 @@ func (t *transcriptFile) leave() (err error) {
 	if t.state != nil {
 		t.place.Reader, err = json.Marshal(t.state)
 	}
-	t.place.HasGaps = t.HasGaps
+	t.place.HasOffTime, t.place.HasDisabled = t.HasOffTime, t.HasDisabled
 	return cmp.Or(err, t.save(*t.place))
 }
 
 // noteSession stores what the file has said of its session. A subagent's file says nothing.
 func (t *transcriptFile) noteSession() {
 	about := t.about
+	if t.mayQuoteOffTime(t.Session) {
+		about = index.Session{}
+	}
 	about.ID, about.Client, about.Folder, about.Transcript = t.Session, t.adapter.Name(), t.LaunchDir, t.place.path
 	about.Parent, about.ForkedAt = t.Parent, t.ForkedAt
 	if about.ID != "" {
@@ -159,8 +161,9 @@ func (t *transcriptFile) storePart() {
 	p, resume := t.part, t.open
 	t.part, t.open = part{}, nil
 	rows := t.rowsOf(p.events)
+	touchesOffTime := len(p.events) > 0 && t.markOff(p, rows)
 	if len(p.events) > 0 {
-		t.admit(p, rows)
+		t.admit(p, rows, touchesOffTime)
 	}
 	covered := 0
 	if resume != nil {
@@ -172,7 +175,7 @@ func (t *transcriptFile) storePart() {
 	}
 	t.store(rows[covered:])
 	for _, e := range p.events {
-		if e.Finishes != nil && !t.IsLeftOut {
+		if e.Finishes != nil && !t.IsLeftOut && !touchesOffTime {
 			t.then(func(tx *sql.Tx) error { return e.Finishes.Store(tx, e.Session, e.Text) })
 		}
 	}

@@ -15,12 +15,18 @@ func SetRecording(ctx context.Context, w *workspace.Workspace, on bool) (string,
 	if err != nil {
 		return "", err
 	}
+	if err := w.RetireRules(ctx); err != nil {
+		return "", err
+	}
 	return p.Checkout.Root, errors.Join(setRules(w, on, workspace.FoldersOf(p.Checkout)...),
 		w.Index.SetDisabled(ctx, p.ID, !on), w.Spool().SetOff(p.ID, p.Checkout.Root, !on))
 }
 
 // SetRecordingEverywhere says whether a folder that has no rule of its own is recorded.
-func SetRecordingEverywhere(w *workspace.Workspace, on bool) error {
+func SetRecordingEverywhere(ctx context.Context, w *workspace.Workspace, on bool) error {
+	if err := w.RetireRules(ctx); err != nil {
+		return err
+	}
 	return setRules(w, on, workspace.Everywhere)
 }
 

@@ -1,0 +1,133 @@
+// Package offtime remembers when sessions went unrecorded, so that their transcripts cannot bring that time in later.
+// It keeps small files beside the store, since a hook that is off may find no store, or a locked one.
+package offtime
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+)
+
+// A Folder holds a file for each such session, with a line for each time that recording stopped or went on.
+type Folder string
+
+// Beside returns the folder of a store.
+func Beside(store string) Folder { return Folder(store + ".off") }
+
+// A Period is a time in which a session was not recorded. Until is zero while it lasts, and From if it is not known.
+type Period struct{ From, Until time.Time }
+
+// Overlaps reports whether any time from first to last lies in the period.
+func (p Period) Overlaps(first, last time.Time) bool {
+	return !last.Before(p.From) && (p.Until.IsZero() || first.Before(p.Until))
+}
+
+// A Session is what is known of one session's unrecorded time.
+type Session struct {
+	// WasOff is set if any of its hooks found recording off. Where a rule was the cause, there is no period.
+	WasOff  bool
+	Periods []Period
+}
+
+func (s Session) isOpen() bool {
+	return len(s.Periods) > 0 && s.Periods[len(s.Periods)-1].Until.IsZero()
+}
+
+func (f Folder) sessionFile(session string) string {
+	return filepath.Join(string(f), "session-"+index.Key(session))
+}
+
+// uniqueTurn is the length from which a turn's id is random, so that it names the same turn in a fork's copy.
+const uniqueTurn = 20
+
+func (f Folder) turnFile(session, turn string) string {
+	if len(turn) >= uniqueTurn {
+		session = ""
+	}
+	return filepath.Join(string(f), "turn-"+index.Key(session, turn))
+}
+
+// Session reads a session's file.
+func (f Folder) Session(session string) (s Session, err error) {
+	data, err := os.ReadFile(f.sessionFile(session))
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return s, nil
+	}
+	s.WasOff = true
+	for line := range strings.Lines(string(data)) {
+		var change string
+		var millis int64
+		// A line that cannot be read says "off", since an unknown time.
+		_, _ = fmt.Sscan(line, &change, &millis)
+		switch {
+		case change == "on" && s.isOpen():
+			s.Periods[len(s.Periods)-1].Until = time.UnixMilli(millis)
+		case change != "on" && !s.isOpen() && millis == 0:
+			s.Periods = append(s.Periods, Period{})
+		case change != "on" && !s.isOpen():
+			s.Periods = append(s.Periods, Period{From: time.UnixMilli(millis)})
+		}
+	}
+	return s, err
+}
+
+// HasTurn reports whether a hook of that turn found recording stopped.
+func (f Folder) HasTurn(session, turn string) bool {
+	_, err := os.Stat(f.turnFile(session, turn))
+	return turn != "" && err == nil
+}
+
+// Touch notes that a session went on while a rule had recording off. The rules' own history says when.
+func (f Folder) Touch(session string) error { return f.add(f.sessionFile(session), "") }
+
+// Stop begins a period, unless one is open. turn may be empty.
+func (f Folder) Stop(session, turn string, at time.Time) error {
+	if turn != "" {
+		if err := f.add(f.turnFile(session, turn), ""); err != nil {
+			return err
+		}
+	}
+	if s, err := f.Session(session); err != nil || s.isOpen() {
+		return err
+	}
+	return f.add(f.sessionFile(session), fmt.Sprintln("off", at.UnixMilli()))
+}
+
+// Resume ends the open period, if there is one.
+func (f Folder) Resume(session string, at time.Time) error {
+	if s, err := f.Session(session); err != nil || !s.isOpen() {
+		return err
+	}
+	return f.add(f.sessionFile(session), fmt.Sprintln("on", at.UnixMilli()))
+}
+
+// AddUnknown notes that a session was off at some time before another.
+func (f Folder) AddUnknown(session string, until time.Time) error {
+	s, err := f.Session(session)
+	if err != nil {
+		return err
+	}
+	lines := fmt.Sprintf("on %[1]d\noff 0\non %[1]d\n", until.UnixMilli())
+	if s.isOpen() {
+		lines += fmt.Sprintln("off", s.Periods[len(s.Periods)-1].From.UnixMilli())
+	}
+	return f.add(f.sessionFile(session), lines)
+}
+
+func (f Folder) add(path, lines string) error {
+	if err := os.MkdirAll(string(f), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(lines)
+	return errors.Join(err, file.Close())
+}
