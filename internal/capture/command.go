@@ -53,7 +53,7 @@ func commandRows(e Event, c ancestry.Checkout, row index.Row) []index.Row {
 // judged gives a command's row its output, and its kind by how it really ended.
 func judged(e Event, row index.Row, calls []shell.Call) index.Row {
 	output, hasEnd := outputOf(e)
-	output = strings.TrimSpace(plain.Text(output))
+	output = e.Secrets.Hide(strings.TrimSpace(plain.Text(output)))
 	row.ExitCode, row.DurationMS = e.ExitCode, e.Duration.Milliseconds()
 	outcome := toolchain.Unknown
 	switch {

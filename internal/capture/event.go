@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 )
 
 // An Event is one thing that happened in a session.
@@ -39,6 +40,9 @@ type Event struct {
 	Touched []string
 	// ReportedAs is the user's message in which a client told the model of a command.
 	ReportedAs string
+
+	// Secrets are the project's own, which none of its rows may hold.
+	Secrets redact.Known
 
 	EndsTurn bool
 	// Finishes is set when a command in the background has ended.

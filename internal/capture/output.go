@@ -9,6 +9,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 	"github.com/backtrail-dev/backtrail/internal/text/shell"
 )
 
@@ -22,10 +23,10 @@ type Finish struct {
 }
 
 // Store gives the command's row its outcome. output is for a command whose file cannot be read.
-func (f Finish) Store(tx *sql.Tx, session, output string) error {
+func (f Finish) Store(tx *sql.Tx, session, output string, secrets redact.Known) error {
 	handles := []string{f.Handle, f.Call, callID(f.Call, "", "")}
 	return index.Conclude(tx, session, handles, func(command string) index.Row {
-		e := Event{Kind: index.Command, Command: command, Text: output, OutputFile: f.OutputFile, ExitCode: f.ExitCode}
+		e := Event{Kind: index.Command, Command: command, Text: output, OutputFile: f.OutputFile, ExitCode: f.ExitCode, Secrets: secrets}
 		if f.ExitCode == nil {
 			e.Status = index.Interrupted
 		}

@@ -16,6 +16,10 @@ import (
 
 // Rows returns the rows for an event in a checkout, without their project and stamp.
 func Rows(e Event, c ancestry.Checkout) []index.Row {
+	// This comes before any text is cut, since half a secret is not found.
+	for _, text := range []*string{&e.Text, &e.Command, &e.Source} {
+		*text = e.Secrets.Hide(*text)
+	}
 	e.Text = guidetext.Without(e.Text)
 	row := index.Row{
 		Kind: e.Kind, Text: e.Text, Time: e.Time, Client: e.Client, Session: e.Session, Agent: e.Agent, Worktree: c.Root,

@@ -18,6 +18,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/app/documents/fetch"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -65,6 +66,7 @@ func Fetch(ctx context.Context, w *workspace.Workspace, request FetchRequest) ([
 		return nil, err
 	}
 	f := fetcher{Workspace: w, project: p, request: request, client: fetch.NewClient(request.AllowPrivate)}
+	f.secrets = w.Secrets().Of(p.Checkout)
 	f.stamp = sync.OnceValues(func() (string, error) { return w.PresentStamp(ctx, p) })
 	// If git fails, every copy is seen and replaced.
 	f.scope, _ = workspace.Visible(ctx, p)
@@ -112,6 +114,7 @@ type fetcher struct {
 	client  *fetch.Client
 	stamp   func() (string, error)
 	scope   query.Filter
+	secrets redact.Known
 }
 
 // expand turns a target into URLs and real paths of files.

@@ -75,7 +75,7 @@ func (f fetcher) replace(ctx context.Context, old storedCopy, row index.Row, pag
 	batch := &index.Batch{Revive: true}
 	state := pageState{Stored: page.Stored, Checked: row.Time}
 	for i, passage := range page.Chunks {
-		row.Text = passage
+		row.Text = f.secrets.Hide(passage)
 		row = row.Clean()
 		row.ID = index.Key(string(index.Doc), row.Project, row.Source, row.Stamp, strconv.Itoa(i), row.Text)
 		batch.Add(row)

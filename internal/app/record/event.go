@@ -35,15 +35,20 @@ func placeEvents(ctx context.Context, config workspace.Config, hook agent.Hook) 
 	if len(events) == 0 {
 		return nil
 	}
-	home := config.Locate(ctx)
+	home, secrets := config.Locate(ctx), config.Secrets()
 	for _, e := range events {
-		e.Client = hook.Client
-		entry := newEntry(e, workspace.CheckoutOfFile(e, home, func(dir string) ancestry.Checkout {
+		c := workspace.CheckoutOfFile(e, home, func(dir string) ancestry.Checkout {
 			if git.Find(dir).Root == home.Root {
 				return home
 			}
 			return ancestry.Locate(ctx, dir)
-		}))
+		})
+		e.Client = hook.Client
+		// The row of a read is only a path.
+		if e.Kind != index.Read || index.IsSecretFile(e.Path) {
+			e.Secrets = secrets.For(e, home, c)
+		}
+		entry := newEntry(e, c)
 		if len(entry.Rows) > 0 || entry.Finish != nil || entry.Scheduled != "" || e.EndsTurn {
 			placed = append(placed, placedEvent{e, entry, home, hook.Transcript})
 		}

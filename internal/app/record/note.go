@@ -24,6 +24,7 @@ func Note(ctx context.Context, w *workspace.Workspace, text string, pin, allBran
 	if err != nil {
 		return "", err
 	}
+	text = w.Secrets().Of(p.Checkout).Hide(text)
 	row := index.Row{Kind: index.Note, Text: text, Project: p.ID, Worktree: p.Checkout.Root, Pinned: pin}.Clean()
 	if !allBranches {
 		row.Stamp, err = w.PresentStamp(ctx, p)

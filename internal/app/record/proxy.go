@@ -31,7 +31,9 @@ func Proxy(ctx context.Context, config workspace.Config, args []string) (proxy.R
 		if result.Signal == syscall.SIGINT {
 			e.Status = index.Interrupted
 		}
-		entry := newEntry(e, config.Locate(ctx))
+		c := config.Locate(ctx)
+		e.Secrets = config.Secrets().For(e, c, c)
+		entry := newEntry(e, c)
 		ctx, w := workspace.OpenForHook(ctx, config)
 		defer w.Leave(ctx)
 		p, err := w.Recording(ctx, entry.Checkout)

@@ -25,7 +25,7 @@ type filter struct {
 
 func (t *team) newFilter(r *Remote, b base, p *proof.Proof) (*filter, error) {
 	f := &filter{
-		level: r.Level, proof: p, mask: newMask(),
+		level: r.Level, proof: p, mask: newMask(t.w.Secrets().Of(t.p.Checkout)),
 		chosen: map[string]index.Row{}, titled: map[string]bool{}, described: map[string]index.Session{},
 	}
 	if !r.Level.needsProof() {

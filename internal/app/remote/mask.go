@@ -8,18 +8,21 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 )
 
 // A mask takes what is private to this machine out of text.
 type mask struct {
-	home *regexp.Regexp
+	secrets redact.Known
+	home    *regexp.Regexp
 	// branches are the names that the remote lacks.
 	branches map[string]bool
 	name     *regexp.Regexp
 }
 
-func newMask() mask {
-	m := mask{branches: map[string]bool{}, name: regexp.MustCompile(`[\pL\pN_]+(?:[-/.+#@]+[\pL\pN_]+)*`)}
+func newMask(secrets redact.Known) mask {
+	m := mask{secrets: secrets, branches: map[string]bool{}, name: regexp.MustCompile(`[\pL\pN_]+(?:[-/.+#@]+[\pL\pN_]+)*`)}
 	if home, _ := os.UserHomeDir(); len(filepath.Clean(home)) > 1 {
 		// It must begin a path, also after a flag such as -I or an escape, and end a name.
 		m.home = regexp.MustCompile(`((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m)` + regexp.QuoteMeta(filepath.Clean(home)) + `($|[^\w.-]|\.(?:\s|$))`)
@@ -36,9 +39,9 @@ func (m mask) hideBranches(names []string) {
 	}
 }
 
-// clean redacts a row by today's rules, and writes the home folder as ~.
+// clean redacts a row by today's rules and secrets, and writes the home folder as ~.
 func (m mask) clean(row index.Row) index.Row {
-	row = row.Clean()
+	row = capture.Hidden(row, m.secrets).Clean()
 	if m.home == nil {
 		return row
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace/offtime"
+	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
@@ -32,6 +33,8 @@ type loader struct {
 	includesOff bool
 	pastRules   workspace.PastRules
 	offTimes    map[string]offtime.Session
+
+	secrets *workspace.Secrets
 
 	targets map[string]*target
 	// checkouts are found once for each folder and launch folder, and clones once for each worktree that is gone.
@@ -66,7 +69,7 @@ func newLoader(ctx context.Context, w *workspace.Workspace) *loader {
 	l := &loader{
 		Workspace: w, ctx: ctx, targets: map[string]*target{}, sessions: map[string]bool{},
 		checkouts: map[[2]string]ancestry.Checkout{}, clones: map[string]ancestry.Checkout{}, headLogs: map[string][]git.Move{},
-		offTimes: map[string]offtime.Session{}, loads: make(chan load, 1), written: make(chan int),
+		secrets: w.Secrets(), offTimes: map[string]offtime.Session{}, loads: make(chan load, 1), written: make(chan int),
 	}
 	var err error
 	l.hasTombstones, err = w.Index.HasRemoved(ctx)
@@ -147,6 +150,7 @@ func (l *loader) add(t *target, row index.Row, records ...ancestry.Record) {
 		t.stamps[row.Stamp] = true
 		t.records = append(t.records, ancestry.Record{Stamp: row.Stamp, Branch: row.Branch, Time: row.Time.UnixMilli()})
 	}
+	row = capture.Hidden(row, l.secrets.Of(t.Checkout))
 	row.Project, t.used, l.sessions[row.Session] = t.ID, true, true
 	l.offered++
 	l.next.rows, l.next.bytes = append(l.next.rows, row), l.next.bytes+len(row.Text)

@@ -136,10 +136,11 @@ func (t *transcriptFile) match(rows []pending, stored []index.Row) (isSeen bool)
 		unclaimed[stored[i].ID] = &stored[i]
 	}
 	for i := range rows {
-		rows[i].stored = unclaimed[rows[i].ID]
+		rows[i].stored = cmp.Or(unclaimed[rows[i].ID], unclaimed[rows[i].formerID])
 	}
 	for _, row := range rows {
 		delete(unclaimed, row.ID)
+		delete(unclaimed, row.formerID)
 	}
 	for i := range rows {
 		row := &rows[i]
@@ -186,7 +187,7 @@ func (t *transcriptFile) findRemoved(rows []pending) {
 	}
 	ids := make([][]string, len(rows))
 	for i, row := range rows {
-		ids[i] = []string{row.ID}
+		ids[i] = []string{row.ID, row.formerID}
 		if row.stored == nil && (row.Kind == index.Prompt || row.Kind == index.Reply) {
 			ids[i] = append(ids[i], capture.UnkeyedID(row.Clean(), row.target.ID))
 		}

@@ -24,6 +24,8 @@ type pending struct {
 	// stored is the same row as the store has it already, and isRemoved is set if it had it once.
 	stored    *index.Row
 	isRemoved bool
+	// formerID is the one that it had before a word in it became a secret, if one has.
+	formerID string
 	// isOff is set if recording was off at its time.
 	isOff bool
 	// beside is a stored row of the same turn, whose stamp this one shares.
@@ -40,6 +42,7 @@ func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
 		}
 		e.Branch = t.branchOf(*e)
 		if e.Kind == "" {
+			e.Secrets = t.latestSecrets
 			continue
 		}
 		home := t.placeOf(events[i:])
@@ -60,12 +63,19 @@ func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
 			// The loader has noted it, and ends the import.
 			return nil
 		}
+		former := *e
+		// The worktree may be gone, and its clone still have the secrets.
+		e.Secrets = append(t.secrets.For(*e, home.clone, c), t.secrets.Of(home.Checkout)...)
+		t.latestSecrets = e.Secrets
 		// The branch that is checked out today says nothing of the past.
 		c.Branch = ""
 		// Outside git, a session's checkout is where it was launched, and it may have moved into a folder that was off.
 		isOff := t.wasRuledOff(target, e.Time) || t.wasRuledOff(own, e.Time) || c.GitDir == "" && t.pastRules.WereOff(e.Time, "", e.Dir)
 		for _, row := range capture.Rows(*e, c) {
 			rows = append(rows, pending{Row: row, target: target, turn: e.Turn, event: i, isOff: isOff})
+		}
+		if last := len(rows) - 1; e.Call == "" && last >= 0 && rows[last].event == i && e.Secrets.Hide(e.Text) != e.Text {
+			rows[last].formerID = capture.Rows(former, c)[0].ID
 		}
 	}
 	return rows

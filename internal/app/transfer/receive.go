@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/patience"
 	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
 	"github.com/backtrail-dev/backtrail/query"
@@ -179,6 +180,7 @@ func (r *Receiver) withConsent(row, old index.Row) index.Row {
 func (r *Receiver) rowOf(in importedRow) index.Row {
 	l, row := r.loader, in.Row
 	row.ID, row.Stamp = string(in.ID), cmp.Or(in.Work.Stamp, in.CommitSHA)
+	row = capture.Hidden(row, l.secrets.Of(r.target.Checkout))
 	// With no worktree, no session of another's passes for the last one here.
 	row.Origin, row.Author, row.Worktree = r.origin, r.author, ""
 	if row.Kind == index.Snapshot && l.MayQuoteForgotten(l.ctx, r.target.ID, row.Time) {

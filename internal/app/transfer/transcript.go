@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/text/redact"
 )
 
 // A transcriptFile passes one transcript's events down the same path as a hook's.
@@ -30,6 +31,8 @@ type transcriptFile struct {
 
 	part  part
 	about index.Session
+	// latestSecrets are those of the last event with a place, for what has none.
+	latestSecrets redact.Known
 	// follows remembers this file's prompts by the records that they follow; see noteBranch.
 	follows     map[string]time.Time
 	isFromStart bool
@@ -146,6 +149,7 @@ func (t *transcriptFile) leave() (err error) {
 // noteSession stores what the file has said of its session. A subagent's file says nothing.
 func (t *transcriptFile) noteSession() {
 	about := t.about
+	about.Title = t.latestSecrets.Hide(about.Title)
 	if t.mayQuoteOffTime(t.Session) {
 		about = index.Session{}
 	}
@@ -176,7 +180,7 @@ func (t *transcriptFile) storePart() {
 	t.store(rows[covered:])
 	for _, e := range p.events {
 		if e.Finishes != nil && !t.IsLeftOut && !touchesOffTime {
-			t.then(func(tx *sql.Tx) error { return e.Finishes.Store(tx, e.Session, e.Text) })
+			t.then(func(tx *sql.Tx) error { return e.Finishes.Store(tx, e.Session, e.Text, e.Secrets) })
 		}
 	}
 }

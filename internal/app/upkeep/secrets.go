@@ -30,11 +30,12 @@ func (c *checkup) secrets(ctx context.Context, w *workspace.Workspace, fix bool)
 }
 
 func findExposed(ctx context.Context, w *workspace.Workspace) (exposed []index.Row, err error) {
+	secrets := w.Secrets()
 	for row, err := range query.All(ctx, w.Index, query.Filter{Kinds: index.Kinds()}) {
 		if err != nil {
 			return nil, err
 		}
-		if clean := row.Clean(); clean.Text != row.Text || clean.Source != row.Source {
+		if clean := secrets.Hide(row); clean.Text != row.Text || clean.Source != row.Source {
 			exposed = append(exposed, row)
 		}
 	}

@@ -119,18 +119,23 @@ func (w *Workspace) erase(ctx context.Context, e Erasure) error {
 	if err != nil {
 		return err
 	}
+	// They name folders, and are made again when needed.
+	if err := os.RemoveAll(listingsFolder(w.Store)); err != nil {
+		return err
+	}
 	return w.Compact(ctx)
 }
 
 func (w *Workspace) reclean(ctx context.Context, ids []string) error {
 	var rows []index.Row
+	secrets := w.Secrets()
 	for _, id := range ids {
 		row, err := query.Get(ctx, w.Index, id)
 		if err != nil && !errors.Is(err, query.ErrNotFound) {
 			return err
 		}
 		if err == nil && row.Kind != index.Snapshot {
-			rows = append(rows, row)
+			rows = append(rows, secrets.Hide(row))
 		}
 	}
 	return w.Index.Reclean(ctx, rows)

@@ -29,7 +29,7 @@ func (w *Workspace) Write(ctx context.Context, p *ancestry.Project, entry spool.
 			err = p.Begin(tx, entry.Turn)
 		}
 		if entry.Finish != nil && err == nil {
-			err = entry.Finish.Store(tx, entry.Turn.Session, "")
+			err = entry.Finish.Store(tx, entry.Turn.Session, "", w.Secrets().Of(entry.Checkout))
 		}
 		if entry.About != nil && err == nil {
 			entry.About.ID = entry.Turn.Session

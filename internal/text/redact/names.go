@@ -19,6 +19,12 @@ var (
 	secretKeyKinds = []string{
 		"api", "access", "secret", "private", "account", "signing", "encryption", "master", "license", "auth", "app", "service",
 	}
+	// "pass" is a word of its own too. Before it, the first of these make it a password, and the others make it none.
+	passwordOwners = []string{
+		"db", "database", "sql", "pg", "postgres", "redis", "mongo", "mq", "user", "admin", "root", "login", "auth", "account",
+		"mail", "smtp", "imap", "ftp", "ssh", "ldap", "bind", "proxy", "http", "api", "key", "store", "cert", "vault", "wifi", "new", "old",
+	}
+	otherPasses = []string{"first", "second", "third", "last", "final", "next", "single", "multi", "two", "compiler", "render", "boarding"}
 )
 
 // A name is an identifier, flag or label that holds a secret word.
@@ -41,7 +47,7 @@ func namedSecrets(text, lower string, present *sieve) (spans []span) {
 				continue
 			}
 			if slices.Contains(secretSuffixes, strings.Trim(n.suffix, "_-0123456789")) {
-				if value, ok := givenValue(text, n); ok {
+				if value, ok := givenValue(text, n); ok && !n.isAnotherPass(text[value.start:value.end]) {
 					spans, at = append(spans, value), max(at, value.end)
 					continue
 				}
@@ -72,14 +78,23 @@ func nameAround(text, lower string, word span) name {
 	return n
 }
 
-func (n name) meansSecret() bool {
-	follows := func(kinds ...string) bool {
-		stem := strings.TrimRight(strings.ToLower(n.stem), "_-")
-		return slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasSuffix(stem, kind) })
+func (n name) follows(kinds ...string) bool {
+	stem := strings.TrimRight(strings.ToLower(n.stem), "_-")
+	return slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasSuffix(stem, kind) })
+}
+
+// isAnotherPass reports whether plain words stand under a name such as compilerPass. In capitals, such a name is most often a password's.
+func (n name) isAnotherPass(value string) bool {
+	if n.word != "pass" || strings.Trim(n.stem, "_-") == "" || !isWords(value) || n.follows(passwordOwners...) {
+		return false
 	}
+	return n.text != strings.ToUpper(n.text) || n.follows(otherPasses...)
+}
+
+func (n name) meansSecret() bool {
 	switch n.word {
 	case "key":
-		return follows(secretKeyKinds...) || strings.HasSuffix(n.text, "_KEY") && !follows("public", "primary", "foreign", "cache", "sort", "partition")
+		return n.follows(secretKeyKinds...) || strings.HasSuffix(n.text, "_KEY") && !n.follows("public", "primary", "foreign", "cache", "sort", "partition")
 	case "pass", "pwd", "auth":
 		// Not "bypass", "oauth", "passed" or a test's verdict.
 		isCapital := n.text[len(n.text)-len(n.suffix)-len(n.word)] < 'a' && strings.ToUpper(n.text) != n.text

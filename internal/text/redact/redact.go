@@ -30,7 +30,7 @@ func Text(text string) string {
 	for i := range secretRules {
 		spans = append(spans, secretRules[i].find(seen, lower, present)...)
 	}
-	return replaceSpans(text, append(spans, namedSecrets(seen, lower, present)...))
+	return replaceSpans(text, slices.Concat(spans, namedSecrets(seen, lower, present), listedKeys(seen, lower, present)))
 }
 
 // withoutEscapes turns colour codes and escaped line breaks into as many spaces, since

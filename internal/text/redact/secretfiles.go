@@ -53,15 +53,17 @@ func namesSecretFile(word string) bool {
 	return strings.ContainsAny(word, "._") && !isField && (IsSecretFile(word) || slices.Contains(secretFolders, path.Base(word)))
 }
 
-// mentions counts the files of secrets that text names, however they are quoted or nested.
-func mentions(text string) (count int) {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\n'\";|&<>()`,\\", r) }) {
+// SecretFilesIn returns the words of a command that name files of secrets, however they are quoted or nested.
+func SecretFilesIn(command string) (words []string) {
+	for word := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(" \t\n'\";|&<>()`,\\", r) }) {
 		if namesSecretFile(word) {
-			count++
+			words = append(words, word[strings.LastIndexByte(word, '=')+1:])
 		}
 	}
-	return count
+	return words
 }
+
+func mentions(text string) int { return len(SecretFilesIn(text)) }
 
 // SecretFiles removes what a command writes to a file of secrets, and what it may print of one.
 // A command that names such a file anywhere is taken to print it, unless it is known only to handle it.
@@ -111,12 +113,16 @@ func writtenSecretFile(command string, calls []shell.Call) string {
 	// A redirection is read from the text, so that it is found inside ssh and sh -c too.
 	for _, after := range strings.Split(command, ">")[1:] {
 		target, _, _ := strings.Cut(strings.TrimLeft(after[:min(len(after), 300)], " |\\\"'"), "\n")
+		target = withoutSubstitutions(target)
 		target = strings.NewReplacer(`"`, "", `'`, "", `\`, "", ";", " ", "&", " ", ")", " ", "<", " ").Replace(target)
 		if words := strings.Fields(target); len(words) > 0 && namesSecretFile(words[0]) {
 			return words[0]
 		}
 	}
 	for _, call := range calls {
+		if i := slices.IndexFunc(call.Writes, namesSecretFile); i >= 0 {
+			return path.Base(call.Writes[i])
+		}
 		isInPlace := (call.Program() == "sed" || call.Program() == "perl") &&
 			slices.ContainsFunc(call.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") && strings.Contains(arg, "i") })
 		if i := slices.IndexFunc(call.Args, namesSecretFile); i >= 0 && (isInPlace || call.Program() == "tee") {
@@ -124,6 +130,27 @@ func writtenSecretFile(command string, calls []shell.Call) string {
 		}
 	}
 	return ""
+}
+
+// withoutSubstitutions takes out each command that works out part of a path, since its spaces would end the path.
+func withoutSubstitutions(text string) string {
+	var out strings.Builder
+	depth, isInBackticks := 0, false
+	for i, c := range text {
+		switch {
+		case c == '`':
+			isInBackticks = !isInBackticks
+		case c == '(' && (depth > 0 || strings.HasSuffix(text[:i], "$")):
+			depth++
+		case c == ')' && depth > 0:
+			if depth--; depth == 0 {
+				out.WriteString("DIR")
+			}
+		case depth == 0 && !isInBackticks:
+			out.WriteRune(c)
+		}
+	}
+	return out.String()
 }
 
 func hide(output string) string {
