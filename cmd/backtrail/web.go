@@ -38,24 +38,29 @@ func (c *webCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(e.ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(e.ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	fmt.Println(server.Address())
 	if !c.NoOpen {
-		go openBrowser(server.Address())
+		page, err := server.WriteOpener()
+		defer os.Remove(page)
+		go openBrowser(page, err)
 	}
 	return server.Serve(ctx)
 }
 
-func openBrowser(address string) {
+func openBrowser(page string, err error) {
 	opener := "xdg-open"
 	if runtime.GOOS == "darwin" {
 		opener = "open"
 	}
-	cmd := exec.Command(opener, address)
-	// Ctrl-C must not reach a browser that this has started.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Run(); err != nil {
+	if err == nil {
+		cmd := exec.Command(opener, page)
+		// Ctrl-C must not reach a browser that this has started.
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		err = cmd.Run()
+	}
+	if err != nil {
 		warn("no browser could be started (%v), so open that address yourself", err)
 	}
 }

@@ -82,7 +82,7 @@ func TestWebServesOnlyItsOwner(t *testing.T) {
 	header := func(name, value string) func(*http.Request) {
 		return func(r *http.Request) { r.Header.Set(name, value) }
 	}
-	stranger := site{&sandbox.Site{Origin: s.Origin, Client: &http.Client{}}, t}
+	stranger := site{&sandbox.Site{Origin: s.Origin, Client: sandbox.LoopbackClient(nil)}, t}
 	for _, path := range []string{"/notes", "/notes?key=", "/notes?key=WRONG", "/static/style.css"} {
 		has(t, stranger.page(path), "status 403", "backtrail web", "!vault")
 	}

@@ -1,9 +1,11 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"os"
@@ -35,9 +37,18 @@ func (h Home) Serve(dir, binary string) (*Site, error) {
 		return nil, err
 	}
 	s.Origin, _, _ = strings.Cut(s.Address, "/?")
-	s.Client = &http.Client{Jar: jar}
+	s.Client = LoopbackClient(jar)
 	_, _, err = s.Get(strings.TrimPrefix(s.Address, s.Origin))
 	return s, err
+}
+
+// LoopbackClient takes every host name for this machine, as a browser does with those below localhost.
+func LoopbackClient(jar http.CookieJar) *http.Client {
+	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
+		_, port, _ := strings.Cut(address, ":")
+		return new(net.Dialer).DialContext(ctx, network, "127.0.0.1:"+port)
+	}
+	return &http.Client{Jar: jar, Transport: &http.Transport{DialContext: dial}}
 }
 
 // Get returns a page's status and body.

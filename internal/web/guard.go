@@ -2,6 +2,7 @@ package web
 
 import (
 	"crypto/subtle"
+	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,15 +14,27 @@ const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // A guard lets in only the browser that was given the key.
-type guard struct{ host, key string }
+//
+// A browser sends a host's cookies to all of its ports. So the pages are served under a secret name below localhost,
+// and not under 127.0.0.1, where any other server would be sent the key.
+type guard struct {
+	name, key string
+	// port has its colon. It is empty for 80, which a browser leaves out of Host and Origin.
+	port      string
+	templates *template.Template
+}
 
-func (g guard) origin() string { return "http://" + g.host }
+const forwardScript = "/static/forward.js"
 
-// cookieName has the port in it, since all of a host's ports share their cookies.
-func (g guard) cookieName() string { return "backtrail-" + strings.ReplaceAll(g.host, ":", "-") }
+func (g guard) origin() string { return "http://" + g.name + g.port }
 
-func (g guard) isKey(given string) bool {
-	return subtle.ConstantTimeCompare([]byte(given), []byte(g.key)) == 1
+func (g guard) plainHost() string { return "127.0.0.1" + g.port }
+
+// cookieName has the port in it, so that two servers of one store do not replace each other's.
+func (g guard) cookieName() string { return "backtrail-" + strings.TrimPrefix(g.port, ":") }
+
+func isSame(given, secret string) bool {
+	return subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1
 }
 
 // isFromOwnPage goes by the headers that a browser sets and no page can.
@@ -38,17 +51,18 @@ func (g guard) around(next http.Handler) http.Handler {
 		} {
 			w.Header().Set(name, value)
 		}
-		parameters := r.URL.Query()
 		isReading := r.Method == http.MethodGet || r.Method == http.MethodHead
-		hasCookie := slices.ContainsFunc(r.CookiesNamed(g.cookieName()), func(c *http.Cookie) bool { return g.isKey(c.Value) })
+		hasCookie := slices.ContainsFunc(r.CookiesNamed(g.cookieName()), func(c *http.Cookie) bool { return isSame(c.Value, g.key) })
 		switch {
-		case r.Host != g.host:
+		case r.Host == g.plainHost() && isReading && r.URL.Path == forwardScript:
+			next.ServeHTTP(w, r)
+		case r.Host == g.plainHost() && isReading:
+			g.forward(w, r)
+		case !isSame(r.Host, g.name+g.port):
 			// Another name may be a site's that was pointed at this machine.
 			http.Error(w, "This server answers only at the address that `backtrail web` printed.", http.StatusForbidden)
-		case isReading && g.isKey(parameters.Get("key")):
-			http.SetCookie(w, &http.Cookie{Name: g.cookieName(), Value: g.key, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
-			parameters.Del("key")
-			http.Redirect(w, r, g.origin()+withQuery(r.URL.EscapedPath(), parameters), http.StatusSeeOther)
+		case isReading && isSame(r.URL.Query().Get("key"), g.key):
+			g.admit(w, r)
 		case !hasCookie:
 			http.Error(w, "Open the address that `backtrail web` printed. It holds a key, which is new at each start.", http.StatusForbidden)
 		case !isReading && !g.isFromOwnPage(r):
@@ -57,6 +71,36 @@ func (g guard) around(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// admit turns the key into a cookie. A browser then passes by 127.0.0.1, to leave the name there for forward.
+func (g guard) admit(w http.ResponseWriter, r *http.Request) {
+	http.SetCookie(w, &http.Cookie{Name: g.cookieName(), Value: g.key, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	origin, parameters := g.origin(), set(r.URL.Query(), "key", "")
+	if r.Header.Get("Sec-Fetch-Dest") == "document" {
+		origin, parameters = "http://"+g.plainHost(), set(parameters, "served_as", g.name)
+	}
+	http.Redirect(w, r, origin+withQuery(r.URL.EscapedPath(), parameters), http.StatusSeeOther)
+}
+
+// forward leads a bookmark or a link to 127.0.0.1 on to the secret name, without giving that to a stranger.
+// A browser that has been let in keeps the name in its local storage, which each port has for itself.
+func (g guard) forward(w http.ResponseWriter, r *http.Request) {
+	parameters := r.URL.Query()
+	if isSame(parameters.Get("key"), g.key) {
+		http.Redirect(w, r, g.origin()+withQuery(r.URL.EscapedPath(), parameters), http.StatusSeeOther)
+		return
+	}
+	var page struct{ Origin, Path string }
+	page.Path = withQuery(r.URL.EscapedPath(), set(parameters, "served_as", "", "key", ""))
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	if isSame(parameters.Get("served_as"), g.name) {
+		page.Origin = g.origin()
+	} else {
+		w.WriteHeader(http.StatusForbidden)
+	}
+	// If the browser has gone, there is nobody to tell.
+	_ = g.templates.ExecuteTemplate(w, "forward.html", page)
 }
 
 func withQuery(path string, parameters url.Values) string {
