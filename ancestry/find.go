@@ -16,7 +16,7 @@ import (
 // project in a folder of that name; else a new project whose ID is name.
 func Find(db *sql.DB, name string, marks []string) (*Project, error) {
 	marks = slices.DeleteFunc(slices.Clone(marks), func(mark string) bool { return !isPortable(mark) })
-	id, err := projectWithMark(db, marks...)
+	id, err := projectOfExport(db, name, marks)
 	if id == "" && len(marks) == 0 && err == nil {
 		id, err = projectWithName(db, name)
 	}
@@ -47,8 +47,37 @@ func (p *Project) Name() string {
 	return p.ID
 }
 
+const offshootPrefix = "offshoot:"
+
 func isPortable(mark string) bool {
-	return strings.HasPrefix(mark, "root:") || strings.HasPrefix(mark, "remote:")
+	return strings.HasPrefix(mark, "root:") || strings.HasPrefix(mark, "remote:") || strings.HasPrefix(mark, offshootPrefix)
+}
+
+// AreSiblings reports whether two projects' marks say that they only began from the same template:
+// one of them was told apart from such a sibling, and they have nothing in common but a root.
+func AreSiblings(marks, others []string) bool {
+	isOffshoot := func(mark string) bool { return strings.HasPrefix(mark, offshootPrefix) }
+	isShared := func(mark string) bool { return !strings.HasPrefix(mark, "root:") && slices.Contains(others, mark) }
+	return slices.ContainsFunc(slices.Concat(marks, others), isOffshoot) && !slices.ContainsFunc(marks, isShared)
+}
+
+// projectOfExport returns the known project that has one of the marks and is no sibling of theirs, or "".
+func projectOfExport(db *sql.DB, name string, marks []string) (string, error) {
+	// In this order, a root comes after the marks that say more.
+	ids, err := projectsWithMarks(db, slices.Sorted(slices.Values(marks))...)
+	if err != nil {
+		return "", err
+	}
+	if slices.Contains(ids, name) {
+		return name, nil
+	}
+	for _, id := range ids {
+		known, err := Named(db, id).Marks()
+		if err != nil || !AreSiblings(marks, known) {
+			return id, err
+		}
+	}
+	return "", nil
 }
 
 func projectWithName(db *sql.DB, name string) (string, error) {

@@ -19,68 +19,119 @@ type checkoutState struct {
 	Final bool
 	// Walked is how far the search for the root commit has got.
 	Walked string
+	lineage
 }
 
-// marks are the signs by which a checkout is recognised, strongest first.
-type marks struct{ root, remote, birth, path string }
+func checkoutName(place string) string { return "checkout:" + place }
 
-func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
-	place, birth := c.Root, ""
-	if c.GitDir != "" {
-		place, birth = c.repo().Folder(), "git"+c.repo().BirthVersion()
-	}
-	var state checkoutState
-	name := "checkout:" + place
-	known, err := loadState(db, name, &state)
-	switch {
-	case err != nil:
-		return "", err
-	case known != "" && (c.GitDir == "" || state.Birth == birth && (state.Final || c.Head == "")):
-		return known, nil
-	case state.Birth != birth:
-		state = checkoutState{Birth: birth}
-	}
+// marks are the signs by which a checkout is recognised. offshoot is only for a project that shares its root with an older one.
+type marks struct{ root, remote, birth, path, name, offshoot string }
 
-	m := marks{path: "path:" + place}
-	if id := c.repo().BirthID(); id != "" {
-		// This follows a moved folder whose root commit is missing or was amended.
-		m.birth = "birth:" + id
+func (m marks) all() []string { return []string{m.root, m.remote, m.birth, m.path, m.name, m.offshoot} }
+
+func (c Checkout) place() string {
+	if c.GitDir == "" {
+		return c.Root
 	}
-	if c.Head != "" {
-		m.remote = c.remoteMark(ctx)
-		m.root, err = c.rootMark(ctx, &state)
-		if ctx.Err() != nil {
-			_ = transact(ctx, db, func(tx *sql.Tx) error { return saveState(tx, name, "", state) })
-			return "", ctx.Err()
-		}
-		state.Final = err == nil
-	}
-	id, err := recognise(ctx, db, c, m)
-	if err != nil {
-		return "", err
-	}
+	return c.repo().Folder()
+}
+
+// marks returns all but the root, which may take long to find.
+func (c Checkout) marks(ctx context.Context) marks {
+	place := c.place()
 	folder := strings.TrimSuffix(filepath.Base(place), ".git")
 	if isBare := place == c.repo().CommonDir(); isBare && strings.HasPrefix(filepath.Base(place), ".") {
 		// A bare clone in a hidden folder, such as .bare, goes by the folder that holds it.
 		folder = filepath.Base(filepath.Dir(place))
 	}
-	id = cmp.Or(id, folder+"-"+digest(cmp.Or(m.root, m.remote, m.path+birth))[:8])
+	m := marks{path: "path:" + place, name: "name:" + folder}
+	if id := c.repo().BirthID(); id != "" {
+		// This follows a moved folder whose root commit is missing or was amended.
+		m.birth = "birth:" + id
+	}
+	if c.GitDir != "" {
+		m.remote = c.remoteMark(ctx)
+	}
+	return m
+}
+
+// branchOff returns the ID of a new project whose root another has already, and marks it as such.
+func (m *marks) branchOff() string {
+	m.offshoot = offshootPrefix + digest(m.path, m.birth)
+	return m.projectID(m.offshoot)
+}
+
+func (m marks) projectID(sign string) string {
+	return strings.TrimPrefix(m.name, "name:") + "-" + digest(sign)[:8]
+}
+
+func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
+	own, birth := &clone{place: c.place()}, ""
+	if c.GitDir != "" {
+		birth = "git" + c.repo().BirthVersion()
+	}
+	var err error
+	own.project, err = loadState(db, checkoutName(own.place), &own.checkoutState)
+	switch isKnown := own.project != "" && own.Birth == birth; {
+	case err != nil:
+		return "", err
+	case own.project != "" && c.GitDir == "", isKnown && c.Head == "":
+		return own.project, nil
+	case isKnown && own.Final && own.Head == c.Head && own.Config == c.repo().ConfigVersion():
+		return own.project, nil
+	case isKnown && own.Final:
+		// After a failure it stays where it is, and the next call tries again.
+		id, _ := review(ctx, db, c, own)
+		return id, nil
+	case own.Birth != birth:
+		own.checkoutState = checkoutState{Birth: birth}
+	}
+	return meet(ctx, db, c, own)
+}
+
+// meet finds the project of a checkout that is new to the store, or starts one.
+func meet(ctx context.Context, db *sql.DB, c Checkout, own *clone) (id string, err error) {
+	m, name := c.marks(ctx), checkoutName(own.place)
+	if c.Head == "" {
+		m.remote = ""
+	} else {
+		m.root, err = c.rootMark(ctx, &own.checkoutState)
+		if err == nil {
+			err = own.read(ctx, c)
+		}
+		if ctx.Err() != nil {
+			_ = transact(ctx, db, func(tx *sql.Tx) error { return saveState(tx, name, "", own.checkoutState) })
+			return "", ctx.Err()
+		}
+		own.Final, own.Head = err == nil, c.Head
+	}
+	if id, err = recognise(ctx, db, c, own, &m); err != nil {
+		return "", err
+	}
+	id = cmp.Or(id, m.projectID(cmp.Or(m.root, m.remote, m.path+own.Birth)))
 	// The same marks give the same id again, so a read-only store loses nothing.
 	_ = transact(ctx, db, func(tx *sql.Tx) error {
 		if _, err := tx.Exec("DELETE FROM project_marks WHERE mark = ?", m.path); err != nil {
 			return err
 		}
-		if err := addMarks(tx, id, m.root, m.remote, m.birth, m.path, "name:"+folder); err != nil {
+		if err := addMarks(tx, id, m.all()...); err != nil {
 			return err
 		}
-		return saveState(tx, name, id, state)
+		return saveState(tx, name, id, own.checkoutState)
 	})
 	return id, nil
 }
 
-// recognise returns the known project that has these marks, or "".
-func recognise(ctx context.Context, db *sql.DB, c Checkout, m marks) (string, error) {
-	if id, err := projectWithMark(db, m.root, m.remote, m.birth); id != "" || err != nil {
+// recognise returns the project that a checkout with these marks belongs to, or "" for a new one with a root of its own.
+func recognise(ctx context.Context, db *sql.DB, c Checkout, own *clone, m *marks) (string, error) {
+	candidates, err := projectsWithMarks(db, m.root)
+	if err != nil {
+		return "", err
+	}
+	if len(candidates) > 0 {
+		return chooseAmongKin(ctx, db, own, m, candidates)
+	}
+	if id, err := projectWithMark(db, m.remote, m.birth); id != "" || err != nil {
 		return id, err
 	}
 	if c.Head != "" && c.repo().ShallowVersion() != "" {
@@ -100,14 +151,40 @@ func recognise(ctx context.Context, db *sql.DB, c Checkout, m marks) (string, er
 	return id, err
 }
 
-func projectWithMark(db *sql.DB, marks ...string) (string, error) {
-	for _, mark := range marks {
-		ids, err := column(db, "SELECT project FROM project_marks WHERE mark = ?", mark)
-		if len(ids) > 0 || err != nil {
-			return first(ids), err
-		}
+// chooseAmongKin picks from the projects that have a checkout's root. It prefers the one that knows it by another mark.
+func chooseAmongKin(ctx context.Context, db *sql.DB, own *clone, m *marks, kin []string) (string, error) {
+	isNoKin := func(id string) bool { return !slices.Contains(kin, id) }
+	born, err := projectsWithMarks(db, m.birth)
+	if born = slices.DeleteFunc(born, isNoKin); err != nil || len(born) > 0 {
+		return first(born), err
 	}
-	return "", nil
+	known, err := projectsWithMarks(db, m.remote)
+	if err != nil {
+		return "", err
+	}
+	id, err := own.chooseProject(ctx, db, append(slices.DeleteFunc(known, isNoKin), kin...))
+	if id == "" && err == nil {
+		id = m.branchOff()
+	}
+	return id, err
+}
+
+// projectsWithMarks returns those with any of the marks, by the order of the marks. Offshoots come last.
+func projectsWithMarks(db *sql.DB, marks ...string) (projects []string, err error) {
+	for _, mark := range marks {
+		ids, err := column(db, `SELECT project FROM project_marks m WHERE mark = ?
+			ORDER BY EXISTS (SELECT 1 FROM project_marks WHERE project = m.project AND mark LIKE 'offshoot:%')`, mark)
+		if err != nil {
+			return nil, err
+		}
+		projects = append(projects, ids...)
+	}
+	return projects, nil
+}
+
+func projectWithMark(db *sql.DB, marks ...string) (string, error) {
+	ids, err := projectsWithMarks(db, marks...)
+	return first(ids), err
 }
 
 // projectWithCommit recognises a shallow clone, which lacks the root, by a commit that rows were stamped with.

@@ -73,14 +73,33 @@ func (r Repo) ShallowEdges() []string { return strings.Fields(readText(r.CommonD
 // ShallowVersion changes when a clone is deepened. It is empty for a clone with all its history.
 func (r Repo) ShallowVersion() string { return FileVersion(r.CommonDir(), "shallow") }
 
-// Origin returns where the remote "origin" is, alike for its ssh and https URLs.
-// For a folder on this machine, host is empty. With no origin, both are.
+// A RemoteAddress is where a remote is, alike for its ssh and https URLs. For a folder on this machine, Host is empty.
+type RemoteAddress struct{ Name, Host, Path string }
+
+// ConfigVersion changes whenever the clone's own settings do.
+func (r Repo) ConfigVersion() string { return FileVersion(r.CommonDir(), "config") }
+
+// Remotes lists the clone's remotes.
+func (r Repo) Remotes(ctx context.Context) (remotes []RemoteAddress, err error) {
+	settings, err := r.config(ctx, `^remote\..*\.url$`)
+	for _, s := range settings {
+		remote := RemoteAddress{Name: strings.TrimSuffix(strings.TrimPrefix(s.key, "remote."), ".url")}
+		remote.Host, remote.Path = r.splitAddress(s.value)
+		remotes = append(remotes, remote)
+	}
+	return remotes, err
+}
+
+// Origin returns where the remote "origin" is. With no origin, host and path are empty.
 func (r Repo) Origin(ctx context.Context) (host, path string) {
 	configured, _ := r.output(ctx, nil, "config", "--local", "--get", "remote.origin.url")
-	remote := first(configured)
-	if remote == "" {
+	if first(configured) == "" {
 		return "", ""
 	}
+	return r.splitAddress(first(configured))
+}
+
+func (r Repo) splitAddress(remote string) (host, path string) {
 	host, path, isSCP := strings.Cut(remote, ":")
 	if u, err := url.Parse(remote); err == nil && strings.Contains(remote, "://") {
 		host, path = u.Hostname(), u.Path

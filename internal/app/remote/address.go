@@ -105,7 +105,7 @@ func (t *team) movedTo(r *Remote) string {
 		return ""
 	}
 	clones := []git.Repo{t.repo()}
-	if r.Folder != t.p.Checkout.Root && workspace.Exists(r.Folder) {
+	if r.Folder != folderOfClone(t.p) && workspace.Exists(r.Folder) {
 		// Another clone of the project may spell the address differently.
 		clones = append(clones, git.At(r.Folder))
 	}
@@ -120,12 +120,12 @@ func (t *team) movedTo(r *Remote) string {
 	return now
 }
 
-// originOtherThan returns where the clone's origin pushes, unless that is the given address.
-func (t *team) originOtherThan(address string) string {
-	if t.p.Checkout.GitDir == "" {
+// originOtherThan returns where a clone's origin pushes, unless that is the given address.
+func (t *team) originOtherThan(clone git.Repo, address string) string {
+	if clone.GitDir == "" {
 		return ""
 	}
-	urls := t.pushURLs(t.repo(), "origin")
+	urls := t.pushURLs(clone, "origin")
 	if len(urls) == 0 || slices.ContainsFunc(urls, func(url string) bool { return withoutPassword(url) == address }) {
 		return ""
 	}

@@ -52,6 +52,10 @@ func triggers() string {
 			add(event, table, fmt.Sprintf("%s.project, '%s', %[1]s.id >> %[3]d WHERE %[1]s.origin = 0", row, sort, segmentBits))
 		}
 	}
+	for sort, table := range tableOf {
+		fmt.Fprintf(&all, "CREATE TRIGGER IF NOT EXISTS unsent_%s_move AFTER UPDATE OF project ON %[1]s "+
+			"BEGIN INSERT INTO unsent SELECT old.project, '%s', old.id >> %d WHERE old.origin = 0 ON CONFLICT DO NOTHING; END;\n", table, sort, segmentBits)
+	}
 	const (
 		ownSession = `project, 'session', session_id FROM (SELECT project, session_id, origin FROM observations
 			WHERE substr(session_id, -8) = substr(new.session_id, -8) AND session_id = new.session_id LIMIT 1) WHERE origin = 0 AND `
@@ -72,7 +76,7 @@ func (t *team) collectChanges() error {
 	if len(t.Remotes) == 0 {
 		return nil
 	}
-	present, err := t.w.Column(t.ctx, "SELECT name FROM sqlite_schema WHERE name = 'unsent_work_update'")
+	present, err := t.w.Column(t.ctx, "SELECT name FROM sqlite_schema WHERE name = 'unsent_observations_move'")
 	if err != nil {
 		return err
 	}
@@ -82,7 +86,8 @@ func (t *team) collectChanges() error {
 			r.IsStale = true
 		}
 		return t.save(func(tx *sql.Tx) error {
-			_, err := tx.Exec(triggers())
+			// The other projects' changes have gone unnoted too.
+			_, err := tx.Exec(triggers() + "UPDATE sync_remotes SET stale = 1")
 			return err
 		})
 	}

@@ -22,7 +22,8 @@ type OnlySent struct {
 func FindOnlySent(ctx context.Context, w *workspace.Workspace, here *ancestry.Project, everywhere bool) (OnlySent, error) {
 	found := OnlySent{searched: map[string]map[string]string{}}
 	unmigrated, err := w.Index.Bookmark(ctx, format2Bookmark(here.ID))
-	if err == nil && unmigrated != "" {
+	if err == nil && (unmigrated != "" || workspace.Exists(folderOf(w))) {
+		// This brings the list of remotes up to date.
 		err = withTeamOf(ctx, w, here, func(*team) error { return nil })
 	}
 	if err != nil {

@@ -1,12 +1,14 @@
 package remote
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 )
 
@@ -34,10 +36,15 @@ func (t *team) migrateFormat2() error {
 	if err := json.Unmarshal([]byte(value), &old); err != nil {
 		return err
 	}
+	kin, err := t.p.Kin()
+	if err != nil {
+		return err
+	}
 	for _, r := range old.Remotes {
+		clone := t.cloneWith(r.Name, r.URL, kin)
 		t.Remotes = append(t.Remotes, &Remote{
 			Name: r.Name, URL: r.URL, Level: r.Level, IsAuto: r.IsAuto, Synced: r.Synced, Self: r.Self, Tip: r.Tip,
-			ProofURL: t.originOtherThan(r.URL), IsStale: true, NeedsScrub: true,
+			Folder: folderOfClone(clone), ProofURL: t.originOtherThan(repoOf(clone), r.URL), IsStale: true, NeedsScrub: true,
 			// That release's forget did not search what was sent, so nothing stays that the store no longer has.
 			ForgotAt: t.w.LastForgotten(t.ctx, t.p.ID),
 		})
@@ -48,4 +55,16 @@ func (t *team) migrateFormat2() error {
 		}
 	}
 	return t.save(func(tx *sql.Tx) error { return index.DropBookmark(tx, format2Bookmark(t.p.ID)) })
+}
+
+// cloneWith returns the clone that a remote was most likely set up in, which format 2 did not keep.
+func (t *team) cloneWith(name, address string, kin []*ancestry.Project) *ancestry.Project {
+	for _, p := range append([]*ancestry.Project{t.p}, kin...) {
+		// A name that the clone lacks leads nowhere.
+		url, _ := repoOf(p).FetchURLFor(t.ctx, cmp.Or(name, "origin"))
+		if withoutPassword(anchored(p.Checkout.Root, url)) == address {
+			return p
+		}
+	}
+	return t.p
 }

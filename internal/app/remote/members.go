@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/text/plain"
 )
@@ -89,6 +90,10 @@ func (x *exchange) isNameTaken(m *Member, author string) bool {
 // isApart reports whether a commit is of another project. One outside git has no marks, and is whichever its user says.
 func (x *exchange) isApart(v version) (bool, error) {
 	marks, err := x.p.Marks()
+	// Repositories from one template have one root. Only in a repository of its own can their memories meet.
+	if x.remote.ProofURL != "" && ancestry.AreSiblings(marks, v.Marks) {
+		return true, err
+	}
 	sharesMark := slices.ContainsFunc(v.Marks, func(mark string) bool { return slices.Contains(marks, mark) })
 	return len(marks) > 0 && len(v.Marks) > 0 && !sharesMark, err
 }

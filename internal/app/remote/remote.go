@@ -120,13 +120,16 @@ func withTeamOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project
 		return err
 	}
 	t := &team{ctx: ctx, w: w, p: p}
+	if err := t.followClones(); err != nil {
+		return fmt.Errorf("give each remote to its project: %w", index.Classify(err))
+	}
 	if err := t.load(); err != nil {
 		return fmt.Errorf("read the remotes: %w", index.Classify(err))
 	}
 	return work(t)
 }
 
-func (t *team) repo() git.Repo { return git.Repo{Root: t.p.Checkout.Root, GitDir: t.p.Checkout.GitDir} }
+func (t *team) repo() git.Repo { return repoOf(t.p) }
 
 func (t *team) cacheDir(r *Remote) string {
 	return filepath.Join(folderOf(t.w), index.Key(t.p.ID, r.URL)+".git")

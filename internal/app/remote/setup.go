@@ -123,7 +123,7 @@ func (t *team) toSetUp(request Request) ([]*Remote, error) {
 		if err := checkAddress(given, url); name == "" && err != nil {
 			return nil, err
 		}
-		remotes = append(remotes, &Remote{Name: name, URL: url, Folder: t.p.Checkout.Root, Level: None, Self: t.newMemberID()})
+		remotes = append(remotes, &Remote{Name: name, URL: url, Folder: folderOfClone(t.p), Level: None, Self: t.newMemberID()})
 	}
 	return remotes, nil
 }
@@ -138,7 +138,7 @@ func (t *team) agree(r *Remote, request Request) (Remote, error) {
 	}
 	isWider := wanted.Level.rank() > r.Level.rank()
 	if isWider || r.Level == All && wanted.Level.needsProof() {
-		wanted.ProofURL = t.originOtherThan(r.URL)
+		wanted.ProofURL = t.originOtherThan(t.repo(), r.URL)
 	}
 	if !request.DryRun && !isWider && slices.Contains(t.Remotes, r) {
 		return wanted, nil

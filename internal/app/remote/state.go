@@ -124,6 +124,11 @@ func (t *team) saveMembers(tx *sql.Tx) error {
 	return nil
 }
 
+func (t *team) dropMembers(tx *sql.Tx, r *Remote) error {
+	_, err := tx.Exec("DELETE FROM sync_members WHERE project = ? AND url = ?", t.p.ID, r.URL)
+	return err
+}
+
 // In the tables, 0 means never.
 func millisOf(at time.Time) int64 { return max(at.UnixMilli(), 0) }
 

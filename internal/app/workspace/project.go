@@ -26,11 +26,14 @@ func (w *Workspace) ProjectOf(ctx context.Context, c ancestry.Checkout) (*ancest
 	if w.Broken != nil {
 		return nil, w.Broken
 	}
-	ctx, cancel := forCache(ctx)
+	bounded, cancel := forCache(ctx)
 	defer cancel()
-	p, err := ancestry.Open(ctx, w.Index.DB(), c)
+	p, err := ancestry.Open(bounded, w.Index.DB(), c)
 	if err != nil {
 		return nil, fmt.Errorf("find the project: %w", index.Classify(err))
+	}
+	if err := w.finishPartings(ctx); err != nil {
+		return nil, fmt.Errorf("part the rows of two projects: %w", index.Classify(err))
 	}
 	p.Report = func(err error) { w.Log(GitLog, err) }
 	p.Edits = func(session, stamp string) (edits []ancestry.Edit) {

@@ -1,0 +1,194 @@
+package ancestry
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+)
+
+// Two repositories that were begun from one template share a root commit, as two clones do.
+// They are told apart by what came after: other addresses, other trunks, and no work in common.
+
+// A lineage is what a clone is compared by. It is stored, so that it counts after the clone is gone.
+type lineage struct {
+	// Config and Head are what it was read at.
+	Config, Head string `json:",omitempty"`
+	// Origin and Remotes are hashes of addresses. Origin is the only remote, if that has another name.
+	Origin  string   `json:",omitempty"`
+	Remotes []string `json:",omitempty"`
+	// Tips are the trunks'. Made are some of the commits that were made in this clone, and MadeOnTrunk says if any was on one.
+	Tips, Made  []string `json:",omitempty"`
+	MadeOnTrunk bool     `json:",omitempty"`
+}
+
+// A clone is a repository that the store knows.
+type clone struct {
+	place, project string
+	checkoutState
+}
+
+func (c *clone) checkout() Checkout {
+	if repo := git.Find(c.place); repo.Folder() == c.place && "git"+repo.BirthVersion() == c.Birth {
+		return Checkout{Root: repo.Root, GitDir: repo.GitDir}
+	}
+	if bare := (git.Repo{Root: c.place, GitDir: c.place}); "git"+bare.BirthVersion() == c.Birth && c.Birth != "git" {
+		return Checkout{Root: c.place, GitDir: c.place}
+	}
+	return Checkout{}
+}
+
+func (c *clone) isGone() bool { return c.checkout().GitDir == "" }
+
+// clonesOf returns a project's clones, in the order in which the store met them.
+func clonesOf(db *sql.DB, project string) (clones []*clone, err error) {
+	err = eachRow(db, func(rows *sql.Rows) error {
+		c := &clone{project: project}
+		var value []byte
+		if err := rows.Scan(&c.place, &value); err != nil {
+			return err
+		}
+		if json.Unmarshal(value, &c.checkoutState) == nil && c.Final {
+			clones = append(clones, c)
+		}
+		return nil
+	}, "SELECT substr(name, 10), value FROM ancestry_state WHERE name > 'checkout:' AND name < 'checkout;' AND project = ? ORDER BY rowid", project)
+	return clones, err
+}
+
+// addressKey leaves out the host, which differs between ssh aliases and after a move.
+func addressKey(path string) string { return digest(strings.ToLower(strings.TrimSuffix(path, ".git"))) }
+
+// keptCommits is how many of a clone's first commits are kept, and how many of its last.
+const keptCommits = 20
+
+// read brings a lineage up to date. It starts git only if the clone's settings have changed.
+func (l *lineage) read(ctx context.Context, c Checkout) error {
+	if config := c.repo().ConfigVersion(); config != l.Config {
+		remotes, err := c.repo().Remotes(ctx)
+		if err != nil {
+			return err
+		}
+		l.Config, l.Origin, l.Remotes = config, "", nil
+		for _, remote := range remotes {
+			l.Remotes = append(l.Remotes, addressKey(remote.Path))
+			if remote.Name == "origin" || len(remotes) == 1 {
+				l.Origin = addressKey(remote.Path)
+			}
+		}
+	}
+	l.Tips, l.Made, l.MadeOnTrunk = slices.Compact(c.trunkTips()), nil, false
+	if len(l.Tips) == 0 {
+		// Its trunk has a name of its own.
+		l.Tips = []string{c.repo().Head().Commit}
+	}
+	trunks := append([]string{c.repo().DefaultBranch()}, trunkNames...)
+	for _, move := range c.repo().HeadLog(c.repo().Head().Branch) {
+		if move.IsCommit() {
+			l.Made, l.MadeOnTrunk = append(l.Made, move.Commit), l.MadeOnTrunk || slices.Contains(trunks, move.Branch)
+		}
+	}
+	if len(l.Made) > 2*keptCommits {
+		l.Made = slices.Delete(l.Made, keptCommits, len(l.Made)-keptCommits)
+	}
+	return nil
+}
+
+// pointsAt reports whether one of a clone's remotes is another clone, or that one's origin.
+func (c *clone) pointsAt(other *clone) bool {
+	return slices.Contains(c.Remotes, addressKey(other.place)) || other.Origin != "" && slices.Contains(c.Remotes, other.Origin)
+}
+
+func (c *clone) isLinkedTo(other *clone) bool {
+	// A clone that was moved is known under both of its places.
+	return c.pointsAt(other) || other.pointsAt(c) || c.Birth == other.Birth && (c.isGone() || other.isGone())
+}
+
+// isSiblingOf reports whether a clone is another repository than one which the store met before it.
+func (c *clone) isSiblingOf(ctx context.Context, elder *clone) (bool, error) {
+	if c.isLinkedTo(elder) {
+		return false, nil
+	}
+	lacksTrunk, hasWork, err := c.compare(ctx, elder)
+	if err != nil || hasWork || !lacksTrunk {
+		return false, err
+	}
+	if elder.isGone() {
+		return true, nil
+	}
+	hasOwnTrunk, gaveWork, err := elder.compare(ctx, c)
+	// A copy of the template that has no commit of its own yet is no stale clone of what was built on it elsewhere.
+	return err == nil && !gaveWork && (hasOwnTrunk || elder.MadeOnTrunk && elder.Origin != ""), err
+}
+
+// compare reports whether a clone lacks a tip of another's trunks, and whether it has any commit that was made there.
+func (c *clone) compare(ctx context.Context, other *clone) (lacksTrunk, hasWork bool, err error) {
+	// A folder that was copied brings its reflog along.
+	made := slices.DeleteFunc(slices.Clone(other.Made), func(commit string) bool { return slices.Contains(c.Made, commit) })
+	present, err := c.checkout().repo().Existing(ctx, slices.Concat(other.Tips, made))
+	has := func(commit string) bool { return slices.Contains(present, commit) }
+	return slices.ContainsFunc(other.Tips, func(tip string) bool { return !has(tip) }), slices.ContainsFunc(made, has), err
+}
+
+// siblingAmong returns the first of some clones that a clone is a sibling of, or nil.
+func (c *clone) siblingAmong(ctx context.Context, elders []*clone) (*clone, error) {
+	for _, elder := range elders {
+		if elder.place == c.place && elder.Birth == c.Birth {
+			continue
+		}
+		if !elder.isGone() && !c.isLinkedTo(elder) {
+			// It may have changed since backtrail last ran there.
+			if err := elder.read(ctx, elder.checkout()); err != nil {
+				return nil, err
+			}
+		}
+		if isSibling, err := c.isSiblingOf(ctx, elder); err != nil || isSibling {
+			return elder, err
+		}
+	}
+	return nil, nil
+}
+
+// chooseProject returns the one of some projects that a clone belongs to, or "" if it is a sibling in each.
+func (c *clone) chooseProject(ctx context.Context, db *sql.DB, projects []string) (string, error) {
+	unlinked := ""
+	for _, project := range projects {
+		clones, err := clonesOf(db, project)
+		if err != nil {
+			return "", err
+		}
+		sibling, err := c.siblingAmong(ctx, clones)
+		if err != nil {
+			return "", err
+		}
+		if sibling == nil && slices.ContainsFunc(clones, c.isLinkedTo) {
+			return project, nil
+		} else if sibling == nil {
+			unlinked = cmp.Or(unlinked, project)
+		}
+	}
+	return unlinked, nil
+}
+
+// Kin returns each clone on this machine that shares a root commit with the project, as its own project sees it.
+func (p *Project) Kin() (kin []*Project, err error) {
+	projects, err := column(p.db, `SELECT DISTINCT project FROM project_marks
+		WHERE mark IN (SELECT mark FROM project_marks WHERE project = ? AND mark LIKE 'root:%')`, p.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, project := range projects {
+		clones, err := clonesOf(p.db, project)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range slices.DeleteFunc(clones, (*clone).isGone) {
+			kin = append(kin, &Project{ID: project, Checkout: c.checkout(), db: p.db})
+		}
+	}
+	return kin, nil
+}

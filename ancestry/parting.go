@@ -1,0 +1,226 @@
+package ancestry
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+)
+
+// A Parting is a clone that has turned out to be a project of its own. Its git work has moved, and its rows are still to.
+type Parting struct {
+	From, To string
+	// Worktrees are those of the clone, also the ones that are gone.
+	Worktrees []string
+
+	name string
+}
+
+// Partings returns those whose rows have not all been moved.
+func Partings(db *sql.DB) (partings []Parting, err error) {
+	err = eachRow(db, func(rows *sql.Rows) error {
+		var parting Parting
+		var value []byte
+		if err := rows.Scan(&parting.name, &value); err != nil {
+			return err
+		}
+		err := json.Unmarshal(value, &parting)
+		partings = append(partings, parting)
+		return err
+	}, "SELECT name, value FROM ancestry_state WHERE name > 'parting:' AND name < 'parting;' ORDER BY rowid")
+	return partings, err
+}
+
+// Done notes that the rows have been moved.
+func (p Parting) Done(tx *sql.Tx) error {
+	_, err := tx.Exec("DELETE FROM ancestry_state WHERE name = ?", p.name)
+	return err
+}
+
+// review compares a project's clones again, after one of them has changed. It returns that one's project.
+func review(ctx context.Context, db *sql.DB, c Checkout, own *clone) (string, error) {
+	hadOrigin := own.Origin
+	if err := own.read(ctx, c); err != nil {
+		return own.project, err
+	}
+	clones, err := clonesOf(db, own.project)
+	if err != nil {
+		return own.project, err
+	}
+	var elders []*clone
+	for _, other := range clones {
+		if other.place == own.place {
+			other = own
+		}
+		hasLeft, err := other.leaveIfSibling(ctx, db, elders)
+		if err != nil {
+			return own.project, err
+		}
+		if !hasLeft {
+			elders = append(elders, other)
+		}
+	}
+	remote := ""
+	if own.Origin != hadOrigin {
+		remote = c.remoteMark(ctx)
+	}
+	own.Head = c.Head
+	return own.project, transact(ctx, db, func(tx *sql.Tx) error {
+		if isPortable(remote) {
+			err = addMarks(tx, own.project, remote)
+		}
+		// Another process may have moved it meanwhile.
+		_, saveErr := tx.Exec("UPDATE ancestry_state SET value = ? WHERE name = ?", own.encoded(), checkoutName(own.place))
+		return errors.Join(err, saveErr)
+	})
+}
+
+func (c *clone) encoded() []byte {
+	// It holds only strings and booleans.
+	data, _ := json.Marshal(c.checkoutState)
+	return data
+}
+
+func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, elders []*clone) (bool, error) {
+	if len(elders) == 0 || c.isGone() {
+		return false, nil
+	}
+	if err := c.read(ctx, c.checkout()); err != nil {
+		return false, err
+	}
+	sibling, err := c.siblingAmong(ctx, elders)
+	if err != nil || sibling == nil {
+		return false, err
+	}
+	roots, err := column(db, "SELECT mark FROM project_marks WHERE project = ? AND mark LIKE 'root:%'", c.project)
+	if err != nil {
+		return false, err
+	}
+	others, err := projectsWithMarks(db, roots...)
+	if err != nil {
+		return false, err
+	}
+	parting := Parting{From: c.project}
+	if parting.To, err = c.chooseProject(ctx, db, slices.DeleteFunc(others, func(id string) bool { return id == c.project })); err != nil {
+		return false, err
+	}
+	if parting.Worktrees, err = c.worktrees(ctx, db, sibling); err != nil {
+		return false, err
+	}
+	m := c.checkout().marks(ctx)
+	if parting.To == "" {
+		parting.To = m.branchOff()
+	}
+	err = transact(ctx, db, func(tx *sql.Tx) error { return c.leave(tx, parting, m, roots) })
+	if err == nil {
+		c.project = parting.To
+	}
+	return true, err
+}
+
+// worktrees returns those in the project's history that are this clone's and not its sibling's.
+func (c *clone) worktrees(ctx context.Context, db *sql.DB, sibling *clone) ([]string, error) {
+	repo := c.checkout().repo()
+	own := append(repo.LinkedWorktrees(), c.place)
+	places, err := column(db, "SELECT substr(name, 10) FROM ancestry_state WHERE name LIKE 'checkout:%' AND project = ? AND CAST(value AS TEXT) ->> 'Birth' = ?",
+		c.project, c.Birth)
+	if err != nil {
+		return nil, err
+	}
+	// It was in these places before a move.
+	own = append(own, slices.DeleteFunc(places, func(place string) bool { return git.At(place).GitDir != "" })...)
+	recorded, err := column(db, "SELECT DISTINCT worktree FROM work WHERE project = ?", c.project)
+	if err != nil {
+		return nil, err
+	}
+	for _, root := range recorded {
+		if !filepath.IsAbs(root) || slices.Contains(own, root) || git.At(root).GitDir != "" {
+			continue
+		}
+		// A worktree that is gone is known by where it lay, or else by a commit that it stood on.
+		isOwn := git.Find(root).Folder() == c.place
+		if !isOwn && !sibling.isGone() {
+			if isOwn, err = c.hasCommitsOf(ctx, db, root, sibling); err != nil {
+				return nil, err
+			}
+		}
+		if isOwn {
+			own = append(own, root)
+		}
+	}
+	return own, nil
+}
+
+func (c *clone) hasCommitsOf(ctx context.Context, db *sql.DB, worktree string, sibling *clone) (bool, error) {
+	heads, err := column(db, "SELECT DISTINCT head FROM work WHERE project = ? AND worktree = ? LIMIT 100", c.project, worktree)
+	if err != nil {
+		return false, err
+	}
+	here, err := c.checkout().repo().Existing(ctx, slices.DeleteFunc(heads, func(head string) bool { return !git.IsCommitID(head) }))
+	if err != nil {
+		return false, err
+	}
+	there, err := sibling.checkout().repo().Existing(ctx, here)
+	return len(here) > len(there), err
+}
+
+func (c *clone) leave(tx *sql.Tx, parting Parting, m marks, roots []string) error {
+	for _, mark := range []string{m.remote, m.birth, m.path} {
+		if _, err := tx.Exec("DELETE FROM project_marks WHERE project = ? AND mark = ?", parting.From, mark); err != nil {
+			return err
+		}
+	}
+	if _, err := tx.Exec("DELETE FROM project_marks WHERE project = ? AND mark = ? AND ?", parting.From, m.name,
+		m.name != "name:"+Named(nil, parting.From).Name()); err != nil {
+		return err
+	}
+	if err := addMarks(tx, parting.To, append(m.all(), roots...)...); err != nil {
+		return err
+	}
+	if err := moveWork(tx, parting); err != nil {
+		return err
+	}
+	if err := saveState(tx, "parting:"+digest(parting.From, c.place), "", parting); err != nil {
+		return err
+	}
+	return saveState(tx, checkoutName(c.place), parting.To, c.checkoutState)
+}
+
+// moveWork gives each side the drafts and topics of its own worktrees. Both keep the rest, which either may have rows on.
+func moveWork(tx *sql.Tx, parting Parting) error {
+	worktrees, err := json.Marshal(parting.Worktrees)
+	if err != nil {
+		return err
+	}
+	if _, err := Named(nil, parting.From).nextRevision(tx); err != nil {
+		return err
+	}
+	revision, err := Named(nil, parting.To).nextRevision(tx)
+	if err != nil {
+		return err
+	}
+	const (
+		isLeaving = "worktree IN (SELECT value FROM json_each(:worktrees))"
+		isPrivate = "(stamp <> head OR topic <> '') AND worktree NOT IN ('', :elsewhere)"
+		columns   = "stamp, head, head_time, branch, topic, worktree, time, session, uncommitted, identity, undoes, lines, paths"
+	)
+	for _, statement := range []string{
+		"INSERT OR IGNORE INTO work (project, revision, " + columns + ") SELECT :to, :revision, " + columns +
+			" FROM work WHERE project = :from AND (" + isLeaving + " OR NOT (" + isPrivate + ")) ORDER BY id",
+		`INSERT OR IGNORE INTO work_links SELECT :to, stamp, target, identity FROM work_links
+			WHERE project = :from AND stamp IN (SELECT stamp FROM work WHERE project = :to)`,
+		"DELETE FROM work WHERE project = :from AND " + isLeaving + " AND " + isPrivate,
+		"DELETE FROM work_links WHERE project = :from AND stamp NOT IN (SELECT stamp FROM work WHERE project = :from)",
+	} {
+		_, err := tx.Exec(statement, sql.Named("from", parting.From), sql.Named("to", parting.To), sql.Named("revision", revision),
+			sql.Named("worktrees", string(worktrees)), sql.Named("elsewhere", Elsewhere))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+)
+
+// Move gives rows and snapshots to another project. They keep their IDs.
+func (ix *Index) Move(ctx context.Context, ids []string, project string) error {
+	return ix.eachStep(ctx, ids, func(tx *sql.Tx, ids []string) error {
+		list, err := json.Marshal(ids)
+		if err != nil {
+			return err
+		}
+		target, err := nextIDs(ctx, tx, project)
+		if err != nil {
+			return err
+		}
+		if err := execAll(tx, ids, dropPaths, dropNotes, unindexObservations); err != nil {
+			return err
+		}
+		moved, err := affected(tx.Exec(`UPDATE observations SET id = ?2 + place, project = ?3
+			FROM (SELECT id AS old, row_number() OVER (ORDER BY id) - 1 AS place FROM observations`+byKey+`) WHERE id = old`,
+			string(list), target.first, project))
+		if err != nil {
+			return err
+		}
+		if _, err := tx.Exec("UPDATE session_snapshots SET project = ?2"+byKey, string(list), project); err != nil {
+			return err
+		}
+		if _, err := tx.Exec(rewindLookups); err != nil {
+			return err
+		}
+		target.next += moved
+		return indexRange(ctx, tx, target, true)
+	})
+}
