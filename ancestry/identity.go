@@ -162,7 +162,12 @@ func chooseAmongKin(ctx context.Context, db *sql.DB, own *clone, m *marks, kin [
 	if err != nil {
 		return "", err
 	}
-	id, err := own.chooseProject(ctx, db, append(slices.DeleteFunc(known, isNoKin), kin...))
+	likely := first(slices.DeleteFunc(known, isNoKin))
+	if len(kin) == 1 {
+		// With more, the root is known to be a template's, and says nothing.
+		likely = kin[0]
+	}
+	id, err := own.chooseProject(ctx, db, kin, likely)
 	if id == "" && err == nil {
 		id = m.branchOff()
 	}

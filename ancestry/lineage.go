@@ -1,7 +1,6 @@
 package ancestry
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -108,21 +107,39 @@ func (c *clone) isLinkedTo(other *clone) bool {
 	return c.pointsAt(other) || other.pointsAt(c) || c.Birth == other.Birth && (c.isGone() || other.isGone())
 }
 
-// isSiblingOf reports whether a clone is another repository than one which the store met before it.
-func (c *clone) isSiblingOf(ctx context.Context, elder *clone) (bool, error) {
+// A relation is what a clone is to one that the store met before it.
+type relation int
+
+const (
+	// Nothing shows yet that they are one repository, or two.
+	undecided relation = iota
+	// One points at the other, or has commits that were made there.
+	same
+	sibling
+)
+
+func (c *clone) relationTo(ctx context.Context, elder *clone) (relation, error) {
 	if c.isLinkedTo(elder) {
-		return false, nil
+		return same, nil
 	}
 	lacksTrunk, hasWork, err := c.compare(ctx, elder)
-	if err != nil || hasWork || !lacksTrunk {
-		return false, err
+	if err != nil {
+		return undecided, err
 	}
-	if elder.isGone() {
-		return true, nil
+	hasOwnTrunk, gaveWork := true, false
+	if !elder.isGone() {
+		if hasOwnTrunk, gaveWork, err = elder.compare(ctx, c); err != nil {
+			return undecided, err
+		}
 	}
-	hasOwnTrunk, gaveWork, err := elder.compare(ctx, c)
+	switch {
+	case hasWork || gaveWork:
+		return same, nil
 	// A copy of the template that has no commit of its own yet is no stale clone of what was built on it elsewhere.
-	return err == nil && !gaveWork && (hasOwnTrunk || elder.MadeOnTrunk && elder.Origin != ""), err
+	case lacksTrunk && (hasOwnTrunk || elder.MadeOnTrunk && elder.Origin != ""):
+		return sibling, nil
+	}
+	return undecided, nil
 }
 
 // compare reports whether a clone lacks a tip of another's trunks, and whether it has any commit that was made there.
@@ -134,44 +151,54 @@ func (c *clone) compare(ctx context.Context, other *clone) (lacksTrunk, hasWork 
 	return slices.ContainsFunc(other.Tips, func(tip string) bool { return !has(tip) }), slices.ContainsFunc(made, has), err
 }
 
-// siblingAmong returns the first of some clones that a clone is a sibling of, or nil.
-func (c *clone) siblingAmong(ctx context.Context, elders []*clone) (*clone, error) {
+// among compares a clone with a project's. It returns one that it is a sibling of, or else whether it is the same as any.
+func (c *clone) among(ctx context.Context, elders []*clone) (siblingOf *clone, isSame bool, err error) {
+	var siblings []*clone
+	sameOrigins := map[string]bool{}
 	for _, elder := range elders {
-		if elder.place == c.place && elder.Birth == c.Birth {
-			continue
-		}
 		if !elder.isGone() && !c.isLinkedTo(elder) {
 			// It may have changed since backtrail last ran there.
 			if err := elder.read(ctx, elder.checkout()); err != nil {
-				return nil, err
+				return nil, false, err
 			}
 		}
-		if isSibling, err := c.isSiblingOf(ctx, elder); err != nil || isSibling {
-			return elder, err
+		switch r, err := c.relationTo(ctx, elder); {
+		case err != nil:
+			return nil, false, err
+		case r == same:
+			isSame, sameOrigins[elder.Origin] = true, elder.Origin != ""
+		case r == sibling:
+			siblings = append(siblings, elder)
 		}
 	}
-	return nil, nil
+	for _, elder := range siblings {
+		// Clones of one origin are one repository, though only one of them may show the work that is shared.
+		if !sameOrigins[elder.Origin] {
+			return elder, false, nil
+		}
+	}
+	return nil, isSame, nil
 }
 
-// chooseProject returns the one of some projects that a clone belongs to, or "" if it is a sibling in each.
-func (c *clone) chooseProject(ctx context.Context, db *sql.DB, projects []string) (string, error) {
-	unlinked := ""
+// chooseProject returns the first of some projects that a clone is known to belong to.
+// Failing that it returns likely, unless the clone has a sibling there.
+func (c *clone) chooseProject(ctx context.Context, db *sql.DB, projects []string, likely string) (string, error) {
 	for _, project := range projects {
 		clones, err := clonesOf(db, project)
 		if err != nil {
 			return "", err
 		}
-		sibling, err := c.siblingAmong(ctx, clones)
-		if err != nil {
+		siblingOf, isSame, err := c.among(ctx, clones)
+		switch {
+		case err != nil:
 			return "", err
-		}
-		if sibling == nil && slices.ContainsFunc(clones, c.isLinkedTo) {
+		case isSame:
 			return project, nil
-		} else if sibling == nil {
-			unlinked = cmp.Or(unlinked, project)
+		case siblingOf != nil && project == likely:
+			likely = ""
 		}
 	}
-	return unlinked, nil
+	return likely, nil
 }
 
 // Kin returns each clone on this machine that shares a root commit with the project, as its own project sees it.

@@ -92,8 +92,8 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, elders []*clone)
 	if err := c.read(ctx, c.checkout()); err != nil {
 		return false, err
 	}
-	sibling, err := c.siblingAmong(ctx, elders)
-	if err != nil || sibling == nil {
+	siblingOf, _, err := c.among(ctx, elders)
+	if err != nil || siblingOf == nil {
 		return false, err
 	}
 	roots, err := column(db, "SELECT mark FROM project_marks WHERE project = ? AND mark LIKE 'root:%'", c.project)
@@ -105,10 +105,10 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, elders []*clone)
 		return false, err
 	}
 	parting := Parting{From: c.project}
-	if parting.To, err = c.chooseProject(ctx, db, slices.DeleteFunc(others, func(id string) bool { return id == c.project })); err != nil {
+	if parting.To, err = c.chooseProject(ctx, db, slices.DeleteFunc(others, func(id string) bool { return id == c.project }), ""); err != nil {
 		return false, err
 	}
-	if parting.Worktrees, err = c.worktrees(ctx, db, sibling); err != nil {
+	if parting.Worktrees, err = c.worktrees(ctx, db, siblingOf); err != nil {
 		return false, err
 	}
 	m := c.checkout().marks(ctx)
@@ -122,8 +122,8 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, elders []*clone)
 	return true, err
 }
 
-// worktrees returns those in the project's history that are this clone's and not its sibling's.
-func (c *clone) worktrees(ctx context.Context, db *sql.DB, sibling *clone) ([]string, error) {
+// worktrees returns those in the project's history that are this clone's and not the other's.
+func (c *clone) worktrees(ctx context.Context, db *sql.DB, other *clone) ([]string, error) {
 	repo := c.checkout().repo()
 	own := append(repo.LinkedWorktrees(), c.place)
 	places, err := column(db, "SELECT substr(name, 10) FROM ancestry_state WHERE name LIKE 'checkout:%' AND project = ? AND CAST(value AS TEXT) ->> 'Birth' = ?",
@@ -143,8 +143,8 @@ func (c *clone) worktrees(ctx context.Context, db *sql.DB, sibling *clone) ([]st
 		}
 		// A worktree that is gone is known by where it lay, or else by a commit that it stood on.
 		isOwn := git.Find(root).Folder() == c.place
-		if !isOwn && !sibling.isGone() {
-			if isOwn, err = c.hasCommitsOf(ctx, db, root, sibling); err != nil {
+		if !isOwn && !other.isGone() {
+			if isOwn, err = c.hasCommitsOf(ctx, db, root, other); err != nil {
 				return nil, err
 			}
 		}
@@ -155,7 +155,7 @@ func (c *clone) worktrees(ctx context.Context, db *sql.DB, sibling *clone) ([]st
 	return own, nil
 }
 
-func (c *clone) hasCommitsOf(ctx context.Context, db *sql.DB, worktree string, sibling *clone) (bool, error) {
+func (c *clone) hasCommitsOf(ctx context.Context, db *sql.DB, worktree string, other *clone) (bool, error) {
 	heads, err := column(db, "SELECT DISTINCT head FROM work WHERE project = ? AND worktree = ? LIMIT 100", c.project, worktree)
 	if err != nil {
 		return false, err
@@ -164,7 +164,7 @@ func (c *clone) hasCommitsOf(ctx context.Context, db *sql.DB, worktree string, s
 	if err != nil {
 		return false, err
 	}
-	there, err := sibling.checkout().repo().Existing(ctx, here)
+	there, err := other.checkout().repo().Existing(ctx, here)
 	return len(here) > len(there), err
 }
 

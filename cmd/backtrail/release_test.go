@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -33,31 +34,35 @@ func TestAStoreAndAnExportOfFormatOneOpenWhole(t *testing.T) {
 	}
 }
 
-const formatOne = "../../testdata/format1/"
+// These folders hold what each release wrote.
+const (
+	formatOne = "../../testdata/format1/"
+	formatTwo = "../../testdata/format2/"
+)
 
-// inTheStory returns a user with the repository that the files of format 1 were recorded in.
-func inTheStory(t *testing.T) user {
+// inTheStory returns a user with the repository that a release's files were recorded in.
+func inTheStory(t *testing.T, release string) user {
 	u := newUser(t)
 	check(t, os.RemoveAll(u.repo))
-	_, err := u.Run(string(u.Home), readFile(t, formatOne+"story.sh"), "sh")
+	_, err := u.Run(string(u.Home), readFile(t, release+"story.sh"), "sh")
 	check(t, err)
 	return u
 }
 
-// restoreFormatOne puts the first release's store and spool in place.
-func (u user) restoreFormatOne() {
-	packed, err := gzip.NewReader(strings.NewReader(readFile(u.t, formatOne+"history.db.gz")))
+// restore puts a release's store and spool in place.
+func (u user) restore(release string) {
+	packed, err := gzip.NewReader(strings.NewReader(readFile(u.t, release+"history.db.gz")))
 	check(u.t, err)
 	store, err := io.ReadAll(packed)
 	check(u.t, err)
 	check(u.t, os.RemoveAll(filepath.Dir(u.Store())))
 	check(u.t, os.MkdirAll(u.Store()+".spool", 0o700))
 	check(u.t, os.WriteFile(u.Store(), store, 0o600))
-	entries, err := os.ReadDir(formatOne + "spool")
+	entries, err := os.ReadDir(release + "spool")
 	check(u.t, err)
 	for _, entry := range entries {
 		moved := strings.NewReplacer(`"root":"/tmp/story/shop`, `"root":"`+u.repo, `"git_dir":"/tmp/story/shop`, `"git_dir":"`+u.repo).
-			Replace(readFile(u.t, formatOne+"spool/"+entry.Name()))
+			Replace(readFile(u.t, release+"spool/"+entry.Name()))
 		check(u.t, os.WriteFile(filepath.Join(u.Store()+".spool", entry.Name()), []byte(moved), 0o600))
 	}
 }
@@ -68,19 +73,19 @@ func exportedRows(t *testing.T, export string) (rows []string) {
 		row, _, _ := strings.Cut(line, `,"work":`)
 		rows = append(rows, row)
 	}
-	if len(rows) < 20 {
+	if len(rows) < 15 {
 		t.Fatalf("the export has only %d rows", len(rows))
 	}
 	return rows
 }
 
-func (u user) checkFormatOne() {
+func (u user) checkWhole(release string) {
 	u.t.Helper()
-	got, want := exportedRows(u.t, u.run("", "export")), exportedRows(u.t, readFile(u.t, formatOne+"export.jsonl"))
+	got, want := exportedRows(u.t, u.run("", "export")), exportedRows(u.t, readFile(u.t, release+"export.jsonl"))
 	if !slices.Equal(got, want) {
 		u.t.Fatalf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
-	for view := range strings.Lines(readFile(u.t, formatOne+"views.txt")) {
+	for view := range strings.Lines(readFile(u.t, release+"views.txt")) {
 		branch, want, _ := strings.Cut(strings.TrimSpace(view), " ")
 		_, err := u.Run(u.repo, "", "git", "switch", "-q", branch)
 		check(u.t, err)
@@ -99,26 +104,67 @@ func (u user) checkFormatOne() {
 }
 
 func TestTheFirstReleasesStoreSpoolAndExportKeepEveryRowAndView(t *testing.T) {
-	stored, imported := inTheStory(t), inTheStory(t)
-	stored.restoreFormatOne()
-	stored.checkFormatOne()
+	stored, imported := inTheStory(t, formatOne), inTheStory(t, formatOne)
+	stored.restore(formatOne)
+	stored.checkWhole(formatOne)
 	has(t, stored.run(readFile(t, formatOne+"forgotten.jsonl"), "import", "-"), "Imported 0 rows", "1 row stored already, or forgotten")
 	has(t, stored.run("", "note", "--list", "--all-branches"), "pinned\n  Prices are cents", "pinned\n  Invoices round half up")
 
 	imported.run(readFile(t, formatOne+"export.jsonl"), "import", "-")
-	imported.checkFormatOne()
+	imported.checkWhole(formatOne)
+}
+
+func TestTheSecondReleasesStoreSpoolAndExportKeepEveryRowAndView(t *testing.T) {
+	stored, imported := inTheStory(t, formatTwo), inTheStory(t, formatTwo)
+	stored.restore(formatTwo)
+	stored.checkWhole(formatTwo)
+	imported.run(readFile(t, formatTwo+"export.jsonl"), "import", "-")
+	imported.checkWhole(formatTwo)
+}
+
+func TestWhatTheSecondReleaseSentIsReceivedAndThenTakenBack(t *testing.T) {
+	u := inTheStory(t, formatTwo)
+	u.restore(formatTwo)
+	remote := u.Path("origin.git")
+	bundle, err := filepath.Abs(formatTwo + "refs.bundle")
+	check(t, err)
+	u.git("-C", remote, "fetch", "-q", bundle, "refs/backtrail/*:refs/backtrail/*")
+	u.sql(fmt.Sprintf("UPDATE bookmarks SET value = replace(value, '/tmp/story/origin.git', '%s')", remote))
+	leaked := []string{"takeover", "unpushed_line", "private-plan"}
+
+	mate := newUser(t)
+	mate.git("clone", "-q", remote, "../clone")
+	mate.repo = mate.Path("clone")
+	has(t, mate.run("", "sync", "--remote", "origin", "--share", "none", "--yes"), "received 11", "is unsigned")
+	has(t, mate.run("", "export"), leaked...)
+	has(t, mate.run("", "sync", "--status"), "first, who shares pushed; unsigned", "second, who shares notes; unsigned")
+
+	has(t, u.run("", "sync"), "received 0", "gone from the ref", "!has pinned")
+	has(t, u.run("", "note", "--list"), "by second  pinned")
+	has(t, mate.run("", "sync"), "removed 2")
+	has(t, mate.run("", "sync", "--status"), "first, who shares pushed; key")
+	has(t, u.git("-C", remote, "for-each-ref", "--format=x", "refs/backtrail"), "x\nx\n", "!x\nx\nx")
+	for _, text := range []string{u.published(remote), mate.run("", "export")} {
+		has(t, text, "Add the cart", "cart_rate", "Add the coupon", "Invoices round", "Tuesdays")
+	}
+	for _, word := range leaked {
+		has(t, u.published(remote), "!"+word)
+		if mate.onDisk(word) {
+			t.Errorf("the teammate still has %s", word)
+		}
+	}
 }
 
 func TestKillsDuringTheMigrationLoseNothing(t *testing.T) {
-	u := inTheStory(t)
-	u.restoreFormatOne()
+	u := inTheStory(t, formatOne)
+	u.restore(formatOne)
 	start := time.Now()
 	u.run("", "stats")
 	lifetime := time.Since(start)
 	want := exportedRows(t, readFile(t, formatOne+"export.jsonl"))
 	const kills = 40
 	for i := range kills {
-		u.restoreFormatOne()
+		u.restore(formatOne)
 		cmd := u.Command(u.repo, binary, "stats")
 		check(t, cmd.Start())
 		time.Sleep(lifetime * time.Duration(i) / kills)
@@ -135,15 +181,15 @@ func TestDoctorRepairsADamagedStoreOfEitherFormat(t *testing.T) {
 	for _, migrated := range []bool{false, true} {
 		// The first table is read by the migration, and the second only by a search.
 		for _, table := range []string{"bookmarks", "observations_fts_data"} {
-			u := inTheStory(t)
-			u.restoreFormatOne()
+			u := inTheStory(t, formatOne)
+			u.restore(formatOne)
 			if migrated {
 				u.run("", "enable")
 			}
 			u.wipeRootPage(table)
 			out, _ := u.try("", "doctor", "--fix")
 			has(t, out, "repair", "intact")
-			u.checkFormatOne()
+			u.checkWhole(formatOne)
 		}
 	}
 }

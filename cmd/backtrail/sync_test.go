@@ -49,8 +49,13 @@ func (u user) git(args ...string) string {
 	return out
 }
 
-func TestSyncOverHTTP(t *testing.T) {
-	team, remote := newTeam(t, "first", "second")
+// published returns all that can be reached from sync's refs in a repository.
+func (u user) published(remote string) string {
+	return u.git("-C", remote, "log", "-p", "--glob=refs/backtrail/*")
+}
+
+// serveGit returns the address at which a repository can be reached with the password "open".
+func serveGit(t *testing.T, remote string) string {
 	gitPath, err := exec.LookPath("git")
 	check(t, err)
 	backend := &cgi.Handler{Path: gitPath, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + filepath.Dir(remote), "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=dev"}}
@@ -62,8 +67,13 @@ func TestSyncOverHTTP(t *testing.T) {
 		}
 		backend.ServeHTTP(w, r)
 	}))
-	defer server.Close()
-	setUp := []string{"sync", "--remote", server.URL + "/shop.git", "--share", "notes", "--yes"}
+	t.Cleanup(server.Close)
+	return server.URL + "/" + filepath.Base(remote)
+}
+
+func TestSyncOverHTTP(t *testing.T) {
+	team, remote := newTeam(t, "first", "second")
+	setUp := []string{"sync", "--remote", serveGit(t, remote), "--share", "notes", "--yes"}
 	team[0].run("", "note", "Weights are in grams.")
 	out, code := team[0].try("", setUp...)
 	has(t, fmt.Sprint(out, code), "could not read Username", "hint: nothing was changed", "\n1")
@@ -181,7 +191,7 @@ func (s *story) mayBeShared(word string) (talk, commands bool) {
 }
 
 func (s *story) published() string {
-	return s.team[0].git("-C", s.remote, "log", "-p", "--glob=refs/backtrail/*")
+	return s.team[0].published(s.remote)
 }
 
 func (s *story) checkLevels() {

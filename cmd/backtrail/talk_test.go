@@ -19,7 +19,7 @@ import (
 type talk struct {
 	user
 	id, turn, parent, branch string
-	isLive                   bool
+	isLive, isPaused         bool
 	lines                    []string
 }
 
@@ -61,6 +61,11 @@ func (c *talk) message(role, content, more string) {
 
 func (c *talk) hook(p sandbox.Payload, args ...string) string {
 	p.Session, p.Dir, p.Turn, p.Transcript = c.id, c.repo, c.turn, c.file()
+	if c.isPaused {
+		out, err := c.Run(c.repo, p.String(), "env", append([]string{"BACKTRAIL_DISABLE=1", binary}, args...)...)
+		check(c.t, err)
+		return out
+	}
 	return c.run(p.String(), args...)
 }
 

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"html"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -104,6 +106,43 @@ func TestWebServesOnlyItsOwner(t *testing.T) {
 	has(t, fmt.Sprint(response.Header.Get("Content-Security-Policy"), response.Request.URL), "default-src 'none'", "!unsafe", "!key=")
 	out, code := u.try("", "web", "--no-open", "--port", response.Request.URL.Port())
 	has(t, fmt.Sprint(out, code), "is already in use", "--port", "\n1")
+}
+
+func TestWebGivesItsKeyAndItsNameToNoOtherServer(t *testing.T) {
+	u := newUser(t)
+	s := u.serve(u.repo)
+	address, err := url.Parse(s.Address)
+	check(t, err)
+	for _, host := range []string{"127.0.0.1:1", "localhost:1", "other.localhost:1"} {
+		if cookies := s.Client.Jar.Cookies(&url.URL{Scheme: "http", Host: host}); len(cookies) > 0 {
+			t.Errorf("%s is sent %v", host, cookies)
+		}
+	}
+	plain := site{&sandbox.Site{Origin: "http://127.0.0.1:" + address.Port(), Client: s.Client}, t}
+	has(t, plain.page("/notes")+plain.page("/notes?served_as=guess"), "status 403", "!status 200", "!"+address.Hostname())
+	has(t, plain.page("/notes?"+address.RawQuery), "status 200", "Notes")
+	// A bookmark outlasts the run.
+	has(t, u.serve(u.repo).Address, address.Hostname(), "!"+address.RawQuery)
+}
+
+func TestWebStartsTheBrowserOnAPrivateFile(t *testing.T) {
+	u := newUser(t)
+	for _, opener := range []string{"xdg-open", "open"} {
+		check(t, os.Chmod(u.put("#!/bin/sh\necho \"$@\" > ~/argument\n", "bin", opener), 0o700))
+	}
+	cmd := u.Command(u.repo, binary, "web", "--port", "0")
+	check(t, cmd.Start())
+	argument, err := u.Run(u.repo, "", "sh", "-c", "until test -s ~/argument; do sleep 0.05; done; cat ~/argument")
+	check(t, err)
+	page := strings.TrimSpace(argument)
+	info, err := os.Stat(page)
+	check(t, err)
+	has(t, fmt.Sprint(argument, info.Mode()), "-rw-------", "!key=", "!localhost")
+	has(t, readFile(t, page), ".localhost:", "key=")
+	check(t, errors.Join(cmd.Process.Signal(os.Interrupt), cmd.Wait()))
+	if _, err := os.Stat(page); err == nil {
+		t.Error("the file is left behind")
+	}
 }
 
 func TestWebShowsOnlyFilesThatAreSafe(t *testing.T) {

@@ -4,13 +4,18 @@ package e2e
 
 import (
 	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -28,6 +33,8 @@ const hostileName = `"'><img%20src=x><i>&#pwned`
 type browser struct {
 	*machine
 	ctx context.Context
+	// mayBeRefused keeps the console's word of a refusal from failing the test.
+	mayBeRefused *atomic.Bool
 }
 
 func (m *machine) browser() browser {
@@ -51,10 +58,11 @@ func (m *machine) browser() browser {
 	ctx, closeTab := chromedp.NewContext(ctx)
 	m.check(chromedp.Do(ctx, chromedp.EmulateViewport(400, 800)))
 	var listening sync.WaitGroup
+	mayBeRefused := new(atomic.Bool)
 	messages := chromedp.Console(ctx)
 	listening.Go(func() {
 		for message, err := range messages {
-			if err == nil {
+			if err == nil && (!mayBeRefused.Load() || !strings.Contains(fmt.Sprint(message), "403")) {
 				m.Errorf("the console says: %+v", message)
 			}
 		}
@@ -63,7 +71,7 @@ func (m *machine) browser() browser {
 		closeTab()
 		listening.Wait()
 	})
-	return browser{m, ctx}
+	return browser{m, ctx, mayBeRefused}
 }
 
 func (b browser) evaluate(expression string) string {
@@ -87,6 +95,21 @@ func (b browser) arrive(step chromedp.Action[chromedp.Void]) string {
 		}
 	}
 	return b.evaluate("document.body.innerText")
+}
+
+// enter opens an address that leads on to another by script, and returns the text there.
+func (b browser) enter(address, end string) string {
+	b.Helper()
+	b.evaluate("location = " + strconv.Quote(address))
+	for b.ctx.Err() == nil {
+		// Between two pages there is nothing to ask.
+		state, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location + ' ' + document.readyState"))
+		if state == end+" complete" {
+			break
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return b.arrive(chromedp.Reload())
 }
 
 func (b browser) follow(selector string) string {
@@ -133,7 +156,7 @@ func TestEveryPageInABrowser(t *testing.T) {
 	b := m.browser()
 	const shown = `<img src=x id=pwned`
 
-	m.has(b.arrive(chromedp.Navigate(site.Address)), "asked "+shown, "not merged", hostileName)
+	m.has(b.enter(site.Address, site.Origin+"/"), "asked "+shown, "not merged", hostileName)
 	m.lacks(b.evaluate("location"), "key")
 	session := b.follow(".list .title")
 	m.has(session, "replied "+shown, "subject "+shown, "had 1 failure", "--resume")
@@ -173,4 +196,26 @@ func TestEveryPageInABrowser(t *testing.T) {
 	m.has(b.follow("#news"), "fresh words")
 	b.open(".places summary")
 	m.lacks(b.follow(`.places a[href*="checkout=main"]`), "fresh words")
+}
+
+func TestABookmarkLeadsInAndANeighbourHearsNothing(t *testing.T) {
+	m := newMachine(t)
+	m.run(binary, "note", "the vault code")
+	site, err := m.Serve(m.repo, binary)
+	m.check(err)
+	defer func() { m.check(site.Stop()) }()
+	heard := make(chan string, 10)
+	neighbour := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		heard <- fmt.Sprint(r.Header)
+		fmt.Fprint(w, "next door")
+	}))
+	defer neighbour.Close()
+
+	b := m.browser()
+	b.enter(site.Address, site.Origin+"/")
+	plain := "http://127.0.0.1" + site.Origin[strings.LastIndex(site.Origin, ":"):]
+	b.mayBeRefused.Store(true)
+	m.has(b.enter(plain+"/notes?all_branches=1#top", site.Origin+"/notes?all_branches=1#top"), "the vault code")
+	b.enter(neighbour.URL, neighbour.URL+"/")
+	m.lacks(<-heard, "Cookie", "localhost")
 }

@@ -108,7 +108,7 @@ func (m *machine) meetATeammate() {
 	m.check(err)
 	defer func() { m.check(site.Stop()) }()
 	b := m.browser()
-	home := b.arrive(chromedp.Navigate(site.Address))
+	home := b.enter(site.Address, site.Origin+"/")
 	m.has(home, "banner", "Ship by weight.", "by teammate", "It passes now.")
 	m.lacks(home, "holiday")
 	b.arrive(chromedp.Navigate(site.Origin + "/file/ship.go"))

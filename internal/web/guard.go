@@ -24,8 +24,6 @@ type guard struct {
 	templates *template.Template
 }
 
-const forwardScript = "/static/forward.js"
-
 func (g guard) origin() string { return "http://" + g.name + g.port }
 
 func (g guard) plainHost() string { return "127.0.0.1" + g.port }
@@ -54,7 +52,7 @@ func (g guard) around(next http.Handler) http.Handler {
 		isReading := r.Method == http.MethodGet || r.Method == http.MethodHead
 		hasCookie := slices.ContainsFunc(r.CookiesNamed(g.cookieName()), func(c *http.Cookie) bool { return isSame(c.Value, g.key) })
 		switch {
-		case r.Host == g.plainHost() && isReading && r.URL.Path == forwardScript:
+		case r.Host == g.plainHost() && isReading && slices.Contains([]string{"/static/forward.js", "/static/icon.svg"}, r.URL.Path):
 			next.ServeHTTP(w, r)
 		case r.Host == g.plainHost() && isReading:
 			g.forward(w, r)

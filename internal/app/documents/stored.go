@@ -71,7 +71,7 @@ func (f fetcher) copyOf(ctx context.Context, source string) (c storedCopy, err e
 
 // replace swaps a source's old rows for a page's chunks, in one transaction. row has what they share.
 func (f fetcher) replace(ctx context.Context, old storedCopy, row index.Row, page fetch.Page) error {
-	row.Kind, row.Project, row.Time = index.Doc, f.project.ID, time.Now()
+	row.Kind, row.Project, row.Worktree, row.Time = index.Doc, f.project.ID, f.project.Checkout.Root, time.Now()
 	batch := &index.Batch{Revive: true}
 	state := pageState{Stored: page.Stored, Checked: row.Time}
 	for i, passage := range page.Chunks {

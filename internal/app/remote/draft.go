@@ -27,8 +27,6 @@ type draft struct {
 	difference
 	// unsettled counts the rows that wait for their turn to end.
 	unsettled int
-	// forgotten are the IDs of the rows that leave because the user forgot them.
-	forgotten []string
 }
 
 func (t *team) newDraft(r *Remote, b base, p *proof.Proof) (*draft, error) {

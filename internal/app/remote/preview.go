@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -38,8 +39,10 @@ func (t *team) previewOnline(r *Remote, request Request) (Preview, error) {
 	if r.Level.needsProof() && err == nil {
 		p, err = t.prove(r, x.evidence)
 	}
-	if err != nil {
-		return Preview{}, err
+	if err != nil && r.Level == Pushed {
+		return Preview{}, fmt.Errorf("find out what is pushed to %s: %w", cmp.Or(r.ProofURL, r.URL), err)
+	} else if err != nil {
+		p = &proof.Proof{}
 	}
 	preview, err := t.preview(r, p)
 	preview.Others = len(x.others())

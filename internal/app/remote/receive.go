@@ -160,18 +160,23 @@ func (x *exchange) withdraw(m *Member, received *transfer.Receiver) error {
 	}
 	var e workspace.Erasure
 	quoted := workspace.NewQuoted()
+	// The sender says for itself which titles go, so the rows' sessions are left out.
+	quote := func(row index.Row) {
+		quoted.Add(index.Row{Project: row.Project, Kind: row.Kind, Time: row.Time, Branch: row.Branch})
+	}
 	for row, err := range query.All(x.ctx, x.w.Index, query.Filter{Project: x.p.ID, Origin: m.ID, Kinds: index.Kinds()}) {
 		if err != nil {
 			return err
 		}
 		if !received.Sent[row.ID] {
 			e.Withdrawn = append(e.Withdrawn, row.ID)
-		}
-		if !received.Sent[row.ID] || received.Reworded[row.ID] {
-			quoted.Add(index.Row{Project: row.Project, Kind: row.Kind, Time: row.Time})
+			quote(row)
 		}
 	}
-	if len(e.Withdrawn)+len(received.Reworded) == 0 && !received.HasLostDetail {
+	for _, row := range received.Overwritten {
+		quote(row)
+	}
+	if len(e.Withdrawn)+len(received.Overwritten) == 0 && !received.HasLostTitle {
 		return nil
 	}
 	if err := quoted.Fill(x.ctx, x.w, &e); err != nil {

@@ -60,7 +60,6 @@ func (d *draft) candidates(path string, before segment) ([]index.Row, error) {
 	}
 	for _, row := range absent.forgotten {
 		d.base.withdrawn[d.tagOf(row)] = true
-		d.forgotten = append(d.forgotten, row.ID)
 	}
 	sent := map[string]index.Row{}
 	for _, row := range before.rows {

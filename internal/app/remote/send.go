@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -56,7 +55,7 @@ func (x *exchange) send() error {
 	return x.save()
 }
 
-// currentProof falls back on the last one where the remote cannot give any. Nothing new goes out then.
+// currentProof falls back on the last one where the remote cannot give any. No new turn goes out then. Notes need no proof.
 func (x *exchange) currentProof() (*proof.Proof, error) {
 	if !x.remote.Level.needsProof() {
 		return &proof.Proof{}, nil
@@ -67,7 +66,9 @@ func (x *exchange) currentProof() (*proof.Proof, error) {
 			return p, p.Save(x.proofFile(x.remote))
 		}
 	}
-	x.hold("the pushed commits could not be read: %v", withoutSecrets(x.noEvidence))
+	if x.remote.Level == Pushed {
+		x.hold("the pushed commits could not be read: %v", withoutSecrets(x.noEvidence))
+	}
 	return proof.Load(x.proofFile(x.remote)), nil
 }
 
@@ -141,13 +142,13 @@ func (x *exchange) push(d *draft, commit string) error {
 	}
 	x.Sent = total(d.fresh)
 	if d.takesBack || replaces && onRemote != d.base.commit {
-		return x.checkGone(commit, d.forgotten)
+		return x.checkGone(commit, d.base)
 	}
 	return nil
 }
 
 // checkGone asks the remote again, since a host can accept a push and keep the old ref.
-func (x *exchange) checkGone(commit string, forgotten []string) error {
+func (x *exchange) checkGone(commit string, b base) error {
 	refs, err := list(x.ctx, x.link)
 	if err != nil {
 		return fmt.Errorf("check that what was taken back is gone: %w", err)
@@ -156,7 +157,7 @@ func (x *exchange) checkGone(commit string, forgotten []string) error {
 		return hint.With(fmt.Errorf("%s%s is not as it was just pushed, so what was taken back may still be there", refPrefix, x.remote.Self),
 			"sync again")
 	}
-	holders, err := x.othersWith(forgotten)
+	holders, err := x.othersWithForgotten(b)
 	for _, id := range holders {
 		x.warn("what you forgot is also in %[1]s, which this store does not write. If that is an old ref of yours: git push %[2]s :%[1]s",
 			refPrefix+id, x.remote.Label())
@@ -165,25 +166,17 @@ func (x *exchange) checkGone(commit string, forgotten []string) error {
 	return err
 }
 
-// othersWith returns the other members that send any of some rows, as an older copy of this store would.
-func (x *exchange) othersWith(rows []string) (members []string, err error) {
-	if len(rows) == 0 {
-		return nil, nil
-	}
-	slices.Sort(rows)
+// othersWithForgotten returns the other refs that have a row which this store took back, as one of an older copy of it would.
+func (x *exchange) othersWithForgotten(b base) (members []string, err error) {
 	for _, id := range slices.Sorted(maps.Keys(x.tips)) {
-		if id == x.remote.Self {
+		if id == x.remote.Self || len(b.withdrawn) == 0 {
 			continue
 		}
 		// A ref that is no commit has no rows.
 		files, _ := x.cache.Blobs(x.ctx, x.tips[id])
 		isFound := false
-		err := readFiles(x.ctx, x.cache, version{files: files}.rowFiles(), func(_ string, content []byte) error {
-			for line := range bytes.Lines(content) {
-				row, _, _ := bytes.Cut(bytes.TrimPrefix(line, []byte(`{"id":"`)), []byte(`"`))
-				_, isAmong := slices.BinarySearch(rows, string(row))
-				isFound = isFound || isAmong
-			}
+		err := x.eachSegment(base{version: version{files: files}, cache: x.cache}, func(s segment) error {
+			isFound = isFound || slices.ContainsFunc(s.rows, func(row index.Row) bool { return x.isWithdrawn(b, row) })
 			return nil
 		})
 		if err != nil {

@@ -62,7 +62,7 @@ func (t *transcriptFile) markOff(p part, rows []pending) (touches bool) {
 		// The hook that marks a period runs a moment after the transcript has the prompt.
 		end = end.Add(hookDelay)
 	}
-	return touches || t.OffTime().HasTurn(first.Session, first.Turn) ||
+	return touches || first.Kind == index.Prompt && t.OffTime().HasPrompt(first.Text, first.Time, hookDelay) ||
 		slices.ContainsFunc(periods, func(off offtime.Period) bool { return off.Overlaps(first.Time, end) })
 }
 

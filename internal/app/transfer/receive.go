@@ -25,11 +25,11 @@ type Receiver struct {
 	Sent map[string]bool
 	// IsShadowed is set if a row was left out because another member had sent it first.
 	IsShadowed bool
-	// Changed counts the stored rows that were replaced, and Reworded holds the IDs of those whose text changed.
-	Changed  int
-	Reworded map[string]bool
-	// HasLostDetail is set if a title or a branch's name that was stored has been replaced.
-	HasLostDetail bool
+	// Changed counts the stored rows that were replaced. Overwritten holds what some of those were, if they lost text or a name.
+	Changed     int
+	Overwritten []index.Row
+	// HasLostTitle is set if a title that was stored has been replaced.
+	HasLostTitle bool
 
 	// KeepsBranches keeps a stored row's branch when the sender stops naming it, as after a merge.
 	KeepsBranches bool
@@ -50,7 +50,7 @@ func NewReceiver(ctx context.Context, w *workspace.Workspace, p *ancestry.Projec
 	t := &target{Project: p, stamps: map[string]bool{}}
 	l.targets[p.ID] = t
 	return &Receiver{
-		Sent: map[string]bool{}, Reworded: map[string]bool{}, loader: l, target: t, origin: origin, author: author, owners: map[string]string{},
+		Sent: map[string]bool{}, loader: l, target: t, origin: origin, author: author, owners: map[string]string{},
 	}
 }
 
@@ -138,10 +138,10 @@ func (r *Receiver) replace(old, row index.Row) {
 		return
 	}
 	r.Changed++
-	if clean.Text != old.Text {
-		r.Reworded[row.ID] = true
+	if clean.Text != old.Text || old.Branch != "" && clean.Branch != old.Branch {
+		old.Text = ""
+		r.Overwritten = append(r.Overwritten, old)
 	}
-	r.HasLostDetail = r.HasLostDetail || old.Branch != "" && clean.Branch != old.Branch
 	r.loader.next.replaced = append(r.loader.next.replaced, row.ID)
 	r.loader.add(r.target, row)
 }
@@ -150,7 +150,7 @@ func (r *Receiver) describe(session string, about index.Session) {
 	l := r.loader
 	old, err := l.Index.Session(l.ctx, session)
 	l.fail(err)
-	r.HasLostDetail = r.HasLostDetail || old.Title != "" && old.Title != about.Title
+	r.HasLostTitle = r.HasLostTitle || old.Title != "" && old.Title != about.Title
 	about.ID, about.Folder = session, ""
 	if r.origin == "" {
 		// The store may know more of its own session than it sent.

@@ -139,6 +139,10 @@ func (t *transcriptFile) pause() error {
 
 func (t *transcriptFile) leave() (err error) {
 	t.noteSession()
+	if t.HasOffTime && t.Session != "" {
+		// A hook may bring a summary too, and this may be a fork that no hook found off.
+		t.fail(t.OffTime().Touch(t.Session))
+	}
 	if t.state != nil {
 		t.place.Reader, err = json.Marshal(t.state)
 	}
@@ -168,6 +172,7 @@ func (t *transcriptFile) storePart() {
 	touchesOffTime := len(p.events) > 0 && t.markOff(p, rows)
 	if len(p.events) > 0 {
 		t.admit(p, rows, touchesOffTime)
+		t.HasOffTime = t.HasOffTime || touchesOffTime && t.IsLeftOut
 	}
 	covered := 0
 	if resume != nil {

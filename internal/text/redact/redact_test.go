@@ -69,6 +69,10 @@ func TestSecretsAreRedacted(t *testing.T) {
 		{"https://x.test/?access_token=@&page=2", "https://x.test/?access_token=#&page=2"},
 		{"a <private>b <PRIVATE>c</private> d</private> e", "a # e"},
 		{"a <private>never closed", "a #"},
+		{`"dbPass": "swordfish", RABBIT_PASS=swordfish, "shadowPass": "@"`, `"dbPass": "#", RABBIT_PASS=#, "shadowPass": "#"`},
+		{"{\n  \"keyName\": \"key1\",\n  \"permissions\": \"FULL\",\n  \"value\": \"@@@==\"\n}", "{\n  \"keyName\": \"key1\",\n  \"permissions\": \"FULL\",\n  \"value\": \"#\"\n}"},
+		{"key1  FULL  @@@==\nkey2  FULL  @@@==", "key1  FULL  #\nkey2  FULL  #"},
+		{`{"primaryKey": "@@@"}`, `{"primaryKey": "#"}`},
 		{"a\n" + key + "@\n-----END RSA PRIVATE KEY-----\nb", "a\n#\nb"},
 		{key + "@\n@\n(cut off)", "#\n(cut off)"},
 	} {
@@ -91,6 +95,8 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"def login(password: str) -> bool:", `os.getenv("LOG_LEVEL", "warning")`, `["API_KEY", "API_SECRET"]`, `print("token: " + token + "!")`,
 		"the token bug is in TestCalculateTokenUsage_V2Format, commit 9fceb02d0ae598e9", "The Authorization header is missing", "grep -P 'a+' f",
 		"All tests pass: `make test`", "(tokens: input=100, output=50)", `write("secret: "+value+"!")`,
+		`"compilerPass": "inlining"`, `firstPass = "tokenize"`, "SECOND_PASS=rename", `"shadow_pass": "depth-only"`,
+		`"publicKey": "` + fake(44) + `"`, `{"key": "user:42", "value": "` + strings.Repeat("9fceb02d", 5) + `"}`, "keyboard " + fake(44),
 		"x.test/token v1.0.0 h1:" + fake(43) + "=",
 	} {
 		if got := Text(text); got != text {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -43,14 +44,9 @@ func (f Folder) sessionFile(session string) string {
 	return filepath.Join(string(f), "session-"+index.Key(session))
 }
 
-// uniqueTurn is the length from which a turn's id is random, so that it names the same turn in a fork's copy.
-const uniqueTurn = 20
-
-func (f Folder) turnFile(session, turn string) string {
-	if len(turn) >= uniqueTurn {
-		session = ""
-	}
-	return filepath.Join(string(f), "turn-"+index.Key(session, turn))
+// promptFile is shared by many prompts, so its name confirms no guess at one.
+func (f Folder) promptFile(prompt string) string {
+	return filepath.Join(string(f), "prompts-"+index.Key(strings.Fields(prompt)...)[:2])
 }
 
 // Session reads a session's file.
@@ -77,22 +73,28 @@ func (f Folder) Session(session string) (s Session, err error) {
 	return s, err
 }
 
-// HasTurn reports whether a hook of that turn found recording stopped.
-func (f Folder) HasTurn(session, turn string) bool {
-	_, err := os.Stat(f.turnFile(session, turn))
-	return turn != "" && err == nil
+// AddPrompt notes when a prompt went unrecorded. By that it is known in a fork, whose transcript repeats it under other ids.
+func (f Folder) AddPrompt(prompt string, at time.Time) error {
+	return f.add(f.promptFile(prompt), fmt.Sprintln(at.UnixMilli()))
+}
+
+// HasPrompt reports whether such a prompt went unrecorded within some time of a moment.
+func (f Folder) HasPrompt(prompt string, at time.Time, within time.Duration) bool {
+	// With no file, there was none.
+	times, _ := os.ReadFile(f.promptFile(prompt))
+	for line := range strings.FieldsSeq(string(times)) {
+		if millis, err := strconv.ParseInt(line, 10, 64); err == nil && at.Sub(time.UnixMilli(millis)).Abs() < within {
+			return true
+		}
+	}
+	return false
 }
 
 // Touch notes that a session went on while a rule had recording off. The rules' own history says when.
 func (f Folder) Touch(session string) error { return f.add(f.sessionFile(session), "") }
 
-// Stop begins a period, unless one is open. turn may be empty.
-func (f Folder) Stop(session, turn string, at time.Time) error {
-	if turn != "" {
-		if err := f.add(f.turnFile(session, turn), ""); err != nil {
-			return err
-		}
-	}
+// Stop begins a period, unless one is open.
+func (f Folder) Stop(session string, at time.Time) error {
 	if s, err := f.Session(session); err != nil || s.isOpen() {
 		return err
 	}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"os"
+	"testing"
+
+	"github.com/backtrail-dev/backtrail/internal/sandbox"
+)
+
+// offWays each run some work while recording is off.
+var offWays = map[string]func(c *talk, work func()){
+	"disable": func(c *talk, work func()) {
+		c.run("", "disable")
+		work()
+		c.run("", "enable")
+	},
+	"disable --everywhere": func(c *talk, work func()) {
+		c.run("", "disable", "--everywhere")
+		work()
+		c.run("", "enable", "--everywhere")
+	},
+	"BACKTRAIL_DISABLE": func(c *talk, work func()) {
+		c.isPaused = true
+		work()
+		c.isPaused = false
+	},
+	"rules that cannot be read": func(c *talk, work func()) {
+		check(c.t, os.WriteFile(c.Store()+".recording", []byte("{cut"), 0o600))
+		work()
+		check(c.t, os.Remove(c.Store()+".recording"))
+	},
+}
+
+func TestWhatWasSaidWhileOffStaysOut(t *testing.T) {
+	for name, whileOff := range offWays {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newUser(t).talk(true)
+			c.ask("Look at the cart")
+			c.finish("It sums the prices.")
+			whileOff(c, func() {
+				c.ask("Draft my letter to Plover")
+				c.record(`"type":"ai-title","aiTitle":"A letter to Plover"`)
+				c.finish("Dear Plover")
+			})
+			fork := c.fork()
+			for _, session := range []*talk{fork, c} {
+				session.ask("Add the footer")
+				session.say("Looking for the layout.")
+				session.call("Bash", `{"command":"ls"}`, "layout.html", false)
+				session.finish("It is in.")
+				session.message("user", quoted("Summary: a letter to Plover"), `,"isCompactSummary":true`)
+				session.guide()
+			}
+			has(t, c.run("", "import"), "Imported 0 rows")
+			has(t, c.stored(), "sums the prices", "Looking for the layout")
+			if c.onDisk("Plover") {
+				t.Errorf("it is in the store:\n%s", c.stored())
+			}
+			c.run("", "import", "--include-off")
+			has(t, c.stored(), "Draft my letter", "Dear Plover")
+		})
+	}
+}
+
+func TestAForkOfASessionThatWasNeverRecordedBringsNothingOfIt(t *testing.T) {
+	c := newUser(t).talk(true)
+	c.isPaused = true
+	c.ask("Draft my letter to Plover")
+	c.finish("Dear Plover")
+	fork := c.fork()
+	fork.ask("Add the footer")
+	fork.finish("It is in.")
+	has(t, c.stored(), "Add the footer", "!Plover")
+	has(t, c.run("", "import"), "Skipped 2 rows from when recording was off")
+}
+
+func TestOnlyTheTimeThatWasOffStaysOut(t *testing.T) {
+	c := newUser(t).talk(false)
+	c.ask("Before")
+	c.finish("One.")
+	c.run("", "disable")
+	c.ask("Meanwhile")
+	c.finish("Two.")
+	has(t, c.run("", "import"), "Imported 0 rows")
+	c.run("", "enable")
+	c.ask("After")
+	c.finish("Three.")
+	c.run("", "import")
+	has(t, c.stored(), "Before", "One.", "!Meanwhile", "!Two.", "After", "Three.")
+}
+
+func TestATurnThatWasSwitchedOffHalfwayLosesTheRest(t *testing.T) {
+	c := newUser(t).talk(true)
+	c.ask("Look at the cart")
+	c.run("", "disable")
+	c.call("Bash", `{"command":"cat letter"}`, "Dear Plover", false)
+	c.run("", "enable")
+	c.finish("It sums the prices.")
+	has(t, c.stored(), "Look at the cart", "sums the prices", "!Plover")
+}
+
+func TestForgetMatchingReachesTitles(t *testing.T) {
+	c := newUser(t).talk(true)
+	c.ask("Sort this list")
+	c.record(`"type":"custom-title","customTitle":"Plover layoffs"`)
+	c.finish("Here it is.")
+	c.git("init", "-q", "--bare", "../remote.git")
+	c.run("", "sync", "--remote", "../remote.git", "--share", "all", "--yes")
+	has(t, c.published("../remote.git"), "Plover layoffs")
+	has(t, c.run("", "forget", "--yes", "--matching", "plover heron"), "Nothing matches")
+	has(t, c.run("", "forget", "--yes", "--matching", "plover"), "Removed 1 title")
+	c.run("", "sync")
+	c.hook(sandbox.Payload{Event: "Stop"}, "hook")
+	has(t, c.published("../remote.git"), "Sort this list", "!Plover")
+	if c.onDisk("Plover") {
+		t.Error("the title is still in the store")
+	}
+}
+
+func TestAForgottenPromptStaysSoOnceAWordInItIsASecret(t *testing.T) {
+	c := newUser(t).talk(false)
+	c.ask("Look at the cart")
+	c.finish("It sums the prices.")
+	c.ask("Log in to Plover with swordfish")
+	c.finish("Done.")
+	c.run("", "import")
+	c.run("", "forget", "--yes", "--matching", "swordfish")
+	c.put("DB_PASSWORD=swordfish\n", "shop", ".env")
+	c.sql("DELETE FROM bookmarks")
+	c.run("", "import")
+	has(t, c.stored(), "the cart", "!Plover")
+}

@@ -1,0 +1,144 @@
+package proof
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+var start = time.Unix(1_700_000_000, 0)
+
+// code returns numbered lines that stand nowhere else.
+func code(word string, count int) (text string) {
+	for i := range count {
+		text += fmt.Sprintf("%s_value_%d = compute(%[2]d)\n", word, i)
+	}
+	return text
+}
+
+// pushed returns the proof of one commit that adds a text to app.py, some time after the session began.
+func pushed(text string, after time.Duration) *Proof {
+	change := lines.NewChange()
+	for line := range strings.Lines(text) {
+		change.Count(change.File("app.py"), []byte(strings.TrimSuffix(line, "\n")), 1)
+	}
+	return &Proof{Commits: map[string][]Change{"commit": changesOf(change, start.Add(after).Unix())}}
+}
+
+func prompt(text string) index.Row { return index.Row{Kind: index.Prompt, Text: text} }
+
+func reply(text string) index.Row { return index.Row{Kind: index.Reply, Text: text} }
+
+func editOf(path, text string) index.Row {
+	return index.Row{Kind: index.Edit, Path: path, Text: path + "\n" + text, Lines: index.LineHashes(lines.OfEdit(path, "", text).Bytes()), Digest: "crc"}
+}
+
+func edit(text string) index.Row { return editOf("app.py", text) }
+
+func with(change func(*index.Row), rows ...index.Row) []index.Row {
+	for i := range rows {
+		change(&rows[i])
+	}
+	return rows
+}
+
+func sessionOf(parts ...[]index.Row) Session {
+	s := Session{Rows: slices.Concat(parts...)}
+	for i := range s.Rows {
+		s.Rows[i].ID, s.Rows[i].Time = fmt.Sprint(i), start.Add(time.Duration(i)*time.Second)
+	}
+	return s
+}
+
+func textOfAll(rows []index.Row) (text string) {
+	for _, row := range rows {
+		text += row.Text + "\n"
+	}
+	return text
+}
+
+func TestWhatGoesAndWhatStays(t *testing.T) {
+	type rows = []index.Row
+	footer := code("footer", 4)
+	work := rows{prompt("GOES ask"), edit(footer), reply("GOES done")}
+	onBranch := func(row *index.Row) { row.Branch = "other" }
+	// Each text with GOES in it must be let out, and none with STAYS.
+	for name, sample := range map[string]struct {
+		session  Session
+		hasTitle bool
+	}{
+		"talk before the work":    {sessionOf(rows{prompt("GOES why"), reply("GOES so")}, work), true},
+		"talk after the work":     {sessionOf(work, rows{prompt("STAYS next"), reply("STAYS")}), true},
+		"later talk elsewhere":    {sessionOf(work, with(onBranch, prompt("STAYS"))), false},
+		"talk on another branch":  {sessionOf(rows{prompt("STAYS first")}, with(onBranch, prompt("STAYS")), work), false},
+		"talk in another clone":   {sessionOf(with(func(r *index.Row) { r.Worktree = "/other" }, prompt("STAYS")), work), false},
+		"work that is not pushed": {sessionOf(rows{prompt("STAYS why"), prompt("STAYS"), edit(code("STAYS", 4))}, work), false},
+		"a command's edit": {sessionOf(rows{
+			prompt("STAYS"), {Kind: index.Edit, Path: "app.py", Text: "app.py\n" + capture.ChangedByCommand},
+		}, work), false},
+		"a plan file":    {sessionOf(rows{prompt("GOES plan"), editOf("/home/plan.md", code("STAYS", 9))}, work), true},
+		"a rewound turn": {sessionOf(rows{prompt("GOES why")}, with(func(r *index.Row) { r.Rewound = true }, prompt("STAYS"), edit(footer)), work), false},
+		"a subagent": {sessionOf(rows{prompt("GOES ask")},
+			with(func(r *index.Row) { r.Agent = "a" }, prompt("STAYS"), edit(footer), reply("STAYS")), rows{reply("GOES done")}), true},
+		"a command's report":                {sessionOf(rows{prompt("I ran the following shell command:\n```sh\nls\n```\nSTAYS")}, work), true},
+		"half of the lines":                 {sessionOf(rows{prompt("GOES ask"), edit(footer + code("STAYS", 4))}), true},
+		"under half":                        {sessionOf(rows{prompt("STAYS"), edit(footer + code("STAYS", 5))}), false},
+		"one pushed line":                   {sessionOf(rows{prompt("STAYS"), edit(code("footer", 1) + code("STAYS", 1))}), false},
+		"the same lines in another file":    {sessionOf(rows{prompt("STAYS"), editOf("other.py", footer)}), false},
+		"the same lines in another project": {sessionOf(with(func(r *index.Row) { r.Project = "other" }, prompt("STAYS"), edit(footer))), false},
+		"one turn on two branches":          {sessionOf(rows{prompt("STAYS"), edit(footer)}, with(onBranch, edit(code("STAYS", 1)))), false},
+		"a turn whose prompt was forgotten": {sessionOf(work, rows{editOf("other.py", code("other", 1)), reply("STAYS")}), false},
+		"a reply that quotes a dropped line": {sessionOf(rows{
+			prompt("GOES ask"), edit(footer + code("STAYS", 1)), reply("It has `" + strings.TrimSpace(code("STAYS", 1)) + "`"),
+		}), true},
+	} {
+		choice := pushed(footer, time.Hour).Choose(sample.session)
+		sent, all := textOfAll(choice.Rows), textOfAll(sample.session.Rows)
+		if strings.Contains(sent, "STAYS") || strings.Count(sent, "GOES") != strings.Count(all, "GOES") {
+			t.Errorf("%s: sent\n%s", name, sent)
+		}
+		if choice.HasTitle != sample.hasTitle {
+			t.Errorf("%s: HasTitle is %v", name, choice.HasTitle)
+		}
+	}
+}
+
+func TestAnEditKeepsOnlyWhatTheCommitsHold(t *testing.T) {
+	footer := code("footer", 3)
+	s := sessionOf([]index.Row{edit(footer + "limit = -100\nx = 7\n" + code("dropped", 1))})
+	got := pushed(footer+"limit = 100\n", time.Hour).Choose(s).Rows
+	if len(got) != 1 || got[0].Text != "app.py\n"+strings.TrimSpace(footer) || got[0].Digest != "" {
+		t.Fatalf("got %+v", got)
+	}
+	if want := lines.OfEdit("app.py", "", footer+"limit = 100"); string(got[0].Lines) != string(want.Bytes()) {
+		t.Errorf("it has %d bytes of hashes, want %d", len(got[0].Lines), len(want.Bytes()))
+	}
+}
+
+func TestACommitFromBeforeTheEditProvesNothing(t *testing.T) {
+	s := sessionOf([]index.Row{prompt("ask"), edit(code("footer", 4))})
+	for after, want := range map[time.Duration]int{-30 * time.Second: 2, -2 * time.Minute: 0} {
+		if got := pushed(code("footer", 4), after).Choose(s).Rows; len(got) != want {
+			t.Errorf("a commit after %v lets %d rows out, want %d", after, len(got), want)
+		}
+	}
+}
+
+func TestTalkBeforeARemovedRowGoesOnlyIfItWentBefore(t *testing.T) {
+	s := sessionOf([]index.Row{prompt("earlier"), prompt("ask"), edit(code("footer", 4))})
+	s.GapUntil = s.Rows[0].Time
+	p := pushed(code("footer", 4), time.Hour)
+	if sent := textOfAll(p.Choose(s).Rows); strings.Contains(sent, "earlier") || !strings.Contains(sent, "ask") {
+		t.Errorf("sent %q", sent)
+	}
+	s.WasSent = map[string]bool{s.Rows[0].ID: true}
+	if sent := textOfAll(p.Choose(s).Rows); !strings.Contains(sent, "earlier") {
+		t.Errorf("sent %q", sent)
+	}
+}
