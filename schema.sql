@@ -217,7 +217,7 @@ INSERT INTO sync_key VALUES (randomblob(32));
 --   proof          a hash of the branches and tags by which that commit's rows were chosen
 --   dirty, stale   the segments that may have changed since, as JSON; whether any may have
 --   needs_scrub    the cache may hold text that was taken back
---   forgot_at      when rows were last forgotten, unless a sync has followed; searched_tip is the commit that forget searched
+--   forgot         as JSON, what forget has searched since the last sync, and three letters of each word that it was given
 CREATE TABLE sync_remotes (
   project      TEXT NOT NULL,
   url          TEXT NOT NULL,
@@ -234,8 +234,7 @@ CREATE TABLE sync_remotes (
   dirty        TEXT NOT NULL,
   stale        INTEGER NOT NULL,
   needs_scrub  INTEGER NOT NULL,
-  forgot_at    INTEGER NOT NULL,
-  searched_tip TEXT NOT NULL,
+  forgot       TEXT NOT NULL,
   PRIMARY KEY (project, url)
 );
 

@@ -119,6 +119,10 @@ func meet(ctx context.Context, db *sql.DB, c Checkout, own *clone) (id string, e
 		}
 		return saveState(tx, name, id, own.checkoutState)
 	})
+	if own.project = id; own.Final {
+		// It may have joined a project that mixes siblings. After a failure, its next commit has that looked at again.
+		id, _ = review(ctx, db, c, own)
+	}
 	return id, nil
 }
 
@@ -168,10 +172,15 @@ func chooseAmongKin(ctx context.Context, db *sql.DB, own *clone, m *marks, kin [
 		likely = kin[0]
 	}
 	id, err := own.chooseProject(ctx, db, kin, likely)
-	if id == "" && err == nil {
-		id = m.branchOff()
+	if id != "" || err != nil {
+		return id, err
 	}
-	return id, err
+	clones, err := clonesOf(db, kin[0])
+	if len(kin) == 1 && slices.ContainsFunc(clones, func(c *clone) bool { return len(c.Tips) == 0 && c.isGone() }) {
+		// That clone was never compared, and may have been of this repository. By joining and leaving, this one takes its rows along.
+		return kin[0], nil
+	}
+	return m.branchOff(), err
 }
 
 // projectsWithMarks returns those with any of the marks, by the order of the marks. Offshoots come last.

@@ -1,6 +1,7 @@
 package ancestry
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -20,6 +21,8 @@ type lineage struct {
 	// Origin and Remotes are hashes of addresses. Origin is the only remote, if that has another name.
 	Origin  string   `json:",omitempty"`
 	Remotes []string `json:",omitempty"`
+	// First is the commit that the clone began at.
+	First string `json:",omitempty"`
 	// Tips are the trunks'. Made are some of the commits that were made in this clone, and MadeOnTrunk says if any was on one.
 	Tips, Made  []string `json:",omitempty"`
 	MadeOnTrunk bool     `json:",omitempty"`
@@ -87,6 +90,7 @@ func (l *lineage) read(ctx context.Context, c Checkout) error {
 	}
 	trunks := append([]string{c.repo().DefaultBranch()}, trunkNames...)
 	for _, move := range c.repo().HeadLog(c.repo().Head().Branch) {
+		l.First = cmp.Or(l.First, move.Commit)
 		if move.IsCommit() {
 			l.Made, l.MadeOnTrunk = append(l.Made, move.Commit), l.MadeOnTrunk || slices.Contains(trunks, move.Branch)
 		}
@@ -122,33 +126,52 @@ func (c *clone) relationTo(ctx context.Context, elder *clone) (relation, error) 
 	if c.isLinkedTo(elder) {
 		return same, nil
 	}
-	lacksTrunk, hasWork, err := c.compare(ctx, elder)
+	own, err := c.compare(ctx, elder)
 	if err != nil {
 		return undecided, err
 	}
-	hasOwnTrunk, gaveWork := true, false
+	// Of one that is gone, all that is known is that it never had this one's work.
+	elders := comparison{lacksTrunk: true}
 	if !elder.isGone() {
-		if hasOwnTrunk, gaveWork, err = elder.compare(ctx, c); err != nil {
+		if elders, err = elder.compare(ctx, c); err != nil {
 			return undecided, err
 		}
 	}
+	hasDiverged := own.lacksTrunk && elders.lacksTrunk
 	switch {
-	case hasWork || gaveWork:
+	case own.tookWork || elders.tookWork:
+		return same, nil
+	case own.hasWork && (!hasDiverged || elder.isGone()), elders.hasWork && !hasDiverged:
 		return same, nil
 	// A copy of the template that has no commit of its own yet is no stale clone of what was built on it elsewhere.
-	case lacksTrunk && (hasOwnTrunk || elder.MadeOnTrunk && elder.Origin != ""):
+	case hasDiverged, own.lacksTrunk && elder.MadeOnTrunk && elder.Origin != "":
 		return sibling, nil
 	}
 	return undecided, nil
 }
 
-// compare reports whether a clone lacks a tip of another's trunks, and whether it has any commit that was made there.
-func (c *clone) compare(ctx context.Context, other *clone) (lacksTrunk, hasWork bool, err error) {
+// A comparison is what one clone has of another.
+type comparison struct {
+	lacksTrunk bool
+	// hasWork is set if it has a commit that was made in the other, and tookWork if that came after it was cloned.
+	hasWork, tookWork bool
+}
+
+func (c *clone) compare(ctx context.Context, other *clone) (comparison, error) {
+	repo := c.checkout().repo()
 	// A folder that was copied brings its reflog along.
 	made := slices.DeleteFunc(slices.Clone(other.Made), func(commit string) bool { return slices.Contains(c.Made, commit) })
-	present, err := c.checkout().repo().Existing(ctx, slices.Concat(other.Tips, made))
-	has := func(commit string) bool { return slices.Contains(present, commit) }
-	return slices.ContainsFunc(other.Tips, func(tip string) bool { return !has(tip) }), slices.ContainsFunc(made, has), err
+	present, err := repo.Existing(ctx, slices.Concat(other.Tips, made))
+	if err != nil {
+		return comparison{}, err
+	}
+	isMissing := func(commit string) bool { return !slices.Contains(present, commit) }
+	made = slices.DeleteFunc(made, isMissing)
+	var later []string
+	if c.First != "" {
+		later, err = repo.History(ctx, made, []string{c.First})
+	}
+	return comparison{slices.ContainsFunc(other.Tips, isMissing), len(made) > 0, len(later) > 0}, err
 }
 
 // among compares a clone with a project's. It returns one that it is a sibling of, or else whether it is the same as any.
@@ -199,23 +222,4 @@ func (c *clone) chooseProject(ctx context.Context, db *sql.DB, projects []string
 		}
 	}
 	return likely, nil
-}
-
-// Kin returns each clone on this machine that shares a root commit with the project, as its own project sees it.
-func (p *Project) Kin() (kin []*Project, err error) {
-	projects, err := column(p.db, `SELECT DISTINCT project FROM project_marks
-		WHERE mark IN (SELECT mark FROM project_marks WHERE project = ? AND mark LIKE 'root:%')`, p.ID)
-	if err != nil {
-		return nil, err
-	}
-	for _, project := range projects {
-		clones, err := clonesOf(p.db, project)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range slices.DeleteFunc(clones, (*clone).isGone) {
-			kin = append(kin, &Project{ID: project, Checkout: c.checkout(), db: p.db})
-		}
-	}
-	return kin, nil
 }

@@ -2,6 +2,7 @@ package ancestry
 
 import (
 	"context"
+	"database/sql"
 	"encoding/base64"
 	"slices"
 	"strings"
@@ -90,6 +91,18 @@ func (p *Project) Receive(ctx context.Context, records []Record) error {
 		return isMalformed(r.Stamp) || len(r.Lines) > 8*lines.MaxSample || len(r.Branch)+len(r.Topic)+len(r.Identity)+len(r.Undoes) > 2048 ||
 			slices.ContainsFunc(r.Links, func(link Link) bool { return isMalformed(link.Target) || strings.Contains(link.Identity, ",") })
 	}), Elsewhere)
+}
+
+// Topics returns the identity of the topic branch of each stamp that is on one.
+func (p *Project) Topics() (map[string]string, error) {
+	topics := map[string]string{}
+	err := eachRow(p.db, func(rows *sql.Rows) error {
+		var stamp, topic string
+		err := rows.Scan(&stamp, &topic)
+		topics[stamp] = topic
+		return err
+	}, "SELECT stamp, topic FROM work WHERE project = ? AND topic <> ''", p.ID)
+	return topics, err
 }
 
 // Marks returns the signs by which the project is known in any clone.

@@ -21,8 +21,7 @@ CREATE TABLE sync_remotes (
   dirty        TEXT NOT NULL,
   stale        INTEGER NOT NULL,
   needs_scrub  INTEGER NOT NULL,
-  forgot_at    INTEGER NOT NULL,
-  searched_tip TEXT NOT NULL,
+  forgot       TEXT NOT NULL,
   PRIMARY KEY (project, url)
 );
 CREATE TABLE sync_members (

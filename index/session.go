@@ -37,6 +37,13 @@ func NoteSession(tx *sql.Tx, s Session) error {
 	for _, field := range []*string{&s.ID, &s.Client, &s.Title, &s.Parent, &s.PullRequest} {
 		*field = cleanText(*field, maxField)
 	}
+	if s.Title != "" && s.Parent != "" {
+		// A fork's transcript repeats its parent's title.
+		err := tx.QueryRow("SELECT '' FROM sessions WHERE session_id = ? AND title_rank = ?", s.Parent, forgottenTitle).Scan(&s.Title)
+		if err := ignoreNoRows(err); err != nil {
+			return err
+		}
+	}
 	rank := noTitle
 	if s.Title != "" && s.TitledByUser {
 		rank = userTitle

@@ -35,11 +35,14 @@ func (ix *Index) Pin(ctx context.Context, id string, pinned bool) (bool, error) 
 	return n > 0, Classify(err)
 }
 
-// OfferPin notes whether a teammate's pin waits for the user's answer.
+// OfferPin notes whether a teammate's pin waits for the user's answer. While it does, the note is not pinned.
 func OfferPin(tx *sql.Tx, id string, isOffered bool) error {
 	statement := "DELETE FROM offered_pins WHERE key = ?"
 	if isOffered {
 		statement = "INSERT OR IGNORE INTO offered_pins VALUES (?)"
+		if _, err := tx.Exec("UPDATE observations SET pinned = 0 WHERE key = ?", id); err != nil {
+			return err
+		}
 	}
 	_, err := tx.Exec(statement, id)
 	return err

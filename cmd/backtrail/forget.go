@@ -36,10 +36,12 @@ func (c *forgetCmd) Run(e *env) error {
 			return err
 		case plan.IsEmpty():
 			say("Nothing matches, so nothing was removed.")
-			if c.DryRun {
-				return nil
+			if c.Yes && !c.DryRun {
+				return upkeep.Forget(e.ctx, w, plan)
+			} else if plan.Sent.IsSynced() {
+				say("If this store was restored from a backup, run `backtrail sync`, and then this again.")
 			}
-			return upkeep.Forget(e.ctx, w, plan)
+			return nil
 		case c.DryRun:
 			say("Would remove %s.", render.Removal(plan))
 			return nil

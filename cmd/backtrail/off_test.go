@@ -75,6 +75,33 @@ func TestAForkOfASessionThatWasNeverRecordedBringsNothingOfIt(t *testing.T) {
 	has(t, c.run("", "import"), "Skipped 2 rows from when recording was off")
 }
 
+func TestASessionThatWasOffStaysOutOnceItsWorktreeIsGone(t *testing.T) {
+	u := newUser(t)
+	u.run("", "disable")
+	u.git("worktree", "add", "-q", "../aside")
+	c := u.talk(true)
+	c.repo = u.Path("aside")
+	c.ask("Draft my letter to Plover")
+	c.finish("Dear Plover")
+	u.git("worktree", "remove", "../aside")
+	has(t, u.run("", "import"), "Imported 0 rows")
+}
+
+func TestASessionTakesItsOffAndItsSecretsAlongToAnotherFolder(t *testing.T) {
+	u := newUser(t)
+	u.put("DB_PASSWORD=swordfish\n", "shop", ".env")
+	u.git("init", "-q", "../library")
+	promptInLibrary := func(text string) {
+		p := sandbox.Payload{Event: "UserPromptSubmit", Session: "s", Turn: text, Dir: u.Path("library"), Prompt: text}
+		_, err := u.Run(u.repo, p.String(), "env", "CLAUDE_PROJECT_DIR="+u.repo, binary, "hook")
+		check(t, err)
+	}
+	promptInLibrary("Try swordfish")
+	u.run("", "disable")
+	promptInLibrary("Write to Plover")
+	has(t, u.run("", "export", "--all-projects"), "Try [redacted]", "!Plover")
+}
+
 func TestOnlyTheTimeThatWasOffStaysOut(t *testing.T) {
 	c := newUser(t).talk(false)
 	c.ask("Before")
@@ -112,6 +139,9 @@ func TestForgetMatchingReachesTitles(t *testing.T) {
 	has(t, c.run("", "forget", "--yes", "--matching", "plover"), "Removed 1 title")
 	c.run("", "sync")
 	c.hook(sandbox.Payload{Event: "Stop"}, "hook")
+	fork := c.fork()
+	fork.ask("Go on")
+	fork.finish("Done.")
 	has(t, c.published("../remote.git"), "Sort this list", "!Plover")
 	if c.onDisk("Plover") {
 		t.Error("the title is still in the store")

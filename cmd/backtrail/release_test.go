@@ -122,14 +122,43 @@ func TestTheSecondReleasesStoreSpoolAndExportKeepEveryRowAndView(t *testing.T) {
 	imported.checkWhole(formatTwo)
 }
 
-func TestWhatTheSecondReleaseSentIsReceivedAndThenTakenBack(t *testing.T) {
-	u := inTheStory(t, formatTwo)
-	u.restore(formatTwo)
-	remote := u.Path("origin.git")
+// withSecondReleasesRefs returns the user of the story with its store, and the remote with what was sent there.
+func withSecondReleasesRefs(t *testing.T) (u user, remote string) {
+	u = inTheStory(t, formatTwo)
+	remote = u.Path("origin.git")
 	bundle, err := filepath.Abs(formatTwo + "refs.bundle")
 	check(t, err)
 	u.git("-C", remote, "fetch", "-q", bundle, "refs/backtrail/*:refs/backtrail/*")
+	u.restoreWithRemote(remote)
+	return u, remote
+}
+
+func (u user) restoreWithRemote(remote string) {
+	u.restore(formatTwo)
 	u.sql(fmt.Sprintf("UPDATE bookmarks SET value = replace(value, '/tmp/story/origin.git', '%s')", remote))
+}
+
+func TestForgettingClearsTheRefsThatTheSecondReleaseLeftBehind(t *testing.T) {
+	u, remote := withSecondReleasesRefs(t)
+	for ref := range strings.FieldsSeq(u.git("-C", remote, "for-each-ref", "--format=%(refname)", "refs/backtrail")) {
+		if strings.Contains(u.git("-C", remote, "show", ref), "Prices") {
+			u.git("-C", remote, "update-ref", "refs/backtrail/orphan", ref)
+		}
+	}
+	u.run("", "forget", "--yes", "--matching", "Prices")
+	has(t, u.run("", "sync"), "gone from the ref")
+	has(t, u.published(remote), "!Prices", "Invoices", "Tuesdays")
+
+	// A backup from before the upgrade gets another key, and cannot sign that ref.
+	u.restoreWithRemote(remote)
+	u.run("", "forget", "--yes", "--matching", "Invoices")
+	out, _ := u.try("", "sync")
+	has(t, out, "removed refs/backtrail/", "Teammates who received it keep it")
+	has(t, u.published(remote), "!Invoices", "Tuesdays")
+}
+
+func TestWhatTheSecondReleaseSentIsReceivedAndThenTakenBack(t *testing.T) {
+	u, remote := withSecondReleasesRefs(t)
 	leaked := []string{"takeover", "unpushed_line", "private-plan"}
 
 	mate := newUser(t)
@@ -139,8 +168,8 @@ func TestWhatTheSecondReleaseSentIsReceivedAndThenTakenBack(t *testing.T) {
 	has(t, mate.run("", "export"), leaked...)
 	has(t, mate.run("", "sync", "--status"), "first, who shares pushed; unsigned", "second, who shares notes; unsigned")
 
-	has(t, u.run("", "sync"), "received 0", "gone from the ref", "!has pinned")
-	has(t, u.run("", "note", "--list"), "by second  pinned")
+	has(t, u.run("", "sync"), "received 0", "gone from the ref", "second has pinned")
+	has(t, u.run("", "note", "--list"), "by second", "!by second  pinned")
 	has(t, mate.run("", "sync"), "removed 2")
 	has(t, mate.run("", "sync", "--status"), "first, who shares pushed; key")
 	has(t, u.git("-C", remote, "for-each-ref", "--format=x", "refs/backtrail"), "x\nx\n", "!x\nx\nx")

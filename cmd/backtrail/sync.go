@@ -103,14 +103,19 @@ func (c *syncCmd) consent(preview remote.Preview) bool {
 }
 
 func (c *syncCmd) leave(e *env, w *workspace.Workspace, request remote.Request) error {
-	name, warnings, err := remote.Leave(e.ctx, w, request)
-	for _, warning := range warnings {
-		warn("%s", warning)
-	}
-	if err == nil && c.DryRun {
-		say("Would remove this store's data from %s.", name)
-	} else if err == nil {
-		say("Removed this store's data from %s. The others drop it at their next sync. What you received stays.", name)
+	departures, err := remote.Leave(e.ctx, w, request, c.Yes)
+	for _, left := range departures {
+		for _, warning := range left.Warnings {
+			warn("%s", warning)
+		}
+		switch {
+		case c.DryRun:
+			say("Would remove this store's data from %s.", left.Remote)
+		case left.IsEmptied:
+			say("Removed this store's data from %s. The others drop it at their next sync. What you received stays.", left.Remote)
+		default:
+			say("Stopped syncing with %s, which does not answer. What was sent there was not removed.", left.Remote)
+		}
 	}
 	return err
 }

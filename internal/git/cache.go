@@ -74,11 +74,7 @@ func (c Cache) SetRef(ctx context.Context, ref, commit string) error {
 
 // Follows reports whether a commit is, or descends from, an earlier one that the cache still has.
 func (c Cache) Follows(ctx context.Context, commit, earlier string) bool {
-	if earlier == "" {
-		return false
-	}
-	_, err := c.repo.output(ctx, nil, "merge-base", "--is-ancestor", earlier, commit)
-	return err == nil
+	return c.repo.IsBehind(ctx, earlier, commit)
 }
 
 // Resolve returns the commit that a ref or an id names, or "" if the cache has none.

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -100,6 +101,15 @@ func (r Repo) IsAncestor(ctx context.Context, commit, head string) (bool, error)
 	return len(ahead) == 0 && err == nil, err
 }
 
+// IsBehind is [Repo.IsAncestor] for commits that may be missing. It is false if git cannot tell.
+func (r Repo) IsBehind(ctx context.Context, commit, head string) bool {
+	if !IsCommitID(commit) || !IsCommitID(head) {
+		return false
+	}
+	_, err := r.output(ctx, nil, "merge-base", "--is-ancestor", commit, head)
+	return err == nil
+}
+
 // SharesHistory reports whether any of some commits has an ancestor in common with one of the clone's branches.
 func (r Repo) SharesHistory(ctx context.Context, commits []string) (bool, error) {
 	roots, err := r.revList(ctx, commits, "--max-parents=0")
@@ -108,6 +118,27 @@ func (r Repo) SharesHistory(ctx context.Context, commits []string) (bool, error)
 	}
 	own, err := r.revList(ctx, []string{"HEAD"}, "--max-parents=0", "--branches")
 	return slices.ContainsFunc(roots, func(root string) bool { return slices.Contains(own, root) }), err
+}
+
+// AuthoredByUser returns those of some commits that have the author whom a new commit would have.
+func (r Repo) AuthoredByUser(ctx context.Context, commits []string) (map[string]bool, error) {
+	for _, name := range []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"} {
+		if value := os.Getenv(name); value != "" {
+			r.settings = append(slices.Clip(r.settings), name+"="+value)
+		}
+	}
+	// Git fails if it does not know who the user is.
+	ident, _ := r.output(ctx, nil, "var", "GIT_AUTHOR_IDENT")
+	author, _, isKnown := strings.Cut(first(ident), ">")
+	if !isKnown {
+		return nil, nil
+	}
+	listed, err := r.revList(ctx, commits, "--no-walk=unsorted", "--fixed-strings", "--author="+author+">")
+	own := map[string]bool{}
+	for _, commit := range listed {
+		own[commit] = true
+	}
+	return own, err
 }
 
 // Latest returns the last first parents of a commit, itself included, newest first.

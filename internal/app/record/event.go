@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/app/recall"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
@@ -25,8 +26,9 @@ type placedEvent struct {
 	capture.Event
 	entry spool.Entry
 	// home is the session's own checkout. An edit's entry may belong to another.
-	home       ancestry.Checkout
-	transcript string
+	// launch is the one that the client was started in.
+	home, launch ancestry.Checkout
+	transcript   string
 }
 
 // placeEvents returns those of a hook's events that leave something to do.
@@ -36,6 +38,10 @@ func placeEvents(ctx context.Context, config workspace.Config, hook agent.Hook) 
 		return nil
 	}
 	home, secrets := config.Locate(ctx), config.Secrets()
+	launch := home
+	if dir := clients.LaunchDir(); dir != "" && dir != home.Root {
+		launch = ancestry.Locate(ctx, dir)
+	}
 	for _, e := range events {
 		c := workspace.CheckoutOfFile(e, home, func(dir string) ancestry.Checkout {
 			if git.Find(dir).Root == home.Root {
@@ -46,11 +52,11 @@ func placeEvents(ctx context.Context, config workspace.Config, hook agent.Hook) 
 		e.Client = hook.Client
 		// The row of a read is only a path.
 		if e.Kind != index.Read || index.IsSecretFile(e.Path) {
-			e.Secrets = secrets.For(e, home, c)
+			e.Secrets = secrets.For(e, home, c, launch)
 		}
 		entry := newEntry(e, c)
 		if len(entry.Rows) > 0 || entry.Finish != nil || entry.Scheduled != "" || e.EndsTurn {
-			placed = append(placed, placedEvent{e, entry, home, hook.Transcript})
+			placed = append(placed, placedEvent{e, entry, home, launch, hook.Transcript})
 		}
 	}
 	return placed
@@ -62,7 +68,7 @@ func record(ctx context.Context, w *workspace.Workspace, e placedEvent) (advice 
 	if entry.Checkout != home {
 		// A session that is not recorded leaves nothing in other repositories either.
 		if _, err := w.Recording(ctx, home); errors.Is(err, workspace.ErrDisabled) {
-			return "", noteOff(w, e.Event)
+			return "", noteOff(w.Config, e.Event)
 		}
 	}
 	p, err := w.Recording(ctx, entry.Checkout)
@@ -71,16 +77,14 @@ func record(ctx context.Context, w *workspace.Workspace, e placedEvent) (advice 
 	}
 	// Outside git, a session's checkout is where it was launched, and it may have moved into a folder that is off.
 	if errors.Is(err, workspace.ErrDisabled) || entry.Checkout.GitDir == "" && w.IsOffIn(ancestry.Locate(ctx, w.Absolute("."))) {
-		return "", noteOff(w, e.Event)
+		return "", noteOff(w.Config, e.Event)
 	}
-	if e.Kind == index.Prompt {
-		w.Guard(transfer.CatchUpLog, func() error { return w.OffTime().Resume(e.Session, e.Time) })
+	isOff, offErr := isStillOff(w, e)
+	if offErr != nil {
+		w.Log(transfer.CatchUpLog, offErr)
 	}
-	if e.Kind == index.Summary {
-		// It covers the whole session, also what was not recorded.
-		if off, err := w.OffTime().Session(e.Session); off.WasOff || err != nil {
-			return "", err
-		}
+	if isOff {
+		return "", nil
 	}
 	if err != nil {
 		return "", w.Rescue(entry, err)
@@ -112,11 +116,29 @@ func record(ctx context.Context, w *workspace.Workspace, e placedEvent) (advice 
 		_, settleErr = workspace.Settle(ctx, p, e.Session)
 	case added > 0 && entry.Rows[0].Kind == index.Failure:
 		return recall.SeenBefore(ctx, w, p, entry.Rows[0])
+	case e.Kind != index.Read && len(e.SecretFiles()) > 0:
+		return "", hideInSession(ctx, w, e.Event)
 	}
 	if settleErr != nil {
 		w.Log(workspace.GitLog, settleErr)
 	}
 	return "", nil
+}
+
+// hideInSession is for a value that the user has pasted, and that the agent has just put into a file of secrets.
+func hideInSession(ctx context.Context, w *workspace.Workspace, e capture.Event) error {
+	const latest = 200
+	rows, err := query.Newest(ctx, w.Index, query.Filter{Session: e.Session, Own: true}, latest)
+	if err != nil {
+		return err
+	}
+	var exposed []index.Row
+	for _, row := range rows {
+		if hidden := capture.Hidden(row, e.Secrets); hidden.Text != row.Text {
+			exposed = append(exposed, hidden)
+		}
+	}
+	return w.Index.Reclean(ctx, exposed)
 }
 
 // keepOrder dates an event no earlier than its session's last, since a machine's clock can step back.

@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
-	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/app/transfer"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
 // A HookLine holds the flags of an installed hook.
@@ -40,7 +37,7 @@ func Hook(ctx context.Context, config workspace.Config, line HookLine, stdin io.
 func serve(ctx context.Context, config workspace.Config, adapter agent.Adapter, hook agent.Hook, stdout io.Writer) error {
 	config.Dir = hook.Dir
 	if workspace.IsPaused() {
-		return notePause(config, hook.Event)
+		return noteOff(config, hook.Event)
 	}
 	if hook.Agent != "" || hook.Session == "" {
 		// A subagent carries its parent's session id, but that session's guide is not its own.
@@ -78,26 +75,4 @@ func serve(ctx context.Context, config workspace.Config, adapter agent.Adapter, 
 		problems = errors.Join(problems, err)
 	}
 	return problems
-}
-
-// notePause keeps the transcript from bringing in later what is not being recorded now.
-func notePause(config workspace.Config, e capture.Event) error {
-	if _, err := config.StorePath(); err != nil || e.Session == "" {
-		return err
-	}
-	now := time.Now()
-	if e.Kind == index.Prompt {
-		if err := config.OffTime().AddPrompt(e.Text, now); err != nil {
-			return err
-		}
-	}
-	return config.OffTime().Stop(e.Session, now)
-}
-
-// noteOff does the same where a rule has recording off. Rules that cannot be read leave no history, so they count as a pause.
-func noteOff(w *workspace.Workspace, e capture.Event) error {
-	if _, err := w.Rules(); err != nil {
-		return notePause(w.Config, e)
-	}
-	return w.OffTime().Touch(e.Session)
 }

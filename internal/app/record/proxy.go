@@ -32,7 +32,7 @@ func Proxy(ctx context.Context, config workspace.Config, args []string) (proxy.R
 			e.Status = index.Interrupted
 		}
 		c := config.Locate(ctx)
-		e.Secrets = config.Secrets().For(e, c, c)
+		e.Secrets = config.Secrets().For(e, c)
 		entry := newEntry(e, c)
 		ctx, w := workspace.OpenForHook(ctx, config)
 		defer w.Leave(ctx)

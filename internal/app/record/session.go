@@ -38,7 +38,7 @@ func SessionHook(ctx context.Context, config workspace.Config, stdin io.Reader, 
 	}
 	config.Guard("session", func() error {
 		if err == nil && workspace.IsPaused() {
-			return notePause(config, hook.Event)
+			return noteOff(config, hook.Event)
 		}
 		// A subagent's compaction carries its parent's session id, but that session's guide is not its own.
 		if err != nil || hook.Agent != "" {

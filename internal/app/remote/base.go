@@ -130,8 +130,7 @@ func (t *team) findAbsent(r *Remote, b base, sent []index.Row) (a absence, err e
 
 func (t *team) mayCarry(r *Remote, b base, row index.Row, isPruned bool) bool {
 	switch {
-	case r.SearchedTip != b.commit && row.Time.Before(r.ForgotAt):
-		// A forget could not look at this row, and may have meant it.
+	case r.Forgot.mayMean(b, row):
 		return false
 	case row.Kind == index.Snapshot && t.w.MayQuoteForgotten(t.ctx, t.p.ID, row.Time):
 		return false

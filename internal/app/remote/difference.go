@@ -12,13 +12,33 @@ import (
 type difference struct {
 	// fresh counts the rows that are new or changed.
 	fresh map[index.Kind]int
-	// takesBack is set if a row, some of its text or a title is no longer sent.
-	takesBack bool
+	// left holds the IDs of the rows that have left a segment, and came those that are new in one. It is nil with no base.
+	left, came map[string]bool
+	// losesText is set if some of a row's text or a title is no longer sent.
+	losesText bool
 	// losesDetail is set if only something like a branch's name is. That too must not stay in the ref's history.
 	losesDetail bool
 }
 
-func (d *difference) needsNewHistory() bool { return d.takesBack || d.losesDetail }
+func newDifference(hasBase bool) difference {
+	d := difference{fresh: map[index.Kind]int{}, left: map[string]bool{}}
+	if hasBase {
+		d.came = map[string]bool{}
+	}
+	return d
+}
+
+// takesBack is false for a row that has only moved to another segment, as after a salvage.
+func (d *difference) takesBack() bool {
+	for id := range d.left {
+		if !d.came[id] {
+			return true
+		}
+	}
+	return d.losesText
+}
+
+func (d *difference) needsNewHistory() bool { return len(d.left) > 0 || d.losesText || d.losesDetail }
 
 func (d *difference) compare(before, after segment, level Level) {
 	sent := map[string]index.Row{}
@@ -28,17 +48,22 @@ func (d *difference) compare(before, after segment, level Level) {
 	for _, row := range after.rows {
 		old, wasSent := sent[row.ID]
 		delete(sent, row.ID)
+		if !wasSent && d.came != nil {
+			d.came[row.ID] = true
+		}
 		if !wasSent || old.Text != row.Text || old.Pinned != row.Pinned || old.Stamp != row.Stamp || old.Rewound != row.Rewound {
 			d.fresh[row.Kind]++
 		}
-		d.takesBack = d.takesBack || !hasLinesOf(row.Text, old.Text)
+		d.losesText = d.losesText || !hasLinesOf(row.Text, old.Text)
 		d.losesDetail = d.losesDetail || isLost(old.Branch, row.Branch) || isLost(old.Digest, row.Digest) ||
 			!hasHashes([]byte(row.Lines), []byte(old.Lines))
 	}
-	d.takesBack = d.takesBack || len(sent) > 0
+	for id := range sent {
+		d.left[id] = true
+	}
 	for id, old := range before.sessions {
 		about := after.sessions[id]
-		d.takesBack = d.takesBack || old.Title != "" && about.Title == ""
+		d.losesText = d.losesText || old.Title != "" && about.Title == ""
 		d.losesDetail = d.losesDetail || isLost(old.Title, about.Title) || isLost(old.PullRequest, about.PullRequest)
 	}
 	if level != All {

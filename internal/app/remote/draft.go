@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/remote/proof"
 	"github.com/backtrail-dev/backtrail/internal/git"
 )
@@ -18,8 +17,9 @@ type draft struct {
 	base   base
 	// isWhole is set if every segment is composed, and not only the dirty ones.
 	isWhole bool
-	// onlyTakesBack keeps out all that was not sent before.
+	// onlyTakesBack keeps out all that was not sent before, and isForeign does so for some worktrees.
 	onlyTakesBack bool
+	isForeign     func(worktree string) bool
 
 	files map[string]git.Blob
 	// topics are those that the composed rows are on.
@@ -34,10 +34,11 @@ func (t *team) newDraft(r *Remote, b base, p *proof.Proof) (*draft, error) {
 	d := &draft{
 		team: t, filter: f, remote: r, base: b,
 		// A commit elsewhere can release any row, or withhold it.
-		isWhole: r.IsStale || r.Level != All || b.commit != r.Tip || b.commit == "" || !r.ForgotAt.IsZero(),
-		files:   map[string]git.Blob{}, topics: map[string]bool{},
+		isWhole:   r.IsStale || r.Level != All || b.commit != r.Tip || b.commit == "" || !r.Forgot.At.IsZero(),
+		isForeign: t.p.ForeignTo(t.ctx, r.Folder),
+		files:     map[string]git.Blob{}, topics: map[string]bool{},
 	}
-	d.fresh = map[index.Kind]int{}
+	d.difference = newDifference(b.commit != "")
 	maps.Copy(d.files, b.files)
 	return d, err
 }

@@ -79,12 +79,17 @@ func (t *team) choosePushed(f *filter, r *Remote, b base) error {
 		carried[group.Key] = slices.Clip(carried[group.Key])
 	}
 	delete(carried, "")
+	isBehind := t.ancestryCheck()
+	topics, err := t.p.Topics()
+	if err != nil {
+		return err
+	}
 	for id, rows := range carried {
 		session, err := t.sessionWith(id, rows, f.mask)
 		if err != nil {
 			return err
 		}
-		session.WasSent = wasSent
+		session.WasSent, session.IsBehind, session.Topics = wasSent, isBehind, topics
 		choice := f.proof.Choose(session)
 		f.titled[id] = choice.HasTitle
 		for _, row := range choice.Rows {
@@ -92,6 +97,18 @@ func (t *team) choosePushed(f *filter, r *Remote, b base) error {
 		}
 	}
 	return nil
+}
+
+// ancestryCheck returns a function that says whether a commit is another or behind it. Where git cannot tell, it is not.
+func (t *team) ancestryCheck() func(commit, later string) bool {
+	known := map[[2]string]bool{}
+	return func(commit, later string) bool {
+		pair := [2]string{commit, later}
+		if _, isKnown := known[pair]; !isKnown {
+			known[pair] = commit == later || t.repo().IsBehind(t.ctx, commit, later)
+		}
+		return known[pair]
+	}
 }
 
 // sessionWith returns a session's stored rows together with some more.

@@ -2,7 +2,12 @@ package remote
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
@@ -16,6 +21,7 @@ type OnlySent struct {
 	Titles []index.Row
 	// searched holds, by project and address, the commit that was read.
 	searched map[string]map[string]string
+	signs    []string
 }
 
 // FindOnlySent reads the caches of a project's remotes, or of all projects'. It does not use the network.
@@ -71,18 +77,62 @@ func (found *OnlySent) search(t *team) error {
 // IsSynced reports whether any remote is set up.
 func (found OnlySent) IsSynced() bool { return len(found.searched) > 0 }
 
-// NoteForget records what a forget has searched. If a remote turns out to hold something else,
-// the next sync takes back every older row there that the store lacks, since the user may have meant it.
+// A forgetting is what forget has been asked since the last sync. The remote may turn out to hold rows that it could not
+// search, as after a restore of the store. The words themselves must not be kept, so it has only signs of them.
+type forgetting struct {
+	At time.Time `json:",omitzero"`
+	// Searched is the commit that every forget has searched, if there is one.
+	Searched string `json:",omitempty"`
+	// Signs are the beginnings of words or of sessions' ids.
+	Signs []string `json:",omitempty"`
+}
+
+// anyRow is the sign of a forget that chose its rows in some other way.
+const anyRow = ""
+
+// mayMean reports whether a forget that could not look at a row may have meant it.
+func (f forgetting) mayMean(b base, row index.Row) bool {
+	if f.At.IsZero() || f.Searched == b.commit || !row.Time.Before(f.At) {
+		return false
+	}
+	text := folded(row.Session + " " + row.Text)
+	return slices.ContainsFunc(f.Signs, func(sign string) bool { return strings.Contains(text, sign) })
+}
+
+// folded drops case and accents, as search does.
+func folded(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(text))
+}
+
+// NoteWords says what a forget chooses its rows by: words, or a session's id. With none, it could be any row.
+func (found *OnlySent) NoteWords(words string) {
+	found.signs = nil
+	for word := range strings.FieldsFuncSeq(folded(words), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		// Every form of a word begins with these.
+		letters := []rune(word)
+		found.signs = append(found.signs, string(letters[:min(len(letters), 3)]))
+	}
+	if len(found.signs) == 0 {
+		found.signs = []string{anyRow}
+	}
+}
+
+// NoteForget records for the next sync what a forget has searched, and for what.
 func (found OnlySent) NoteForget(ctx context.Context, w *workspace.Workspace) error {
 	for project, searched := range found.searched {
 		err := withTeamOf(ctx, w, ancestry.Named(w.Index.DB(), project), func(t *team) error {
 			for _, r := range t.Remotes {
 				tip := searched[r.URL]
-				if !r.ForgotAt.IsZero() && r.SearchedTip != tip {
+				if !r.Forgot.At.IsZero() && r.Forgot.Searched != tip {
 					// An earlier forget has not seen this commit.
 					tip = ""
 				}
-				r.ForgotAt, r.SearchedTip = time.Now(), tip
+				r.Forgot = forgetting{time.Now(), tip, append(r.Forgot.Signs, found.signs...)}
 			}
 			return t.save()
 		})

@@ -5,11 +5,14 @@ import (
 	"database/sql"
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/query"
 )
 
 // A format2State is what a store of format 2 kept in a bookmark. Its name is hashed, so SQL alone cannot migrate it.
@@ -46,7 +49,7 @@ func (t *team) migrateFormat2() error {
 			Name: r.Name, URL: r.URL, Level: r.Level, IsAuto: r.IsAuto, Synced: r.Synced, Self: r.Self, Tip: r.Tip,
 			Folder: folderOfClone(clone), ProofURL: t.originOtherThan(repoOf(clone), r.URL), IsStale: true, NeedsScrub: true,
 			// That release's forget did not search what was sent, so nothing stays that the store no longer has.
-			ForgotAt: t.w.LastForgotten(t.ctx, t.p.ID),
+			Forgot: forgetting{At: t.w.LastForgotten(t.ctx, t.p.ID), Signs: []string{anyRow}},
 		})
 		for _, id := range slices.Sorted(maps.Keys(r.Members)) {
 			m := r.Members[id]
@@ -54,7 +57,36 @@ func (t *team) migrateFormat2() error {
 			t.Members = append(t.Members, &m)
 		}
 	}
-	return t.save(func(tx *sql.Tx) error { return index.DropBookmark(tx, format2Bookmark(t.p.ID)) })
+	unasked, err := t.unaskedPins()
+	if err != nil {
+		return err
+	}
+	return t.save(func(tx *sql.Tx) error {
+		for _, id := range unasked {
+			if err := index.OfferPin(tx, id, true); err != nil {
+				return err
+			}
+		}
+		return index.DropBookmark(tx, format2Bookmark(t.p.ID))
+	})
+}
+
+// unaskedPins returns the teammates' notes that are pinned here though the user never said so.
+func (t *team) unaskedPins() (ids []string, err error) {
+	pins, err := query.Oldest(t.ctx, t.w.Index, query.Filter{Project: t.p.ID, Pinned: true}, math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	for _, pin := range pins {
+		choice, err := t.w.Index.Bookmark(t.ctx, workspace.PinChoice(pin.ID))
+		if err != nil {
+			return nil, err
+		}
+		if pin.Origin != "" && choice == "" {
+			ids = append(ids, pin.ID)
+		}
+	}
+	return ids, nil
 }
 
 // cloneWith returns the clone that a remote was most likely set up in, which format 2 did not keep.

@@ -45,7 +45,7 @@ func (t *team) previewOnline(r *Remote, request Request) (Preview, error) {
 		p = &proof.Proof{}
 	}
 	preview, err := t.preview(r, p)
-	preview.Others = len(x.others())
+	preview.Others = len(slices.DeleteFunc(x.others(), func(id string) bool { return strings.HasPrefix(id, t.memberPrefix()) }))
 	return preview, err
 }
 
@@ -62,7 +62,7 @@ func (t *team) preview(r *Remote, p *proof.Proof) (Preview, error) {
 	err = d.fill(func(string, []byte) {})
 	preview := Preview{
 		Remote: r.Label(), URL: r.URL, Level: r.Level, Author: t.author(), Key: fingerprint(t.key.public()),
-		Rows: d.fresh, Unsettled: d.unsettled, TakesBack: d.takesBack,
+		Rows: d.fresh, Unsettled: d.unsettled, TakesBack: d.takesBack(),
 	}
 	if r.Level.needsProof() {
 		preview.ProofURL = r.ProofURL

@@ -64,8 +64,7 @@ type Remote struct {
 	Dirty               map[string]bool
 	IsStale, NeedsScrub bool
 
-	ForgotAt    time.Time
-	SearchedTip string
+	Forgot forgetting
 }
 
 // Label is what to call a remote.

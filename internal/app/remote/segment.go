@@ -70,7 +70,9 @@ func (d *draft) candidates(path string, before segment) ([]index.Row, error) {
 		if row.Text == "" && old.Text != "" {
 			d.base.withdrawn[d.tagOf(row)] = true
 		}
-		return d.isWithdrawn(d.base, row) || d.onlyTakesBack && !wasSent
+		// A turn with proof is this repository's, wherever it was recorded.
+		_, hasProof := d.chosen[row.ID]
+		return d.isWithdrawn(d.base, row) || !wasSent && (d.onlyTakesBack || !hasProof && d.isForeign(row.Worktree))
 	})
 	// With one order, pruning a row changes no segment.
 	slices.SortStableFunc(rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
@@ -120,6 +122,9 @@ func (d *draft) describe(session string, before index.Session) (index.Session, e
 	}
 	if !d.w.HasSession(d.ctx, session) {
 		about = before
+		if d.remote.Forgot.mayMean(d.base, index.Row{Text: about.Title}) {
+			about.Title = ""
+		}
 	}
 	title := index.TitleKey(session)
 	removed, err := d.w.Index.Removed(d.ctx, []string{title})

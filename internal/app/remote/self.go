@@ -18,10 +18,17 @@ func (t *team) isSelf(member string) bool {
 	return slices.ContainsFunc(t.Remotes, func(r *Remote) bool { return r.Self == member })
 }
 
-// claimRef settles which ref is this store's, before it has signed anything for this remote.
+// successorOf returns the id that this store takes when it loses another.
+func (t *team) successorOf(member string) string {
+	return t.memberPrefix() + t.key.tag("after", member)[:8]
+}
+
+func (x *exchange) isFormerSelf(member string) bool { return x.remote.Self == x.successorOf(member) }
+
+// claimRef decides which ref is this store's, before it has signed anything for this remote.
 func (x *exchange) claimRef() {
 	r := x.remote
-	if r.Sequence > 0 {
+	if r.Sequence > 0 || x.claimMovedRef() {
 		return
 	}
 	keyOf := func(member string) string {
@@ -34,8 +41,8 @@ func (x *exchange) claimRef() {
 		if key == "" || key == x.key.public() {
 			return
 		}
-		// A copy made before stores had keys has signed it first, and keeps the name.
-		r.Self, r.Tip = x.newMemberID(), ""
+		// A copy or a later state of this store, which got a key of its own in the upgrade, has signed it first and keeps the name.
+		r.Self, r.Tip = x.successorOf(r.Self), ""
 	}
 	for _, member := range slices.Sorted(maps.Keys(x.tips)) {
 		if r.Tip == "" && strings.HasPrefix(member, x.memberPrefix()) && !x.isSelf(member) && keyOf(member) == x.key.public() {

@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -20,7 +19,7 @@ func (x *exchange) mustSend() bool {
 		return false
 	}
 	hasNewProof := r.Level.needsProof() && x.evidence.hash() != r.Proof
-	return r.IsStale || len(r.Dirty) > 0 || !r.ForgotAt.IsZero() || x.tips[r.Self] != r.Tip || hasNewProof
+	return r.IsStale || len(r.Dirty) > 0 || !r.Forgot.At.IsZero() || x.tips[r.Self] != r.Tip || hasNewProof
 }
 
 // send brings this store's ref up to date.
@@ -46,12 +45,19 @@ func (x *exchange) send() error {
 	if err != nil {
 		return fmt.Errorf("gather what to send: %w", err)
 	}
-	if err := x.push(d, commit); err != nil {
+	err = x.push(d, commit)
+	isClear := err == nil
+	if err == nil && (x.TookBack || !r.Forgot.At.IsZero()) {
+		isClear, err = x.clearOlderRefs(d.base)
+	}
+	if x.TookBack = x.TookBack && isClear; err != nil {
 		return err
 	}
 	// What was held back must be looked at again.
 	r.Tip, r.Proof, r.Dirty, r.IsStale = commit, x.evidence.hash(), nil, x.isHeld
-	r.ForgotAt, r.SearchedTip = time.Time{}, ""
+	if isClear {
+		r.Forgot = forgetting{}
+	}
 	return x.save()
 }
 
@@ -141,52 +147,11 @@ func (x *exchange) push(d *draft, commit string) error {
 		}
 	}
 	x.Sent = total(d.fresh)
-	if d.takesBack || replaces && onRemote != d.base.commit {
-		return x.checkGone(commit, d.base)
+	if d.takesBack() || replaces && onRemote != d.base.commit {
+		x.TookBack = true
+		return x.checkGone(commit)
 	}
 	return nil
-}
-
-// checkGone asks the remote again, since a host can accept a push and keep the old ref.
-func (x *exchange) checkGone(commit string, b base) error {
-	refs, err := list(x.ctx, x.link)
-	if err != nil {
-		return fmt.Errorf("check that what was taken back is gone: %w", err)
-	}
-	if refs[refPrefix+x.remote.Self] != commit {
-		return hint.With(fmt.Errorf("%s%s is not as it was just pushed, so what was taken back may still be there", refPrefix, x.remote.Self),
-			"sync again")
-	}
-	holders, err := x.othersWithForgotten(b)
-	for _, id := range holders {
-		x.warn("what you forgot is also in %[1]s, which this store does not write. If that is an old ref of yours: git push %[2]s :%[1]s",
-			refPrefix+id, x.remote.Label())
-	}
-	x.TookBack = err == nil && len(holders) == 0
-	return err
-}
-
-// othersWithForgotten returns the other refs that have a row which this store took back, as one of an older copy of it would.
-func (x *exchange) othersWithForgotten(b base) (members []string, err error) {
-	for _, id := range slices.Sorted(maps.Keys(x.tips)) {
-		if id == x.remote.Self || len(b.withdrawn) == 0 {
-			continue
-		}
-		// A ref that is no commit has no rows.
-		files, _ := x.cache.Blobs(x.ctx, x.tips[id])
-		isFound := false
-		err := x.eachSegment(base{version: version{files: files}, cache: x.cache}, func(s segment) error {
-			isFound = isFound || slices.ContainsFunc(s.rows, func(row index.Row) bool { return x.isWithdrawn(b, row) })
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		if isFound {
-			members = append(members, id)
-		}
-	}
-	return members, nil
 }
 
 func (t *team) author() string { return cmp.Or(t.repo().UserName(t.ctx), "unnamed") }

@@ -2,12 +2,10 @@ package remote
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/text/hint"
 )
 
@@ -151,44 +149,4 @@ func (t *team) agree(r *Remote, request Request) (Remote, error) {
 		return wanted, errors.New("nothing was sent or set up; answer y, or pass --yes")
 	}
 	return wanted, nil
-}
-
-// Leave empties this store's ref on a remote, and stops syncing with it. What was received stays.
-func Leave(ctx context.Context, w *workspace.Workspace, request Request) (label string, warnings []string, err error) {
-	request.Level = None
-	err = withTeam(ctx, w, func(t *team) error {
-		remotes, err := t.findOne(request.Remote)
-		if err != nil {
-			return err
-		}
-		label = remotes[0].Label()
-		if request.DryRun {
-			return nil
-		}
-		for _, r := range remotes {
-			x := t.newExchange(r, request)
-			if err := x.leave(); err != nil {
-				return withoutSecrets(err)
-			}
-			warnings = append(warnings, x.Warnings...)
-		}
-		return t.noteAuto()
-	})
-	return label, warnings, err
-}
-
-func (x *exchange) leave() error {
-	x.remote.Level, x.remote.IsStale, x.isOff = None, true, true
-	if err := x.look(); err != nil {
-		return err
-	}
-	if err := x.fetch(); err != nil {
-		return err
-	}
-	if x.mustSend() {
-		if err := x.send(); err != nil {
-			return err
-		}
-	}
-	return x.forgetRemote(x.remote)
 }

@@ -3,6 +3,7 @@ package remote
 import (
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"time"
 )
 
@@ -50,16 +51,16 @@ func (t *team) eachRow(statement string, scan func(*sql.Rows) error) error {
 func (t *team) loadRemote(rows *sql.Rows) error {
 	var r Remote
 	var project string
-	var dirty []byte
-	var synced, forgotAt int64
+	var dirty, forgot []byte
+	var synced int64
 	err := rows.Scan(&project, &r.URL, &r.Name, &r.Folder, &r.ProofURL, &r.Level, &r.IsAuto, &synced,
-		&r.Self, &r.Tip, &r.Sequence, &r.Proof, &dirty, &r.IsStale, &r.NeedsScrub, &forgotAt, &r.SearchedTip)
+		&r.Self, &r.Tip, &r.Sequence, &r.Proof, &dirty, &r.IsStale, &r.NeedsScrub, &forgot)
 	if err != nil {
 		return err
 	}
-	r.Synced, r.ForgotAt = timeOf(synced), timeOf(forgotAt)
+	r.Synced = timeOf(synced)
 	t.Remotes = append(t.Remotes, &r)
-	return json.Unmarshal(dirty, &r.Dirty)
+	return errors.Join(json.Unmarshal(dirty, &r.Dirty), json.Unmarshal(forgot, &r.Forgot))
 }
 
 func (t *team) loadMember(rows *sql.Rows) error {
@@ -102,9 +103,13 @@ func (t *team) saveRemotes(tx *sql.Tx) error {
 		if err != nil {
 			return err
 		}
-		_, err = tx.Exec("INSERT INTO sync_remotes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		forgot, err := json.Marshal(r.Forgot)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec("INSERT INTO sync_remotes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 			t.p.ID, r.URL, r.Name, r.Folder, r.ProofURL, r.Level, r.IsAuto, millisOf(r.Synced),
-			r.Self, r.Tip, r.Sequence, r.Proof, string(dirty), r.IsStale, r.NeedsScrub, millisOf(r.ForgotAt), r.SearchedTip)
+			r.Self, r.Tip, r.Sequence, r.Proof, string(dirty), r.IsStale, r.NeedsScrub, string(forgot))
 		if err != nil {
 			return err
 		}

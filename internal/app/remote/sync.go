@@ -61,6 +61,8 @@ type exchange struct {
 	isHeld, isOff bool
 	// isLevelChosen is set if the user has just named the level.
 	isLevelChosen bool
+	// hasClaimed is set if the ref was until now another address's.
+	hasClaimed bool
 	Outcome
 }
 
@@ -78,6 +80,9 @@ func Sync(ctx context.Context, w *workspace.Workspace, request Request) (outcome
 		}
 		var failures []error
 		for _, r := range remotes {
+			if !slices.Contains(t.Remotes, r) {
+				continue
+			}
 			x := t.newExchange(r, request)
 			err := x.run()
 			if err != nil {
@@ -159,6 +164,9 @@ func (x *exchange) run() error {
 func (x *exchange) look() error {
 	r := x.remote
 	refs, err := list(x.ctx, x.link)
+	if err != nil && slices.Contains(x.Remotes, r) {
+		refs, err = x.followMove(err)
+	}
 	if err != nil {
 		return err
 	}
@@ -170,8 +178,7 @@ func (x *exchange) look() error {
 		return nil
 	}
 	if now := x.movedTo(r); now != "" {
-		x.hold("%[1]s now pushes to %[2]s. To go there: backtrail sync --remote %[1]s --share %[3]s. To stop here: backtrail sync --leave --remote %[4]s",
-			r.Name, now, r.Level, r.URL)
+		x.hold("%s", waysOn(r, now))
 	}
 	return nil
 }
@@ -194,6 +201,11 @@ func (x *exchange) transfer() error {
 	}
 	if x.mustSend() {
 		if err := x.send(); err != nil {
+			return err
+		}
+	}
+	if x.hasClaimed {
+		if err := x.dropOldAddresses(); err != nil {
 			return err
 		}
 	}

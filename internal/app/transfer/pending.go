@@ -64,8 +64,8 @@ func (t *transcriptFile) rowsOf(events []capture.Event) (rows []pending) {
 			return nil
 		}
 		former := *e
-		// The worktree may be gone, and its clone still have the secrets.
-		e.Secrets = append(t.secrets.For(*e, home.clone, c), t.secrets.Of(home.Checkout)...)
+		// The worktree may be gone. Its clone, which may be the one that the import is run in, still has the secrets.
+		e.Secrets = t.secrets.For(*e, home.clone, c, t.locate(t.LaunchDir, ""), t.workingClone())
 		t.latestSecrets = e.Secrets
 		// The branch that is checked out today says nothing of the past.
 		c.Branch = ""

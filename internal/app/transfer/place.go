@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"path/filepath"
 	"sort"
 	"strings"
@@ -26,6 +27,14 @@ func (l *loader) locate(dir, launchDir string) ancestry.Checkout {
 		l.checkouts[[2]string{dir, launchDir}] = c
 	}
 	return c
+}
+
+// workingClone returns the working folder's checkout, if that is in git.
+func (l *loader) workingClone() ancestry.Checkout {
+	if c := l.locate(cmp.Or(l.Config.Dir, "."), ""); c.GitDir != "" {
+		return c
+	}
+	return ancestry.Checkout{}
 }
 
 // placeOf returns where the first of events happened. The others help to tell whose worktree that was.

@@ -1,6 +1,7 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -82,6 +83,9 @@ func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetReque
 	// An id or a session may be of any project.
 	if plan.Sent, err = remote.FindOnlySent(ctx, w, p, request.Session != "" || len(request.IDs) > 0); err != nil {
 		return Removal{}, err
+	}
+	if request.isNarrowed() || request.Project {
+		plan.Sent.NoteWords(cmp.Or(request.Matching, request.Session))
 	}
 	if err := plan.gather(); err != nil {
 		return Removal{}, err

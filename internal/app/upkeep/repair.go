@@ -46,7 +46,7 @@ func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspac
 	if err != nil || len(lost) > 0 {
 		c.Add(agent.Warning, "repair", "could not read "+cmp.Or(strings.Join(lost, ", "), "the old store")+
 			"; saved rows may show only with --all-branches, and an import may bring back what was forgotten",
-			"run `backtrail forget` and `backtrail disable` again where you had")
+			"run `backtrail forget`, `backtrail disable` and `backtrail sync --remote NAME --share LEVEL` again where you had")
 	}
 	loss := "how many were lost cannot be told"
 	if held, isKnown := index.CountRows(ctx, aside); isKnown {

@@ -25,7 +25,7 @@ func (c *checkup) secrets(ctx context.Context, w *workspace.Workspace, fix bool)
 	case fix:
 		c.Add(agent.OK, "secrets", "redacted "+count+", and rewrote the file", "")
 	default:
-		c.Add(agent.Warning, "secrets", "today's rules would redact "+count+" that older ones stored, such as "+exposed[0].ID, "run `backtrail doctor --fix`")
+		c.Add(agent.Warning, "secrets", "today's rules and secrets would redact "+count+", such as "+exposed[0].ID, "run `backtrail doctor --fix`")
 	}
 }
 

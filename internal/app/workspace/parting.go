@@ -24,7 +24,7 @@ func (w *Workspace) finishPartings(ctx context.Context) error {
 	}
 	start, isHook := time.Now(), !patience.Of(ctx).Until.IsZero()
 	for _, parting := range partings {
-		if err := w.inheritDisabled(ctx, parting); err != nil {
+		if err := w.partDisabled(ctx, parting); err != nil {
 			return err
 		}
 		for isDone := false; !isDone; {
@@ -39,12 +39,26 @@ func (w *Workspace) finishPartings(ctx context.Context) error {
 	return nil
 }
 
-func (w *Workspace) inheritDisabled(ctx context.Context, parting ancestry.Parting) error {
+// partDisabled leaves recording off for the side in whose folder it was turned off, or for both if no rule says.
+func (w *Workspace) partDisabled(ctx context.Context, parting ancestry.Parting) error {
 	disabled, err := w.Index.Disabled(ctx, parting.From)
 	if err != nil || !disabled {
 		return err
 	}
-	return w.Index.SetDisabled(ctx, parting.To, true)
+	kin, err := ancestry.Named(w.Index.DB(), parting.From).Kin()
+	if err != nil {
+		return err
+	}
+	isOff := map[string]bool{}
+	for _, p := range kin {
+		isOff[p.ID] = isOff[p.ID] || w.IsOffIn(p.Checkout)
+	}
+	if isOff[parting.To] || !isOff[parting.From] {
+		if err := w.Index.SetDisabled(ctx, parting.To, true); err != nil {
+			return err
+		}
+	}
+	return w.Index.SetDisabled(ctx, parting.From, isOff[parting.From] || !isOff[parting.To])
 }
 
 // moveSome takes notes first, since those are what the other's guide would show.

@@ -78,3 +78,17 @@ func (w *Workspace) IsOffIn(c ancestry.Checkout) bool {
 	rules, _ := w.Rules()
 	return len(rules) > 0 && rules.IsOff(FoldersOf(c)...)
 }
+
+// HasLeftOff reports whether a session that was launched where recording is off has moved to where it is on only by default.
+func (w *Workspace) HasLeftOff(launch, now ancestry.Checkout) bool {
+	rules, _ := w.Rules()
+	isAskedFor := slices.ContainsFunc(FoldersOf(now), func(folder string) bool {
+		for ruled, on := range rules {
+			if on && IsWithin(folder, ruled) {
+				return true
+			}
+		}
+		return false
+	})
+	return rules.IsOff(FoldersOf(launch)...) && !isAskedFor
+}

@@ -58,11 +58,13 @@ func (s *Secrets) Of(c ancestry.Checkout, named ...string) (known redact.Known) 
 	return known
 }
 
-// For returns the values that an event must lose: those of its session's checkout, and of the one that its file is in.
-func (s *Secrets) For(e capture.Event, home, ofFile ancestry.Checkout) redact.Known {
+// For returns the values that an event must lose: those of its session's checkout, and of others that it has to do with.
+func (s *Secrets) For(e capture.Event, home ancestry.Checkout, others ...ancestry.Checkout) redact.Known {
 	known := s.Of(home, e.SecretFiles()...)
-	if ofFile.Root != home.Root {
-		known = append(known, s.Of(ofFile)...)
+	for _, c := range others {
+		if c.Root != home.Root {
+			known = append(known, s.Of(c)...)
+		}
 	}
 	return known
 }

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,20 +37,31 @@ func standsAlone(text string, word span) bool {
 func ValuesIn(path, text string) (known Known) {
 	var plain []string
 	for _, s := range settingsIn(path, text) {
-		secrets := s.secrets()
-		if len(secrets) == 0 {
-			plain = append(plain, s.value)
+		secrets, rest := s.secrets(), s.value
+		for _, secret := range slices.Compact(slices.Clone(secrets)) {
+			rest = strings.Replace(rest, secret, " ", 1)
+		}
+		if s.name != "" && filepath.Base(path) != ".netrc" {
+			plain = append(plain, s.name, rest)
 		}
 		known = append(known, secrets...)
 	}
-	// A password that is also the user's name or the database's is a default for development.
-	known = slices.DeleteFunc(known, func(value string) bool { return isWords(value) && slices.Contains(plain, value) })
+	known = known.WithoutWords(plain...)
 	for _, value := range known {
 		quoted := strconv.Quote(value)
 		known = append(known, url.QueryEscape(value), quoted[1:len(quoted)-1])
 	}
 	slices.Sort(known)
 	return slices.Compact(known)
+}
+
+// WithoutWords leaves out the values that are a plain word of some texts.
+// A password that is also the name of the user, the database or the project is a default for development.
+func (k Known) WithoutWords(texts ...string) Known {
+	words := strings.FieldsFunc(strings.ToLower(strings.Join(texts, " ")), isNotInWords)
+	return slices.DeleteFunc(k, func(value string) bool {
+		return isWords(value) && (slices.Contains(words, strings.ToLower(value)) || slices.Contains(texts, value))
+	})
 }
 
 const (
@@ -83,6 +95,9 @@ func (s setting) secrets() (secrets []string) {
 	if len(value) < minKnown || isPath || isPlaceholder(value) || isVersion(value) || slices.Contains(defaults, strings.ToLower(value)) {
 		return nil
 	}
+	if s.endsIn(plainSettings...) && !hasRandomPart(value) {
+		return nil
+	}
 	isLong := len(value) >= longKnown && !strings.ContainsAny(value, " /.@,")
 	if s.hasSecretName() || isLong || slices.ContainsFunc(strings.FieldsFunc(value, isNotInWords), mixesLettersAndDigits) || hasRandomPart(value) {
 		return []string{value}
@@ -90,13 +105,20 @@ func (s setting) secrets() (secrets []string) {
 	return nil
 }
 
+// plainSettings end the names of what says how a program runs, and opens nothing.
+var plainSettings = []string{"model", "name", "host", "region", "version", "bucket", "queue", "image", "driver", "hasher", "algorithm", "mode", "level"}
+
+func (s setting) endsIn(words ...string) bool {
+	name := strings.TrimRight(strings.ToLower(s.name), "_-0123456789")
+	return slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(name, word) || strings.HasSuffix(name, word+"s") })
+}
+
 // hasSecretName is false for TOKEN_TTL and PASSWORD_FILE, which only say something about a secret.
 func (s setting) hasSecretName() bool {
-	name := strings.TrimRight(strings.ToLower(s.name), "_-0123456789")
-	isSecretWord := func(word string) bool { return strings.HasSuffix(name, word) || strings.HasSuffix(name, word+"s") }
-	if slices.ContainsFunc(secretWords, isSecretWord) || slices.ContainsFunc([]string{"salt", "dsn", "pw", "pin", "seed"}, isSecretWord) {
+	if s.endsIn(secretWords...) || s.endsIn("salt", "dsn", "pw", "pin", "seed", "phrase", "mnemonic") {
 		return true
 	}
+	name := strings.ToLower(s.name)
 	return strings.Contains(name, "passw") && !strings.ContainsAny(s.value, "./") || strings.Contains(name, "secret") && !isWords(s.value)
 }
 

@@ -33,6 +33,7 @@ func TestOrdinarySettingsAreNoSecrets(t *testing.T) {
 		"DEBUG=true", "USE_AUTH=enabled", "DB_HOST=localhost", "PORT=8080", "TIMEOUT_MS=3600000", "NODE_ENV=development", "APP_NAME=Small Shop",
 		"REGION=eu-west-1", "API_URL=http://localhost:3000/api/v2", "DB_PASSWORD=postgres", "DB_USER=webshop\nDB_PASSWORD=webshop", "TOKEN_TTL=360000",
 		"KEY_FILE=./keys/deploy", "SECRET_KEY=${OTHER_KEY}", "ADMIN=someone@shop.test", "NODE_VERSION=20.11.1", "# Copy this file before starting",
+		"CHAT_MODEL=small-4o-mini-2024-07-18", "PASSWORD_HASHER=argon2id", "RABBITMQ_PASSWORD=rabbitmq", "URL=amqp://warehouse:warehouse@queue",
 	} {
 		if known := ValuesIn(".env", content); len(known) > 0 {
 			t.Errorf("%q gave %q", content, known)

@@ -22,7 +22,7 @@ var (
 	// "pass" is a word of its own too. Before it, the first of these make it a password, and the others make it none.
 	passwordOwners = []string{
 		"db", "database", "sql", "pg", "postgres", "redis", "mongo", "mq", "user", "admin", "root", "login", "auth", "account",
-		"mail", "smtp", "imap", "ftp", "ssh", "ldap", "bind", "proxy", "http", "api", "key", "store", "cert", "vault", "wifi", "new", "old",
+		"mail", "smtp", "imap", "ftp", "ssh", "ldap", "bind", "proxy", "http", "api", "key", "store", "cert", "vault", "wifi", "vpn", "oracle", "new", "old",
 	}
 	otherPasses = []string{"first", "second", "third", "last", "final", "next", "single", "multi", "two", "compiler", "render", "boarding"}
 )

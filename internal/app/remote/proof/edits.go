@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
@@ -61,17 +62,45 @@ func (p *Proof) match(s Session) matches {
 			byFile[key] = append(byFile[key], row)
 		}
 	}
-	all := matches{}
+	all, changes, held := matches{}, map[file][]Change{}, map[place]lines.Set{}
 	for key, edits := range byFile {
-		var changes []Change
 		if key.project == s.Project {
-			changes = p.changesFrom(edits)
+			changes[key] = p.changesFrom(edits)
 		}
 		for _, edit := range edits {
-			all[edit.ID] = matchEdit(edit, changes)
+			all[edit.ID] = matchEdit(edit, p.since(edit, changes[key], s))
+			held[key.place] = held[key.place].With(all[edit.ID].held)
+		}
+	}
+	for key, edits := range byFile {
+		if len(telling(held[key.place])) >= enoughLines {
+			continue
+		}
+		// Someone else may well have made the same small change, such as a version's bump.
+		own := slices.DeleteFunc(changes[key], func(c Change) bool { return !p.Own[c.commit] })
+		for _, edit := range edits {
+			if !s.WasSent[edit.ID] {
+				all[edit.ID] = matchEdit(edit, p.since(edit, own, s))
+			}
 		}
 	}
 	return all
+}
+
+// since leaves out the changes that were there before an edit.
+func (p *Proof) since(edit index.Row, changes []Change, s Session) []Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
+		switch age := edit.Time.Unix() - c.Time; {
+		case age < 0:
+			return false
+		case age > clockSkew:
+			return true
+		case age == 0 && (p.Branches[edit.Branch] || edit.Stamp == c.commit):
+			// Its own turn may have made that commit.
+			return false
+		}
+		return s.IsBehind(c.commit, ancestry.Commit(edit.Stamp))
+	})
 }
 
 // changesFrom returns the changes that came from some edits to one file, and do not only share a common line with them.
@@ -89,7 +118,6 @@ func (p *Proof) changesFrom(edits []index.Row) (changes []Change) {
 }
 
 func matchEdit(edit index.Row, changes []Change) match {
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Time < edit.Time.Unix()-clockSkew })
 	m := match{work: workOf(edit)}
 	m.held = m.work.Filter(func(line lines.Line) bool {
 		return slices.ContainsFunc(changes, func(c Change) bool { return c.Lines.Has(line) })

@@ -22,6 +22,8 @@ type Proof struct {
 	Branches map[string]bool
 	// Commits holds each commit's changes by its id.
 	Commits map[string][]Change
+	// Own holds the commits that the user wrote.
+	Own map[string]bool
 
 	byPath map[lines.Path][]Change
 }
@@ -35,6 +37,8 @@ type Change struct {
 	Lines, Verbatim lines.Set
 	// Size counts the added lines, or the removed ones if none was added.
 	Size int
+
+	commit string
 }
 
 // Read returns the proof that some commits and branch names give. It asks git only for the commits that known lacks.
@@ -52,13 +56,16 @@ func Read(ctx context.Context, repo git.Repo, commits []string, branches map[str
 	if err != nil {
 		return nil, fmt.Errorf("read the pushed commits: %w", err)
 	}
+	if p.Own, err = repo.AuthoredByUser(ctx, commits); err != nil {
+		return nil, fmt.Errorf("find the user's own commits: %w", err)
+	}
 	return p, nil
 }
 
 func changesOf(c *lines.Change, time int64) (changes []Change) {
 	all, verbatim, net := c.All().ByFile(), c.Verbatim().ByFile(), c.Net().ByFile()
 	for path := range c.Paths {
-		changes = append(changes, Change{path, time, all[path], verbatim[path], len(telling(net[path]))})
+		changes = append(changes, Change{Path: path, Time: time, Lines: all[path], Verbatim: verbatim[path], Size: len(telling(net[path]))})
 	}
 	return changes
 }
@@ -74,8 +81,9 @@ func telling(work lines.Set) lines.Set {
 func (p *Proof) changesTo(path lines.Path) []Change {
 	if p.byPath == nil {
 		p.byPath = map[lines.Path][]Change{}
-		for _, changes := range p.Commits {
+		for commit, changes := range p.Commits {
 			for _, change := range changes {
+				change.commit = commit
 				p.byPath[change.Path] = append(p.byPath[change.Path], change)
 			}
 		}

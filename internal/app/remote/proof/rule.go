@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
@@ -24,6 +25,10 @@ type Session struct {
 	GapUntil time.Time
 	// WasSent holds the IDs of the rows that this rule has let out before.
 	WasSent map[string]bool
+	// IsBehind reports whether a commit is another, or an ancestor of it.
+	IsBehind func(commit, later string) bool
+	// Topics holds for each stamp the identity of its topic branch, which a name that is used again does not share.
+	Topics map[string]string
 }
 
 // A Choice is what may be published of a session.
@@ -38,14 +43,14 @@ type Choice struct {
 //
 //  1. A turn goes if the commits hold at least half of its work, on each branch where it edited.
 //  2. Its edits go with only the lines that the commits hold.
-//  3. The talk that led up to it goes too, back to the first turn on another branch or with work that is not held.
+//  3. The talk that led up to it goes too, back to the first turn on another line of commits or with work that is not held.
 //  4. Rewound rows, subagents' reports and the output of commands never go.
 func (p *Proof) Choose(s Session) Choice {
 	edits := p.match(s)
 	choice := Choice{HasTitle: true}
 	var talk []index.Row
-	// leadsTo is where the next turn did its held work. It is empty if that turn stayed.
-	var leadsTo []place
+	// leadsTo are the edits of the next turn with held work. There are none if a turn has stayed since.
+	var leadsTo []index.Row
 	var trailing []turn
 	for _, t := range slices.Backward(splitTurns(s.Rows)) {
 		switch {
@@ -53,9 +58,9 @@ func (p *Proof) Choose(s Session) Choice {
 			choice.HasTitle = false
 			continue
 		case t.isHeld(edits):
-			leadsTo = placesOf(t.edits)
+			leadsTo = t.edits
 			choice.Rows = append(choice.Rows, edits.trimmed(t.edits)...)
-		case len(t.edits) == 0 && t.leadsUpTo(leadsTo, s):
+		case len(t.edits) == 0 && p.leadsUpTo(t, leadsTo, s):
 		case len(t.edits) == 0 && len(choice.Rows) == 0:
 			trailing = append(trailing, t)
 			continue
@@ -78,15 +83,6 @@ func (p *Proof) Choose(s Session) Choice {
 type place struct{ project, worktree, branch string }
 
 func placeOf(row index.Row) place { return place{row.Project, row.Worktree, row.Branch} }
-
-func placesOf(rows []index.Row) (places []place) {
-	for _, row := range rows {
-		if !slices.Contains(places, placeOf(row)) {
-			places = append(places, placeOf(row))
-		}
-	}
-	return places
-}
 
 // A turn has only rows that could be published.
 type turn struct {
@@ -130,18 +126,27 @@ func (t turn) isHeld(edits matches) bool {
 	return len(work) > 0
 }
 
-func (t turn) isAt(places []place) bool {
-	return !slices.ContainsFunc(t.talk, func(row index.Row) bool { return !slices.Contains(places, placeOf(row)) })
+// isAt reports whether all of a turn's talk is where some edits are.
+func (t turn) isAt(edits []index.Row) bool {
+	return !slices.ContainsFunc(t.talk, func(row index.Row) bool {
+		return !slices.ContainsFunc(edits, func(edit index.Row) bool { return placeOf(edit) == placeOf(row) })
+	})
 }
 
 // leadsUpTo reports whether a turn without edits belongs to the held work that follows it.
-func (t turn) leadsUpTo(places []place, s Session) bool {
-	if len(places) == 0 {
+func (p *Proof) leadsUpTo(t turn, edits []index.Row, s Session) bool {
+	if len(edits) == 0 {
 		return false
 	}
 	// Rows that were pruned since no longer show why it went.
 	if len(t.talk) == 0 || s.WasSent[t.talk[0].ID] {
 		return true
 	}
-	return t.isAt(places) && t.talk[0].Time.After(s.GapUntil)
+	// A branch keeps its name through a reset, so the talk may be about commits that never led to the work.
+	commit := ancestry.Commit(t.talk[0].Stamp)
+	_, isPublic := p.Commits[commit]
+	isOnTheWay := commit == "" || isPublic || s.IsBehind(commit, ancestry.Commit(edits[0].Stamp))
+	topic, workTopic := s.Topics[t.talk[0].Stamp], s.Topics[edits[0].Stamp]
+	isSameTopic := topic == workTopic || topic == "" || workTopic == ""
+	return t.isAt(edits) && t.talk[0].Time.After(s.GapUntil) && isOnTheWay && isSameTopic
 }

@@ -28,7 +28,7 @@ func pushed(text string, after time.Duration) *Proof {
 	for line := range strings.Lines(text) {
 		change.Count(change.File("app.py"), []byte(strings.TrimSuffix(line, "\n")), 1)
 	}
-	return &Proof{Commits: map[string][]Change{"commit": changesOf(change, start.Add(after).Unix())}}
+	return &Proof{Own: map[string]bool{"commit": true}, Commits: map[string][]Change{"commit": changesOf(change, start.Add(after).Unix())}}
 }
 
 func prompt(text string) index.Row { return index.Row{Kind: index.Prompt, Text: text} }
@@ -49,7 +49,9 @@ func with(change func(*index.Row), rows ...index.Row) []index.Row {
 }
 
 func sessionOf(parts ...[]index.Row) Session {
-	s := Session{Rows: slices.Concat(parts...)}
+	// Here, commits are in the order of their names.
+	s := Session{Rows: slices.Concat(parts...), IsBehind: func(commit, later string) bool { return commit <= later }}
+	s.Topics = map[string]string{"a+old": "old", "b+draft": "new"}
 	for i := range s.Rows {
 		s.Rows[i].ID, s.Rows[i].Time = fmt.Sprint(i), start.Add(time.Duration(i)*time.Second)
 	}
@@ -68,17 +70,21 @@ func TestWhatGoesAndWhatStays(t *testing.T) {
 	footer := code("footer", 4)
 	work := rows{prompt("GOES ask"), edit(footer), reply("GOES done")}
 	onBranch := func(row *index.Row) { row.Branch = "other" }
+	at := func(stamp string) func(*index.Row) { return func(row *index.Row) { row.Stamp = stamp } }
 	// Each text with GOES in it must be let out, and none with STAYS.
 	for name, sample := range map[string]struct {
 		session  Session
 		hasTitle bool
 	}{
-		"talk before the work":    {sessionOf(rows{prompt("GOES why"), reply("GOES so")}, work), true},
-		"talk after the work":     {sessionOf(work, rows{prompt("STAYS next"), reply("STAYS")}), true},
-		"later talk elsewhere":    {sessionOf(work, with(onBranch, prompt("STAYS"))), false},
-		"talk on another branch":  {sessionOf(rows{prompt("STAYS first")}, with(onBranch, prompt("STAYS")), work), false},
-		"talk in another clone":   {sessionOf(with(func(r *index.Row) { r.Worktree = "/other" }, prompt("STAYS")), work), false},
-		"work that is not pushed": {sessionOf(rows{prompt("STAYS why"), prompt("STAYS"), edit(code("STAYS", 4))}, work), false},
+		"talk before the work":                     {sessionOf(rows{prompt("GOES why"), reply("GOES so")}, work), true},
+		"talk after the work":                      {sessionOf(work, rows{prompt("STAYS next"), reply("STAYS")}), true},
+		"later talk elsewhere":                     {sessionOf(work, with(onBranch, prompt("STAYS"))), false},
+		"talk on another branch":                   {sessionOf(rows{prompt("STAYS first")}, with(onBranch, prompt("STAYS")), work), false},
+		"talk on an earlier commit":                {sessionOf(with(at("a"), prompt("GOES why")), with(at("b+draft"), slices.Clone(work)...)), true},
+		"talk on a commit that was reset away":     {sessionOf(with(at("z"), prompt("STAYS")), with(at("b+draft"), slices.Clone(work)...)), false},
+		"talk on an older branch of the same name": {sessionOf(with(at("a+old"), prompt("STAYS")), with(at("b+draft"), slices.Clone(work)...)), false},
+		"talk in another clone":                    {sessionOf(with(func(r *index.Row) { r.Worktree = "/other" }, prompt("STAYS")), work), false},
+		"work that is not pushed":                  {sessionOf(rows{prompt("STAYS why"), prompt("STAYS"), edit(code("STAYS", 4))}, work), false},
 		"a command's edit": {sessionOf(rows{
 			prompt("STAYS"), {Kind: index.Edit, Path: "app.py", Text: "app.py\n" + capture.ChangedByCommand},
 		}, work), false},
@@ -126,6 +132,28 @@ func TestACommitFromBeforeTheEditProvesNothing(t *testing.T) {
 	for after, want := range map[time.Duration]int{-30 * time.Second: 2, -2 * time.Minute: 0} {
 		if got := pushed(code("footer", 4), after).Choose(s).Rows; len(got) != want {
 			t.Errorf("a commit after %v lets %d rows out, want %d", after, len(got), want)
+		}
+	}
+}
+
+func TestACommitThatTheEditStoodOnProvesNothing(t *testing.T) {
+	for stamp, want := range map[string]int{"commit+draft": 0, "another+draft": 2} {
+		s := sessionOf(with(func(row *index.Row) { row.Stamp = stamp }, prompt("ask"), edit(code("footer", 4))))
+		if got := pushed(code("footer", 4), -5*time.Second).Choose(s).Rows; len(got) != want {
+			t.Errorf("on %s, %d rows go, want %d", stamp, len(got), want)
+		}
+	}
+}
+
+func TestASmallChangeCountsOnlyInTheUsersOwnCommit(t *testing.T) {
+	for _, sample := range []struct {
+		lines, want int
+		isOwn       bool
+	}{{2, 0, false}, {2, 2, true}, {3, 2, false}} {
+		p := pushed(code("bump", sample.lines), time.Hour)
+		p.Own = map[string]bool{"commit": sample.isOwn}
+		if got := p.Choose(sessionOf([]index.Row{prompt("ask"), edit(code("bump", sample.lines))})).Rows; len(got) != sample.want {
+			t.Errorf("%+v: %d rows go", sample, len(got))
 		}
 	}
 }

@@ -31,12 +31,13 @@ func (p Period) Overlaps(first, last time.Time) bool {
 
 // A Session is what is known of one session's unrecorded time.
 type Session struct {
-	// WasOff is set if any of its hooks found recording off. Where a rule was the cause, there is no period.
+	// WasOff is set if it has any, even if there is no period for it.
 	WasOff  bool
 	Periods []Period
 }
 
-func (s Session) isOpen() bool {
+// IsOpen reports whether the last period still lasts.
+func (s Session) IsOpen() bool {
 	return len(s.Periods) > 0 && s.Periods[len(s.Periods)-1].Until.IsZero()
 }
 
@@ -62,11 +63,11 @@ func (f Folder) Session(session string) (s Session, err error) {
 		// A line that cannot be read says "off", since an unknown time.
 		_, _ = fmt.Sscan(line, &change, &millis)
 		switch {
-		case change == "on" && s.isOpen():
+		case change == "on" && s.IsOpen():
 			s.Periods[len(s.Periods)-1].Until = time.UnixMilli(millis)
-		case change != "on" && !s.isOpen() && millis == 0:
+		case change != "on" && !s.IsOpen() && millis == 0:
 			s.Periods = append(s.Periods, Period{})
-		case change != "on" && !s.isOpen():
+		case change != "on" && !s.IsOpen():
 			s.Periods = append(s.Periods, Period{From: time.UnixMilli(millis)})
 		}
 	}
@@ -90,12 +91,12 @@ func (f Folder) HasPrompt(prompt string, at time.Time, within time.Duration) boo
 	return false
 }
 
-// Touch notes that a session went on while a rule had recording off. The rules' own history says when.
+// Touch notes that a session has unrecorded time of which no hook knew.
 func (f Folder) Touch(session string) error { return f.add(f.sessionFile(session), "") }
 
 // Stop begins a period, unless one is open.
 func (f Folder) Stop(session string, at time.Time) error {
-	if s, err := f.Session(session); err != nil || s.isOpen() {
+	if s, err := f.Session(session); err != nil || s.IsOpen() {
 		return err
 	}
 	return f.add(f.sessionFile(session), fmt.Sprintln("off", at.UnixMilli()))
@@ -103,7 +104,7 @@ func (f Folder) Stop(session string, at time.Time) error {
 
 // Resume ends the open period, if there is one.
 func (f Folder) Resume(session string, at time.Time) error {
-	if s, err := f.Session(session); err != nil || !s.isOpen() {
+	if s, err := f.Session(session); err != nil || !s.IsOpen() {
 		return err
 	}
 	return f.add(f.sessionFile(session), fmt.Sprintln("on", at.UnixMilli()))
@@ -116,7 +117,7 @@ func (f Folder) AddUnknown(session string, until time.Time) error {
 		return err
 	}
 	lines := fmt.Sprintf("on %[1]d\noff 0\non %[1]d\n", until.UnixMilli())
-	if s.isOpen() {
+	if s.IsOpen() {
 		lines += fmt.Sprintln("off", s.Periods[len(s.Periods)-1].From.UnixMilli())
 	}
 	return f.add(f.sessionFile(session), lines)

@@ -121,7 +121,10 @@ func (l *Listing) Values() (known redact.Known) {
 			known = append(known, redact.ValuesIn(path, string(text))...)
 		}
 	}
-	return known
+	if len(known) == 0 {
+		return nil
+	}
+	return known.WithoutWords(append(slices.Collect(maps.Keys(l.Folders)), filepath.Base(l.root))...)
 }
 
 // IsChanged reports whether the listing differs from its cache.
