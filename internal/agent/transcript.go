@@ -34,4 +34,6 @@ type Beginning struct {
 	// Follows is set for a prompt: the records that lead to it from the agent's last message.
 	// Two prompts that follow one record are a rewind.
 	Follows []string
+	// IsPruned is set if the client deletes the turns that the user takes back.
+	IsPruned bool
 }

@@ -45,6 +45,8 @@ type Event struct {
 	Secrets redact.Known
 
 	EndsTurn bool
+	// UndoneSince is set if the user has taken back all that the session did from then until this event.
+	UndoneSince time.Time
 	// Finishes is set when a command in the background has ended.
 	Finishes *Finish
 	// Schedules is text that the agent has arranged to be sent later, in the shape of a prompt.
@@ -52,7 +54,9 @@ type Event struct {
 }
 
 // IsEmpty reports whether there is nothing to do about an event.
-func (e Event) IsEmpty() bool { return e.Kind == "" && e.Finishes == nil && e.Schedules == "" }
+func (e Event) IsEmpty() bool {
+	return e.Kind == "" && e.Finishes == nil && e.Schedules == "" && e.UndoneSince.IsZero()
+}
 
 // UserSource is the Source of a command that the user ran in the agent's session.
 const UserSource = "user"

@@ -177,12 +177,12 @@ func (Adapter) Recognises(line []byte) bool {
 }
 
 // Transcript implements [agent.Adapter].
-func (Adapter) Transcript(_ string, state []byte) agent.Transcript {
-	return &rollout{rolloutState: agent.Decode[rolloutState](state), calls: map[string]content{}}
+func (Adapter) Transcript(path string, state []byte) agent.Transcript {
+	return &rollout{rolloutState: agent.Decode[rolloutState](state), path: path, calls: map[string]content{}}
 }
 
 // Version implements [agent.Adapter].
-func (Adapter) Version() int { return 1 }
+func (Adapter) Version() int { return 2 }
 
 // IsPacked implements [agent.Unpacker].
 func (Adapter) IsPacked(name string, _ []byte) bool { return strings.HasSuffix(name, ".jsonl.zst") }

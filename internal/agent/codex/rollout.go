@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,12 +32,13 @@ func (r record) isOldHeader(line []byte) bool {
 type content struct {
 	Type string `json:"type"`
 	// These describe the session.
-	ID         string `json:"id"`
-	Session    string `json:"session_id"`
-	Dir        string `json:"cwd"`
-	Mode       string `json:"history_mode"`
-	ForkedFrom string `json:"forked_from_id"`
-	OwnFrom    int    `json:"subagent_history_start_ordinal"`
+	ID         string      `json:"id"`
+	Session    string      `json:"session_id"`
+	Dir        string      `json:"cwd"`
+	Mode       string      `json:"history_mode"`
+	ForkedFrom string      `json:"forked_from_id"`
+	OwnFrom    int         `json:"subagent_history_start_ordinal"`
+	Base       historyBase `json:"history_base"`
 	Git        struct {
 		Branch string `json:"branch"`
 	} `json:"git"`
@@ -55,6 +57,7 @@ type content struct {
 	Output    json.RawMessage `json:"output"`
 	Success   bool            `json:"success"`
 	Changes   changes         `json:"changes"`
+	Turns     int             `json:"num_turns"`
 }
 
 type rolloutState struct {
@@ -68,12 +71,16 @@ type rolloutState struct {
 	// Prompts counts them, to name the turns where the client does not.
 	Prompts  int
 	HasTurns bool
+	// TurnBegan is when the latest turn did, and TurnStarts has that for each of the latest prompts.
+	TurnBegan  time.Time
+	TurnStarts []time.Time
 }
 
 // A rollout reads one file.
 type rollout struct {
 	rolloutState
 	agent.Reading
+	path string
 	// calls are those that wait for their output.
 	calls map[string]content
 }
@@ -123,12 +130,15 @@ func (t *rollout) open(meta content) {
 		// The file has none of its parent's records, so an empty copy stands for them.
 		t.Note(agent.Item{Event: t.event(), Begins: &agent.Beginning{}, CopiedFrom: meta.ForkedFrom})
 	}
+	if t.Agent == "" {
+		t.noteRevert(meta)
+	}
 }
 
 func (t *rollout) read(sort string, c content) {
 	if c.Turn != "" && c.Turn != t.Turn && (c.Type == "task_started" || sort == "turn_context") {
 		t.endTurn()
-		t.Turn, t.HasTurns = c.Turn, true
+		t.Turn, t.HasTurns, t.TurnBegan = c.Turn, true, t.Clock
 	}
 	if strings.HasPrefix(t.Turn, "external-import-turn-") {
 		// The client copied this turn from Claude Code, whose own transcript is the better record.
@@ -149,6 +159,8 @@ func (t *rollout) read(sort string, c content) {
 		// What it said last was no reply.
 		t.Do()
 		t.endTurn()
+	case c.Type == "thread_rolled_back" && t.Agent == "":
+		t.noteRollback(c.Turns)
 	case c.Type == "task_complete":
 		t.endTurn()
 	case c.Type == "item_completed" && t.HasItems:
@@ -199,8 +211,9 @@ func (t *rollout) prompt(text string) {
 	t.Prompts++
 	if !t.HasTurns {
 		t.endTurn()
-		t.Turn = fmt.Sprint(t.Session, " ", t.Prompts)
+		t.Turn, t.TurnBegan = fmt.Sprint(t.Session, " ", t.Prompts), t.Clock
 	}
+	t.TurnStarts = append(slices.Clone(t.TurnStarts[max(len(t.TurnStarts)-keptTurns, 0):]), t.TurnBegan)
 	e := t.event()
 	e.Text = text
 	t.Begin(e, t.Turn)

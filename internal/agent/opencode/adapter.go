@@ -108,7 +108,8 @@ func (t *transcript) Read(line []byte) ([]agent.Item, error) {
 		t.Note(agent.Item{Event: e, About: index.Session{Title: r.Title}})
 	case e.Kind == index.Prompt:
 		// A fork's copy has a new id, and the same time and words.
-		t.Begin(e, index.Key(fmt.Sprint(r.Time), e.Text))
+		t.EndTurn()
+		t.Note(agent.Item{Event: e, Begins: &agent.Beginning{Record: index.Key(fmt.Sprint(r.Time), e.Text), IsPruned: true}})
 	case r.Sort == "message":
 		t.Say(e)
 	case r.Sort == "reply":

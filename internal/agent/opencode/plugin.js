@@ -5,6 +5,8 @@ const COMMAND = []
 
 export const Backtrail = async ({ client, directory }) => {
   const sessions = new Map()
+  // An undo deletes its messages when the next prompt comes. This holds the first of them for each session.
+  const undone = new Map()
 
   // The client does not wait for event handlers, so each call is synchronous.
   const send = (s, kind, fields) => {
@@ -36,7 +38,8 @@ export const Backtrail = async ({ client, directory }) => {
     "chat.message": async (input, { message, parts }) => {
       const s = await session(input.sessionID)
       Object.assign(s, { turn: message.id, began: Date.now(), compacting: false })
-      const briefing = send(s, "prompt", { parts })
+      const briefing = send(s, "prompt", { parts, undone: undone.get(input.sessionID) })
+      undone.delete(input.sessionID)
       if (briefing) parts.push(added(message, briefing))
     },
     "experimental.text.complete": async (input, { text }) => {
@@ -70,6 +73,7 @@ export const Backtrail = async ({ client, directory }) => {
     },
     event: async ({ event: { type, properties } }) => {
       const s = sessions.get(properties?.sessionID)
+      if (type === "message.removed" && !(undone.get(properties.sessionID) < properties.messageID)) undone.set(properties.sessionID, properties.messageID)
       const state = properties?.part?.state
       if (s && type === "session.idle") release(s, "reply")
       // A failed call has no hook of its own. A fork announces old ones again.

@@ -3,6 +3,7 @@ package opencode
 import (
 	"cmp"
 	"encoding/json"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,6 +24,8 @@ type record struct {
 	Time  int64  `json:"time"`
 	Title string `json:"title"`
 	Text  string `json:"text"`
+	// Undone comes with a prompt. It is the id of the first message that was deleted since the last one.
+	Undone string `json:"undone"`
 	// Parts are a prompt's, and Part is a call's, as the client has them.
 	Parts []json.RawMessage `json:"parts"`
 	Part  json.RawMessage   `json:"part"`
@@ -71,6 +74,7 @@ func (r record) events(at time.Time) []capture.Event {
 	}
 	switch kind := index.Kind(r.Sort); {
 	case kind == index.Prompt && r.Agent == "":
+		e.UndoneSince = timeOfID(r.Undone, at)
 		for _, data := range r.Parts {
 			if p := agent.Decode[part](data); p.Type == "text" && !p.IsAdded {
 				e.Kind, e.Text = index.Prompt, strings.TrimSpace(e.Text+"\n"+p.Text)
@@ -86,6 +90,17 @@ func (r record) events(at time.Time) []capture.Event {
 		e = p.call(e)
 	}
 	return []capture.Event{e}
+}
+
+// timeOfID returns when a message was made, or zero. Its id begins with the low 36 bits of that time in milliseconds.
+func timeOfID(id string, now time.Time) time.Time {
+	const digits, period = 9, 1 << 36
+	id = strings.TrimPrefix(id, "msg_")
+	low, err := strconv.ParseInt(id[:min(len(id), digits)], 16, 64)
+	if err != nil || len(id) < digits {
+		return time.Time{}
+	}
+	return time.UnixMilli(now.UnixMilli() - (now.UnixMilli()-low)%period)
 }
 
 func (p part) patch(e capture.Event) (events []capture.Event) {

@@ -184,6 +184,7 @@ func newEntry(e capture.Event, c ancestry.Checkout) spool.Entry {
 		e.Dir = c.Root
 	}
 	entry := spool.Entry{Checkout: c, Turn: ancestry.Turn{Session: e.Session, ID: e.Turn, Time: e.Time}, Rows: capture.Rows(e, c), Finish: e.Finishes}
+	entry.UndoneSince = e.UndoneSince
 	for i, row := range entry.Rows {
 		if row.Kind == index.Edit {
 			// The client's plan files lie outside the worktree.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/query"
 )
 
 // A conversation is a tree. A fork copies its parent's records into a new file,
@@ -59,6 +60,20 @@ func (t *transcriptFile) noteOwn(p part, session string, began time.Time) {
 	t.remember(recordName(p.beginning.Record), session)
 	for _, id := range p.beginning.Follows {
 		t.noteBranch(id, began)
+	}
+	if p.beginning.IsPruned && t.hadRows(session) {
+		t.noteDeleted(began)
+	}
+}
+
+// noteDeleted marks the turns that are stored from before a prompt, and that the transcript no longer has.
+func (t *transcriptFile) noteDeleted(began time.Time) {
+	session := t.Session
+	filter := query.Filter{Session: session, Kinds: []index.Kind{index.Prompt}, Since: t.Last.Add(time.Millisecond), Until: began}
+	deleted, err := query.Oldest(t.ctx, t.Index, filter, 1)
+	t.fail(err)
+	for _, first := range deleted {
+		t.then(func(tx *sql.Tx) error { return index.Rewind(tx, session, first.Time, began) })
 	}
 }
 

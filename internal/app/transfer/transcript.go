@@ -184,6 +184,11 @@ func (t *transcriptFile) storePart() {
 	}
 	t.store(rows[covered:])
 	for _, e := range p.events {
+		if !e.UndoneSince.IsZero() {
+			t.then(func(tx *sql.Tx) error {
+				return index.Rewind(tx, e.Session, e.UndoneSince, e.Time.Add(time.Millisecond))
+			})
+		}
 		if e.Finishes != nil && !t.IsLeftOut && !touchesOffTime {
 			t.then(func(tx *sql.Tx) error { return e.Finishes.Store(tx, e.Session, e.Text, e.Secrets) })
 		}

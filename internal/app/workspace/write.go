@@ -31,6 +31,9 @@ func (w *Workspace) Write(ctx context.Context, p *ancestry.Project, entry spool.
 		if entry.Finish != nil && err == nil {
 			err = entry.Finish.Store(tx, entry.Turn.Session, "", w.Secrets().Of(entry.Checkout))
 		}
+		if !entry.UndoneSince.IsZero() && err == nil {
+			err = index.Rewind(tx, entry.Turn.Session, entry.UndoneSince, entry.Turn.Time)
+		}
 		if entry.About != nil && err == nil {
 			entry.About.ID = entry.Turn.Session
 			err = index.NoteSession(tx, *entry.About)

@@ -35,6 +35,8 @@ type Entry struct {
 	Finish *capture.Finish `json:",omitempty"`
 	// Scheduled is the key of a prompt that the agent has set up for itself.
 	Scheduled string `json:",omitempty"`
+	// UndoneSince is when the turns began that the user has taken back just before this one.
+	UndoneSince time.Time `json:",omitzero"`
 	// About comes with a prompt, and says where its session is.
 	About *index.Session `json:",omitempty"`
 	// Format 1 had these in place of Finish: a row's ID, and its exit code.
