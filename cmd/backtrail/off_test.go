@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/sandbox"
 )
@@ -160,4 +162,30 @@ func TestAForgottenPromptStaysSoOnceAWordInItIsASecret(t *testing.T) {
 	c.sql("DELETE FROM bookmarks")
 	c.run("", "import")
 	has(t, c.stored(), "the cart", "!Plover")
+}
+
+func TestASummaryOfUnrecordedPromptsStaysOutOfAnOpenCodeFork(t *testing.T) {
+	u := newUser(t)
+	send := func(session, fields string) {
+		u.run(fmt.Sprintf(`{"session":%q,"turn":"t","cwd":%q,%s}`, session, u.repo, fields), "hook")
+	}
+	const parts = `"parts":[{"type":"text","text":"Write to Plover"}]`
+	u.run("", "disable")
+	send("parent", `"opencode":"prompt",`+parts)
+	u.run("", "enable")
+	for session, said := range map[string]time.Time{"fork": time.Now(), "other": time.Now().Add(-time.Hour)} {
+		send(session, fmt.Sprintf(`"opencode":"summary","text":"Summary in %s","covers":[{"time":%d,%s}]`, session, said.UnixMilli(), parts))
+	}
+	has(t, u.stored(), "Summary in other", "!Summary in fork")
+}
+
+func TestACommandThatTheUserRanBeforeAPausedSessionsFirstHookStaysOut(t *testing.T) {
+	c := newUser(t).talk(true)
+	c.isPaused = true
+	c.message("user", quoted("<bash-input>cat letter</bash-input>"), "")
+	c.message("user", quoted("<bash-stdout>Dear Plover</bash-stdout><bash-stderr></bash-stderr>"), "")
+	time.Sleep(3 * time.Millisecond)
+	c.ask("Look at it")
+	c.finish("It is a letter.")
+	has(t, c.run("", "import"), "Imported 0 rows", "Skipped 3 rows")
 }

@@ -41,6 +41,8 @@ type Event struct {
 	// ReportedAs is the user's message in which a client told the model of a command.
 	ReportedAs string
 
+	// Covers are the prompts that a summary is of, where no transcript can tell.
+	Covers []Event
 	// Secrets are the project's own, which none of its rows may hold.
 	Secrets redact.Known
 

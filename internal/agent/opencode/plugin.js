@@ -45,7 +45,7 @@ export const Backtrail = async ({ client, directory }) => {
     "experimental.text.complete": async (input, { text }) => {
       const s = await session(input.sessionID)
       release(s, "message")
-      if (s.compacting) send(s, "summary", { text })
+      if (s.compacting) send(s, "summary", { text, covers: s.covers })
       else s.said = text
     },
     "tool.execute.after": async ({ sessionID, tool, callID, args }, { output, metadata }) => {
@@ -64,6 +64,8 @@ export const Backtrail = async ({ client, directory }) => {
       const [first] = messages
       const s = await session(first.info.sessionID)
       const skip = s.summarising || s.agent || !first.parts.some((part) => part.type === "compaction")
+      // A fork has its parent's prompts, of which some may not have been recorded.
+      if (s.summarising) s.covers = messages.filter((m) => m.info.role === "user").map((m) => ({ time: m.info.time.created, parts: m.parts.filter((part) => part.type === "text") }))
       s.compacting = s.summarising
       s.summarising = false
       if (skip) return

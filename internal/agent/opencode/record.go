@@ -26,6 +26,8 @@ type record struct {
 	Text  string `json:"text"`
 	// Undone comes with a prompt. It is the id of the first message that was deleted since the last one.
 	Undone string `json:"undone"`
+	// Covers are the prompts that a summary is of, with their times and parts.
+	Covers []record `json:"covers"`
 	// Parts are a prompt's, and Part is a call's, as the client has them.
 	Parts []json.RawMessage `json:"parts"`
 	Part  json.RawMessage   `json:"part"`
@@ -82,6 +84,10 @@ func (r record) events(at time.Time) []capture.Event {
 		}
 	case kind == index.Message, kind == index.Reply, kind == index.Summary && r.Agent == "":
 		e.Kind, e.Text = kind, r.Text
+		for _, prompt := range r.Covers {
+			prompt.Sort = string(index.Prompt)
+			e.Covers = append(e.Covers, prompt.events(time.UnixMilli(prompt.Time))...)
+		}
 	case r.Sort == "tool":
 		p := agent.Decode[part](r.Part)
 		if p.Tool == "apply_patch" && len(p.State.Metadata.Files) > 0 {

@@ -31,6 +31,11 @@ func isStillOff(w *workspace.Workspace, e placedEvent) (bool, error) {
 	if e.launch.Root != e.home.Root && w.HasLeftOff(e.launch, e.home) {
 		return true, noteOff(w.Config, e.Event)
 	}
+	for _, prompt := range e.Covers {
+		if w.OffTime().HasPrompt(prompt.Text, prompt.Time) {
+			return true, w.OffTime().Touch(e.Session)
+		}
+	}
 	off, err := w.OffTime().Session(e.Session)
 	switch {
 	case err != nil || !off.WasOff:

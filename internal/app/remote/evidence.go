@@ -40,10 +40,12 @@ type evidence struct {
 	own listed
 	// origin is listed only for a remote that holds none of the project's code.
 	origin listed
+	// fetched changes when the clone fetches, which may bring commits that it lacked.
+	fetched string
 }
 
 func (t *team) gatherEvidence(r *Remote, own listed) (e evidence, err error) {
-	e.own = own
+	e.own, e.fetched = own, git.FileVersion(t.repo().GitDir, "FETCH_HEAD")
 	if r.ProofURL != "" {
 		e.origin.link = t.linkTo("origin", r.ProofURL, own.link.MayPrompt)
 		e.origin.refs, err = e.origin.link.List(t.ctx, refPrefix)
@@ -52,7 +54,9 @@ func (t *team) gatherEvidence(r *Remote, own listed) (e evidence, err error) {
 }
 
 // hash changes whenever the proof may have.
-func (e evidence) hash() string { return index.Key(fmt.Sprint(e.own.code(), e.origin.code())) }
+func (e evidence) hash() string {
+	return index.Key(fmt.Sprint(e.own.code(), e.origin.code(), e.fetched))
+}
 
 // prove reads the commits behind the evidence. A remote that turns out to hold the project's code is its own proof from then on.
 func (t *team) prove(r *Remote, e evidence) (*proof.Proof, error) {
@@ -61,8 +65,8 @@ func (t *team) prove(r *Remote, e evidence) (*proof.Proof, error) {
 	}
 	aside := filepath.Join(folderOf(t.w), "objects")
 	defer os.RemoveAll(aside)
-	source := e.own
-	repo, tips, err := t.reach(source, aside)
+	source, known := e.own, proof.Load(t.proofFile(r))
+	repo, tips, err := t.reach(source, aside, known)
 	if err != nil {
 		return nil, err
 	}
@@ -75,31 +79,37 @@ func (t *team) prove(r *Remote, e evidence) (*proof.Proof, error) {
 			r.ProofURL = ""
 		} else {
 			source = e.origin
-			if repo, tips, err = t.reach(source, aside); err != nil {
+			if repo, tips, err = t.reach(source, aside, known); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return t.readProof(r, repo, tips, source.refs)
+	return t.readProof(r, repo, tips, source.refs, known)
 }
 
 // reach returns a repository that has the remote's commits, and the tips among them that it has.
-// It downloads the branches that the clone knows by name, since someone else may have merged or added to those.
-func (t *team) reach(remote listed, aside string) (git.Repo, []string, error) {
+// It downloads the branches that this store knows by name, since someone else may have merged or added to those.
+// If the clone lacks a commit of the last proof, which another clone made, it downloads all.
+func (t *team) reach(remote listed, aside string, last *proof.Proof) (git.Repo, []string, error) {
 	repo, refs := t.repo(), remote.code()
 	all := slices.Sorted(maps.Values(refs))
 	tips, err := repo.Existing(t.ctx, all)
 	if err != nil {
 		return repo, nil, err
 	}
-	names, err := repo.BranchNames(t.ctx)
+	names, err := t.branchNames()
 	if err != nil {
 		return repo, nil, err
 	}
+	proven, err := repo.Existing(t.ctx, slices.Collect(maps.Keys(last.Commits)))
+	if err != nil {
+		return repo, nil, err
+	}
+	wantsAll := len(tips) == 0 || len(proven) < len(last.Commits)
 	var missing []string
 	for ref, commit := range refs {
 		name, isBranch := strings.CutPrefix(ref, branchPrefix)
-		isWanted := ref == "HEAD" || isBranch && (len(tips) == 0 || slices.Contains(names, name))
+		isWanted := ref == "HEAD" || isBranch && (wantsAll || slices.Contains(names, name))
 		if isWanted && !slices.Contains(tips, commit) {
 			missing = append(missing, ref)
 		}
@@ -127,10 +137,10 @@ func (t *team) estimateProof(r *Remote) (*proof.Proof, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.readProof(r, t.repo(), slices.Sorted(maps.Values(refs)), refs)
+	return t.readProof(r, t.repo(), slices.Sorted(maps.Values(refs)), refs, proof.Load(t.proofFile(r)))
 }
 
-func (t *team) readProof(r *Remote, repo git.Repo, tips []string, refs git.Listing) (*proof.Proof, error) {
+func (t *team) readProof(r *Remote, repo git.Repo, tips []string, refs git.Listing, known *proof.Proof) (*proof.Proof, error) {
 	since, err := t.earliestWork(r)
 	if err != nil {
 		return nil, err
@@ -143,7 +153,7 @@ func (t *team) readProof(r *Remote, repo git.Repo, tips []string, refs git.Listi
 	for name := range refs.Under(branchPrefix) {
 		branches[name] = true
 	}
-	return proof.Read(t.ctx, repo, commits, branches, proof.Load(t.proofFile(r)))
+	return proof.Read(t.ctx, repo, commits, branches, known)
 }
 
 // earliestWork returns the time, in seconds, of the oldest row or commit whose lines may need proof.

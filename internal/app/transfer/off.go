@@ -8,6 +8,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/app/workspace/offtime"
+	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
 // What was said while recording was off stays out. A turn that hooks saw loses only its rows from that time.
@@ -53,7 +54,12 @@ func (t *transcriptFile) markOff(p part, rows []pending) (touches bool) {
 	periods := slices.Concat(t.offTimeOf(first.Session).Periods, t.offTimeOf(p.copiedFrom).Periods)
 	for i := range rows {
 		at := p.events[rows[i].event].Time
-		isInPeriod := slices.ContainsFunc(periods, func(off offtime.Period) bool { return !off.From.IsZero() && off.Overlaps(at, at) })
+		until := at
+		if rows[i].Source == capture.UserSource {
+			// No hook runs for a command of the user's own, so it may come long before the one that marks the period.
+			until = at.Add(24 * time.Hour)
+		}
+		isInPeriod := slices.ContainsFunc(periods, func(off offtime.Period) bool { return !off.From.IsZero() && off.Overlaps(at, until) })
 		rows[i].isOff = rows[i].isOff || isInPeriod
 		touches = touches || rows[i].isOff
 	}
@@ -62,7 +68,7 @@ func (t *transcriptFile) markOff(p part, rows []pending) (touches bool) {
 		// The hook that marks a period runs a moment after the transcript has the prompt.
 		end = end.Add(hookDelay)
 	}
-	return touches || first.Kind == index.Prompt && t.OffTime().HasPrompt(first.Text, first.Time, hookDelay) ||
+	return touches || first.Kind == index.Prompt && t.OffTime().HasPrompt(first.Text, first.Time) ||
 		slices.ContainsFunc(periods, func(off offtime.Period) bool { return off.Overlaps(first.Time, end) })
 }
 

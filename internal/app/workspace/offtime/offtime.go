@@ -79,12 +79,12 @@ func (f Folder) AddPrompt(prompt string, at time.Time) error {
 	return f.add(f.promptFile(prompt), fmt.Sprintln(at.UnixMilli()))
 }
 
-// HasPrompt reports whether such a prompt went unrecorded within some time of a moment.
-func (f Folder) HasPrompt(prompt string, at time.Time, within time.Duration) bool {
+// HasPrompt reports whether such a prompt went unrecorded at about that time.
+func (f Folder) HasPrompt(prompt string, at time.Time) bool {
 	// With no file, there was none.
 	times, _ := os.ReadFile(f.promptFile(prompt))
 	for line := range strings.FieldsSeq(string(times)) {
-		if millis, err := strconv.ParseInt(line, 10, 64); err == nil && at.Sub(time.UnixMilli(millis)).Abs() < within {
+		if millis, err := strconv.ParseInt(line, 10, 64); err == nil && at.Sub(time.UnixMilli(millis)).Abs() < time.Minute {
 			return true
 		}
 	}
