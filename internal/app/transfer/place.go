@@ -31,7 +31,7 @@ func (l *loader) locate(dir, launchDir string) ancestry.Checkout {
 
 // workingClone returns the working folder's checkout, if that is in git.
 func (l *loader) workingClone() ancestry.Checkout {
-	if c := l.locate(cmp.Or(l.Config.Dir, "."), ""); c.GitDir != "" {
+	if c := l.locate(cmp.Or(l.Dir, "."), ""); c.GitDir != "" {
 		return c
 	}
 	return ancestry.Checkout{}
