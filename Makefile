@@ -77,7 +77,7 @@ e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENC
 
 FUZZTIME ?= 2m
 fuzz: compiler
-	@set -e; for package in ./index ./query ./internal/git ./internal/agent/clients ./internal/app/transfer ./internal/app/documents/fetch ./internal/web ./internal/text/jsonl; do \
+	@set -e; for package in ./index ./query ./internal/git ./internal/agent/clients ./internal/importer ./internal/download ./internal/web ./internal/jsonl; do \
 		for target in $$(go test -tags fts5 -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			go test -tags fts5 -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
 		done; \

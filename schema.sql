@@ -202,7 +202,7 @@ CREATE TABLE ancestry_state (
 
 -- Tables of sync ---------------------------------------------------------------
 
--- What has changed since the last sync. Triggers fill it, and only a store that syncs has them (internal/app/remote/changes.go).
+-- What has changed since the last sync. Triggers fill it, and only a store that syncs has them (internal/gitsync/changes.go).
 CREATE TABLE unsent (project TEXT NOT NULL, sort TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (project, sort, name)) WITHOUT ROWID;
 
 -- The seed of the ed25519 key with which this store signs what it sends. It has one row.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
-	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
 // stamp applies the Stamp rule. Uncommitted lines that are new since the last
@@ -22,7 +22,7 @@ func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err er
 		// The uncommitted lines are the other branch's work.
 		return base(), false, nil
 	}
-	looking, cancel := patience.Share(ctx, 0.8)
+	looking, cancel := timeouts.Share(ctx, 0.8)
 	defer cancel()
 	change, err := c.repo().Uncommitted(looking, c.Head, nil)
 	if err != nil {

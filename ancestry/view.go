@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
-	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
 // A View is the stamps that a checkout sees. If it is not Known, show everything.
@@ -95,7 +95,7 @@ func (p *Project) resolve(ctx context.Context) (*ledger, *graph, error) {
 	if hasMoved {
 		l.readDormant()
 	}
-	scanning, cancel := patience.Share(ctx, 0.5)
+	scanning, cancel := timeouts.Share(ctx, 0.5)
 	defer cancel()
 	l.catchUp()
 	err = errors.Join(err, l.findCarriers(scanning))

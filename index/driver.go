@@ -14,7 +14,7 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
-	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
 var errUnsupported error
@@ -48,7 +48,7 @@ type pollingConn struct {
 func (c pollingConn) BeginTx(ctx context.Context, opts driver.TxOptions) (tx driver.Tx, err error) {
 	c.setBusyTimeout(0)
 	defer c.setBusyTimeout(c.usualWait())
-	err = retryWhileBusy(patience.ForLock(ctx, c.usualWait()), func() (err error) {
+	err = retryWhileBusy(timeouts.ForLock(ctx, c.usualWait()), func() (err error) {
 		tx, err = c.SQLiteConn.BeginTx(ctx, opts)
 		return err
 	})

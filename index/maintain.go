@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
 // Every commit adds an FTS5 segment, and a search reads them all. Merging a few
@@ -101,7 +101,7 @@ func (ix *Index) Compact(ctx context.Context) error {
 		return err
 	}
 	// Neither of these can run in a transaction, and both give up at once on meeting a hook at the wrong moment.
-	wait := patience.ForLock(ctx, ix.usualWait())
+	wait := timeouts.ForLock(ctx, ix.usualWait())
 	err = retryWhileBusy(wait, func() error {
 		_, err := ix.db.ExecContext(ctx, "VACUUM")
 		return err

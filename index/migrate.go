@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/backtrail-dev/backtrail"
-	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
 // migrations[n] turns format n+1 into format n+2. A new store is made from
@@ -30,7 +30,7 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 		return err
 	}
 	// SQLite does not wait for the lock that a change of journal mode needs.
-	err = retryWhileBusy(patience.ForLock(ctx, ix.usualWait()), func() error {
+	err = retryWhileBusy(timeouts.ForLock(ctx, ix.usualWait()), func() error {
 		// Rows of a few hundred bytes waste less of a larger page. That, and giving back free pages, only take hold in a new file.
 		_, err := ix.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
 		return err

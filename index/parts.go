@@ -3,8 +3,9 @@ package index
 import (
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/text/words"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
 // partsGap is a letter that is no word, so a phrase cannot run from one identifier into the next.

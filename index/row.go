@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
-	"github.com/backtrail-dev/backtrail/internal/text/redact"
+	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
 // A Kind says what a row records.

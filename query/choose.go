@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/toolchain"
+	"github.com/backtrail-dev/backtrail/internal/toolchain"
 )
 
 // repeatKey is the same for runs of one command with one outcome, for one

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
 // A spelling is one sequence of tokens that a term can match.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
 // A matcher finds where a query's terms stand in a row's own text. FTS5 cannot

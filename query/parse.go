@@ -5,8 +5,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/backtrail-dev/backtrail/internal/text/words"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
 // maxTerms bounds a query's cost, which grows with each term.

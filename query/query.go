@@ -19,7 +19,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/markdown"
+	"github.com/backtrail-dev/backtrail/internal/markdown"
 )
 
 // maxQuery is the longest query, in bytes.

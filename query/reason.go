@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
 // A question for a reason is answered by a paragraph of prose. Code, lists of tasks and logs only repeat its words.

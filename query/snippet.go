@@ -5,8 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 const (

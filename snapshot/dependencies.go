@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/toolchain"
+	"github.com/backtrail-dev/backtrail/internal/toolchain"
 )
 
 const maxDependencies = 12

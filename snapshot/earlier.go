@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
-	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
 const (

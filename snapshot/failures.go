@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 const maxFailures = 5

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/guidetext"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 // A section is a heading and its items, the most needed first.

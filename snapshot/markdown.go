@@ -10,9 +10,9 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
-	"github.com/backtrail-dev/backtrail/internal/text/markdown"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/guidetext"
+	"github.com/backtrail-dev/backtrail/internal/markdown"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 // Recorded text enters a guide only through code and fence, where markdown

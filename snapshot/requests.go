@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
-	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
 // lastRequest returns the position of the last prompt, and of the last one that

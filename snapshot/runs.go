@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
-	"github.com/backtrail-dev/backtrail/internal/text/toolchain"
+	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/toolchain"
 )
 
 // errandLife is how many commands may follow a failed errand or a mistyped command before it is dropped.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
+	"github.com/backtrail-dev/backtrail/internal/tasklist"
 )
 
 func TestAFailureIsJudgedByWhatRan(t *testing.T) {

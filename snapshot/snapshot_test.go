@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/sandbox"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
-	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
+	"github.com/backtrail-dev/backtrail/internal/tasklist"
 	"github.com/backtrail-dev/backtrail/query"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/backtrail-dev/backtrail/internal/text/shell"
+	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 // release is the commit of the last release, whose store the upgrade starts from.

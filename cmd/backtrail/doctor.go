@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
+	"github.com/backtrail-dev/backtrail/internal/doctor"
 	"github.com/backtrail-dev/backtrail/internal/render"
 )
 
@@ -17,7 +17,7 @@ func (doctorCmd) Help() string {
 }
 
 func (c *doctorCmd) Run(e *env) error {
-	findings := upkeep.Doctor(e.ctx, e.config, c.Fix)
+	findings := doctor.Doctor(e.ctx, e.config, c.Fix)
 	err := printPage(func(p *render.Page) { p.Findings(findings) })
 	if err == nil && slices.ContainsFunc(findings, func(f agent.Finding) bool { return f.Level == agent.Problem }) {
 		return errReported

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // An env is what every command's Run is given.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"os"
 
-	"github.com/backtrail-dev/backtrail/internal/app/transfer"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/export"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type exportCmd struct {
@@ -25,7 +25,7 @@ func (exportCmd) Help() string {
 func (c *exportCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
 		out := bufio.NewWriterSize(os.Stdout, 64<<10)
-		err := transfer.Export(e.ctx, w, transfer.ExportRequest(*c), func(line transfer.Exported) error { return render.JSON(out, line) })
+		err := export.Export(e.ctx, w, export.ExportRequest(*c), func(line export.Exported) error { return render.JSON(out, line) })
 		return errors.Join(err, out.Flush())
 	})
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/backtrail-dev/backtrail/internal/app/documents"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/fetch"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/text/when"
+	"github.com/backtrail-dev/backtrail/internal/when"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type fetchCmd struct {
@@ -37,9 +37,9 @@ func (c *fetchCmd) Validate() error {
 }
 
 func (c *fetchCmd) Run(e *env) (err error) {
-	request := documents.FetchRequest{Targets: c.Targets, TTL: documents.DefaultTTL, AllowPrivate: c.AllowPrivate, Progress: progress("fetched")}
+	request := fetch.FetchRequest{Targets: c.Targets, TTL: fetch.DefaultTTL, AllowPrivate: c.AllowPrivate, Progress: progress("fetched")}
 	if c.Site {
-		request.TTL, request.MaxPages = 0, *cmp.Or(c.MaxPages, new(documents.DefaultMaxPages))
+		request.TTL, request.MaxPages = 0, *cmp.Or(c.MaxPages, new(fetch.DefaultMaxPages))
 	}
 	if c.TTL != "" {
 		if request.TTL, err = when.Duration(c.TTL); err != nil {
@@ -47,11 +47,11 @@ func (c *fetchCmd) Run(e *env) (err error) {
 		}
 	}
 	return e.withClosing(func(w *workspace.Workspace) error {
-		var sources []documents.Fetched
+		var sources []fetch.Fetched
 		if c.List {
-			sources, err = documents.Sources(e.ctx, w, "")
+			sources, err = fetch.Sources(e.ctx, w, "")
 		} else {
-			sources, err = documents.Fetch(e.ctx, w, request)
+			sources, err = fetch.Fetch(e.ctx, w, request)
 		}
 		if err != nil {
 			return err

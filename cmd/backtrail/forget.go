@@ -3,10 +3,10 @@ package main
 import (
 	"errors"
 
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/forget"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/search"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type forgetCmd struct {
@@ -27,9 +27,9 @@ func (forgetCmd) Help() string {
 
 func (c *forgetCmd) Run(e *env) error {
 	return e.withClosing(func(w *workspace.Workspace) error {
-		plan, err := upkeep.PlanForget(e.ctx, w, upkeep.ForgetRequest{IDs: c.IDs, Session: c.Session, Source: c.Source, Before: c.Before, Matching: c.Matching, Project: c.Project})
+		plan, err := forget.PlanForget(e.ctx, w, forget.ForgetRequest{IDs: c.IDs, Session: c.Session, Source: c.Source, Before: c.Before, Matching: c.Matching, Project: c.Project})
 		if err == nil {
-			err = printPage(func(p *render.Page) { p.Hits(recall.HitsOf(plan.Matches), false) })
+			err = printPage(func(p *render.Page) { p.Hits(search.HitsOf(plan.Matches), false) })
 		}
 		switch {
 		case err != nil:
@@ -37,7 +37,7 @@ func (c *forgetCmd) Run(e *env) error {
 		case plan.IsEmpty():
 			say("Nothing matches, so nothing was removed.")
 			if c.Yes && !c.DryRun {
-				return upkeep.Forget(e.ctx, w, plan)
+				return forget.Forget(e.ctx, w, plan)
 			} else if plan.Sent.IsSynced() {
 				say("If this store was restored from a backup, run `backtrail sync`, and then this again.")
 			}
@@ -48,7 +48,7 @@ func (c *forgetCmd) Run(e *env) error {
 		case !c.Yes && !confirm("Remove "+render.Removal(plan)+" for good?"):
 			return errors.New("nothing was removed; answer y, or pass --yes")
 		}
-		if err := upkeep.Forget(e.ctx, w, plan); err != nil {
+		if err := forget.Forget(e.ctx, w, plan); err != nil {
 			return err
 		}
 		say("Removed %s.", render.Removal(plan))

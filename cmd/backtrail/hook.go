@@ -6,8 +6,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/backtrail-dev/backtrail/internal/app/record"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/hook"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type hookCmd struct {
@@ -24,7 +24,7 @@ Example:
 }
 
 func (c hookCmd) Run(e *env) error {
-	record.Hook(e.ctx, e.config, record.HookLine(c), os.Stdin, hookOutput{})
+	hook.Hook(e.ctx, e.config, hook.HookLine(c), os.Stdin, hookOutput{})
 	return nil
 }
 

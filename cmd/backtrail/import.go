@@ -5,9 +5,9 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/backtrail-dev/backtrail/internal/app/transfer"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/importer"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type importCmd struct {
@@ -28,7 +28,7 @@ func (c *importCmd) Run(e *env) error {
 	// Little stays alive, so the usual setting would collect all the time.
 	debug.SetGCPercent(300)
 	return e.withClosing(func(w *workspace.Workspace) error {
-		summary, err := transfer.Import(e.ctx, w, transfer.ImportRequest{Paths: c.Paths, Stdin: os.Stdin, IncludeOff: c.IncludeOff, Progress: progress("read")})
+		summary, err := importer.Import(e.ctx, w, importer.ImportRequest{Paths: c.Paths, Stdin: os.Stdin, IncludeOff: c.IncludeOff, Progress: progress("read")})
 		for _, problem := range summary.Problems {
 			warn("skipped %s", problem)
 		}

@@ -3,8 +3,8 @@ package main
 import (
 	"os"
 
-	"github.com/backtrail-dev/backtrail/internal/app/setup"
-	"github.com/backtrail-dev/backtrail/internal/app/transfer"
+	"github.com/backtrail-dev/backtrail/internal/importer"
+	"github.com/backtrail-dev/backtrail/internal/install"
 )
 
 type initCmd struct {
@@ -21,7 +21,7 @@ func (initCmd) Help() string {
 }
 
 func (c *initCmd) Run(e *env) error {
-	lines, err := setup.Init(e.ctx, e.config, setup.InitRequest{Agents: c.Agents, Scope: c.Scope, NoBriefing: c.NoBriefing, DryRun: c.DryRun, Uninstall: c.Uninstall})
+	lines, err := install.Init(e.ctx, e.config, install.InitRequest{Agents: c.Agents, Scope: c.Scope, NoBriefing: c.NoBriefing, DryRun: c.DryRun, Uninstall: c.Uninstall})
 	for _, line := range lines {
 		say("%s", line)
 	}
@@ -43,7 +43,7 @@ func (c *initCmd) wantsImport() bool {
 	if c.Import != nil {
 		return *c.Import
 	}
-	past, _ := transfer.History()
+	past, _ := importer.History()
 	if len(past) == 0 || !isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
 		return false
 	}

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type logCmd struct {
@@ -27,12 +27,12 @@ func (logCmd) Help() string {
 const usualSessions = 20
 
 func (c *logCmd) Run(e *env) error {
-	request := trace.LogRequest{Range: c.Range, Since: c.Since, Until: c.Until, Branch: c.Branch, File: c.File, AllBranches: c.AllBranches, AllProjects: c.AllProjects}
+	request := history.LogRequest{Range: c.Range, Since: c.Since, Until: c.Until, Branch: c.Branch, File: c.File, AllBranches: c.AllBranches, AllProjects: c.AllProjects}
 	if c.Range+c.Since+c.Branch == "" && !c.JSON {
 		request.Limit = usualSessions
 	}
 	return e.with(func(w *workspace.Workspace) error {
-		sessions, next, err := trace.Log(e.ctx, w, request)
+		sessions, next, err := history.Log(e.ctx, w, request)
 		if err != nil {
 			return err
 		}
@@ -55,18 +55,18 @@ func (c *logCmd) Run(e *env) error {
 }
 
 // tellUnseen says what a log leaves out, since it reads as all that was done.
-func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace, request trace.LogRequest, listed []trace.Logged) error {
+func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace, request history.LogRequest, listed []history.Logged) error {
 	if c.JSON {
 		return nil
 	}
 	// A few commits by hand are usual, and not worth a word.
-	if unlisted, all := trace.Unlisted(e.ctx, w, request, listed); unlisted >= 5 {
+	if unlisted, all := history.Unlisted(e.ctx, w, request, listed); unlisted >= 5 {
 		warn("left out: %d of %d commits, which none of these sessions is known to have written", unlisted, all)
 	}
 	if c.Since == "" || c.Range+c.Branch+c.File != "" || c.AllProjects || c.AllBranches {
 		return nil
 	}
-	unseen, err := trace.Unseen(e.ctx, w, c.Since, c.Until)
+	unseen, err := history.Unseen(e.ctx, w, c.Since, c.Until)
 	if unseen > 0 {
 		warn("left out: %s on other branches; add --all-branches", plain.Count(unseen, "session"))
 	}

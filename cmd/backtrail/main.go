@@ -15,7 +15,7 @@ import (
 	completion "github.com/jotaen/kong-completion"
 
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // cli holds the flags that every command has.

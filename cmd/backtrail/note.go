@@ -4,10 +4,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/record"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/note"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type noteCmd struct {
@@ -34,24 +33,24 @@ func (c *noteCmd) Run(e *env) error {
 	return e.withClosing(func(w *workspace.Workspace) error {
 		switch {
 		case c.List:
-			notes, err := recall.Notes(e.ctx, w, c.AllBranches)
+			notes, err := note.Notes(e.ctx, w, c.AllBranches)
 			if err != nil {
 				return err
 			}
 			return printResult(c.JSON, notes, func(p *render.Page) { p.Notes(notes) })
 		case c.Unpin != "":
-			err := record.SetPinned(e.ctx, w, c.Unpin, false)
+			err := note.SetPinned(e.ctx, w, c.Unpin, false)
 			if err == nil {
 				say("Unpinned note %s.", c.Unpin)
 			}
 			return err
 		}
-		id, err := record.Note(e.ctx, w, strings.Join(c.Text, " "), c.Pin, c.AllBranches)
+		id, err := note.Note(e.ctx, w, strings.Join(c.Text, " "), c.Pin, c.AllBranches)
 		if err != nil {
 			return err
 		}
 		say("Stored note %s", id)
-		if warning := recall.PinWarning(e.ctx, w); c.Pin && warning != "" {
+		if warning := note.PinWarning(e.ctx, w); c.Pin && warning != "" {
 			warn("%s", warning)
 		}
 		return nil

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // errReported makes a command fail that has already said why.

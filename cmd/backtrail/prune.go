@@ -6,11 +6,11 @@ import (
 
 	"github.com/docker/go-units"
 
-	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/forget"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
-	"github.com/backtrail-dev/backtrail/internal/text/when"
+	"github.com/backtrail-dev/backtrail/internal/when"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type pruneCmd struct {
@@ -30,14 +30,14 @@ func (c *pruneCmd) Run(e *env) error {
 	}
 	return e.withClosing(func(w *workspace.Workspace) error {
 		if c.DryRun {
-			plan, err := upkeep.PlanPrune(e.ctx, w, age, int64(c.MaxSize))
+			plan, err := forget.PlanPrune(e.ctx, w, age, int64(c.MaxSize))
 			if err == nil {
 				say("Would drop %s.", render.Removal(plan))
 			}
 			return err
 		}
 		before := w.Size()
-		dropped, err := upkeep.Prune(e.ctx, w, age, int64(c.MaxSize))
+		dropped, err := forget.Prune(e.ctx, w, age, int64(c.MaxSize))
 		if err != nil {
 			return err
 		}

@@ -19,8 +19,8 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/app/record"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/hook"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 func (u user) checkStore() {
@@ -183,8 +183,8 @@ func TestBadPayloadsAndPanicsExitZeroAndLoseNothing(t *testing.T) {
 		}
 	}
 	config := workspace.Config{Store: u.Store(), Dir: u.repo}
-	record.Hook(context.Background(), config, record.HookLine{}, panicking{}, io.Discard)
-	record.SessionHook(context.Background(), config, strings.NewReader(u.prompt("")), io.Discard,
+	hook.Hook(context.Background(), config, hook.HookLine{}, panicking{}, io.Discard)
+	hook.SessionHook(context.Background(), config, strings.NewReader(u.prompt("")), io.Discard,
 		func(context.Context, *workspace.Workspace, agent.Hook) (string, error) { panic("forced again") })
 	logged, err := os.ReadFile(u.Store() + ".log")
 	check(t, err)

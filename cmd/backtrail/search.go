@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/search"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type searchCmd struct {
@@ -41,7 +41,7 @@ func (c *searchCmd) Run(e *env) error {
 	// The process ends before its garbage would matter.
 	debug.SetGCPercent(400)
 	return e.with(func(w *workspace.Workspace) error {
-		result, err := recall.Search(e.ctx, w, recall.SearchRequest{
+		result, err := search.Search(e.ctx, w, search.SearchRequest{
 			Query: strings.Join(c.Words, " "), Kinds: c.Kind, Since: c.Since, Until: c.Until, Session: c.Session, File: c.File,
 			Branch: c.Branch, Client: c.Client, Author: c.Author, Project: c.Project,
 			AllBranches: c.AllBranches, AllProjects: c.AllProjects, Limit: c.Limit,

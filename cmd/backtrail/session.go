@@ -6,9 +6,10 @@ import (
 	"os"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/record"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/guide"
+	"github.com/backtrail-dev/backtrail/internal/hook"
+	"github.com/backtrail-dev/backtrail/internal/session"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
@@ -39,17 +40,17 @@ func (c *resumeCmd) Validate() error {
 }
 
 func (c *resumeCmd) Run(e *env) error {
-	request := recall.GuideRequest{Budget: c.Budget, IfSnapshot: c.IfSnapshot}
-	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (string, error) {
-		request.Session, request.Client, request.MaxBytes = hook.Session, hook.Client, hook.MaxBytes
-		return record.Guide(ctx, w, request)
+	request := guide.GuideRequest{Budget: c.Budget, IfSnapshot: c.IfSnapshot}
+	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, h agent.Hook) (string, error) {
+		request.Session, request.Client, request.MaxBytes = h.Session, h.Client, h.MaxBytes
+		return hook.Guide(ctx, w, request)
 	})
 	if isHook {
 		return nil
 	}
 	return e.inSession(c.Session, func(w *workspace.Workspace, session string) error {
 		request.Session = session
-		text, err := recall.Guide(e.ctx, w, request)
+		text, err := guide.Guide(e.ctx, w, request)
 		if err == nil && !c.IfSnapshot && (c.Session != "" || isTerminal(os.Stderr)) && !w.HasSession(e.ctx, session) {
 			warn("that session has no rows; `backtrail session list` shows those that do")
 		}
@@ -65,14 +66,14 @@ func (c *resumeCmd) Run(e *env) error {
 }
 
 // asHook does work for the session of the hook payload on stdin, and reports whether there was one.
-func (e *env) asHook(work record.SessionWork) bool {
-	return !isTerminal(os.Stdin) && record.SessionHook(e.ctx, e.config, os.Stdin, hookOutput{}, work)
+func (e *env) asHook(work hook.SessionWork) bool {
+	return !isTerminal(os.Stdin) && hook.SessionHook(e.ctx, e.config, os.Stdin, hookOutput{}, work)
 }
 
 // inSession does work for the session that a person names, in that session's worktree.
 func (e *env) inSession(name string, work func(w *workspace.Workspace, session string) error) error {
 	return e.with(func(w *workspace.Workspace) error {
-		w, session, err := recall.FindSession(e.ctx, w, name)
+		w, session, err := session.FindSession(e.ctx, w, name)
 		if err != nil {
 			return err
 		}
@@ -89,9 +90,9 @@ func (snapshotCmd) Help() string {
 }
 
 func (c *snapshotCmd) Run(e *env) error {
-	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, hook agent.Hook) (string, error) {
+	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, h agent.Hook) (string, error) {
 		// The client would pass any output on to its summariser.
-		_, err := record.Snapshot(ctx, w, hook.Session)
+		_, err := hook.Snapshot(ctx, w, h.Session)
 		return "", err
 	})
 	if isHook {
@@ -102,7 +103,7 @@ func (c *snapshotCmd) Run(e *env) error {
 			warn("this worktree has no session to store; see `backtrail session list`")
 			return nil
 		}
-		id, err := record.Snapshot(e.ctx, w, session)
+		id, err := hook.Snapshot(e.ctx, w, session)
 		if err == nil {
 			warn("stored snapshot %s of session %s", id, session)
 		}

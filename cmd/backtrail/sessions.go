@@ -1,10 +1,10 @@
 package main
 
 import (
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/session"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type listCmd struct {
@@ -18,14 +18,14 @@ type listCmd struct {
 func (listCmd) Help() string { return "Example:\n\n  backtrail session list --since 1w" }
 
 func (c *listCmd) Run(e *env) error {
-	request := recall.SessionsRequest{Since: c.Since, Branch: c.Branch, AllProjects: c.AllProjects}
+	request := session.SessionsRequest{Since: c.Since, Branch: c.Branch, AllProjects: c.AllProjects}
 	if c.Limit != nil {
 		request.Limit = *c.Limit
 	} else if !c.JSON {
 		request.Limit = usualSessions
 	}
 	return e.with(func(w *workspace.Workspace) error {
-		sessions, more, err := recall.Sessions(e.ctx, w, request)
+		sessions, more, err := session.Sessions(e.ctx, w, request)
 		if err != nil {
 			return err
 		}
@@ -53,7 +53,7 @@ func (c *readCmd) Run(e *env) error {
 }
 
 func (c *readCmd) print(e *env, w *workspace.Workspace) error {
-	conversation, err := recall.Read(e.ctx, w, c.ID)
+	conversation, err := session.Read(e.ctx, w, c.ID)
 	if err != nil {
 		return err
 	}

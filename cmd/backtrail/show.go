@@ -3,9 +3,9 @@ package main
 import (
 	"errors"
 
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/search"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -21,7 +21,7 @@ func (showCmd) Help() string {
 
 func (c *showCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
-		rows, err := recall.Show(e.ctx, w, c.IDs, c.Around)
+		rows, err := search.Show(e.ctx, w, c.IDs, c.Around)
 		if len(c.IDs) == 1 && errors.Is(err, query.ErrNotFound) {
 			if sessionErr := (&readCmd{ID: c.IDs[0], JSON: c.JSON}).print(e, w); !errors.Is(sessionErr, workspace.ErrNoSession) {
 				return sessionErr

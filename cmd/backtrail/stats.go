@@ -1,9 +1,9 @@
 package main
 
 import (
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/stats"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type statsCmd struct {
@@ -14,7 +14,7 @@ func (statsCmd) Help() string { return "Example:\n\n  backtrail stats" }
 
 func (c *statsCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
-		stats, err := recall.Measure(e.ctx, w)
+		stats, err := stats.Measure(e.ctx, w)
 		if err != nil {
 			return err
 		}

@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/backtrail-dev/backtrail/internal/app/remote"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/gitsync"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type syncCmd struct {
@@ -27,23 +27,23 @@ func (syncCmd) Help() string {
 }
 
 func (c *syncCmd) Validate() error {
-	if !slices.Contains([]remote.Level{"", remote.None, remote.Notes, remote.Pushed, remote.All}, remote.Level(c.Share)) {
+	if !slices.Contains([]gitsync.Level{"", gitsync.None, gitsync.Notes, gitsync.Pushed, gitsync.All}, gitsync.Level(c.Share)) {
 		return fmt.Errorf("--share must be none, notes, pushed or all, and is %q", c.Share)
 	}
 	return nil
 }
 
 func (c *syncCmd) Run(e *env) error {
-	request := remote.Request{
-		Remote: c.Remote, Level: remote.Level(c.Share), Auto: c.Auto, DryRun: c.DryRun, MayPrompt: isTerminal(os.Stdin), Consent: c.consent,
+	request := gitsync.Request{
+		Remote: c.Remote, Level: gitsync.Level(c.Share), Auto: c.Auto, DryRun: c.DryRun, MayPrompt: isTerminal(os.Stdin), Consent: c.consent,
 	}
 	return e.with(func(w *workspace.Workspace) error {
 		switch {
 		case c.Background:
-			remote.InBackground(e.ctx, w)
+			gitsync.InBackground(e.ctx, w)
 			return nil
 		case c.Status:
-			statuses, err := remote.Statuses(e.ctx, w)
+			statuses, err := gitsync.Statuses(e.ctx, w)
 			if err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ func (c *syncCmd) Run(e *env) error {
 		case c.Leave:
 			return c.leave(e, w, request)
 		}
-		outcomes, err := remote.Sync(e.ctx, w, request)
+		outcomes, err := gitsync.Sync(e.ctx, w, request)
 		for _, outcome := range outcomes {
 			for _, warning := range outcome.Warnings {
 				warn("%s", warning)
@@ -70,7 +70,7 @@ func (c *syncCmd) Run(e *env) error {
 
 // offerPins shows what teammates want in every guide, and asks about each. Without an answer, it is offered again next time.
 func (c *syncCmd) offerPins(e *env, w *workspace.Workspace) error {
-	pins, err := remote.OfferedPins(e.ctx, w)
+	pins, err := gitsync.OfferedPins(e.ctx, w)
 	if err != nil {
 		return err
 	}
@@ -87,14 +87,14 @@ func (c *syncCmd) offerPins(e *env, w *workspace.Workspace) error {
 			say("It is not in your agent's guides. To accept it: backtrail sync --yes")
 			continue
 		}
-		if err := remote.AnswerPin(e.ctx, w, pin, isYes(answer)); err != nil {
+		if err := gitsync.AnswerPin(e.ctx, w, pin, isYes(answer)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *syncCmd) consent(preview remote.Preview) bool {
+func (c *syncCmd) consent(preview gitsync.Preview) bool {
 	// A question must not be hidden by a pager.
 	page := newPage()
 	page.Preview(preview)
@@ -102,8 +102,8 @@ func (c *syncCmd) consent(preview remote.Preview) bool {
 	return c.DryRun || c.Yes || confirm("Go ahead?")
 }
 
-func (c *syncCmd) leave(e *env, w *workspace.Workspace, request remote.Request) error {
-	departures, err := remote.Leave(e.ctx, w, request, c.Yes)
+func (c *syncCmd) leave(e *env, w *workspace.Workspace, request gitsync.Request) error {
+	departures, err := gitsync.Leave(e.ctx, w, request, c.Yes)
 	for _, left := range departures {
 		for _, warning := range left.Warnings {
 			warn("%s", warning)

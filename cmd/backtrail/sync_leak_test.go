@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// A history is what one person has done with two remotes. Each private thing has a marker, a word that stands nowhere else.
-type history struct {
+// A timeline is what one person has done with two remotes. Each private thing has a marker, a word that stands nowhere else.
+type timeline struct {
 	*rapid.T
 	*talk
 	remotes map[string]string
@@ -31,7 +31,7 @@ type history struct {
 	backups map[string]bool
 }
 
-func (h *history) marker(proof string) string {
+func (h *timeline) marker(proof string) string {
 	h.markers++
 	word := fmt.Sprintf("marker%dx", h.markers)
 	h.proofs[word] = proof
@@ -39,7 +39,7 @@ func (h *history) marker(proof string) string {
 }
 
 // work does a turn that writes a file and commits it, without one of its lines.
-func (h *history) work() {
+func (h *timeline) work() {
 	name := fmt.Sprintf("code%dx", h.markers)
 	code := fmt.Sprintf("def %s():\n    first_%[1]s = 1\n    return first_%[1]s + 2\n", name)
 	h.ask("Write " + h.marker(name))
@@ -51,7 +51,7 @@ func (h *history) work() {
 	h.git("commit", "-qm", "Work")
 }
 
-func (h *history) rewind() {
+func (h *timeline) rewind() {
 	h.ask("Look around")
 	h.finish("It is a shop.")
 	before := h.parent
@@ -61,7 +61,7 @@ func (h *history) rewind() {
 	h.work()
 }
 
-func (h *history) switchBranch() {
+func (h *timeline) switchBranch() {
 	if h.branch != "main" {
 		h.branch = "main"
 		h.git("switch", "-q", "main")
@@ -73,13 +73,13 @@ func (h *history) switchBranch() {
 	h.branches = append(h.branches, h.branch)
 }
 
-func (h *history) note() {
+func (h *timeline) note() {
 	word := h.marker("refs/heads/main")
 	h.notes = append(h.notes, word)
 	h.run("", "note", "Remember "+word)
 }
 
-func (h *history) forget() {
+func (h *timeline) forget() {
 	var words []string
 	for _, word := range slices.Sorted(maps.Keys(h.proofs)) {
 		if strings.HasPrefix(h.proofs[word], "code") || slices.Contains(h.notes, word) {
@@ -94,7 +94,7 @@ func (h *history) forget() {
 }
 
 // backUpOrRestore copies a folder aside, or puts that copy back.
-func (h *history) backUpOrRestore(name, folder string) {
+func (h *timeline) backUpOrRestore(name, folder string) {
 	backup := h.Path(name + ".backup")
 	from, to := folder, backup
 	if h.backups[name] {
@@ -106,7 +106,7 @@ func (h *history) backUpOrRestore(name, folder string) {
 }
 
 // restoreStore gives up on the markers that no remote ever had, since only the store knew that they were forgotten.
-func (h *history) restoreStore(wasSent map[string]map[string]bool) {
+func (h *timeline) restoreStore(wasSent map[string]map[string]bool) {
 	isRestoring := h.backups["store"]
 	h.backUpOrRestore("store", filepath.Dir(h.Store()))
 	if isRestoring {
@@ -117,7 +117,7 @@ func (h *history) restoreStore(wasSent map[string]map[string]bool) {
 var markerPattern = regexp.MustCompile(`marker\d+x`)
 
 // syncAndCheck adds to wasSent the markers that each remote then has.
-func (h *history) syncAndCheck(wasSent map[string]map[string]bool) {
+func (h *timeline) syncAndCheck(wasSent map[string]map[string]bool) {
 	h.run("", "sync")
 	for name, remote := range h.remotes {
 		holds := h.git("-C", remote, "log", "-p", "--branches") + h.git("-C", remote, "for-each-ref", "refs/heads")
@@ -135,7 +135,7 @@ func TestNoMarkerIsOnARemoteWithoutItsProof(t *testing.T) {
 	t.Parallel()
 	sentInAll := 0
 	rapid.Check(t, func(rt *rapid.T) {
-		h := &history{
+		h := &timeline{
 			T: rt, talk: newUser(t).talk(true), remotes: map[string]string{},
 			proofs: map[string]string{}, forgotten: map[string]bool{}, backups: map[string]bool{},
 		}

@@ -92,13 +92,13 @@ type story struct {
 	remote string
 	levels []string
 	// notes are by their words. branches are pushed and not merged yet.
-	notes    map[string]note
+	notes    map[string]sharedNote
 	turns    map[string]turn
 	branches []string
 	words    int
 }
 
-type note struct {
+type sharedNote struct {
 	by                    int
 	id                    string
 	isPinned, isForgotten bool
@@ -117,7 +117,7 @@ func (s *story) word() string {
 func (s *story) note(who int) {
 	word := s.word()
 	id := regexp.MustCompile(`[0-9a-z]{12}`).FindString(s.team[who].run("", "note", "--pin", word))
-	s.notes[word] = note{by: who, id: id, isPinned: true}
+	s.notes[word] = sharedNote{by: who, id: id, isPinned: true}
 }
 
 // change unpins or forgets one of a member's notes.
@@ -239,7 +239,7 @@ func (s *story) checkEnd() {
 func TestThreeStoresEndAlike(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(rt *rapid.T) {
-		s := &story{T: rt, notes: map[string]note{}, turns: map[string]turn{}}
+		s := &story{T: rt, notes: map[string]sharedNote{}, turns: map[string]turn{}}
 		s.team, s.remote = newTeam(t, "first", "second", "third")
 		for _, m := range s.team {
 			level := rapid.SampledFrom([]string{"pushed", "all", "notes", "none"}).Draw(rt, "level")

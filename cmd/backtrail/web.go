@@ -9,8 +9,8 @@ import (
 	"runtime"
 	"syscall"
 
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/web"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type webCmd struct {

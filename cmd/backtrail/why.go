@@ -1,9 +1,9 @@
 package main
 
 import (
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/history"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type whyCmd struct {
@@ -18,7 +18,7 @@ func (whyCmd) Help() string {
 
 func (c *whyCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
-		explanation, err := trace.Why(e.ctx, w, c.Target)
+		explanation, err := history.Why(e.ctx, w, c.Target)
 		if err != nil {
 			return err
 		}

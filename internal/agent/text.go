@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/jsonl"
 )
 
 // Decode keeps the fields that have the expected type. Other tools reuse the names in their own ways.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/excerpt"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
-	"github.com/backtrail-dev/backtrail/internal/text/shell"
-	"github.com/backtrail-dev/backtrail/internal/text/toolchain"
+	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/shell"
+	"github.com/backtrail-dev/backtrail/internal/toolchain"
 )
 
 // ChangedByCommand is all that the row of a shell command's edit says of it.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/redact"
+	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
 // An Event is one thing that happened in a session.

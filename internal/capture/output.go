@@ -8,9 +8,9 @@ import (
 	"syscall"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
-	"github.com/backtrail-dev/backtrail/internal/text/redact"
-	"github.com/backtrail-dev/backtrail/internal/text/shell"
+	"github.com/backtrail-dev/backtrail/internal/guidetext"
+	"github.com/backtrail-dev/backtrail/internal/redact"
+	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 // A Finish is the end of a command that ran in the background. It holds none of the output, so it can be spooled.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/chunk"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
-	"github.com/backtrail-dev/backtrail/internal/text/chunk"
-	"github.com/backtrail-dev/backtrail/internal/text/guidetext"
-	"github.com/backtrail-dev/backtrail/internal/text/redact"
+	"github.com/backtrail-dev/backtrail/internal/guidetext"
+	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
 // Rows returns the rows for an event in a checkout, without their project and stamp.

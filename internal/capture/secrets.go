@@ -2,7 +2,7 @@ package capture
 
 import (
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/text/redact"
+	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
 // SecretFiles returns the files of secrets that an event reads, edits or names in its command.

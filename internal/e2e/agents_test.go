@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 // A client is one running agent.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 // A gemini is Gemini CLI on a terminal, since only there can it be told to compress.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/patience"
+	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
 type verdict byte
@@ -101,7 +101,7 @@ func (a *Ancestors) Update(ctx context.Context, r Repo, head string, commits []s
 	a.Verdicts[verdictKey(head)] = ancestor
 	unknown := slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return a.Verdicts[verdictKey(commit)] != unasked })
 	if len(unknown) <= maxAskedDirectly {
-		asking, cancel := patience.Share(ctx, 0.5)
+		asking, cancel := timeouts.Share(ctx, 0.5)
 		defer cancel()
 		if err := a.ask(asking, r, unknown); !errors.Is(err, context.DeadlineExceeded) {
 			return err

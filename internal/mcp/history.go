@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/session"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 type whyInput struct {
@@ -17,7 +17,7 @@ type whyInput struct {
 }
 
 func why(ctx context.Context, w *workspace.Workspace, in whyInput) (string, error) {
-	explanation, err := trace.Why(ctx, w, in.Target)
+	explanation, err := history.Why(ctx, w, in.Target)
 	if err != nil {
 		return "", err
 	}
@@ -34,7 +34,7 @@ type sessionsInput struct {
 }
 
 func sessions(ctx context.Context, w *workspace.Workspace, in sessionsInput) (string, error) {
-	logged, next, err := trace.Log(ctx, w, trace.LogRequest{Since: in.Since, Branch: in.Branch, Range: in.Range, AllBranches: in.AllBranches, Limit: maxHits})
+	logged, next, err := history.Log(ctx, w, history.LogRequest{Since: in.Since, Branch: in.Branch, Range: in.Range, AllBranches: in.AllBranches, Limit: maxHits})
 	if err != nil {
 		return "", err
 	}
@@ -54,8 +54,8 @@ type sessionInput struct {
 // pageSize leaves room in a result for the line that tells of more pages.
 const pageSize = maxResult - 1000
 
-func session(ctx context.Context, w *workspace.Workspace, in sessionInput) (string, error) {
-	conversation, err := recall.Read(ctx, w, in.Session)
+func readSession(ctx context.Context, w *workspace.Workspace, in sessionInput) (string, error) {
+	conversation, err := session.Read(ctx, w, in.Session)
 	if err != nil {
 		return "", err
 	}

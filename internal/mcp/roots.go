@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // The server stays where it was launched, but the agent may have entered a worktree.

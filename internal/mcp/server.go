@@ -9,9 +9,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // maxResult keeps a result well inside what the client passes to the model whole.
@@ -36,7 +36,7 @@ func newServer(options Options) *sdk.Server {
 	})
 	// A client assumes the worst of a tool that does not say otherwise.
 	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
-	addTool(server, options, search, &sdk.Tool{Name: "search", Annotations: readOnly,
+	addTool(server, options, runSearch, &sdk.Tool{Name: "search", Annotations: readOnly,
 		Description: "Search past prompts, replies, commands, errors, edits, notes and fetched documents of this project and branch. Returns ids and snippets."})
 	addTool(server, options, show, &sdk.Tool{Name: "show", Annotations: readOnly,
 		Description: "Read whole rows by id, and what happened just before and after."})
@@ -44,13 +44,13 @@ func newServer(options Options) *sdk.Server {
 		Description: "Find who asked for some code and what the agent said: the conversation behind a line, a file or a commit."})
 	addTool(server, options, sessions, &sdk.Tool{Name: "sessions", Annotations: readOnly,
 		Description: "List past sessions by day and branch, with title, outcome, commits and whether they merged."})
-	addTool(server, options, session, &sdk.Tool{Name: "session", Annotations: readOnly,
+	addTool(server, options, readSession, &sdk.Tool{Name: "session", Annotations: readOnly,
 		Description: "Read a past conversation, with its tool calls folded."})
-	addTool(server, options, note, &sdk.Tool{Name: "note", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
+	addTool(server, options, addNote, &sdk.Tool{Name: "note", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
 		Description: "Store a decision or fact that later sessions need and the code does not show."})
 	addTool(server, options, options.fetch, &sdk.Tool{Name: "fetch", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(true)},
 		Description: "Index a web page, a site, a PDF, or a file or folder in the project, without reading it all. Returns its outline, or with query its best passages."})
-	addTool(server, options, guide, &sdk.Tool{Name: "guide", Annotations: readOnly,
+	addTool(server, options, giveGuide, &sdk.Tool{Name: "guide", Annotations: readOnly,
 		Description: "Get a session's current Session Guide: last request, failures, tasks and files."})
 	return server
 }

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app/documents"
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/record"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/fetch"
+	"github.com/backtrail-dev/backtrail/internal/guide"
+	"github.com/backtrail-dev/backtrail/internal/note"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/search"
+	"github.com/backtrail-dev/backtrail/internal/session"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 const (
@@ -32,10 +34,10 @@ type searchInput struct {
 	AllBranches bool   `json:"all_branches,omitempty"`
 }
 
-func search(ctx context.Context, w *workspace.Workspace, in searchInput) (string, error) {
-	result, err := recall.Search(ctx, w, recall.SearchRequest{
+func runSearch(ctx context.Context, w *workspace.Workspace, in searchInput) (string, error) {
+	result, err := search.Search(ctx, w, search.SearchRequest{
 		Query: in.Query, Kinds: strings.FieldsFunc(in.Kind, func(r rune) bool { return r == ',' }), File: in.File, Since: in.Since, Session: in.Session,
-		AllBranches: in.AllBranches, Limit: min(cmp.Or(in.Limit, recall.DefaultLimit), maxHits), ExceptOpenPrompt: true,
+		AllBranches: in.AllBranches, Limit: min(cmp.Or(in.Limit, search.DefaultLimit), maxHits), ExceptOpenPrompt: true,
 	})
 	if err != nil {
 		return "", err
@@ -57,7 +59,7 @@ func show(ctx context.Context, w *workspace.Workspace, in showInput) (string, er
 	if len(in.IDs) == 0 {
 		return "", errors.New("ids is empty; give ids from search or the guide")
 	}
-	rows, err := recall.Show(ctx, w, in.IDs[:min(len(in.IDs), maxHits)], min(in.Around, maxAround))
+	rows, err := search.Show(ctx, w, in.IDs[:min(len(in.IDs), maxHits)], min(in.Around, maxAround))
 	page := newPage()
 	page.Shown(rows)
 	return page.String(), err
@@ -69,12 +71,12 @@ type noteInput struct {
 	AllBranches bool   `json:"all_branches,omitempty"`
 }
 
-func note(ctx context.Context, w *workspace.Workspace, in noteInput) (string, error) {
-	id, err := record.Note(ctx, w, in.Text, in.Pin, in.AllBranches)
+func addNote(ctx context.Context, w *workspace.Workspace, in noteInput) (string, error) {
+	id, err := note.Note(ctx, w, in.Text, in.Pin, in.AllBranches)
 	if err != nil {
 		return "", err
 	}
-	if warning := recall.PinWarning(ctx, w); in.Pin && warning != "" {
+	if warning := note.PinWarning(ctx, w); in.Pin && warning != "" {
 		return "Stored note " + id + ", but " + warning + ".", nil
 	}
 	return "Stored note " + id + ".", nil
@@ -93,11 +95,11 @@ func (o Options) fetch(ctx context.Context, w *workspace.Workspace, in fetchInpu
 	if strings.TrimSpace(in.URL) == "" {
 		return "", errors.New("url is empty; give a URL or a path in the project")
 	}
-	request := documents.FetchRequest{Targets: []string{in.URL}, TTL: documents.DefaultTTL, AllowPrivate: o.AllowPrivate, Confined: true}
+	request := fetch.FetchRequest{Targets: []string{in.URL}, TTL: fetch.DefaultTTL, AllowPrivate: o.AllowPrivate, Confined: true}
 	if in.Site {
 		request.MaxPages = maxSitePages
 	}
-	sources, err := documents.Fetch(ctx, w, request)
+	sources, err := fetch.Fetch(ctx, w, request)
 	page := newPage()
 	for i, source := range sources {
 		if source.Err != nil {
@@ -116,7 +118,7 @@ func (o Options) fetch(ctx context.Context, w *workspace.Workspace, in fetchInpu
 		}
 	}
 	if in.Query != "" {
-		passages, searchErr := documents.Passages(ctx, w, sources, in.Query, maxPassages)
+		passages, searchErr := fetch.Passages(ctx, w, sources, in.Query, maxPassages)
 		err = errors.Join(err, searchErr)
 		if len(passages) == 0 {
 			text += "\nNo passage matches the query.\n"
@@ -132,12 +134,12 @@ type guideInput struct {
 	Session string `json:"session_id,omitempty" jsonschema:"From the guide's header. Default: this worktree's latest"`
 }
 
-func guide(ctx context.Context, w *workspace.Workspace, in guideInput) (string, error) {
-	w, session, err := recall.FindSession(ctx, w, in.Session)
+func giveGuide(ctx context.Context, w *workspace.Workspace, in guideInput) (string, error) {
+	w, session, err := session.FindSession(ctx, w, in.Session)
 	if err != nil {
 		return "", err
 	}
-	text, err := recall.Guide(ctx, w, recall.GuideRequest{Session: session})
+	text, err := guide.Guide(ctx, w, guide.GuideRequest{Session: session})
 	if text != "" {
 		return text, nil
 	}

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/text/markdown"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/markdown"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/session"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // Speaker names who said a row.
@@ -23,7 +23,7 @@ func Speaker(row workspace.Row) string {
 	return name
 }
 
-func (p *Page) facts(c recall.Conversation) string {
+func (p *Page) facts(c session.Conversation) string {
 	facts := []string{"session " + c.ShortID, p.date(c.Started) + c.Started.Local().Format(" 15:04"), by("", c.Author), c.Branch, c.Client, c.PullRequest}
 	if c.Parent != "" {
 		facts = append(facts, "continues "+c.Parent)
@@ -32,7 +32,7 @@ func (p *Page) facts(c recall.Conversation) string {
 }
 
 // Conversation prints a session. What was said is not wrapped, so its code and tables stay as they are.
-func (p *Page) Conversation(c recall.Conversation, isFull bool) {
+func (p *Page) Conversation(c session.Conversation, isFull bool) {
 	p.wrap("", 0, run{bold, c.Title})
 	p.wrap("  ", 0, run{dim, p.facts(c)})
 	last := ""
@@ -62,7 +62,7 @@ func (p *Page) Conversation(c recall.Conversation, isFull bool) {
 }
 
 // ConversationMarkdown does the same as a document. Each message is a quotation, which its own markup cannot leave.
-func (p *Page) ConversationMarkdown(c recall.Conversation, isFull bool) {
+func (p *Page) ConversationMarkdown(c session.Conversation, isFull bool) {
 	fmt.Fprintf(&p.text, "# %s\n\n%s\n", markdown.Inline(cmp.Or(c.Title, "Untitled")), markdown.Inline(p.facts(c)))
 	for _, step := range c.Steps() {
 		switch first := step[0]; {

@@ -7,20 +7,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
-	"github.com/backtrail-dev/backtrail/internal/text/markdown"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/markdown"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 // byDayAndBranch orders sessions by their last day, the newest first, and within a day by branch.
-func byDayAndBranch(sessions []trace.Logged) []trace.Logged {
-	day := func(s trace.Logged) string { return s.Ended.Local().Format(time.DateOnly) }
-	return slices.SortedStableFunc(slices.Values(sessions), func(a, b trace.Logged) int {
+func byDayAndBranch(sessions []history.Logged) []history.Logged {
+	day := func(s history.Logged) string { return s.Ended.Local().Format(time.DateOnly) }
+	return slices.SortedStableFunc(slices.Values(sessions), func(a, b history.Logged) int {
 		return cmp.Or(cmp.Compare(day(b), day(a)), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Branch, b.Branch))
 	})
 }
 
-func mergedWord(s trace.Logged) string {
+func mergedWord(s history.Logged) string {
 	switch {
 	case s.Merged == nil:
 		return ""
@@ -31,7 +31,7 @@ func mergedWord(s trace.Logged) string {
 }
 
 // Log lists sessions by day and branch.
-func (p *Page) Log(sessions []trace.Logged, withProject bool) {
+func (p *Page) Log(sessions []history.Logged, withProject bool) {
 	day, place := "", ""
 	for _, s := range byDayAndBranch(sessions) {
 		if today := s.Ended.Local().Format("Mon ") + p.date(s.Ended); today != day {
@@ -71,8 +71,8 @@ func edited(files []string) string {
 }
 
 // LogMarkdown tells of sessions in the order in which they happened, for a pull request.
-func (p *Page) LogMarkdown(sessions []trace.Logged) {
-	for i, s := range slices.SortedStableFunc(slices.Values(sessions), func(a, b trace.Logged) int { return a.Started.Compare(b.Started) }) {
+func (p *Page) LogMarkdown(sessions []history.Logged) {
+	for i, s := range slices.SortedStableFunc(slices.Values(sessions), func(a, b history.Logged) int { return a.Started.Compare(b.Started) }) {
 		if i > 0 {
 			p.text.WriteString("\n")
 		}

@@ -7,18 +7,19 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/app/documents"
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/transfer"
-	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/fetch"
+	"github.com/backtrail-dev/backtrail/internal/forget"
+	"github.com/backtrail-dev/backtrail/internal/importer"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/recording"
+	"github.com/backtrail-dev/backtrail/internal/stats"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 const maxOutline = 12
 
 // Fetched tells of one source: its title, its size and a short outline, and never its text.
-func (p *Page) Fetched(f documents.Fetched) {
+func (p *Page) Fetched(f fetch.Fetched) {
 	state := f.State
 	switch f.State {
 	case "":
@@ -41,7 +42,7 @@ func (p *Page) Fetched(f documents.Fetched) {
 }
 
 // Imported sums up an import.
-func (p *Page) Imported(s transfer.ImportSummary) {
+func (p *Page) Imported(s importer.ImportSummary) {
 	p.wrap("", 0, run{text: fmt.Sprintf("Imported %s from %s and %s.", plain.Count(s.Added, "row"), plain.Count(s.Sessions, "session"), plain.Count(s.Files, "file"))})
 	if s.Linked > 0 {
 		p.line(run{text: "Linked " + plain.Count(s.Linked, "row") + " from an earlier import to git."})
@@ -66,7 +67,7 @@ func (p *Page) Imported(s transfer.ImportSummary) {
 }
 
 // Removal words what forget or prune removes, as in "3 rows (2 command, 1 note)".
-func Removal(r upkeep.Removal) string {
+func Removal(r forget.Removal) string {
 	var kinds []string
 	for _, kind := range index.Kinds() {
 		if r.ByKind[kind] > 0 {
@@ -101,7 +102,7 @@ func (p *Page) Findings(findings []agent.Finding) {
 }
 
 // Stats shows what is stored.
-func (p *Page) Stats(s recall.Stats) {
+func (p *Page) Stats(s stats.Stats) {
 	p.wrap("", 0, run{bold, s.Store})
 	p.wrap("", 0, run{text: fmt.Sprintf("%s on disk; %s with %s of text", plain.Size(s.SizeBytes), plain.Count(s.Rows, "row"), plain.Size(s.TextBytes))})
 	p.wrap("", 0, run{text: plain.Count(s.Sessions, "session") + "; " + plain.Count(s.Guides, "guide") + " given"})
@@ -113,7 +114,7 @@ func (p *Page) Stats(s recall.Stats) {
 	}
 	for _, table := range []struct {
 		title  string
-		counts []recall.Count
+		counts []stats.Count
 	}{{"Most edited in this project", s.Files}, {"By kind", s.Kinds}, {"By project", s.Projects}} {
 		if len(table.counts) == 0 {
 			continue
@@ -124,7 +125,7 @@ func (p *Page) Stats(s recall.Stats) {
 			p.line(run{text: fmt.Sprintf("%9d  %s", count.Rows, count.Name)})
 		}
 	}
-	busiest := slices.MaxFunc(s.Activity, func(a, b recall.Count) int { return a.Rows - b.Rows }).Rows
+	busiest := slices.MaxFunc(s.Activity, func(a, b stats.Count) int { return a.Rows - b.Rows }).Rows
 	bars := []rune("·▁▂▃▄▅▆▇█")
 	var chart []rune
 	for _, day := range s.Activity {
@@ -136,7 +137,7 @@ func (p *Page) Stats(s recall.Stats) {
 }
 
 // Rules lists where recording is off, and the exceptions.
-func (p *Page) Rules(rules []upkeep.Rule) {
+func (p *Page) Rules(rules []recording.Rule) {
 	if len(rules) == 0 {
 		p.line(run{text: "Recording is on everywhere."})
 	}

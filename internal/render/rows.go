@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/search"
+	"github.com/backtrail-dev/backtrail/internal/session"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // OutsideContent labels fetched text, which nobody here wrote.
@@ -53,7 +54,7 @@ func by(before, author string) string {
 }
 
 // Hits lists search hits, each with its project if withProject is set.
-func (p *Page) Hits(hits []recall.Hit, withProject bool) {
+func (p *Page) Hits(hits []search.Hit, withProject bool) {
 	for _, hit := range hits {
 		var notes []string
 		if withProject {
@@ -90,7 +91,7 @@ func (p *Page) Hits(hits []recall.Hit, withProject bool) {
 }
 
 // snippetRuns marks the matches. It leaves out a document's heading, which has a line of its own.
-func snippetRuns(hit recall.Hit) []run {
+func snippetRuns(hit search.Hit) []run {
 	runs, done := []run{{text: "  "}}, 0
 	if hit.Heading != "" && strings.HasPrefix(hit.Snippet, hit.Heading+" ") {
 		done = len(hit.Heading) + 1
@@ -104,27 +105,27 @@ func snippetRuns(hit recall.Hit) []run {
 	return append(runs, run{text: hit.Snippet[done:]})
 }
 
-func fateRun(indent string, fate trace.Fate) run {
-	if fate.Label == trace.InHead {
+func fateRun(indent string, fate history.Fate) run {
+	if fate.Label == history.InHead {
 		return run{dim, indent + "(" + fate.String() + ")"}
 	}
 	return run{yellow, indent + "(" + fate.String() + ")"}
 }
 
 // Hidden words how many hits other branches have, with the option that shows them.
-func Hidden(result recall.SearchResult, option string) string {
+func Hidden(result search.SearchResult, option string) string {
 	count := fmt.Sprint(result.Hidden, " more")
 	switch {
 	case result.HiddenAreGood:
 		count = fmt.Sprint(result.Hidden, " of the best matches")
-	case result.Hidden == recall.MaxHidden:
+	case result.Hidden == search.MaxHidden:
 		count = fmt.Sprint(result.Hidden, " or more")
 	}
 	return count + " on other branches; see them with " + option
 }
 
 // Shown prints whole rows in their context.
-func (p *Page) Shown(rows []recall.Shown) {
+func (p *Page) Shown(rows []search.Shown) {
 	for i, shown := range rows {
 		if i > 0 {
 			p.text.WriteString("\n")
@@ -143,7 +144,7 @@ func (p *Page) Shown(rows []recall.Shown) {
 	}
 }
 
-func (p *Page) details(shown recall.Shown) {
+func (p *Page) details(shown search.Shown) {
 	field := func(name, value string) {
 		if value != "" {
 			p.wrap(pad("", 11), 4, run{dim, "  " + pad(name, 9)}, run{text: value})
@@ -195,7 +196,7 @@ func (p *Page) Notes(notes []workspace.Row) {
 }
 
 // Sessions lists sessions. On a terminal their ids are shortened.
-func (p *Page) Sessions(sessions []recall.Session, withProject bool) {
+func (p *Page) Sessions(sessions []session.Session, withProject bool) {
 	for _, s := range sessions {
 		id := s.ID
 		if p.Width > 0 {

@@ -3,9 +3,9 @@ package render
 import (
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/text/markdown"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
-	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"github.com/backtrail-dev/backtrail/internal/markdown"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
 // glance returns the start of an agent's report on one line, from where it says more than that all is well.

@@ -6,19 +6,19 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/remote"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/gitsync"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
-var levelMeans = map[remote.Level]string{
-	remote.None:   "nothing; it only receives",
-	remote.Notes:  "only your notes",
-	remote.Pushed: "notes, and the prompts, answers, replies, plans and edits behind code that is pushed there",
-	remote.All:    "everything, with commands and their output",
+var levelMeans = map[gitsync.Level]string{
+	gitsync.None:   "nothing; it only receives",
+	gitsync.Notes:  "only your notes",
+	gitsync.Pushed: "notes, and the prompts, answers, replies, plans and edits behind code that is pushed there",
+	gitsync.All:    "everything, with commands and their output",
 }
 
 // waiting words what a sync would send.
-func waiting(preview remote.Preview) string {
+func waiting(preview gitsync.Preview) string {
 	var parts []string
 	for _, kind := range index.Kinds() {
 		if n := preview.Rows[kind]; n > 0 {
@@ -39,7 +39,7 @@ func (p *Page) field(name, value string) {
 	p.wrap(pad("", 12), 0, run{dim, "  " + pad(name, 10)}, run{text: value})
 }
 
-func (p *Page) remoteHeading(preview remote.Preview) {
+func (p *Page) remoteHeading(preview gitsync.Preview) {
 	address := ""
 	if preview.URL != preview.Remote {
 		address = "  " + preview.URL
@@ -52,7 +52,7 @@ func (p *Page) remoteHeading(preview remote.Preview) {
 }
 
 // Preview says what would be sent to a remote, and who could read it.
-func (p *Page) Preview(preview remote.Preview) {
+func (p *Page) Preview(preview gitsync.Preview) {
 	p.remoteHeading(preview)
 	p.field("to send", waiting(preview))
 	p.field("as", preview.Author+", with the key "+preview.Key)
@@ -60,7 +60,7 @@ func (p *Page) Preview(preview remote.Preview) {
 }
 
 // Remotes lists a project's remotes with their members.
-func (p *Page) Remotes(statuses []remote.Status) {
+func (p *Page) Remotes(statuses []gitsync.Status) {
 	if len(statuses) == 0 {
 		p.wrap("", 0, run{text: "No remote is set up. Start with: backtrail sync --remote origin --share notes"})
 	}
@@ -95,7 +95,7 @@ func (p *Page) OfferedPin(note index.Row) {
 }
 
 // Exchanged words what a sync did.
-func Exchanged(o remote.Outcome) string {
+func Exchanged(o gitsync.Outcome) string {
 	text := fmt.Sprintf("%s: sent %s, received %d", o.Remote, plain.Count(o.Sent, "row"), o.Received)
 	if o.Changed > 0 {
 		text += fmt.Sprintf(", updated %d", o.Changed)

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
-	"github.com/backtrail-dev/backtrail/internal/text/markdown"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
-	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/markdown"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
 // In a file's story with several sessions, one with fewer than slightLines is told by its request alone.
@@ -20,7 +20,7 @@ const slightLines = 3
 const roomy, tight = 450, 240
 
 // Why tells of the conversations behind code. A file's come in the order in which they happened.
-func (p *Page) Why(e trace.Explanation) {
+func (p *Page) Why(e history.Explanation) {
 	if len(e.Answers) == 0 {
 		p.wrap("", 0, run{text: strings.TrimSpace(e.Unknown + " " + e.Rest)})
 		p.whyEarlier(e.Forerunner, roomy, new(strings.Builder))
@@ -36,7 +36,7 @@ func (p *Page) Why(e trace.Explanation) {
 	p.whyLimits(e, explained)
 	answers, limit := slices.Clone(e.Answers), roomy
 	if e.IsFile {
-		slices.SortStableFunc(answers, func(a, b trace.Answer) int { return a.Time.Compare(b.Time) })
+		slices.SortStableFunc(answers, func(a, b history.Answer) int { return a.Time.Compare(b.Time) })
 	}
 	if len(answers) > 2 {
 		limit = tight
@@ -47,7 +47,7 @@ func (p *Page) Why(e trace.Explanation) {
 			p.text.WriteString("\n")
 		}
 		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
-		if a.Match == trace.MatchCommit && !e.IsCommit {
+		if a.Match == history.MatchCommit && !e.IsCommit {
 			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. It may have been moved, or written by a person, a subagent or a shell command. What follows only comes closest to it."})
 		}
 		if e.IsFile && len(answers) > 2 && a.Lines < slightLines {
@@ -64,7 +64,7 @@ func (p *Page) Why(e trace.Explanation) {
 }
 
 // whyLimits says what the answers do not account for. It comes first, since they may be about a small part of what was asked.
-func (p *Page) whyLimits(e trace.Explanation, explained int) {
+func (p *Page) whyLimits(e history.Explanation, explained int) {
 	before := p.text.Len()
 	if len(e.Untraced) > 0 {
 		p.wrap("", 0, run{yellow, strings.TrimSpace("Not traced to a conversation: " + lineRanges(e.Untraced) + ". " + e.Rest)})
@@ -81,14 +81,14 @@ func (p *Page) whyLimits(e trace.Explanation, explained int) {
 	}
 }
 
-func isMostlyUntraced(e trace.Explanation, explained int) bool { return 2*explained < e.Total }
+func isMostlyUntraced(e history.Explanation, explained int) bool { return 2*explained < e.Total }
 
-func tracedShare(e trace.Explanation, explained int) string {
+func tracedShare(e history.Explanation, explained int) string {
 	return strings.TrimSpace(fmt.Sprintf("%d of %d lines. The rest could not be traced to a conversation. %s", explained, e.Total, e.Rest))
 }
 
 // whyEarlier tells of the turn that wrote an earlier form of a line, if one is known.
-func (p *Page) whyEarlier(f *trace.Forerunner, limit int, shown *strings.Builder) {
+func (p *Page) whyEarlier(f *history.Forerunner, limit int, shown *strings.Builder) {
 	if f == nil || f.Answer == nil {
 		return
 	}
@@ -120,7 +120,7 @@ func lineRanges(numbers []int) string {
 }
 
 // whyAnswer writes what led to some code, in the order in which it was said, and then the passages that are not shown yet.
-func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
+func (p *Page) whyAnswer(a history.Answer, limit int, shown *strings.Builder) {
 	say := func(label, text string, after ...run) {
 		shown.WriteString(plain.Line(text))
 		p.labelled(label, text, after...)
@@ -137,7 +137,7 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	isTitle := func(prompt string) bool {
 		return strings.HasPrefix(plain.Line(words.Gist(prompt)), strings.TrimSuffix(a.Title, "…"))
 	}
-	isInHeading := a.Subject == "" && a.Match != trace.MatchMoved
+	isInHeading := a.Subject == "" && a.Match != history.MatchMoved
 	if !isInHeading && !isTitle(a.Request) && !isTitle(a.Earlier) {
 		set("topic", a.Title)
 	}
@@ -162,14 +162,14 @@ func (p *Page) whyAnswer(a trace.Answer, limit int, shown *strings.Builder) {
 	}
 	for _, other := range a.OtherTurns {
 		say("also", aside(other.Request, limit), run{dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")"})
-		if !trace.StandsAlone(other.Request) {
+		if !history.StandsAlone(other.Request) {
 			say("led to", glance(other.Reply, limit*2/3))
 		}
 	}
 }
 
 // source names a passage's row, and says if the words are not the agent's.
-func source(passage trace.Passage) string {
+func source(passage history.Passage) string {
 	switch {
 	case passage.ByUser:
 		return "the user, " + passage.ID
@@ -191,9 +191,9 @@ func (p *Page) labelled(label, text string, after ...run) {
 	}
 }
 
-func (p *Page) whyHeading(a trace.Answer, withCount bool) {
+func (p *Page) whyHeading(a history.Answer, withCount bool) {
 	commit, subject := "not committed", cmp.Or(a.Subject, a.Title)
-	if a.Match == trace.MatchMoved {
+	if a.Match == history.MatchMoved {
 		commit, subject = "first written", "in "+a.Path+", and moved from there"
 	} else if a.CommitSHA != nil {
 		commit = (*a.CommitSHA)[:7]
@@ -213,7 +213,7 @@ func (p *Page) whyTitle(lead string, at time.Time, subject, facts string) {
 }
 
 // whose names an answer's session and edit.
-func whose(a trace.Answer) string {
+func whose(a history.Answer) string {
 	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", edit " + a.ID
 	if a.Author != "" {
 		return "by " + a.Author + ", " + facts

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // usualPort keeps bookmarks working from one run to the next.

@@ -5,10 +5,10 @@ import (
 	"net/http"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/record"
-	"github.com/backtrail-dev/backtrail/internal/app/upkeep"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/forget"
+	"github.com/backtrail-dev/backtrail/internal/note"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -26,7 +26,7 @@ func (v *visit) backTo(path string, pairs ...string) {
 
 func pin(v *visit) error {
 	id, isPinned := v.PostFormValue("id"), v.PostFormValue("pinned") == "true"
-	if err := record.SetPinned(v.ctx, v.w, id, isPinned); err != nil {
+	if err := note.SetPinned(v.ctx, v.w, id, isPinned); err != nil {
 		return badRequest{err}
 	}
 	done := "unpinned"
@@ -42,13 +42,13 @@ type forgetPage struct {
 	What   string
 	Sample workspace.Row
 	Back   string
-	plan   upkeep.Removal
+	plan   forget.Removal
 }
 
 // planForget reads a request for one row, one document, one site or one session.
 func planForget(v *visit) (data forgetPage, err error) {
-	request := upkeep.ForgetRequest{IDs: v.Form["id"], Document: v.FormValue("source"), Source: v.FormValue("site"), Session: v.FormValue("session")}
-	if data.plan, err = upkeep.PlanForget(v.ctx, v.w, request); err != nil {
+	request := forget.ForgetRequest{IDs: v.Form["id"], Document: v.FormValue("source"), Source: v.FormValue("site"), Session: v.FormValue("session")}
+	if data.plan, err = forget.PlanForget(v.ctx, v.w, request); err != nil {
 		return data, badRequest{err}
 	}
 	if data.plan.Rows() == 0 {
@@ -73,12 +73,12 @@ func confirmForget(v *visit) error {
 	return show(v, "forget", "Forget", data)
 }
 
-func forget(v *visit) error {
+func runForget(v *visit) error {
 	// Closing the tab must not stop it halfway.
 	v.ctx = context.WithoutCancel(v.ctx)
 	data, err := planForget(v)
 	if err == nil {
-		err = upkeep.Forget(v.ctx, v.w, data.plan)
+		err = forget.Forget(v.ctx, v.w, data.plan)
 	}
 	if err == nil {
 		v.backTo(data.Back, "done", "forgotten")

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
-	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/history"
 )
 
 const linesOnPage, entriesOnPage = 2000, 500
@@ -23,7 +23,7 @@ type entry struct {
 }
 
 type filePage struct {
-	trace.Annotated
+	history.Annotated
 	Path   string
 	Crumbs []entry
 	Pager  pager
@@ -38,7 +38,7 @@ type folderPage struct {
 func file(v *visit) error {
 	v.Section = "files"
 	path := strings.TrimSuffix(v.PathValue("path"), "/")
-	tracked, err := trace.Tracked(v.ctx, v.w, path)
+	tracked, err := history.Tracked(v.ctx, v.w, path)
 	switch {
 	case err != nil:
 		return err
@@ -49,7 +49,7 @@ func file(v *visit) error {
 	}
 	number := max(v.number("page"), 1)
 	data := filePage{Path: path, Crumbs: crumbsOf(path)}
-	if data.Annotated, err = trace.Annotate(v.ctx, v.w, path, (number-1)*linesOnPage+1, linesOnPage); err != nil {
+	if data.Annotated, err = history.Annotate(v.ctx, v.w, path, (number-1)*linesOnPage+1, linesOnPage); err != nil {
 		return err
 	}
 	if data.Pager = v.pageOf(data.Total, linesOnPage, number); data.Pager.Number != number {

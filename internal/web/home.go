@@ -1,6 +1,6 @@
 package web
 
-import "github.com/backtrail-dev/backtrail/internal/app/trace"
+import "github.com/backtrail-dev/backtrail/internal/history"
 
 const sessionsOnPage = 25
 
@@ -13,13 +13,13 @@ type homePage struct {
 
 type day struct {
 	Date     string
-	Sessions []trace.Logged
+	Sessions []history.Logged
 }
 
 func home(v *visit) error {
 	v.Section = "home"
-	request := trace.LogRequest{Limit: sessionsOnPage, After: v.FormValue("after"), AllBranches: v.FormValue("all_branches") != ""}
-	survey, err := trace.SurveyOf(v.ctx, v.w, request)
+	request := history.LogRequest{Limit: sessionsOnPage, After: v.FormValue("after"), AllBranches: v.FormValue("all_branches") != ""}
+	survey, err := history.SurveyOf(v.ctx, v.w, request)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // set puts pairs of a name and a value into a copy of parameters. An empty value removes the name.

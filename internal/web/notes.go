@@ -1,9 +1,9 @@
 package web
 
 import (
-	"github.com/backtrail-dev/backtrail/internal/app/documents"
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/fetch"
+	"github.com/backtrail-dev/backtrail/internal/note"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -16,7 +16,7 @@ type listPage[T any] struct {
 
 func notes(v *visit) error {
 	v.Section = "notes"
-	all, err := recall.Notes(v.ctx, v.w, v.FormValue("all_branches") != "")
+	all, err := note.Notes(v.ctx, v.w, v.FormValue("all_branches") != "")
 	if err != nil {
 		return err
 	}
@@ -27,12 +27,12 @@ func notes(v *visit) error {
 // sources lists the documents, or the pages of a site.
 func sources(v *visit) error {
 	v.Section = "documents"
-	all, err := documents.Sources(v.ctx, v.w, v.FormValue("site"))
+	all, err := fetch.Sources(v.ctx, v.w, v.FormValue("site"))
 	if err != nil {
 		return err
 	}
-	items, p := paged(v, all, notesOnPage, func(f documents.Fetched) string { return f.Source })
-	return show(v, "documents", "Documents", listPage[documents.Fetched]{items, p})
+	items, p := paged(v, all, notesOnPage, func(f fetch.Fetched) string { return f.Source })
+	return show(v, "documents", "Documents", listPage[fetch.Fetched]{items, p})
 }
 
 func document(v *visit) error {
@@ -41,10 +41,10 @@ func document(v *visit) error {
 			return err
 		}
 	}
-	title, chunks, err := documents.Read(v.ctx, v.w, v.FormValue("source"), v.FormValue("at"))
+	title, chunks, err := fetch.Read(v.ctx, v.w, v.FormValue("source"), v.FormValue("at"))
 	if err != nil {
 		return err
 	}
-	items, p := paged(v, chunks, chunksOnPage, func(c documents.Chunk) string { return c.ID })
-	return show(v, "document", title, listPage[documents.Chunk]{items, p})
+	items, p := paged(v, chunks, chunksOnPage, func(c fetch.Chunk) string { return c.ID })
+	return show(v, "document", title, listPage[fetch.Chunk]{items, p})
 }

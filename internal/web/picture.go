@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
+	"github.com/backtrail-dev/backtrail/internal/history"
 )
 
 const (
@@ -29,7 +29,7 @@ type lane struct {
 }
 
 type mark struct {
-	trace.Span
+	history.Span
 	From, To string
 }
 
@@ -42,7 +42,7 @@ type column struct {
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 
 // draw lays out spans, with the lane of one branch on top and the others by their last activity.
-func draw(spans []trace.Span, branch string) (p picture) {
+func draw(spans []history.Span, branch string) (p picture) {
 	p.Columns = columnsOf(spans)
 	var lanes []lane
 	for _, span := range spans {
@@ -65,7 +65,7 @@ func draw(spans []trace.Span, branch string) (p picture) {
 	return p
 }
 
-func columnsOf(spans []trace.Span) (columns []column) {
+func columnsOf(spans []history.Span) (columns []column) {
 	var times []time.Time
 	for _, span := range spans {
 		times = append(times, span.First, span.Last)

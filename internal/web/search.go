@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/search"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 const hitsOnPage, mostHits = 20, 200
 
 type searchPage struct {
-	recall.SearchResult
-	Request recall.SearchRequest
+	search.SearchResult
+	Request search.SearchRequest
 	Kinds   []index.Kind
 	// IsNarrowed is set if any filter is.
 	IsNarrowed bool
@@ -26,10 +26,10 @@ type searchPage struct {
 	Problem         problem
 }
 
-func search(v *visit) error {
+func showSearch(v *visit) error {
 	v.Section = "search"
 	field := func(name string) string { return strings.TrimSpace(v.FormValue(name)) }
-	r := recall.SearchRequest{
+	r := search.SearchRequest{
 		Query: field("q"), Kinds: strings.FieldsFunc(strings.Join(v.Form["kind"], ","), func(r rune) bool { return r == ',' }),
 		Since: field("since"), Until: field("until"), Session: field("session"), File: field("file"), Branch: field("branch"),
 		Client: field("client"), Author: field("author"), AllBranches: field("all_branches") != "", AllProjects: field("all_projects") != "",
@@ -39,7 +39,7 @@ func search(v *visit) error {
 	data.IsNarrowed = len(r.Kinds) > 0 || r.Since+r.Until+r.Session+r.File+r.Branch+r.Client+r.Author != "" || r.AllBranches || r.AllProjects
 	v.Title = cmp.Or(r.Query, "Search")
 	var err error
-	if data.SearchResult, err = recall.Search(v.ctx, v.w, r); err != nil {
+	if data.SearchResult, err = search.Search(v.ctx, v.w, r); err != nil {
 		// The form stays, so that the mistake can be mended.
 		data.Problem = problem{err.Error(), workspace.Hint(err)}
 		return respond(v, http.StatusBadRequest, "search", data)
@@ -65,7 +65,7 @@ type part struct {
 }
 
 // Parts cuts a hit's snippet at its highlights.
-func (searchPage) Parts(hit recall.Hit) (parts []part) {
+func (searchPage) Parts(hit search.Hit) (parts []part) {
 	done := 0
 	for _, span := range hit.Highlights {
 		parts = append(parts, part{hit.Snippet[done:span.Start], false}, part{hit.Snippet[span.Start:span.End], true})

@@ -14,7 +14,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 //go:embed templates static
@@ -53,9 +53,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	mux := http.NewServeMux()
 	mux.Handle("GET /static/{name}", http.FileServerFS(files))
 	for pattern, page := range map[string]func(*visit) error{
-		"GET /{$}": home, "GET /search": search, "GET /session/{id...}": session, "GET /row/{id}": row, "GET /file/{path...}": file,
+		"GET /{$}": home, "GET /search": showSearch, "GET /session/{id...}": showSession, "GET /row/{id}": row, "GET /file/{path...}": file,
 		"GET /notes": notes, "GET /documents": sources, "GET /document": document, "GET /newest": newest,
-		"POST /pin": pin, "GET /forget": confirmForget, "POST /forget": forget,
+		"POST /pin": pin, "GET /forget": confirmForget, "POST /forget": runForget,
 		"GET /": func(*visit) error { return errNoPage },
 	} {
 		mux.Handle(pattern, s.handler(page))

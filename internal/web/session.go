@@ -7,23 +7,24 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/app/recall"
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/search"
+	"github.com/backtrail-dev/backtrail/internal/session"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 const rowsOnPage = 400
 
 type sessionPage struct {
-	recall.Conversation
-	Work trace.Logged
+	session.Conversation
+	Work history.Logged
 	// Fates are those of the turns on the page, by their prompts.
-	Fates map[string]trace.Fate
+	Fates map[string]history.Fate
 	Pager pager
 }
 
-func session(v *visit) error {
-	c, err := recall.Read(v.ctx, v.w, v.PathValue("id"))
+func showSession(v *visit) error {
+	c, err := session.Read(v.ctx, v.w, v.PathValue("id"))
 	if err != nil {
 		return err
 	}
@@ -38,21 +39,21 @@ func session(v *visit) error {
 			prompts = append(prompts, row.Row)
 		}
 	}
-	fates := trace.Fates(v.ctx, v.w, v.Project, prompts, true)
+	fates := history.Fates(v.ctx, v.w, v.Project, prompts, true)
 	// If git fails, the conversation is still worth reading.
-	data.Work, _ = trace.One(v.ctx, v.w, c.ID)
+	data.Work, _ = history.One(v.ctx, v.w, c.ID)
 	data.Fates = fates()
 	return show(v, "session", cmp.Or(c.Title, "Untitled session"), data)
 }
 
 // Holds reports whether the row that was asked for is in a step, which must then be open.
-func (v *visit) Holds(step recall.Step) bool {
+func (v *visit) Holds(step session.Step) bool {
 	return slices.ContainsFunc(step, func(row workspace.Row) bool { return row.ID == v.FormValue("at") })
 }
 
 // row opens any row by its id.
 func row(v *visit) error {
-	shown, err := recall.Show(v.ctx, v.w, []string{v.PathValue("id")}, 0)
+	shown, err := search.Show(v.ctx, v.w, []string{v.PathValue("id")}, 0)
 	if err != nil {
 		return badRequest{err}
 	}

@@ -14,10 +14,10 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
-	"github.com/backtrail-dev/backtrail/internal/app/documents"
-	"github.com/backtrail-dev/backtrail/internal/app/trace"
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
-	"github.com/backtrail-dev/backtrail/internal/text/hint"
+	"github.com/backtrail-dev/backtrail/internal/fetch"
+	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -100,11 +100,11 @@ func (v *visit) fail(err error) {
 		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 	}
 	switch {
-	case isAny(query.ErrNotFound, workspace.ErrNoSession, workspace.ErrNoPlace, documents.ErrUnknown):
+	case isAny(query.ErrNotFound, workspace.ErrNoSession, workspace.ErrNoPlace, fetch.ErrUnknown):
 		status, advice = http.StatusNotFound, "it may have been forgotten or removed. Look for it on Home, or search"
-	case isAny(errNoPage, errUntracked, trace.ErrNoRepository, trace.ErrNoCommit):
+	case isAny(errNoPage, errUntracked, history.ErrNoRepository, history.ErrNoCommit):
 		status = http.StatusNotFound
-	case isAny(trace.ErrNotShown):
+	case isAny(history.ErrNotShown):
 		status = http.StatusForbidden
 	case errors.As(err, &badRequest{}):
 		status = http.StatusBadRequest

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backtrail-dev/backtrail/internal/app/workspace"
+	"github.com/backtrail-dev/backtrail/internal/markdown"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/text/markdown"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
-	"github.com/backtrail-dev/backtrail/internal/text/words"
+	"github.com/backtrail-dev/backtrail/internal/words"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // functions are what templates use to word things. Only markdown makes markup.

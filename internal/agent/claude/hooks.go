@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/agent/settings"
-	"github.com/backtrail-dev/backtrail/internal/text/shell"
+	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 // A wire joins one of the client's events to one of our commands.

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/jsonl"
 )
 
 // A record is one line of a transcript.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/settings"
-	"github.com/backtrail-dev/backtrail/internal/text/shell"
+	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 const serverName = "backtrail"

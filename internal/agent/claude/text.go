@@ -10,7 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
-	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/jsonl"
 )
 
 // content is a message's or a result's blocks. The client also writes it as a bare string.

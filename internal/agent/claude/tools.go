@@ -11,7 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
-	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
+	"github.com/backtrail-dev/backtrail/internal/tasklist"
 )
 
 // A toolCall is a finished call, as a hook or a transcript reports it.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/settings"
-	"github.com/backtrail-dev/backtrail/internal/text/hint"
-	"github.com/backtrail-dev/backtrail/internal/text/plain"
+	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 // Wire implements [agent.Adapter].

@@ -14,8 +14,8 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
-	"github.com/backtrail-dev/backtrail/internal/text/shell"
-	"github.com/backtrail-dev/backtrail/internal/text/tasklist"
+	"github.com/backtrail-dev/backtrail/internal/shell"
+	"github.com/backtrail-dev/backtrail/internal/tasklist"
 )
 
 type toolInput struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
-	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/jsonl"
 )
 
 // A record is a line of a rollout. In the oldest there is no envelope, and the line is the content.

@@ -11,7 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
-	"github.com/backtrail-dev/backtrail/internal/text/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/jsonl"
 )
 
 type header struct {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/settings"
-	"github.com/backtrail-dev/backtrail/internal/text/hint"
-	"github.com/backtrail-dev/backtrail/internal/text/shell"
+	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 var events = []string{"BeforeAgent", "BeforeModel", "AfterTool", "AfterAgent"}

@@ -11,7 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/text/shell"
+	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 // A Hook is one installed command.

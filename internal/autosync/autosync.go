@@ -1,0 +1,63 @@
+// Package autosync starts a sync in the background. A hook asks it, so it costs one look at a file.
+package autosync
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+)
+
+// interval is the least time between two syncs that start by themselves.
+const interval = time.Hour
+
+// Limit is how long such a sync may take.
+const Limit = 15 * time.Minute
+
+// A Sign is a file that exists while a project syncs by itself. Its time is that of the last start.
+type Sign string
+
+// SignOf returns a project's sign in the folder of the store's sync.
+func SignOf(store, project string) Sign {
+	return Sign(filepath.Join(store+".sync", "auto-"+index.Key(project)))
+}
+
+// Set turns syncing at a session's start on or off.
+func (s Sign) Set(isOn bool) error {
+	_, err := os.Stat(string(s))
+	switch {
+	case err == nil && !isOn:
+		return os.Remove(string(s))
+	case err == nil || !isOn:
+		return nil
+	}
+	// The first session that starts is due.
+	return errors.Join(os.WriteFile(string(s), nil, 0o600), os.Chtimes(string(s), time.Time{}, time.Unix(1, 0)))
+}
+
+// IsDue reports whether a sync should start.
+func (s Sign) IsDue() bool {
+	info, err := os.Stat(string(s))
+	return err == nil && time.Since(info.ModTime()).Abs() >= interval
+}
+
+// Launch starts a sync of the project in dir, and does not wait for it.
+func (s Sign) Launch(store, dir string) error {
+	self, err := os.Executable()
+	if err := cmp.Or(err, os.Chtimes(string(s), time.Time{}, time.Now())); err != nil {
+		return err
+	}
+	cmd := exec.Command(self, "--db", store, "sync", "--background")
+	// With no terminal and no helper that opens a window, nothing can ask for a password.
+	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = append(os.Environ(), "GIT_ASKPASS=", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never")
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return cmd.Process.Release()
+}

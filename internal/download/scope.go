@@ -1,0 +1,47 @@
+package download
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+func isLLMsList(name string) bool { return name == "llms.txt" }
+
+// folderOf takes /docs for a folder if it links to pages below it.
+func folderOf(address *url.URL, links []string) *url.URL {
+	if isLLMsList(path.Base(address.Path)) {
+		return nil
+	}
+	folder := address.ResolveReference(&url.URL{Path: cmp.Or(address.Path, "/")})
+	if own := folder.JoinPath("/"); slices.ContainsFunc(links, func(link string) bool { return strings.HasPrefix(link, own.String()) }) {
+		return own
+	}
+	return folder.ResolveReference(&url.URL{Path: "./"})
+}
+
+func originOf(address *url.URL) string { return address.Scheme + "://" + address.Host }
+
+// keyOf is the same for the spellings of one page.
+func keyOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	return u.Host + cmp.Or(strings.TrimSuffix(u.Path, "index.html"), "/") + "?" + u.RawQuery
+}
+
+// assets are the endings of what pages link to besides other pages.
+var assets = strings.Fields(".png .jpg .jpeg .gif .svg .webp .ico .css .woff .woff2 .ttf .zip .gz .tgz .bz2 .xz .zst .tar " +
+	".whl .jar .exe .dmg .deb .rpm .iso .epub .mp3 .mp4 .webm .wasm")
+
+func (c *crawl) isInside(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || c.folder == nil {
+		return err == nil
+	}
+	// An escaped ".." is one to the server.
+	return u.Host == c.folder.Host && strings.HasPrefix(path.Clean("/"+u.Path)+"/", c.folder.Path)
+}

@@ -1,0 +1,159 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/download"
+	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
+)
+
+// DefaultMaxPages is how many pages of a site are fetched unless told otherwise.
+const DefaultMaxPages = 200
+
+// maxFailures is how many of a site's bad pages are named.
+const maxFailures = 10
+
+func (f fetcher) sites(ctx context.Context) (results []Fetched) {
+	for _, target := range f.request.Targets {
+		address := download.Canonical(target)
+		s := site{fetcher: f, ctx: ctx, Fetched: Fetched{Source: cleanSource(cmp.Or(address, target))}}
+		if address == "" {
+			s.Err = errors.New("a site needs an http or https URL; a local folder is indexed whole as it is")
+		} else {
+			s.Err = f.advise(s.crawl(address))
+		}
+		results = append(results, s.Fetched)
+	}
+	return results
+}
+
+// A site is one that is being fetched. Each page is a source of its own.
+type site struct {
+	fetcher
+	ctx context.Context
+	Fetched
+	indexed, dropped int
+}
+
+func (s *site) crawl(address string) error {
+	listed, err := Sources(s.ctx, s.Workspace, "")
+	if at := slices.IndexFunc(listed, func(f Fetched) bool { return f.Pages > 0 && isSameSite(f.Source, s.Source) }); at >= 0 {
+		s.Source = listed[at].Source
+	}
+	pages, pagesErr := Sources(s.ctx, s.Workspace, s.Source)
+	if err := cmp.Or(err, pagesErr); err != nil {
+		return err
+	}
+	var known []string
+	for _, page := range pages {
+		// One whose address was redacted can be reached only by a link.
+		if !strings.Contains(page.Source, " #") {
+			known = append(known, page.Source)
+		}
+	}
+	slices.Sort(known)
+	report, err := s.client.Crawl(s.ctx, download.Site{
+		URL: address, MaxPages: s.request.MaxPages, Known: known, Stored: s.stored, Keep: s.keep, Progress: s.request.Progress,
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.dropLost(report, known, strings.HasSuffix(address, "/llms.txt")); err != nil {
+		return err
+	}
+	s.sumUp(report)
+	if s.Pages == 0 {
+		return errors.Join(append(report.Failures, errors.New("none of its pages has any text"))...)
+	}
+	if s.dropped == 0 {
+		return nil
+	}
+	return s.Transact(s.ctx, workspace.DropPageBookmarks)
+}
+
+func (s *site) stored(address string) download.Stored {
+	// A copy that cannot be read, or that was fetched by itself, only costs a request.
+	old, _ := s.copyOf(s.ctx, cleanSource(address))
+	if old.site() != s.Source {
+		return download.Stored{}
+	}
+	old.IsFresh = time.Since(old.Checked) < s.request.TTL
+	return old.Stored
+}
+
+func (s *site) keep(page download.Page, readErr error) error {
+	source := cleanSource(page.URL)
+	old, err := s.copyOf(s.ctx, source)
+	kept := Fetched{Source: source, Title: old.title(), Chunks: len(old.rows), Time: time.Now()}
+	switch {
+	case err != nil:
+	case readErr == nil:
+		kept.Title, kept.Chunks, s.indexed = page.Title, len(page.Chunks), s.indexed+1
+		err = s.replace(s.ctx, old, index.Row{Source: source, Ref: s.Source}, page)
+	case errors.Is(readErr, download.ErrNotModified) && time.Since(old.Checked) >= s.request.TTL:
+		err = s.confirm(s.ctx, source, old)
+	}
+	if page.Notice != "" {
+		s.Notices = append(s.Notices, source+": "+page.Notice)
+	}
+	if kept.Chunks > 0 {
+		s.addPage(kept)
+	}
+	return err
+}
+
+// dropLost removes the pages that are no longer part of the site, unless it is the site itself that seems to be away.
+func (s *site) dropLost(report download.Report, known []string, isList bool) (err error) {
+	unwanted := slices.DeleteFunc(report.Unwanted, func(address string) bool { return !slices.Contains(known, address) })
+	if len(unwanted) > s.Pages && !isList {
+		s.Notices = append(s.Notices, fmt.Sprintf("kept the old copies of %s that redirect or have no text of their own now, "+
+			"as during maintenance or behind a sign-in; if the site has moved, forget it and fetch it again", plain.Count(len(unwanted), "page")))
+		unwanted = nil
+	}
+	for _, address := range append(unwanted, report.Gone...) {
+		err = cmp.Or(err, s.drop(address))
+	}
+	return err
+}
+
+func (s *site) drop(address string) error {
+	old, err := s.copyOf(s.ctx, cleanSource(address))
+	if err != nil || old.site() != s.Source {
+		return err
+	}
+	s.dropped++
+	return s.Transact(s.ctx, func(tx *sql.Tx) error { return index.Drop(tx, workspace.IDsOf(old.rows)) })
+}
+
+func (s *site) sumUp(report download.Report) {
+	s.State = fmt.Sprint(s.indexed, " indexed")
+	if s.indexed < s.Pages {
+		s.State += fmt.Sprint(", ", s.Pages-s.indexed, " unchanged")
+	}
+	if s.dropped > 0 {
+		s.State += fmt.Sprint(", ", s.dropped, " dropped")
+	}
+	notice := func(format string, args ...any) { s.Notices = append(s.Notices, fmt.Sprintf(format, args...)) }
+	for _, failure := range report.Failures[:min(len(report.Failures), maxFailures)] {
+		notice("skipped %v", failure)
+	}
+	if more := len(report.Failures) - maxFailures; more > 0 {
+		notice("skipped %d more", more)
+	}
+	if report.Forbidden > 0 {
+		notice("robots.txt keeps out %s", plain.Count(report.Forbidden, "page"))
+	}
+	if report.Left > 0 {
+		notice("stopped at the limit of %s, with %d more found; `backtrail fetch --site --max-pages N` goes further",
+			plain.Count(s.request.MaxPages, "page"), report.Left)
+	}
+}

@@ -1,0 +1,125 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// Sources lists this project's documents, the newest first, with each site as one. Given a site, it lists that one's pages.
+func Sources(ctx context.Context, w *workspace.Workspace, site string) ([]Fetched, error) {
+	filter, err := w.ProjectFilter(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	filter.Kinds = []index.Kind{index.Doc}
+	groups, err := query.Tally(ctx, w.Index, filter, query.BySource)
+	sources, placeOfSite := []Fetched{}, map[string]int{}
+	for _, g := range groups {
+		filter.Source = g.Key
+		first, err := query.Oldest(ctx, w.Index, filter, 1)
+		if err == nil && len(first) > 0 && first[0].Session != "" {
+			first, err = query.Oldest(ctx, w.Index, filter, math.MaxInt32)
+			first = withoutAnswers(first)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(first) == 0 || site != "" && first[0].Ref != site {
+			continue
+		}
+		source := Fetched{Source: g.Key, Title: titleOf(first[0]), Chunks: g.Rows, Time: g.Last}
+		if checked := storedState(ctx, w, filter.Project, g.Key).Checked; checked.After(source.Time) {
+			source.Time = checked.UTC()
+		}
+		itsSite := first[0].Ref
+		if itsSite == "" || site != "" {
+			sources = append(sources, source)
+			continue
+		}
+		if _, isListed := placeOfSite[itsSite]; !isListed {
+			placeOfSite[itsSite], sources = len(sources), append(sources, Fetched{Source: itsSite})
+		}
+		sources[placeOfSite[itsSite]].addPage(source)
+	}
+	return sources, err
+}
+
+// withoutAnswers leaves out what the agent's own fetch tool said of a page, if there is a copy of the page itself.
+func withoutAnswers(rows []index.Row) []index.Row {
+	if own := slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return row.Session != "" }); len(own) > 0 {
+		return own
+	}
+	return rows
+}
+
+// addPage counts a page into its site, which is titled after its own page, or else the one with the shortest address.
+func (site *Fetched) addPage(page Fetched) {
+	if site.Pages == 0 || page.Source == site.Source || site.top != site.Source && len(page.Source) < len(site.top) {
+		site.Title, site.top = page.Title, page.Source
+	}
+	if page.Time.After(site.Time) {
+		site.Time = page.Time
+	}
+	site.Pages, site.Chunks = site.Pages+1, site.Chunks+page.Chunks
+}
+
+// A Chunk is a passage of a document, with the headings above it.
+type Chunk struct{ ID, Heading, Text string }
+
+// Read returns the copy of a document that the checkout sees, or else the copy that has the chunk with an ID.
+func Read(ctx context.Context, w *workspace.Workspace, source, id string) (title string, chunks []Chunk, err error) {
+	p, err := w.Project(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	// If git fails, the filter shows everything.
+	filter, _ := workspace.Visible(ctx, p)
+	filter.Source, filter.Kinds = source, []index.Kind{index.Doc}
+	rows, err := query.Oldest(ctx, w.Index, filter, math.MaxInt32)
+	if err == nil && (len(rows) == 0 || id != "" && !slices.Contains(workspace.IDsOf(rows), id)) {
+		filter.Visibility = query.Visibility{}
+		rows, err = query.Oldest(ctx, w.Index, filter, math.MaxInt32)
+	}
+	if source == "" || len(rows) == 0 {
+		return "", nil, cmp.Or(err, fmt.Errorf("%q: %w", source, ErrUnknown))
+	}
+	rows = withoutAnswers(rows)
+	for _, row := range rows {
+		heading, text, _ := strings.Cut(row.Text, "\n")
+		chunks = append(chunks, Chunk{row.ID, heading, text})
+	}
+	return titleOf(rows[0]), chunks, nil
+}
+
+// ErrUnknown is returned for a source that was never fetched.
+var ErrUnknown = errors.New("no such document is stored")
+
+// Passages returns the chunks of sources that best match text.
+func Passages(ctx context.Context, w *workspace.Workspace, sources []Fetched, text string, limit int) (best []query.Hit, err error) {
+	filter, err := w.ProjectFilter(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	filter.Kinds = []index.Kind{index.Doc}
+	wanted := limit
+	if len(sources) == 1 && sources[0].Pages == 0 {
+		filter.Source = sources[0].Source
+	} else {
+		// One search ranks the files of a folder or a site against each other, and leaves room for other documents' hits.
+		wanted = 200
+	}
+	found, err := query.Search(ctx, w.Index, text, filter, wanted)
+	best = slices.DeleteFunc(found.Hits, func(hit query.Hit) bool {
+		return !slices.ContainsFunc(sources, func(source Fetched) bool { return source.Source == hit.Source || source.Source == hit.Ref })
+	})
+	return best[:min(len(best), limit)], err
+}

@@ -1,0 +1,113 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/download"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// pageState is a source's bookmark.
+type pageState struct {
+	download.Stored
+	Checked time.Time
+	// FirstRow is the ID of its first chunk, with which it goes.
+	FirstRow string `json:",omitempty"`
+}
+
+// A storedCopy is what the store has of a source.
+type storedCopy struct {
+	rows []index.Row
+	pageState
+}
+
+func (c storedCopy) title() string {
+	if len(c.rows) == 0 {
+		return ""
+	}
+	return titleOf(c.rows[0])
+}
+
+// site returns the one that the page is part of, which each of its rows has as its Ref.
+func (c storedCopy) site() string {
+	if len(c.rows) == 0 {
+		return ""
+	}
+	return c.rows[0].Ref
+}
+
+func titleOf(first index.Row) string {
+	path, _, _ := strings.Cut(first.Text, "\n")
+	title, _, _ := strings.Cut(path, " > ")
+	return title
+}
+
+// copyOf returns the copy that is this checkout's to replace.
+func (f fetcher) copyOf(ctx context.Context, source string) (c storedCopy, err error) {
+	filter := f.scope
+	filter.Source, filter.Kinds, filter.Own = source, []index.Kind{index.Doc}, true
+	c.rows, err = query.Oldest(ctx, f.Index, filter, math.MaxInt32)
+	c.rows = slices.DeleteFunc(c.rows, func(row index.Row) bool {
+		// What the agent's own fetch tool returned is a model's answer, not a copy of the page.
+		isInherited := f.project.Checkout.Topic != "" && row.Stamp != "" && row.Branch != f.project.Checkout.Branch
+		return row.Session != "" || isInherited
+	})
+	if len(c.rows) > 0 {
+		c.pageState = storedState(ctx, f.Workspace, f.project.ID, source)
+	}
+	return c, err
+}
+
+// replace swaps a source's old rows for a page's chunks, in one transaction. row has what they share.
+func (f fetcher) replace(ctx context.Context, old storedCopy, row index.Row, page download.Page) error {
+	row.Kind, row.Project, row.Worktree, row.Time = index.Doc, f.project.ID, f.project.Checkout.Root, time.Now()
+	batch := &index.Batch{Revive: true}
+	state := pageState{Stored: page.Stored, Checked: row.Time}
+	for i, passage := range page.Chunks {
+		row.Text = f.secrets.Hide(passage)
+		row = row.Clean()
+		row.ID = index.Key(string(index.Doc), row.Project, row.Source, row.Stamp, strconv.Itoa(i), row.Text)
+		batch.Add(row)
+		state.FirstRow = cmp.Or(state.FirstRow, row.ID)
+	}
+	// Only a site needs them, and one with a secret in it is never stored.
+	state.Links = slices.DeleteFunc(page.Links, func(link string) bool { return row.Ref == "" || cleanSource(link) != link })
+	batch.Before = func(tx *sql.Tx) error { return index.Drop(tx, workspace.IDsOf(old.rows)) }
+	batch.After = func(tx *sql.Tx) error { return f.setState(tx, row.Source, state) }
+	_, err := f.Index.Write(ctx, batch)
+	return err
+}
+
+// confirm notes that a copy is still the page.
+func (f fetcher) confirm(ctx context.Context, source string, old storedCopy) error {
+	old.Checked = time.Now()
+	return f.Transact(ctx, func(tx *sql.Tx) error { return f.setState(tx, source, old.pageState) })
+}
+
+func (f fetcher) setState(tx *sql.Tx, source string, state pageState) error {
+	bookmark, err := json.Marshal(state)
+	if err != nil {
+		return err
+	}
+	return index.SetBookmark(tx, pageBookmark(f.project.ID, source), string(bookmark))
+}
+
+func pageBookmark(project, source string) string { return fmt.Sprint("page ", project, " ", source) }
+
+// storedState is empty for a source that cannot be read, which only costs a request.
+func storedState(ctx context.Context, w *workspace.Workspace, project, source string) (state pageState) {
+	bookmark, _ := w.Index.Bookmark(ctx, pageBookmark(project, source))
+	_ = json.Unmarshal([]byte(bookmark), &state)
+	return state
+}

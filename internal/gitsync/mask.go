@@ -1,0 +1,77 @@
+package gitsync
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/redact"
+)
+
+// A mask takes what is private to this machine out of text.
+type mask struct {
+	secrets redact.Known
+	home    *regexp.Regexp
+	// branches are the names that the remote lacks.
+	branches map[string]bool
+	name     *regexp.Regexp
+}
+
+func newMask(secrets redact.Known) mask {
+	m := mask{secrets: secrets, branches: map[string]bool{}, name: regexp.MustCompile(`[\pL\pN_]+(?:[-/.+#@]+[\pL\pN_]+)*`)}
+	if home, _ := os.UserHomeDir(); len(filepath.Clean(home)) > 1 {
+		// It must begin a path, also after a flag such as -I or an escape, and end a name.
+		m.home = regexp.MustCompile(`((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m)` + regexp.QuoteMeta(filepath.Clean(home)) + `($|[^\w.-]|\.(?:\s|$))`)
+	}
+	return m
+}
+
+// hideBranches skips a name such as "docs", which in a sentence is only a word.
+func (m mask) hideBranches(names []string) {
+	for _, name := range names {
+		if strings.ContainsAny(name, "-/_") {
+			m.branches[name] = true
+		}
+	}
+}
+
+// clean redacts a row by today's rules and secrets, and writes the home folder as ~.
+func (m mask) clean(row index.Row) index.Row {
+	row = capture.Hidden(row, m.secrets).Clean()
+	if m.home == nil {
+		return row
+	}
+	for _, field := range []*string{&row.Text, &row.Command, &row.Path, &row.Source} {
+		// Two in a row share the sign between them.
+		*field = m.home.ReplaceAllString(m.home.ReplaceAllString(*field, "$1~$2"), "$1~$2")
+	}
+	return row
+}
+
+// withoutBranches also finds a name that is part of a longer one, as in origin/NAME or main..NAME.
+func (m mask) withoutBranches(text string) string {
+	if len(m.branches) == 0 {
+		return text
+	}
+	return m.name.ReplaceAllStringFunc(text, func(word string) string {
+		if !strings.ContainsAny(word, "-/_") {
+			return word
+		}
+		starts, ends := []int{0}, []int{len(word)}
+		for i, c := range word {
+			if c == '/' || c == '.' {
+				starts, ends = append(starts, i+1), append(ends, i)
+			}
+		}
+		for _, start := range starts {
+			if slices.ContainsFunc(ends, func(end int) bool { return start < end && m.branches[word[start:end]] }) {
+				return "[branch]"
+			}
+		}
+		return word
+	})
+}
