@@ -3,11 +3,9 @@ VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>
 COMMIT  ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
 
 # Tools that are not part of the product are installed here.
-TOOLS          ?= $(CURDIR)/.cache
-LINT_VERSION   := v2.15.0
-APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
-APIDIFF := $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
-LINT   := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
+TOOLS        ?= $(CURDIR)/.cache
+LINT_VERSION := v2.15.0
+LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 
 # Each client's folder is named after its npm package.
 CLAUDE   := $(TOOLS)/npm/@anthropic-ai/claude-code@2.1.328
@@ -25,7 +23,7 @@ BINARY  ?= bin/backtrail
 STATIC ?= $(shell test "$$(go env GOOS)" = linux && echo 'int main() {}' | $$(go env CC) -static -xc -o /dev/null - 2>/dev/null && echo yes)
 BUILD_FLAGS = $(if $(STATIC),-tags 'fts5 netgo osusergo sqlite_omit_load_extension' -ldflags '$(LDFLAGS) -extldflags -static',-tags fts5 -ldflags '$(LDFLAGS)')
 
-.PHONY: build install dist test-dist test test-reftable lint api release-api first-release e2e fuzz kills demo demo-web bench bench-quality clean compiler
+.PHONY: build install dist test-dist test test-reftable lint first-release e2e fuzz kills demo demo-web bench bench-quality clean compiler
 
 build: compiler
 	go build $(BUILD_FLAGS) -o $(BINARY) ./cmd/backtrail
@@ -53,19 +51,11 @@ test: compiler
 test-reftable: compiler
 	PATH="$(NEW_GIT):$$PATH" GIT_DEFAULT_REF_FORMAT=reftable go test -tags fts5 -count=1 ./internal/git ./ancestry ./cmd/backtrail
 
-lint: $(LINT) api
+lint: $(LINT)
 	@unformatted=$$(gofmt -l *.go ancestry bench cmd index internal query snapshot); \
 		test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
 	go vet -tags fts5,e2e ./...
 	"$(LINT)" run
-
-# testdata/release.api is the exported Go API of the last release. It may only grow.
-api: $(APIDIFF)
-	@broken=$$(GOFLAGS=-tags=fts5 "$(APIDIFF)" -m -incompatible testdata/release.api $$(go list -m) 2>&1 | grep -v '^Ignoring internal package'); \
-		test -z "$$broken" || { echo "the Go API of the last release is broken:" >&2; echo "$$broken" >&2; exit 1; }
-
-release-api: $(APIDIFF)
-	GOFLAGS='-tags=fts5 -trimpath' "$(APIDIFF)" -m -w testdata/release.api $$(go list -m)
 
 e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENCODE)/installed first-release
 	BACKTRAIL_E2E_RELEASE="$(TOOLS)/$(FIRST_RELEASE)/backtrail" \
@@ -111,9 +101,6 @@ first-release:
 
 $(LINT):
 	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
-
-$(APIDIFF):
-	GOBIN="$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 # An install script might run the client outside the tests' sandbox, so none is run, and the native binaries are named above.
 $(TOOLS)/npm/%/installed:

@@ -82,7 +82,7 @@ func (g *graph) showIfArrived(branch []*work) {
 	total, carrier := 0, ""
 	for _, w := range branch {
 		total += len(w.lines)
-		if count, commit := w.arrived(g); lines.IsTellingShare(count, len(w.lines)) {
+		if count, commit := w.arrived(g); lines.IsSignificantShare(count, len(w.lines)) {
 			carrier = commit
 		}
 	}

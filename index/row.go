@@ -111,6 +111,21 @@ func (r Row) Output() string {
 	return strings.TrimPrefix(strings.TrimPrefix(r.Text, r.Command), "\n")
 }
 
+// Passed reports whether the row is a command that was seen to end, and did not fail.
+func (r Row) Passed() bool { return r.Kind != Failure && r.Status == "" && r.ExitCode != nil }
+
+// ChangedByCommand follows the path in the row of an edit that a shell command made, whose text is not known.
+const ChangedByCommand = "changed by a shell command"
+
+// Written returns the text that an edit wrote, or "" if that is not known. The row's first line is the path.
+func (r Row) Written() string {
+	_, text, _ := strings.Cut(r.Text, "\n")
+	if text == ChangedByCommand {
+		return ""
+	}
+	return text
+}
+
 const (
 	maxText    = 16 << 10
 	maxOutput  = 4 << 10
@@ -145,7 +160,7 @@ func (r Row) Clean() Row {
 		if output != "" {
 			r.Text += "\n" + cleanText(output, maxOutput)
 		}
-	case r.Path != "" && IsSecretFile(r.Path):
+	case r.Path != "" && redact.IsSecretFile(r.Path):
 		r.Text = cleanText(r.Path, maxField)
 		r.Digest, r.Lines = "", ""
 	default:
@@ -164,12 +179,3 @@ func cleanText(text string, limit int) string {
 	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 	return excerpt.Clip(redact.Text(text), limit)
 }
-
-// IsSecretFile reports whether a path names a file whose content is never
-// stored, such as .env or a private key.
-func IsSecretFile(path string) bool { return redact.IsSecretFile(path) }
-
-// RedactPassages removes the secrets that run over several lines: private keys
-// and <private> passages. Call it on a text before cutting it into rows, since
-// a row with only the middle of one would not be recognised.
-func RedactPassages(text string) string { return redact.Passages(text) }

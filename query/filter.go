@@ -51,6 +51,8 @@ type Filter struct {
 	IDs []string
 	// Pinned selects pinned notes, and InSession the rows that belong to any session.
 	Pinned, InSession bool
+	// MainAgent leaves out the rows of subagents.
+	MainAgent bool
 	// ExceptSession and ExceptID leave rows out.
 	ExceptSession, ExceptID string
 
@@ -150,6 +152,9 @@ func (f Filter) clause(t table) clause {
 	}
 	if f.Pinned {
 		c.and("o.pinned = 1")
+	}
+	if f.MainAgent {
+		c.and("o.agent_id = ''")
 	}
 	if f.InSession {
 		c.and("o.session_id <> ''")

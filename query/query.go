@@ -169,9 +169,9 @@ func hits(found []*candidate, m *matcher) []Hit {
 	for i, c := range found {
 		out[i] = Hit{Row: c.Row, Score: c.score, Repeats: c.repeats + 1}
 		out[i].Snippet, out[i].Highlights = m.snippet(c.Text, snippetBytes)
-		if c.reason.End > 0 {
+		if c.reason != "" {
 			// The reason mostly follows the words that were asked for, so more is shown.
-			out[i].Snippet, out[i].Highlights = m.snippet(markdown.Prose(c.Text[c.reason.Start:c.reason.End]), reasonBytes)
+			out[i].Snippet, out[i].Highlights = m.snippet(c.reason, markdown.MaxParagraph)
 		}
 	}
 	return out

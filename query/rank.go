@@ -43,7 +43,7 @@ type evidence struct {
 	held     uint64
 	together int
 	// reason is the paragraph that comes closest to a question for one.
-	reason Span
+	reason string
 }
 
 func (c *candidate) weighEvidence(m *matcher, scanned int) {

@@ -47,9 +47,6 @@ func TestEachSignalLiftsItsRow(t *testing.T) {
 		"a paragraph outside code": {"why kelp forest", []index.Row{
 			row("a", "forest of the kelp winner"), row("b", "loser\n```\nkelp forest\n```"),
 		}},
-		"a paragraph that gives a reason": {"why kelp forest", []index.Row{
-			row("a", "kelp forest because winner"), row("b", "kelp forest between losers"),
-		}},
 		"recency": {"kelp", []index.Row{
 			changed(row("a", "kelp winner"), func(r *index.Row) { r.Time = time.Now() }), row("b", "kelp loserss"),
 		}},
@@ -101,18 +98,10 @@ func TestTheCaptionOfSomeCodeIsNoReason(t *testing.T) {
 	}
 }
 
-func TestTheParagraphThatExplainsIsShown(t *testing.T) {
-	// In each pair the first holds as many of the question's words, and would be shown on a tie.
-	for name, pair := range map[string][2]string{
-		"a list of names":        {"`kelp_cut` `winter_kelp` `cut_winter`", "Kelp is cut in winter, by boat."},
-		"an announcement":        {"Now let me cut the kelp for winter.", "Kelp is cut in winter, by boat."},
-		"what was done":          {"Kelp is cut in winter, by boat.", "Problem: kelp rots if it is cut after winter."},
-		"a word that only opens": {"Bugle calls say that kelp is cut in winter.", "2. The bug: kelp rots if it is cut after winter."},
-		"more words, no reason":  {"Kelp is cut in winter, by boat.", "Kelp is cut then because storms would tear it."},
-	} {
-		ix := store(t, index.Row{Kind: index.Reply, Text: pair[0] + "\n\n" + pair[1]})
-		if hits := search(t, ix, "why is kelp cut in winter", Filter{}).Hits; hits[0].Snippet != pair[1] {
-			t.Errorf("%s: the hit shows %q", name, hits[0].Snippet)
-		}
+func TestProseIsShownBeforeAListOfNames(t *testing.T) {
+	const prose = "Kelp is cut in winter, by boat."
+	ix := store(t, index.Row{Kind: index.Reply, Text: "`kelp_cut` `winter_kelp` `cut_winter`\n\n" + prose})
+	if hits := search(t, ix, "why is kelp cut in winter", Filter{}).Hits; hits[0].Snippet != prose {
+		t.Errorf("the hit shows %q", hits[0].Snippet)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/words"
 )
@@ -38,10 +39,10 @@ func Related(ctx context.Context, ix *index.Index, text string, filter Filter, l
 	m := newMatcher(terms)
 	var strong []Hit
 	for _, c := range found {
-		for passage := range words.Passages(c.Text) {
-			if len(strong) < limit && isAbout(m.find(passage), terms, counts) {
+		for _, paragraph := range markdown.Paragraphs(c.Text) {
+			if len(strong) < limit && !paragraph.IsCaption && isAbout(m.find(paragraph.Text), terms, counts) {
 				hit := Hit{Row: c.Row, Score: c.score, Repeats: c.repeats + 1}
-				hit.Snippet, hit.Highlights = m.snippet(passage, snippetBytes)
+				hit.Snippet, hit.Highlights = m.snippet(paragraph.Text, snippetBytes)
 				strong = append(strong, hit)
 				break
 			}

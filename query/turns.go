@@ -30,7 +30,7 @@ func Turns(ctx context.Context, ix *index.Index, rows []index.Row, kinds ...inde
 	list, _ := json.Marshal(moments)
 	const (
 		asked   = "WITH asked AS MATERIALIZED (SELECT key AS place, value ->> 'Session' AS session, value ->> 'Time' AS moment FROM json_each(?)) "
-		prompts = "SELECT time FROM observations WHERE substr(session_id, -8) = substr(session, -8) AND +session_id = session AND +kind = 'prompt'"
+		prompts = "SELECT time FROM observations WHERE substr(session_id, -8) = substr(session, -8) AND +session_id = session AND +kind = 'prompt' AND agent_id = ''"
 	)
 	where := Filter{Kinds: kinds}.clause(observations)
 	where.and("substr(o.session_id, -8) = substr(session, -8) AND +o.session_id = session")

@@ -12,7 +12,7 @@ import (
 const maxDependencies = 12
 
 // dependencies names the packages that were changed, and those tested by a command that is not among shown.
-func (s Signals) dependencies(runs, shown []*run) section {
+func (w *writer) dependencies(runs, shown []*run) section {
 	out := section{title: "Dependencies", floor: 3, share: 7}
 	actions := []string{toolchain.Added, toolchain.Removed, toolchain.Updated, toolchain.Tested}
 	var changed, tested []item
@@ -39,7 +39,7 @@ func (s Signals) dependencies(runs, shown []*run) section {
 			}
 		}
 	}
-	for _, file := range paths(s.Rows, index.Edit) {
+	for _, file := range paths(w.Rows, index.Edit) {
 		if toolchain.IsManifest(file) {
 			changed = append(changed, item{forms: []string{code(file, 120)}, place: len(actions), group: "Manifests edited"})
 		}

@@ -47,22 +47,22 @@ func fromHere(rows []index.Row, root string) []index.Row {
 }
 
 // undone returns the files in which none of the session's edits is left.
-func (s Signals) undone() (files []string) {
-	if s.IsUndone == nil {
+func (w *writer) undone() (files []string) {
+	if w.IsUndone == nil {
 		return nil
 	}
-	for _, file := range first(paths(s.Rows, index.Edit), maxEdited) {
-		if s.IsUndone(slices.DeleteFunc(slices.Clone(s.Rows), func(row index.Row) bool { return row.Kind != index.Edit || row.Path != file })) {
+	for _, file := range first(paths(w.Rows, index.Edit), maxEdited) {
+		if w.IsUndone(slices.DeleteFunc(slices.Clone(w.Rows), func(row index.Row) bool { return row.Kind != index.Edit || row.Path != file })) {
 			files = append(files, file)
 		}
 	}
 	return files
 }
 
-func (s Signals) files(undone []string) section {
+func (w *writer) files(undone []string) section {
 	out := section{title: "Files, newest first", floor: 30, share: 30}
-	edited := paths(s.Rows, index.Edit)
-	read := without(paths(s.Rows, index.Read), edited)
+	edited := paths(w.Rows, index.Edit)
+	read := without(paths(w.Rows, index.Read), edited)
 	for i, file := range first(edited, maxEdited) {
 		it := item{forms: []string{code(file, maxPath)}, group: "Edited", spare: i >= keptEdits}
 		if slices.Contains(undone, file) {
@@ -77,9 +77,9 @@ func (s Signals) files(undone []string) section {
 	return out
 }
 
-func (s Signals) workingTree() section {
+func (w *writer) workingTree() section {
 	out := section{title: "Working tree", floor: 8, share: 10}
-	tree := s.Tree
+	tree := w.Tree
 	place := func(branch, head string) string {
 		switch {
 		case head == "":
@@ -89,7 +89,7 @@ func (s Signals) workingTree() section {
 		}
 		return "branch " + code(branch, maxPath) + " at " + code(head[:min(len(head), 7)], 7)
 	}
-	last := s.Rows[len(s.Rows)-1]
+	last := w.Rows[len(w.Rows)-1]
 	where := code(cmp.Or(tree.Root, last.Worktree), maxPath)
 	switch {
 	case tree.Live:
@@ -106,13 +106,13 @@ func (s Signals) workingTree() section {
 	if tree.Operation != "" {
 		out.add(1, "In progress: "+code(tree.Operation, 20))
 	}
-	head, _, _ := strings.Cut(s.Stored.Stamp, "+")
-	if tree.Live && head != "" && (head != tree.Head || s.Stored.Branch != tree.Branch) {
-		out.add(2, "Moved since the snapshot "+plain.Age(s.Stored.Time, s.Now)+", which was on "+place(s.Stored.Branch, head))
+	head, _, _ := strings.Cut(w.Stored.Stamp, "+")
+	if tree.Live && head != "" && (head != tree.Head || w.Stored.Branch != tree.Branch) {
+		out.add(2, "Moved since the snapshot "+plain.Age(w.Stored.Time, w.Now)+", which was on "+place(w.Stored.Branch, head))
 	} else if tree.Live && last.Branch != "" && last.Branch != tree.Branch {
 		out.add(2, "The session was last recorded on "+place(last.Branch, ""))
 	}
-	for _, other := range first(s.Overlaps, 3) {
+	for _, other := range first(w.Overlaps, 3) {
 		out.add(4, "Unmerged work on "+code(other.Branch, 80)+", in another worktree, also changes "+someOf(other.Files, 5))
 	}
 	for _, entry := range first(tree.Dirty, maxDirty) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -29,7 +30,10 @@ const (
 func Gather(ctx context.Context, ix *index.Index, s Signals, scope query.Filter) (Signals, error) {
 	g := gatherer{ctx: ctx, ix: ix}
 	if s.Session != "" {
-		s.Rows = g.conversation(s.Session, s.Rows)
+		lineage, err := ix.Lineage(ctx, s.Session)
+		g.err = err
+		s.Rows = g.rowsOf(lineage.Own, s.Rows)
+		s.HandedOver = g.rowsOf(lineage.HandedOver, nil)
 		if stored := g.newest(query.Filter{Session: s.Session, Kinds: []index.Kind{index.Snapshot}}, 1); len(stored) > 0 && !stored[0].Time.Before(s.Stored.Time) {
 			s.Stored = stored[0]
 		}
@@ -67,19 +71,10 @@ func (g *gatherer) about(session string) index.Session {
 	return about
 }
 
-// maxForks bounds how many parents of a fork are followed.
-const maxForks = 20
-
-// conversation returns a session's rows after those that it took over by a fork, without what was rewound.
-func (g *gatherer) conversation(session string, unstored []index.Row) (rows []index.Row) {
-	filter := query.Filter{Session: session}
-	for forks := 0; filter.Session != "" && forks <= maxForks; forks++ {
-		rows = append(g.sessionRows(filter), rows...)
-		about := g.about(filter.Session)
-		filter.Session = about.Parent
-		if filter.Until.IsZero() || about.ForkedAt.Before(filter.Until) {
-			filter.Until = about.ForkedAt
-		}
+// rowsOf returns the rows of some sessions with some that are not stored yet, oldest first and without what was rewound.
+func (g *gatherer) rowsOf(sessions []index.Ancestor, unstored []index.Row) (rows []index.Row) {
+	for _, session := range slices.Backward(sessions) {
+		rows = append(rows, g.sessionRows(query.Filter{Session: session.ID, Until: session.Until})...)
 	}
 	rows = append(rows, unstored...)
 	slices.SortStableFunc(rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
@@ -107,9 +102,9 @@ func (g *gatherer) sessionRows(filter query.Filter) []index.Row {
 func (g *gatherer) notes(s Signals, project string) []index.Row {
 	filter := query.Filter{Project: project, Worktree: s.Tree.Root, Kinds: []index.Kind{index.Note}, Since: s.Rows[0].Time}
 	return slices.DeleteFunc(g.newest(filter, 20), func(note index.Row) bool {
-		before := lastIndex(s.Rows, func(row index.Row) bool { return !row.Time.After(note.Time) })
+		before := conversation.Last(s.Rows, func(row index.Row) bool { return !row.Time.After(note.Time) })
 		isOthers := note.Session != "" && note.Session != s.Session
-		return note.Pinned || isOthers || before < 0 || note.Time.Sub(s.Rows[before].Time) > noteReach
+		return note.Pinned || isOthers || before == nil || note.Time.Sub(before.Time) > noteReach
 	})
 }
 

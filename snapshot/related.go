@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/excerpt"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/query"
@@ -26,13 +27,13 @@ func (g *gatherer) related(s Signals, scope query.Filter) []query.Hit {
 	}
 	// What the guide shows anyway is left out, and each other session gets one line.
 	taken := map[string]bool{}
-	for _, row := range slices.Concat(s.Rows, s.Notes, slices.Concat(s.Recent...)) {
+	for _, row := range slices.Concat(s.Rows, s.HandedOver, s.Notes, slices.Concat(s.Recent...)) {
 		taken[cmp.Or(row.Session, row.ID)] = true
 	}
 	hits = slices.DeleteFunc(hits, func(hit query.Hit) bool {
 		from := cmp.Or(hit.Session, hit.Source, hit.ID)
 		// A subagent reports what it read, and a short message only announces a call.
-		isConclusion := hit.Agent == "" && (hit.Kind != index.Message || len(hit.Text) >= substantial)
+		isConclusion := hit.Agent == "" && (hit.Kind != index.Message || len(hit.Text) >= minFinding)
 		if taken[from] || hit.Pinned || hit.Rewound || !isConclusion {
 			return true
 		}
@@ -42,7 +43,7 @@ func (g *gatherer) related(s Signals, scope query.Filter) []query.Hit {
 	return first(hits, maxRelated)
 }
 
-// topics word what the session is about: its request and its last failure.
+// topics say what the session is about: its request and its last failure.
 // For a briefing, the branch and the last session stand in.
 func (s Signals) topics() []string {
 	rows := s.Rows
@@ -53,8 +54,8 @@ func (s Signals) topics() []string {
 			rows = s.Recent[0]
 		}
 	}
-	if _, request := lastRequest(rows); request >= 0 {
-		parts = append(parts, plain.Cut(rows[request].Text, 300))
+	if request := conversation.Split(rows).LastRequest().Prompt; request != nil {
+		parts = append(parts, plain.Cut(request.Text, 300))
 	}
 	for _, failure := range first(stillFailing(readRuns(rows, nil)), 1) {
 		if !failure.IsErrand() {
@@ -64,14 +65,14 @@ func (s Signals) topics() []string {
 	return parts
 }
 
-func (s Signals) relatedHistory() section {
+func (w *writer) relatedHistory() section {
 	out := section{title: "Related history, from other sessions", share: 15}
-	for i, hit := range s.Related {
-		facts := plain.Age(hit.Time, s.Now) + " " + code(string(hit.Kind), 12) + by(hit.Row)
-		if s.Changed != nil && s.Changed(hit.Row) {
+	for i, hit := range w.Related {
+		facts := plain.Age(hit.Time, w.Now) + " " + code(string(hit.Kind), 12) + by(hit.Row)
+		if w.Changed != nil && w.Changed(hit.Row) {
 			facts += ", file changed since"
 		}
-		if fate := s.Fates[hit.ID]; fate != "" {
+		if fate := w.Fates[hit.ID]; fate != "" {
 			facts += ", " + code(fate, 140)
 		}
 		out.add(i, fmt.Sprintf("%s: %s (%s)", facts, code(hit.Snippet, 250), span(hit.ID)))

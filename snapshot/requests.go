@@ -2,142 +2,129 @@ package snapshot
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/excerpt"
 	"github.com/backtrail-dev/backtrail/internal/plain"
-	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
-// lastRequest returns the position of the last prompt, and of the last one that
-// says what is wanted: a bare "yes" does not. Either is -1 if there is none.
-func lastRequest(rows []index.Row) (last, telling int) {
-	last = -1
-	for i, row := range slices.Backward(rows) {
-		if row.Kind != index.Prompt {
-			continue
-		}
-		if last < 0 {
-			last = i
-		}
-		if !words.IsAssent(row.Text) {
-			return last, i
-		}
+// maxUnanswered is how many prompts before the last one are quoted if they got no reply.
+const maxUnanswered = 4
+
+// The order of the items in the section on the last request.
+const (
+	orderLast = iota
+	orderUnanswered
+	orderEarlier = orderUnanswered + maxUnanswered + iota
+	orderAnswer
+	orderProxy
+)
+
+// lastRequest quotes the last prompt, and what is needed to understand it.
+func (w *writer) lastRequest() section {
+	out := section{title: "Last request", floor: 16, share: 40}
+	last := w.turns.LastTurn()
+	if last.Prompt == nil {
+		w.addProxyRun(&out)
+		return out
 	}
-	return last, last
+	state := "not answered yet"
+	if last.Reply != nil {
+		state = "answered, so it is past"
+	}
+	w.quotePrompt(&out, orderLast, last.Prompt, fmt.Sprintf("Asked %s; %s", plain.Age(last.Prompt.Time, w.Now), state), MaxBudget)
+	w.addProxyRun(&out)
+	w.addContext(&out, orderLast, len(w.turns)-1)
+	for i, turn := range w.unanswered() {
+		w.quotePrompt(&out, orderUnanswered+i, w.turns[turn].Prompt, "Asked before it, with no reply in between", MaxBudget)
+		w.addContext(&out, orderUnanswered+i, turn)
+	}
+	if before := w.requestBeforeLast(); before != nil && !w.quoted[before] {
+		w.quotePrompt(&out, orderEarlier, before, "The request before it", 2000)
+	}
+	if answer := conversation.Last(last.Rows, func(row index.Row) bool { return row.Kind == index.Answer }); answer != nil {
+		w.quotePrompt(&out, orderAnswer, answer, "Since then the user answered", 1000)
+	}
+	return out
 }
 
-// lastReply returns the position of the main agent's last reply in rows, or -1 if a prompt came after it.
-func lastReply(rows []index.Row) int {
-	for i, row := range slices.Backward(rows) {
-		if row.Kind == index.Prompt {
+// requestBeforeLast returns the request that the last prompt may refer to, or nil.
+// Once a prompt of a few words is answered, the reply says what it meant.
+func (w *writer) requestBeforeLast() *index.Row {
+	request := w.turns.LastRequest()
+	switch {
+	case request.Consent != nil:
+		return request.Prompt
+	case request.Follows != nil && w.turns.LastTurn().Reply == nil:
+		return request.Earlier
+	}
+	return nil
+}
+
+func (w *writer) quotePrompt(out *section, order int, row *index.Row, label string, maxUnits int) {
+	out.add(order, quotes(label, *row, plain.Cut, 160, maxUnits)...).bare = true
+	w.quoted[row] = true
+}
+
+// addContext adds what a prompt of a few words refers to: the items that it names, or the end of the reply before it.
+func (w *writer) addContext(out *section, order, turn int) {
+	request := w.turns.Request(turn)
+	isNeeded := request.Consent != nil || w.turns.LastTurn().Reply == nil
+	var forms []string
+	switch {
+	case request.Items != "":
+		forms = growing(160, 1000, func(limit int) string {
+			return "It names this from the agent's reply before it:\n" + block(request.Items, limit)
+		})
+	case request.Follows == nil || !isNeeded:
+		return
+	case request.Follows == conversation.Last(w.Rows, conversation.IsAgentText):
+		forms = quotes("It follows the agent's last words", *request.Follows, plain.Ends, 240, maxAgentText)
+		w.quoted[request.Follows] = true
+	default:
+		forms = growing(160, 800, func(limit int) string {
+			return "It follows the agent's:\n" + block(ending(request.Follows.Text, limit), limit)
+		})
+	}
+	out.add(order, forms...).bare = true
+}
+
+// ending returns the end of a text, within a limit.
+func ending(text string, limit int) string {
+	text = strings.TrimSpace(plain.Text(text))
+	if plain.Units(text) <= limit {
+		return text
+	}
+	return "…" + plain.Ending(text, limit-1)
+}
+
+// unanswered returns the indexes of the turns just before the last one that got no reply, newest first.
+func (w *writer) unanswered() (turns []int) {
+	seen := map[string]bool{w.turns.LastTurn().Prompt.Text: true}
+	for i := len(w.turns) - 2; i >= 0 && len(turns) < maxUnanswered; i-- {
+		turn := w.turns[i]
+		if turn.Reply != nil || turn.Prompt == nil {
 			break
 		}
-		if row.Kind == index.Reply && row.Agent == "" {
-			return i
+		if !seen[turn.Prompt.Text] && !w.turns.IsConsent(i) {
+			turns = append(turns, i)
 		}
+		seen[turn.Prompt.Text] = true
 	}
-	return -1
+	return turns
 }
 
-// requests returns the section on the last request, and the places of the rows that it shows.
-func (s Signals) requests() (out section, shown []int) {
-	out = section{title: "Last request", floor: 16, share: 40}
-	quote := func(place, at int, label string, most int) {
-		out.add(place, quotes(label, s.Rows[at], plain.Cut, 160, most)...).bare = true
-		shown = append(shown, at)
-	}
-	last, telling := lastRequest(s.Rows)
-	if last >= 0 {
-		state := "not answered yet"
-		if lastReply(s.Rows) > last {
-			state = "answered, so it is past"
-		}
-		quote(0, last, fmt.Sprintf("Asked %s; %s", plain.Age(s.Rows[last].Time, s.Now), state), MaxBudget)
-	}
-	s.addProxyRun(&out)
-	if last < 0 {
-		return out, nil
-	}
-	shown = append(shown, s.addContext(&out, 0, last))
-	for i, at := range unanswered(s.Rows[:last]) {
-		if s.Rows[at].Text != s.Rows[last].Text {
-			quote(2+i, at, "Asked before it, with no reply in between", MaxBudget)
-			shown = append(shown, s.addContext(&out, 2+i, at))
-		}
-	}
-	if !slices.Contains(shown, telling) {
-		quote(10, telling, "The request before it", 2000)
-	}
-	if at := lastIndex(s.Rows, func(row index.Row) bool { return row.Kind == index.Answer }); at > last {
-		quote(11, at, "Since then the user answered", 1000)
-	}
-	return out, shown
-}
-
-// addContext adds what the prompt at a place leans on: the option that it names, or the end of the reply before it.
-// It returns the place of the last row that it has made needless to show again.
-func (s Signals) addContext(out *section, place, at int) (shown int) {
-	if option := chosenAt(s.Rows, at); option != "" {
-		out.add(place, growing(160, 1000, func(limit int) string { return "It chooses this of the agent's options:\n" + block(option, limit) })...).bare = true
-		return at
-	}
-	const short = 40
-	prompt, reply := s.Rows[at].Text, lastReply(s.Rows[:at])
-	// Once a short request has been answered, the answer says what it meant.
-	leans := words.IsAssent(prompt) || len(prompt) <= short && prompt[0] != '/' && lastReply(s.Rows) < at
-	if !leans || reply < 0 {
-		return at
-	}
-	if reply == lastIndex(s.Rows, isSpeech) {
-		out.add(place, quotes("It follows the agent's last words", s.Rows[reply], plain.Ends, 240, maxSpeech)...).bare = true
-		return reply
-	}
-	text := strings.TrimSpace(plain.Text(s.Rows[reply].Text))
-	out.add(place, growing(160, 800, func(limit int) string {
-		if plain.Units(text) > limit {
-			return "It follows the agent's:\n" + block("…"+plain.Ending(text, limit-1), limit)
-		}
-		return "It follows the agent's:\n" + block(text, limit)
-	})...).bare = true
-	return at
-}
-
-func (s Signals) addProxyRun(out *section) {
-	if len(s.Proxied) == 0 {
+func (w *writer) addProxyRun(out *section) {
+	if len(w.Proxied) == 0 {
 		return
 	}
-	row := s.Proxied[len(s.Proxied)-1]
-	brief := fmt.Sprintf("Last `proxy` run, %s: %s %s", plain.Age(row.Time, s.Now), code(row.Command, 160), outcome(row))
+	row := w.Proxied[len(w.Proxied)-1]
+	brief := fmt.Sprintf("Last `proxy` run, %s: %s %s", plain.Age(row.Time, w.Now), code(row.Command, 160), outcome(row))
 	full := brief
 	if lines := excerpt.Explain(row.Output(), 3); row.Kind == index.Failure && len(lines) > 0 {
 		full += fence(strings.Join(lines, "\n"), 300)
 	}
-	out.add(12, brief, full)
-}
-
-const maxUnanswered = 4
-
-// unanswered returns the places of the requests at the end of rows that no reply has followed, newest first.
-func unanswered(rows []index.Row) (places []int) {
-	for i, row := range slices.Backward(rows) {
-		if row.Kind == index.Reply && row.Agent == "" || len(places) == maxUnanswered {
-			break
-		}
-		isRepeat := slices.ContainsFunc(places, func(at int) bool { return rows[at].Text == row.Text })
-		if row.Kind == index.Prompt && !isRepeat && !words.IsAssent(row.Text) {
-			places = append(places, i)
-		}
-	}
-	return places
-}
-
-// chosenAt returns the options in the agent's reply that the prompt at a place names, or "".
-func chosenAt(rows []index.Row, at int) string {
-	if reply := lastReply(rows[:at]); reply >= 0 {
-		return words.Chosen(rows[reply].Text, rows[at].Text)
-	}
-	return ""
+	out.add(orderProxy, brief, full)
 }

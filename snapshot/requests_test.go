@@ -12,24 +12,21 @@ func guideOf(rows ...index.Row) string { return New(signalsOf(rows...)).Guide(0)
 
 func asked(text string) index.Row { return said(index.Prompt, text) }
 
-func TestAChoiceComesWithItsOption(t *testing.T) {
-	const numbers, letters = "Ways:\n\n1. **Retry** it\n2. **Queue** it\n3. **Drop** it\n\nWhich?", "### Option A: Retry\ntext\n### Option B: Queue\ntext"
-	for _, c := range []struct{ reply, prompt, want string }{
-		{numbers, "let's try 2", "2. **Queue** it"},
-		{numbers, "the second one", "2. **Queue** it"},
-		{numbers, "第2个", "2. **Queue** it"},
-		{numbers, "1 and 3", "1. **Retry** it\n3. **Drop** it Which?"},
-		{letters, "go with b", "### Option B: Queue\ntext"},
-		{letters, "add a test", ""},
-		{numbers, "use v2 of it, and first check 12", ""},
-		{numbers + "\n" + numbers, "fix Critical 2 and then all the others", ""},
-		{"1. The only point", "1", ""},
-	} {
-		if got := chosenAt([]index.Row{said(index.Reply, c.reply), asked(c.prompt)}, 1); got != c.want {
-			t.Errorf("%q chose %q, want %q", c.prompt, got, c.want)
-		}
-	}
-	expect(t, guideOf(asked("Any other way?"), said(index.Reply, numbers), asked("2")), "Last request", "Queue", "!Retry")
+func TestAShortPromptComesWithItsContext(t *testing.T) {
+	question, ways := asked("Any other way?"), said(index.Reply, "Ways:\n\n1. Retry it\n2. Queue it\n3. Drop it")
+	expect(t, guideOf(question, ways, asked("2")), "Last request", "Queue", "!Retry", "Any other way?")
+	expect(t, guideOf(question, ways, asked("删除缓存")), "Last request", "删除缓存", "Drop it", "Any other way?")
+	expect(t, guideOf(question, ways, asked("删除缓存"), said(index.Reply, "好了")), "Last request", "删除缓存", "!Drop it", "!Any other way?")
+	expect(t, guideOf(question, ways, asked(strings.Repeat("in detail ", 9))), "Last request", "!Drop it", "!Any other way?")
+	expect(t, guideOf(question, ways, asked("删除缓存"), ways, asked("ok"), ways, asked("Rename the logo")), "Earlier", "Any other way?", "!`ok`")
+}
+
+func TestTheTaskOfAHandoffIsLabelled(t *testing.T) {
+	s := signalsOf(asked("Add a resume button"))
+	s.HandedOver = []index.Row{asked("Migrate the ledger"), said(index.Reply, "Begun."), asked("Then its views"), said(index.Reply, "Half done."), asked("yes")}
+	guide := New(s).Guide(0)
+	expect(t, guide, "The earlier session", "first asked: `Migrate the ledger`", "last asked: `Then its views`", "Half done.", "!yes")
+	expect(t, guide, "Last request", "resume button", "!ledger", "!views")
 }
 
 func TestARequestWithNoReplyStaysOpen(t *testing.T) {
@@ -50,6 +47,25 @@ func TestRulesOutlastManyRequests(t *testing.T) {
 		rows = append(rows, asked(fmt.Sprint("Request ", i, strings.Repeat(" with detail", 8))), file(index.Edit, "a.go"), said(index.Reply, "Done."))
 	}
 	expect(t, guideOf(rows...), "Earlier requests", append(rules, "Request 0 ", "Request 198 ", "more left out")...)
+}
+
+// In each pair the two would tie, or the second would win, if it were not for one signal.
+func TestEachSignalLiftsItsRequest(t *testing.T) {
+	request := func(text string, causedWork bool) earlierRequest {
+		return earlierRequest{Row: &index.Row{Text: text}, causedWork: causedWork}
+	}
+	for signal, pair := range map[string][2]earlierRequest{
+		"rare words":  {request("never touch vendor", false), request("fix the build", false)},
+		"no work":     {request("prefer small commits", false), request("rename that logo", true)},
+		"no question": {request("prefer small commits", false), request("where are logos?", false)},
+	} {
+		usual := request("fix the build", true)
+		all := []earlierRequest{usual, usual, pair[0], pair[1], usual, usual}
+		prioritize(all)
+		if all[2].priority <= all[3].priority || all[1].priority <= all[2].priority || all[4].priority <= all[2].priority {
+			t.Errorf("%s: got %+v", signal, all)
+		}
+	}
 }
 
 func TestNothingIsCutWhileThereIsRoom(t *testing.T) {

@@ -37,10 +37,9 @@ type run struct {
 }
 
 func (r *run) failed() bool  { return r.Kind == index.Failure }
-func (r *run) passed() bool  { return !r.failed() && r.Status == "" && r.ExitCode != nil }
 func (r *run) isFixed() bool { return r.isShownFixed || r.open.Done() }
 
-func (r *run) commits() []toolchain.Commit { return r.Commits(r.Output(), r.passed()) }
+func (r *run) commits() []toolchain.Commit { return r.Commits(r.Output(), r.Passed()) }
 
 func (r *run) said() *excerpt.Results {
 	if r.results == nil {
@@ -94,7 +93,7 @@ func (r *run) follow(later *run) {
 	if later.failed() && !r.repeated && (later.Repeats(r.open) || r.failsAgainIn(later)) {
 		r.repeated, later.times, later.editedBefore = true, later.times+r.times, r.editedBefore
 	}
-	if later.passed() {
+	if later.Passed() {
 		r.open = r.open.After(later.Run)
 	}
 	if !r.IsCheck || !later.IsCheck {
@@ -103,7 +102,7 @@ func (r *run) follow(later *run) {
 	r.clearByOutput(later)
 	// A whole list of what passed, without this failure's suite, says that it did not run.
 	isLeftOut := len(r.suites) > 0 && len(later.said().PassedSuites) > 0 && !later.IsFiltered() && !excerpt.IsCut(later.Output())
-	if later.passed() && !isLeftOut && r.probablyFixedBy == "" {
+	if later.Passed() && !isLeftOut && r.probablyFixedBy == "" {
 		r.doubtful = r.doubtful.After(later.Run).Without(later.Run)
 		if r.doubtful.Done() {
 			r.probablyFixedBy = later.Command
@@ -129,7 +128,7 @@ func (r *run) clearByOutput(later *run) {
 	r.tests = slices.DeleteFunc(slices.Clone(r.tests), func(test string) bool {
 		parent, _, _ := strings.Cut(test, "/")
 		isItsSuite := len(said.PassedSuites) > 0 && (!hadSuites || len(without(r.said().FailedSuites, said.PassedSuites)) < len(r.said().FailedSuites))
-		return slices.Contains(said.PassedTests, test) || slices.Contains(said.PassedTests, parent) || later.passed() && isItsSuite && later.Picks(test)
+		return slices.Contains(said.PassedTests, test) || slices.Contains(said.PassedTests, parent) || later.Passed() && isItsSuite && later.Picks(test)
 	})
 	r.isShownFixed = hadTests && len(r.tests) == 0 || hadSuites && len(r.suites) == 0
 }

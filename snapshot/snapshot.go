@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/guidetext"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/query"
@@ -32,7 +33,7 @@ type Tree struct {
 	Root, Branch, Head string
 	// Operation is a rebase or merge in progress.
 	Operation string
-	// Dirty are the uncommitted files, as `git status --short` words them.
+	// Dirty are the uncommitted files, as `git status --short` prints them.
 	Dirty []string
 	// Live is set when the fields were read from git just now, and Clean when nothing was uncommitted.
 	Live, Clean bool
@@ -45,13 +46,15 @@ type Signals struct {
 	Tree    Tree
 	// Rows are the session's own, oldest first. Without any, the guide is a briefing.
 	Rows []index.Row
+	// HandedOver are the rows of another client's session that this one took over from, oldest first.
+	HandedOver []index.Row
 	// Stored is the session's last snapshot; its ID is empty if there is none.
 	Stored index.Row
 	// Proxied are the worktree's proxy runs since the session began, oldest first.
 	Proxied []index.Row
 	Pinned  []index.Row
 	Related []query.Hit
-	// Recent are the visible rows of the sessions that a briefing tells of.
+	// Recent are the visible rows of the sessions that a briefing describes.
 	Recent [][]index.Row
 	// Changed, if set, reports whether a row's file has changed since.
 	Changed func(index.Row) bool
@@ -84,37 +87,64 @@ type Snapshot struct {
 	budget   int
 }
 
+// A writer makes the sections.
+type writer struct {
+	Signals
+	turns conversation.Conversation
+	// quoted has the rows that a section has quoted, so that no later one repeats them.
+	quoted map[*index.Row]bool
+}
+
 // New reads the signals.
 func New(s Signals) *Snapshot {
 	s.Now = cmp.Or(s.Now, time.Now())
-	name := "This session"
-	if s.Session != "" {
-		name = "Session " + span(plain.Cut(plain.Line(s.Session), 64))
-	}
+	s.Rows = fromHere(s.Rows, s.Tree.Root)
+	w := &writer{Signals: s, turns: conversation.Split(s.Rows), quoted: map[*index.Row]bool{}}
 	if len(s.Rows) == 0 {
 		return &Snapshot{
-			opening:  name + " has no history yet. This is a record of earlier work, " + guidetext.Disclaimer,
-			sections: []section{s.pinnedNotes(), s.recentSessions(), s.relatedHistory()},
+			opening:  w.opening(),
+			sections: []section{w.pinnedNotes(), w.recentSessions(), w.relatedHistory()},
 			budget:   BriefingBudget,
 		}
 	}
-	opening := name + by(s.Rows[len(s.Rows)-1]) + " so far. This is a record, "
-	if s.OtherAgent != "" {
-		opening = fmt.Sprintf("%s is another agent's: %s left it unfinished here %s. This is a record, ",
-			name, plain.Cut(plain.Line(s.OtherAgent), 20), plain.Age(s.Rows[len(s.Rows)-1].Time, s.Now))
-	}
-	s.Rows = fromHere(s.Rows, s.Tree.Root)
 	runs := readRuns(s.Rows, s.Proxied)
-	request, shown := s.requests()
-	undone, listed := s.undone(), listed(runs)
+	undone, listed := w.undone(), listed(runs)
 	return &Snapshot{
-		opening: opening + guidetext.Disclaimer,
+		opening: w.opening(),
 		sections: []section{
-			request, s.progress(runs, shown), s.workingTree(), failures(runs, undone), s.tasks(), s.pinnedNotes(), s.files(undone),
-			commands(listed), s.dependencies(runs, first(listed, maxCommands)), s.earlierRequests(shown), s.relatedHistory(),
+			w.lastRequest(),
+			w.progress(),
+			w.workingTree(),
+			failures(runs, undone),
+			w.tasks(),
+			w.pinnedNotes(),
+			w.files(undone),
+			commands(listed),
+			w.dependencies(runs, first(listed, maxCommands)),
+			w.earlierRequests(),
+			w.handedOver(),
+			w.relatedHistory(),
 		},
 		budget: DefaultBudget,
 	}
+}
+
+// opening says whose session the guide is about.
+func (w *writer) opening() string {
+	name := "This session"
+	if w.Session != "" {
+		name = "Session " + code(w.Session, 64)
+	}
+	if len(w.Rows) == 0 {
+		return name + " has no history yet. This is a record of earlier work, " + guidetext.Disclaimer
+	}
+	last := w.Rows[len(w.Rows)-1]
+	if w.OtherAgent == "" {
+		return name + by(last) + " so far. This is a record, " + guidetext.Disclaimer
+	}
+	agent := plain.Cut(plain.Line(w.OtherAgent), 20)
+	return fmt.Sprintf("%s is another agent's: %s left it unfinished here %s. This is a record, %s",
+		name, agent, plain.Age(last.Time, w.Now), guidetext.Disclaimer)
 }
 
 // Guide renders the snapshot within budget, which is kept between [MinBudget]

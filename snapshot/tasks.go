@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/tasklist"
 )
@@ -53,9 +54,9 @@ func foldTasks(rows []index.Row) (open, done []task) {
 	return open, done
 }
 
-func (s Signals) tasks() section {
+func (w *writer) tasks() section {
 	out := section{title: "Tasks", floor: 32, share: 32}
-	open, done := foldTasks(s.Rows)
+	open, done := foldTasks(w.Rows)
 	for i, t := range open {
 		label := "Open"
 		if t.status == index.InProgress {
@@ -74,17 +75,20 @@ func (s Signals) tasks() section {
 		}
 		out.add(len(open), line)
 	}
-	if at := lastIndex(s.Rows, func(row index.Row) bool { return row.Kind == index.Plan }); at >= 0 {
-		out.add(len(open)+1, s.plan(at)...).spare = true
+	if plan := conversation.Last(w.Rows, func(row index.Row) bool { return row.Kind == index.Plan }); plan != nil {
+		out.add(len(open)+1, w.plan(plan)...).spare = true
 	}
 	return out
 }
 
 // plan quotes an approved plan while it is the present one. After another request, it may have been dropped.
-func (s Signals) plan(at int) []string {
-	row, requests := s.Rows[at], 0
-	for _, later := range s.Rows[at:] {
-		if isRequest(later) {
+func (w *writer) plan(row *index.Row) []string {
+	requests := 0
+	for i, turn := range slices.Backward(w.turns) {
+		if slices.ContainsFunc(turn.Rows, func(other index.Row) bool { return other.Kind == index.Plan }) {
+			break
+		}
+		if !w.turns.IsConsent(i) {
 			requests++
 		}
 	}
@@ -92,16 +96,16 @@ func (s Signals) plan(at int) []string {
 	if requests > 0 {
 		return []string{fmt.Sprintf("An earlier plan, from %s ago: %s (%s)", plain.Count(requests, "request"), code(heading, 100), span(row.ID))}
 	}
-	label := fmt.Sprintf("Plan approved %s (%s):", plain.Age(row.Time, s.Now), span(row.ID))
+	label := fmt.Sprintf("Plan approved %s (%s):", plain.Age(row.Time, w.Now), span(row.ID))
 	return append([]string{label + " " + code(heading, 100)}, growing(300, MaxBudget, func(limit int) string { return label + fence(row.Text, limit) })...)
 }
 
 // PinnedRoom is how many units of pinned notes a guide of the default budget has room for, however full it is.
 const PinnedRoom = 1000
 
-func (s Signals) pinnedNotes() section {
+func (w *writer) pinnedNotes() section {
 	out := section{title: "Pinned notes", floor: 20, share: 45}
-	for i, note := range slices.Backward(s.Pinned) {
+	for i, note := range slices.Backward(w.Pinned) {
 		out.add(i, growing(200, MaxBudget, func(limit int) string { return code(note.Text, limit) + by(note) + " (" + span(note.ID) + ")" })...)
 	}
 	return out

@@ -249,7 +249,7 @@ func TestACompactionGetsAGuideWithNoSnapshot(t *testing.T) {
 func TestWhyTellsWhatTheUserSaidWithARefusal(t *testing.T) {
 	const refusal = "The user doesn't want to proceed. To tell you how to proceed, the user said:\n"
 	c := newUser(t).talk(false)
-	c.ask("You are a careful engineer.\nAdd the tax")
+	c.ask("Add the tax")
 	c.call("Bash", `{"command":"make tax"}`, refusal+"round it half up", true)
 	// Records are timed to the millisecond.
 	time.Sleep(2 * time.Millisecond)

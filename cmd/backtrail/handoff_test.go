@@ -66,12 +66,18 @@ func TestNoHandoffWithinOneClient(t *testing.T) {
 	has(t, u.run(start.String(), "session", "resume"), "no history yet", "!another agent")
 }
 
-func TestOnlyAPromptToGoOnContinuesAHandoff(t *testing.T) {
-	for prompt, want := range map[string]string{"Pick up where it left off.": couponRequest, "Rename the banner file.": "!" + couponRequest} {
+func TestNoWordingDecidesAfterAHandoff(t *testing.T) {
+	for _, prompt := range []string{"continue", "Pick up where it left off.", "Rename the banner file."} {
 		u := newUser(t)
 		u.claude(sandbox.Payload{Event: "UserPromptSubmit", Prompt: couponRequest})
 		u.codex("SessionStart", `"source":"startup"`)
 		u.codex("UserPromptSubmit", `"turn_id":"t2","prompt":"`+prompt+`"`)
-		has(t, u.codex("SessionStart", `"source":"compact"`), prompt, want)
+		own, earlier, _ := strings.Cut(u.codex("SessionStart", `"source":"compact"`), "## The earlier session")
+		has(t, own, prompt, "!"+couponRequest)
+		has(t, earlier, couponRequest)
+		u.sh(`echo "banner = rounded(price)" > banner.py`)
+		patch := `*** Begin Patch\n*** Add File: banner.py\n+banner = rounded(price)\n*** End Patch`
+		u.codex("PostToolUse", `"turn_id":"t2","tool_use_id":"c1","tool_name":"apply_patch","tool_input":{"command":"`+patch+`"},"tool_response":"Success. Updated the following files:\nA banner.py\n"`)
+		has(t, u.run("", "why", "banner.py:1"), "before "+couponRequest+"  (in the earlier session", "asked  "+prompt)
 	}
 }

@@ -55,18 +55,18 @@ func (c *logCmd) Run(e *env) error {
 }
 
 // tellUnseen says what a log leaves out, since it reads as all that was done.
-func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace, request history.LogRequest, listed []history.Logged) error {
+func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace, request history.LogRequest, listed []history.LogEntry) error {
 	if c.JSON {
 		return nil
 	}
 	// A few commits by hand are usual, and not worth a word.
-	if unlisted, all := history.Unlisted(e.ctx, w, request, listed); unlisted >= 5 {
+	if unlisted, all := history.CountUnlisted(e.ctx, w, request, listed); unlisted >= 5 {
 		warn("left out: %d of %d commits, which none of these sessions is known to have written", unlisted, all)
 	}
 	if c.Since == "" || c.Range+c.Branch+c.File != "" || c.AllProjects || c.AllBranches {
 		return nil
 	}
-	unseen, err := history.Unseen(e.ctx, w, c.Since, c.Until)
+	unseen, err := history.CountHidden(e.ctx, w, c.Since, c.Until)
 	if unseen > 0 {
 		warn("left out: %s on other branches; add --all-branches", plain.Count(unseen, "session"))
 	}

@@ -14,9 +14,6 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/toolchain"
 )
 
-// ChangedByCommand is all that the row of a shell command's edit says of it.
-const ChangedByCommand = "changed by a shell command"
-
 // maxTouched bounds the edit rows of one command.
 const maxTouched = 20
 
@@ -39,7 +36,7 @@ func commandRows(e Event, c ancestry.Checkout, row index.Row) []index.Row {
 	}
 	for _, path := range touched(e, c, calls) {
 		edit := index.Row{
-			Kind: index.Edit, Path: path, Text: path + "\n" + ChangedByCommand,
+			Kind: index.Edit, Path: path, Text: path + "\n" + index.ChangedByCommand,
 			Time: row.Time, Client: row.Client, Session: row.Session, Agent: row.Agent, Worktree: row.Worktree, Branch: row.Branch,
 		}
 		if rows[0].ID != "" {

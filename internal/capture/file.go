@@ -9,6 +9,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
 // maxDigested keeps a digest cheap enough for a hook.
@@ -31,7 +32,7 @@ func LinesOf(root, path string) lines.Set {
 
 func readSmall(root, path string) (data []byte, ok bool) {
 	path = absolute(root, path)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxDigested || index.IsSecretFile(path) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxDigested || redact.IsSecretFile(path) {
 		return nil, false
 	}
 	data, err := os.ReadFile(path)

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/capture"
-	"github.com/backtrail-dev/backtrail/internal/history"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -101,7 +101,7 @@ func Signals(ctx context.Context, w *workspace.Workspace, session string) (snaps
 	}
 	if w.Index != nil && err == nil {
 		s.Fates = map[string]string{}
-		for id, fate := range history.Fates(ctx, w, p, rowsOf(s.Related), false)() {
+		for id, fate := range blame.New(w, p).StartFates(ctx, rowsOf(s.Related), true).Wait() {
 			s.Fates[id] = fate.String()
 		}
 		s.Overlaps, err = overlaps(ctx, w, s, scope)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -26,7 +27,7 @@ func overlaps(ctx context.Context, w *workspace.Workspace, s snapshot.Signals, s
 	var files []string
 	branchIn := map[string]string{s.Tree.Root: ""}
 	for _, row := range slices.Backward(s.Rows) {
-		if !workspace.IsProjectEdit(row) || slices.Contains(files, row.Path) || len(files) == overlapFiles {
+		if !conversation.IsProjectEdit(row) || slices.Contains(files, row.Path) || len(files) == overlapFiles {
 			continue
 		}
 		files = append(files, row.Path)

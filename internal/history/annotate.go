@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -19,11 +20,15 @@ var ErrNotShown = errors.New("it is not shown")
 
 // Tracked returns the files that git tracks at or below a path from the top of the checkout. For all of them the path is "".
 func Tracked(ctx context.Context, w *workspace.Workspace, path string) ([]string, error) {
-	t, err := open(ctx, w)
-	if err != nil || path != "" && (!fs.ValidPath(strings.ToValidUTF8(path, "?")) || strings.Contains(path, "\x00")) {
+	blamer, err := blame.Open(ctx, w)
+	if err != nil {
 		return nil, err
 	}
-	return t.repo().Tracked(ctx, t.commit(), path)
+	isValid := fs.ValidPath(strings.ToValidUTF8(path, "?")) && !strings.Contains(path, "\x00")
+	if path != "" && !isValid {
+		return nil, nil
+	}
+	return blamer.Repo().Tracked(ctx, blamer.Revision(), path)
 }
 
 // An Annotated is some of a file's lines, with the conversations that wrote them.
@@ -36,103 +41,116 @@ type Annotated struct {
 
 // A Run is consecutive lines from one turn or, where that is not known, from one commit.
 type Run struct {
-	Lines []Line
-	// Answer is a place in Answers, or -1.
+	Lines []blame.Line
+	// Answer is an index into Answers, or -1.
 	Answer int
 	// Commit is empty for lines that are not committed.
 	Commit, Subject string
 }
 
 // Annotate returns up to count lines of a file, from a number on. The path must be one that [Tracked] gave.
-func Annotate(ctx context.Context, w *workspace.Workspace, path string, from, count int) (a Annotated, err error) {
-	t, err := open(ctx, w)
+func Annotate(ctx context.Context, w *workspace.Workspace, path string, first, count int) (a Annotated, err error) {
+	blamer, err := blame.Open(ctx, w)
 	if err != nil {
 		return a, err
 	}
-	text, err := t.readShown(path)
-	texts := slices.Collect(strings.Lines(text))
-	a.Total = len(texts)
-	if err != nil || from > a.Total {
-		return a, err
-	}
-	to := min(from+count-1, a.Total)
-	all, err := t.blame(path, texts, from, to)
+	text, err := readIfShown(ctx, blamer, path)
 	if err != nil {
 		return a, err
 	}
-	places := map[*edit]int{}
+	file := blame.NewFile(path, text)
+	a.Total = len(file.Lines)
+	if first > a.Total {
+		return a, nil
+	}
+	wanted := blame.Range{First: first, Last: min(first+count-1, a.Total)}
+	all, err := blamer.Lines(ctx, file, wanted)
+	if err != nil {
+		return a, err
+	}
+	answerOf := map[*blame.Edit]int{}
 	for _, line := range all {
-		if line.Number < from || line.Number > to {
+		if !wanted.Contains(line) {
 			continue
 		}
-		next := Run{Answer: -1, Commit: line.Commit}
-		if line.credit != nil {
-			next.Subject = line.credit.Subject
+		if !line.IsSure() {
+			a.addLine(line, -1)
+			continue
 		}
-		if line.isSure() {
-			if _, isKnown := places[line.edit]; !isKnown {
-				if places[line.edit], err = t.placeOf(line, &a); err != nil {
-					return a, err
-				}
+		if _, isKnown := answerOf[line.Edit]; !isKnown {
+			answer, err := explainer{w, blamer}.answer(ctx, blame.Attribution{Edit: line.Edit, Commit: line.Commit, Match: line.Match})
+			if err != nil {
+				return a, err
 			}
-			next.Answer = places[line.edit]
-			a.Answers[next.Answer].Lines++
+			answerOf[line.Edit] = a.addAnswer(answer)
 		}
-		a.add(next, line)
+		a.Answers[answerOf[line.Edit]].Lines++
+		a.addLine(line, answerOf[line.Edit])
 	}
 	return a, nil
 }
 
-// add puts a line at the end of the last run, or begins next with it. A blank line begins none.
-func (a *Annotated) add(next Run, line Line) {
-	isNew := len(a.Runs) == 0
-	if !isNew && strings.TrimSpace(line.Text) != "" {
-		last := a.Runs[len(a.Runs)-1]
-		isNew = last.Answer != next.Answer || next.Answer < 0 && last.Commit != next.Commit
-	}
-	if isNew {
-		a.Runs = append(a.Runs, next)
-	}
-	last := &a.Runs[len(a.Runs)-1]
-	last.Lines = append(last.Lines, line)
-}
-
-// placeOf returns where in a.Answers the turn of a line's edit is, and adds it if it is new.
-func (t *tracer) placeOf(line Line, a *Annotated) (int, error) {
-	answer, err := t.answer(attribution{edit: line.edit, credit: line.credit, match: line.match})
-	if err != nil {
-		return 0, err
-	}
-	at := slices.IndexFunc(a.Answers, func(other Answer) bool {
-		return other.Session == answer.Session && other.Request == answer.Request && other.Reply == answer.Reply
-	})
-	if at < 0 {
-		at, a.Answers = len(a.Answers), append(a.Answers, answer)
-	}
-	return at, nil
-}
-
-// readShown reads a tracked file, unless it holds secrets, is no text, or is reached through a link.
-func (t *tracer) readShown(path string) (text string, err error) {
-	full := filepath.Join(t.p.Checkout.Root, path)
-	switch target, _ := filepath.EvalSymlinks(full); {
-	case index.IsSecretFile(path):
-		return "", fmt.Errorf("%s is a file of secrets, so %w", path, ErrNotShown)
-	case t.commit() != "":
-		var files map[string][]byte
-		files, err = t.repo().Files(t.ctx, t.commit(), []string{path})
-		if text = string(files[path]); len(text) == git.MaxRead {
-			return "", fmt.Errorf("%s is over the limit of 4 MiB for a branch that is not checked out, so %w", path, ErrNotShown)
+// addLine puts a line at the end of the last run, or begins a new run with it. A blank line begins none.
+func (a *Annotated) addLine(line blame.Line, answer int) {
+	if len(a.Runs) > 0 {
+		last := &a.Runs[len(a.Runs)-1]
+		isSame := last.Answer == answer && (answer >= 0 || last.Commit == line.CommitID)
+		if isSame || strings.TrimSpace(line.Text) == "" {
+			last.Lines = append(last.Lines, line)
+			return
 		}
-	case target == "":
-		return "", fmt.Errorf("%s is gone from the worktree, so %w", path, ErrNotShown)
-	case target != full:
-		return "", fmt.Errorf("%s is a symbolic link, or lies behind one, so %w", path, ErrNotShown)
-	default:
-		text, err = t.readFile(path)
+	}
+	run := Run{Lines: []blame.Line{line}, Answer: answer, Commit: line.CommitID}
+	if line.Commit != nil {
+		run.Subject = line.Commit.Subject
+	}
+	a.Runs = append(a.Runs, run)
+}
+
+// addAnswer adds an answer unless its turn has one, and returns the index of the turn's answer.
+func (a *Annotated) addAnswer(answer Answer) int {
+	if at := slices.IndexFunc(a.Answers, answer.isSameTurn); at >= 0 {
+		return at
+	}
+	a.Answers = append(a.Answers, answer)
+	return len(a.Answers) - 1
+}
+
+// readIfShown reads a tracked file, unless it has secrets, is not text, or is reached through a symbolic link.
+func readIfShown(ctx context.Context, blamer *blame.Blamer, path string) (text string, err error) {
+	if redact.IsSecretFile(path) {
+		return "", fmt.Errorf("%s is a file of secrets, so %w", path, ErrNotShown)
+	}
+	if blamer.Revision() != "" {
+		text, err = readFromRevision(ctx, blamer, path)
+	} else {
+		text, err = readFromWorktree(blamer, path)
 	}
 	if strings.Contains(text, "\x00") {
 		return "", fmt.Errorf("%s is a binary file, so %w", path, ErrNotShown)
 	}
 	return text, err
+}
+
+func readFromRevision(ctx context.Context, blamer *blame.Blamer, path string) (string, error) {
+	files, err := blamer.Repo().Files(ctx, blamer.Revision(), []string{path})
+	if err != nil {
+		return "", fmt.Errorf("read %s from git: %w", path, err)
+	}
+	if len(files[path]) == git.MaxRead {
+		return "", fmt.Errorf("%s is over the limit of 4 MiB for a branch that is not checked out, so %w", path, ErrNotShown)
+	}
+	return string(files[path]), nil
+}
+
+func readFromWorktree(blamer *blame.Blamer, path string) (string, error) {
+	full := filepath.Join(blamer.Project.Checkout.Root, path)
+	target, err := filepath.EvalSymlinks(full)
+	if err != nil {
+		return "", fmt.Errorf("%s is gone from the worktree, so %w", path, ErrNotShown)
+	}
+	if target != full {
+		return "", fmt.Errorf("%s is a symbolic link, or lies behind one, so %w", path, ErrNotShown)
+	}
+	return blamer.ReadFile(path)
 }

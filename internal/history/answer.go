@@ -2,27 +2,20 @@ package history
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/query"
 )
-
-// How an answer is tied to its target, the surest first.
-const (
-	MatchLine   = "line"   // the edit wrote that line
-	MatchNear   = "near"   // the line is too short to tell, and the edit wrote the nearest that is not
-	MatchMoved  = "moved"  // the edit wrote the lines in another file, from which they were moved
-	MatchCommit = "commit" // the session wrote much of the commit, and maybe not that line
-)
-
-var matches = []string{MatchLine, MatchNear, MatchMoved, MatchCommit}
 
 // An Answer is one conversation behind some code.
 type Answer struct {
 	Session string `json:"session_id"`
-	// ShortSession is as much of the id as tells it from the others.
+	// ShortSession is the shortest beginning of the id that no other session has.
 	ShortSession string `json:"-"`
 	// ID is the edit's row, and Path its file.
 	ID   string    `json:"id"`
@@ -32,50 +25,59 @@ type Answer struct {
 	CommitSHA *string `json:"commit_sha"`
 	Subject   string  `json:"subject,omitempty"`
 	Turn
-	// Passages are what in the conversation comes closest to the lines.
+	// Passages are the paragraphs of the conversation that share the most words with the lines.
 	Passages []Passage `json:"passages,omitempty"`
 	// OtherTurns are the session's next largest parts in a file or a commit.
 	OtherTurns []OtherTurn `json:"other_turns,omitempty"`
-	Match      string      `json:"match"`
+	Match      blame.Match `json:"match"`
 	// Lines counts those of the target that it accounts for.
 	Lines  int    `json:"lines"`
 	Title  string `json:"title"`
 	Client string `json:"client,omitempty"`
 	Author string `json:"author,omitempty"`
+
+	edit *blame.Edit
+	// searchedUntil is the end of the part of the session in which passages are looked for.
+	searchedUntil time.Time
 }
+
+// An OtherTurn is a further request that left lines in a file or a commit. ID is the row of its largest edit.
+type OtherTurn struct {
+	ID      string `json:"id"`
+	Request string `json:"request"`
+	Reply   string `json:"reply,omitempty"`
+	Lines   int    `json:"lines"`
+}
+
+const (
+	// An answer lists up to maxOtherTurns, each with at least minOtherLines.
+	maxOtherTurns, minOtherLines = 3, 3
+	// maxWithPassage is how many of a file's answers get a passage.
+	maxWithPassage = 3
+)
 
 func (a Answer) isSameTurn(other Answer) bool {
 	return a.Session == other.Session && a.began.Equal(other.began)
 }
 
-// An attribution ties some lines of a target to an edit.
-type attribution struct {
-	*edit
-	credit *credit
-	match  string
-	lines  int
-	// subject is nil unless passages are wanted.
-	subject *subject
-	// isGuess is set for lines of a range that the edit did not write.
-	isGuess bool
-}
-
-// answers tells of each turn behind some lines, by its surest edit with the most of them.
-func (t *tracer) answers(found []attribution) ([]Answer, error) {
-	found, err := t.byTurn(found)
+// answersByTurn gives an answer for each turn behind a range of lines, the surest first.
+func (x explainer) answersByTurn(ctx context.Context, found []blame.Attribution, terms termSet) ([]Answer, error) {
+	found, err := x.joinByTurn(ctx, found)
 	if err != nil {
 		return nil, err
 	}
 	answers := []Answer{}
 	for _, a := range found {
 		// A guess from the commit names a session, and no turn of it.
-		at := slices.IndexFunc(answers, func(told Answer) bool { return told.Session == a.Session })
-		if at >= 0 && a.match == MatchCommit {
-			answers[at].Lines += a.lines
+		if at := indexOfSession(answers, a.Edit.Session); at >= 0 && a.Match == blame.MatchCommit {
+			answers[at].Lines += a.Lines
 			continue
 		}
-		answer, err := t.answer(a)
+		answer, err := x.answer(ctx, a)
 		if err != nil {
+			return nil, err
+		}
+		if err := x.addPassages(ctx, &answer, terms, maxPassages); err != nil {
 			return nil, err
 		}
 		answers = append(answers, answer)
@@ -83,59 +85,114 @@ func (t *tracer) answers(found []attribution) ([]Answer, error) {
 	return answers, nil
 }
 
-// byTurn joins the attributions of each turn. The surest come first, and then those with the most lines.
-func (t *tracer) byTurn(found []attribution) (joined []attribution, err error) {
-	if len(found) < 2 {
-		return found, nil
-	}
-	order := func(a, b attribution) int {
-		return cmp.Or(slices.Index(matches, a.match)-slices.Index(matches, b.match), b.lines-a.lines)
-	}
-	slices.SortStableFunc(found, order)
-	rows := make([]index.Row, len(found))
-	for i, a := range found {
-		rows[i] = a.Row
-	}
-	prompts, err := query.Turns(t.ctx, t.w.Index, rows, index.Prompt)
+// answersBySession gives an answer for each session behind a file or a commit, the one with the most lines first.
+// The answer is the session's largest turn, and lists the requests of the next largest.
+func (x explainer) answersBySession(ctx context.Context, found []blame.Attribution) ([]Answer, error) {
+	found, err := x.joinByTurn(ctx, found)
 	if err != nil {
 		return nil, err
 	}
-	places := map[string]int{}
+	slices.SortStableFunc(found, func(a, b blame.Attribution) int { return b.Lines - a.Lines })
+	answers := []Answer{}
+	for _, a := range found {
+		if at := indexOfSession(answers, a.Edit.Session); at >= 0 {
+			if err := x.addOtherTurn(ctx, &answers[at], a); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		answer, err := x.answer(ctx, a)
+		if err != nil {
+			return nil, err
+		}
+		// A commit or a file is often a small part of its turn, whose reply is about the rest.
+		if a.Match == blame.MatchCommit {
+			err = x.addPassages(ctx, &answer, termsOfEdit(a.Edit), maxPassages)
+		} else if len(answers) < maxWithPassage {
+			err = x.addPassages(ctx, &answer, termsOfEdit(a.Edit), 1)
+		}
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, answer)
+	}
+	slices.SortStableFunc(answers, func(a, b Answer) int { return b.Lines - a.Lines })
+	return answers, nil
+}
+
+func indexOfSession(answers []Answer, session string) int {
+	return slices.IndexFunc(answers, func(a Answer) bool { return a.Session == session })
+}
+
+func (x explainer) addOtherTurn(ctx context.Context, answer *Answer, a blame.Attribution) error {
+	answer.Lines += a.Lines
+	if a.Lines < minOtherLines || len(answer.OtherTurns) == maxOtherTurns {
+		return nil
+	}
+	turn, err := TurnOf(ctx, x.w, a.Edit.Row)
+	if err != nil {
+		return err
+	}
+	// Turns that began with "go on" share one request.
+	if at := slices.IndexFunc(answer.OtherTurns, func(o OtherTurn) bool { return o.Request == turn.Request }); at >= 0 {
+		answer.OtherTurns[at].Lines += a.Lines
+	} else if turn.Request != answer.Request {
+		answer.OtherTurns = append(answer.OtherTurns, OtherTurn{a.Edit.ID, turn.Request, turn.Reply, a.Lines})
+	}
+	return nil
+}
+
+// joinByTurn leaves one attribution for each turn: its surest edit, with the lines of all.
+// The surest come first, and then those with the most lines.
+func (x explainer) joinByTurn(ctx context.Context, found []blame.Attribution) (joined []blame.Attribution, err error) {
+	if len(found) < 2 {
+		return found, nil
+	}
+	order := func(a, b blame.Attribution) int { return cmp.Or(a.Match.Compare(b.Match), b.Lines-a.Lines) }
+	slices.SortStableFunc(found, order)
+	edits := make([]index.Row, len(found))
 	for i, a := range found {
-		turn := a.Session
+		edits[i] = a.Edit.Row
+	}
+	prompts, err := query.Turns(ctx, x.w.Index, edits, index.Prompt)
+	if err != nil {
+		return nil, fmt.Errorf("find the edits' prompts: %w", err)
+	}
+	indexOfTurn := map[string]int{}
+	for i, a := range found {
+		turn := a.Edit.Session
 		if len(prompts[i]) > 0 {
 			turn = prompts[i][0].ID
 		}
-		if at, isKnown := places[turn]; isKnown {
-			joined[at].lines += a.lines
-		} else {
-			places[turn], joined = len(joined), append(joined, a)
+		if at, isKnown := indexOfTurn[turn]; isKnown {
+			joined[at].Lines += a.Lines
+			continue
 		}
+		indexOfTurn[turn] = len(joined)
+		joined = append(joined, a)
 	}
 	slices.SortStableFunc(joined, order)
 	return joined, nil
 }
 
-func (t *tracer) answer(a attribution) (answer Answer, err error) {
+func (x explainer) answer(ctx context.Context, a blame.Attribution) (answer Answer, err error) {
+	edit := a.Edit
 	answer = Answer{
-		Session: a.Session, ShortSession: t.w.ShortID(t.ctx, a.Session), ID: a.ID, Path: a.Path, Time: a.Time,
-		Subject: a.credit.Subject, Match: a.match, Lines: a.lines, Client: a.Client, Author: a.Author,
+		Session: edit.Session, ShortSession: x.w.ShortID(ctx, edit.Session), ID: edit.ID, Path: edit.Path, Time: edit.Time,
+		Subject: a.Commit.Subject, Match: a.Match, Lines: a.Lines, Client: edit.Client, Author: edit.Author, edit: edit,
 	}
-	if a.credit.ID != "" {
-		answer.CommitSHA = &a.credit.ID
+	if a.Commit.ID != "" {
+		answer.CommitSHA = &a.Commit.ID
 	}
-	if answer.Turn, err = TurnOf(t.ctx, t.w, a.Row); err != nil {
-		return answer, err
-	}
-	switch {
-	case a.isGuess:
-		err = t.guessTurn(&answer, a)
-	case a.subject != nil:
-		answer.Passages, err = t.passagesOn(a.subject, a.Row, answer.Turn)
-	}
+	answer.Turn, err = TurnOf(ctx, x.w, edit.Row)
 	if err != nil {
 		return answer, err
 	}
-	answer.Title, err = Title(t.ctx, t.w, a.Session)
+	answer.searchedUntil = answer.ended
+	if a.Match == blame.MatchCommit && a.Commit.Time.Add(blame.ClockSlack).After(answer.ended) {
+		// Lines that no edit added may be from any turn before their commit.
+		answer.searchedUntil = a.Commit.Time.Add(blame.ClockSlack)
+	}
+	answer.Title, err = Title(ctx, x.w, edit.Session)
 	return answer, err
 }

@@ -1,35 +1,33 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
-	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
-// A LogRequest selects sessions as a person words it. Range is git's, such as main..HEAD.
+// A LogRequest selects sessions, with each field as a person types it. Range is git's, such as main..HEAD.
 type LogRequest struct {
 	Range, Since, Until, Branch string
 	AllBranches, AllProjects    bool
-	// File keeps the sessions that edited a file, or any in a folder, and tells of their work on it.
+	// File keeps the sessions that edited a file, or any in a folder, and reports their work on it.
 	File string
 	// Limit keeps only the newest sessions, unless it is zero.
 	Limit int
-	// After is the Next of an earlier answer.
+	// After is the cursor that an earlier call returned.
 	After string
 }
 
-// A Logged is one session's work.
-type Logged struct {
+// A LogEntry is one session's work.
+type LogEntry struct {
 	ID      string    `json:"session_id"`
 	ShortID string    `json:"-"`
 	Project string    `json:"project"`
@@ -37,7 +35,7 @@ type Logged struct {
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"last_active"`
 	Title   string    `json:"title"`
-	// Outcome is the agent's report on the main work, and LastWords what it said at the end, if that is something else.
+	// Outcome and LastWords are as in [conversation.Outcome].
 	Outcome     string   `json:"outcome"`
 	LastWords   string   `json:"last_words,omitempty"`
 	Commits     []Commit `json:"commits"`
@@ -45,7 +43,7 @@ type Logged struct {
 	Client      string   `json:"client,omitempty"`
 	Author      string   `json:"author,omitempty"`
 	PullRequest string   `json:"pull_request,omitempty"`
-	// Merged says whether its edits have reached the trunk. It is absent where there are none, or that cannot be told.
+	// Merged says whether its edits have reached the trunk. It is absent if it has none, or that is unknown.
 	Merged *bool `json:"merged,omitempty"`
 
 	// stamps are those of its edits.
@@ -54,196 +52,211 @@ type Logged struct {
 	focus []string
 }
 
-// A Commit holds some of a session's work. SHA is abbreviated or empty if only the session's own output tells of it.
+// A Commit has some of a session's work. SHA is abbreviated or empty if the commit is known only from a command's output.
 type Commit struct {
 	SHA     string `json:"commit_sha"`
 	Subject string `json:"subject"`
 
-	// authored is zero until git has told of it.
+	// authored is zero unless the commit was found in git.
 	authored time.Time
 }
 
-// maxLogged bounds the commits that are read for a log.
-const maxLogged = 3000
+// A logger makes one log.
+type logger struct {
+	w      *workspace.Workspace
+	blamer *blame.Blamer
+	// isOnTrunk is nil until it is first needed.
+	isOnTrunk func(stamp string) bool
+}
 
-// Log returns the sessions that did something, the most recently active first. If a limit left some out, next leads on to them.
-func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (sessions []Logged, next string, err error) {
+func newLogger(ctx context.Context, w *workspace.Workspace) (*logger, error) {
 	p, err := w.Project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &logger{w: w, blamer: blame.New(w, p)}, nil
+}
+
+// Log returns the sessions that did something, the most recently active first.
+// If the limit left some out, cursor leads on to them.
+func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (entries []LogEntry, cursor string, err error) {
+	l, err := newLogger(ctx, w)
 	if err != nil {
 		return nil, "", err
 	}
-	t := newTracer(ctx, w, p)
-	var credits []*credit
-	var inRange map[string]bool
-	if request.Range != "" {
-		if inRange, credits, err = t.inRange(request.Range); err != nil {
+	if request.Range == "" {
+		entries, cursor, err = l.entries(ctx, request, nil)
+		if err != nil {
 			return nil, "", err
 		}
+		return entries, cursor, l.addRecentCommits(ctx, entries)
 	}
-	sessions, next, err = t.log(request, inRange)
-	if err == nil && request.Range == "" {
-		credits, err = t.creditsFor(sessions)
+	sessions, commits, err := l.sessionsInRange(ctx, request.Range)
+	if err != nil {
+		return nil, "", err
 	}
-	if err == nil {
-		err = t.addGit(sessions, credits)
+	entries, cursor, err = l.entries(ctx, request, sessions)
+	if err != nil {
+		return nil, "", err
 	}
-	return sessions, next, err
+	return entries, cursor, l.addGitFacts(ctx, entries, commits)
 }
 
-// log reads the store's part of a log. It takes only the sessions in only, unless that is nil.
-func (t *tracer) log(request LogRequest, only map[string]bool) (sessions []Logged, next string, err error) {
-	filter := query.Filter{Project: t.p.ID, Branch: request.Branch}
-	switch {
-	case request.AllProjects:
-		filter.Project = ""
-	case !request.AllBranches && request.Branch+request.Range == "":
-		// If git fails, the filter shows everything.
-		scope, _ := workspace.Visible(t.ctx, t.p)
-		filter.Visibility = scope.Visibility
+// EntryOf returns the work of one session. If only git fails, the entry still has what the store knows.
+func EntryOf(ctx context.Context, w *workspace.Workspace, session string) (LogEntry, error) {
+	l, err := newLogger(ctx, w)
+	if err != nil {
+		return LogEntry{}, err
 	}
-	if err := workspace.Within(&filter, request.Since, request.Until); err != nil {
+	entry, err := l.entry(ctx, query.Filter{Session: session}, "")
+	if err != nil {
+		return LogEntry{}, err
+	}
+	entries := []LogEntry{entry}
+	err = l.addRecentCommits(ctx, entries)
+	return entries[0], err
+}
+
+// entries reads the store's part of a log. Unless only is nil, it takes just the sessions in it.
+func (l *logger) entries(ctx context.Context, request LogRequest, only map[string]bool) (entries []LogEntry, cursor string, err error) {
+	filter, err := l.filterOf(ctx, request)
+	if err != nil {
 		return nil, "", err
 	}
 	var file string
 	if request.File != "" {
-		file = t.w.FileFilter(t.p.Checkout, request.File)
-		if only, err = t.editors(filter, file, only); err != nil {
+		file = l.w.FileFilter(l.blamer.Project.Checkout, request.File)
+		only, err = l.editorsOf(ctx, filter, file, only)
+		if err != nil {
 			return nil, "", err
 		}
 	}
-	sessions, next = []Logged{}, request.After
-	for step := cmp.Or(request.Limit, math.MaxInt32-1) + 1; ; {
-		lastRows, err := query.LastRows(t.ctx, t.w.Index, filter, next, step)
-		for _, last := range lastRows {
-			if only == nil || only[last.Session] {
-				if request.Limit > 0 && len(sessions) == request.Limit {
-					return sessions, next, nil
-				}
-				inSession := filter
-				inSession.Session = last.Session
-				s, err := t.logged(inSession, file)
-				if err != nil {
-					return nil, "", err
-				}
-				if s.Title != "" || len(s.Files) > 0 {
-					sessions = append(sessions, s)
-				}
-			}
-			next = last.ID
+	// One more than the limit shows whether any is left out.
+	pageSize := math.MaxInt32
+	if request.Limit > 0 {
+		pageSize = request.Limit + 1
+	}
+	entries, cursor = []LogEntry{}, request.After
+	for {
+		lastRows, err := query.LastRows(ctx, l.w.Index, filter, cursor, pageSize)
+		if err != nil {
+			return nil, "", fmt.Errorf("list the sessions: %w", err)
 		}
-		if len(lastRows) < step {
-			return sessions, "", err
+		for _, last := range lastRows {
+			if only != nil && !only[last.Session] {
+				cursor = last.ID
+				continue
+			}
+			if request.Limit > 0 && len(entries) == request.Limit {
+				return entries, cursor, nil
+			}
+			cursor = last.ID
+			inSession := filter
+			inSession.Session = last.Session
+			entry, err := l.entry(ctx, inSession, file)
+			if err != nil {
+				return nil, "", err
+			}
+			if entry.Title != "" || len(entry.Files) > 0 {
+				entries = append(entries, entry)
+			}
+		}
+		if len(lastRows) < pageSize {
+			return entries, "", nil
 		}
 	}
 }
 
-// editors returns the sessions that edited a file, of those in among unless that is nil.
-func (t *tracer) editors(filter query.Filter, file string, among map[string]bool) (map[string]bool, error) {
-	filter.File, filter.Kinds = file, []index.Kind{index.Edit}
-	groups, err := query.Tally(t.ctx, t.w.Index, filter, query.BySession)
+func (l *logger) filterOf(ctx context.Context, request LogRequest) (query.Filter, error) {
+	filter := query.Filter{Project: l.blamer.Project.ID, Branch: request.Branch}
+	if request.AllProjects {
+		filter.Project = ""
+	} else if !request.AllBranches && request.Branch == "" && request.Range == "" {
+		// If git fails, the filter shows everything.
+		scope, _ := workspace.Visible(ctx, l.blamer.Project)
+		filter.Visibility = scope.Visibility
+	}
+	err := workspace.Within(&filter, request.Since, request.Until)
+	return filter, err
+}
+
+// editorsOf returns the sessions that edited a file or folder. Unless among is nil, it takes just those in it.
+func (l *logger) editorsOf(ctx context.Context, filter query.Filter, file string, among map[string]bool) (map[string]bool, error) {
+	sessions, err := l.editedBy(ctx, filter, file, query.BySession)
 	editors := map[string]bool{}
-	for _, group := range groups {
-		editors[group.Key] = among == nil || among[group.Key]
+	for _, session := range sessions {
+		editors[session] = among == nil || among[session]
 	}
 	return editors, err
 }
 
-// editedIn returns the paths that were edited in a file or folder.
-func (t *tracer) editedIn(filter query.Filter, file string) (paths []string, err error) {
+// editedBy returns the sessions or the paths of the edits in a file or folder.
+func (l *logger) editedBy(ctx context.Context, filter query.Filter, file string, by query.Dimension) (keys []string, err error) {
 	filter.File, filter.Kinds = file, []index.Kind{index.Edit}
-	groups, err := query.Tally(t.ctx, t.w.Index, filter, query.ByPath)
-	for _, group := range groups {
-		paths = append(paths, group.Key)
-	}
-	return paths, err
-}
-
-// One returns the work of one session.
-func One(ctx context.Context, w *workspace.Workspace, session string) (Logged, error) {
-	p, err := w.Project(ctx)
+	groups, err := query.Tally(ctx, l.w.Index, filter, by)
 	if err != nil {
-		return Logged{}, err
+		return nil, fmt.Errorf("find the edits of %s: %w", file, err)
 	}
-	t := newTracer(ctx, w, p)
-	s, err := t.logged(query.Filter{Session: session}, "")
-	sessions := []Logged{s}
-	credits, creditErr := t.creditsFor(sessions)
-	err = cmp.Or(err, creditErr, t.addGit(sessions, credits))
-	return sessions[0], err
+	for _, group := range groups {
+		keys = append(keys, group.Key)
+	}
+	return keys, nil
 }
 
-// logged tells of one session, and by its work in a file or folder unless file is empty.
-func (t *tracer) logged(filter query.Filter, file string) (s Logged, err error) {
-	rows, err := query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
-	// A page that the agent fetched is seen on every branch, which does not bring its session there.
+// entry describes the session that a filter selects. Unless file is empty, its outcome is that of its work on that file or folder.
+func (l *logger) entry(ctx context.Context, filter query.Filter, file string) (entry LogEntry, err error) {
+	rows, err := query.Oldest(ctx, l.w.Index, filter, math.MaxInt32)
+	if err != nil {
+		return entry, fmt.Errorf("read session %s: %w", filter.Session, err)
+	}
+	// A page that the agent fetched is visible on every branch, which does not bring its session there.
 	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound || row.Kind == index.Doc })
 	if len(rows) == 0 {
-		return s, err
+		return entry, nil
 	}
-	last := rows[len(rows)-1]
-	s = Logged{
-		ID: last.Session, ShortID: t.w.ShortID(t.ctx, last.Session), Project: last.Project, Branch: last.Branch, Started: rows[0].Time, Ended: last.Time,
-		Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{},
-	}
+	entry = newEntry(rows)
+	entry.ShortID = l.w.ShortID(ctx, entry.ID)
 	if file != "" {
-		if s.focus, err = t.editedIn(filter, file); err != nil {
-			return s, err
+		entry.focus, err = l.editedBy(ctx, filter, file, query.ByPath)
+		if err != nil {
+			return entry, err
 		}
 	}
-	s.Outcome, s.LastWords = outcomeOf(rows, s.focus)
+	about, err := l.w.Index.Session(ctx, entry.ID)
+	if err != nil {
+		return entry, err
+	}
+	turns := conversation.Split(rows)
+	outcome := turns.Outcome(entry.focus)
+	entry.Outcome, entry.LastWords = outcome.Report, outcome.LastWords
+	entry.Title, entry.PullRequest = turns.Title(about.Title), about.PullRequest
+	if !filter.Since.IsZero() {
+		// The rows may begin after the request that names the session.
+		entry.Title, err = Title(ctx, l.w, entry.ID)
+	}
+	return entry, err
+}
+
+// newEntry fills in what a session's rows say by themselves.
+func newEntry(rows []index.Row) LogEntry {
+	last := rows[len(rows)-1]
+	entry := LogEntry{
+		ID: last.Session, Project: last.Project, Branch: last.Branch, Started: rows[0].Time, Ended: last.Time,
+		Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{},
+	}
 	for _, row := range rows {
-		if !workspace.IsProjectEdit(row) {
+		if !conversation.IsProjectEdit(row) {
 			continue
 		}
 		// The session's branch is where it last changed something.
-		s.Branch, s.stamps = row.Branch, append(s.stamps, row.Stamp)
-		if !slices.Contains(s.Files, row.Path) {
-			s.Files = append(s.Files, row.Path)
+		entry.Branch = row.Branch
+		entry.stamps = append(entry.stamps, row.Stamp)
+		if !slices.Contains(entry.Files, row.Path) {
+			entry.Files = append(entry.Files, row.Path)
 		}
 	}
-	for _, c := range snapshot.Commits(rows) {
-		s.Commits = append(s.Commits, Commit{SHA: c.ID, Subject: c.Subject})
+	for _, commit := range conversation.Commits(rows) {
+		entry.Commits = append(entry.Commits, Commit{SHA: commit.ID, Subject: commit.Subject})
 	}
-	about, err := t.w.Index.Session(t.ctx, s.ID)
-	s.Title, s.PullRequest = snapshot.Title(about, rows), about.PullRequest
-	if err == nil && !filter.Since.IsZero() {
-		// The rows may begin after the request that names the session.
-		s.Title, err = Title(t.ctx, t.w, s.ID)
-	}
-	return s, err
-}
-
-// inRange returns the sessions that wrote a range's commits, or that were held on the topic at its end.
-func (t *tracer) inRange(revisions string) (map[string]bool, []*credit, error) {
-	if _, err := open(t.ctx, t.w); err != nil {
-		return nil, nil, err
-	}
-	ids, err := t.repo().Range(t.ctx, revisions, maxLogged)
-	if err != nil {
-		return nil, nil, hint.With(fmt.Errorf("%s is no range of commits here: %w", revisions, err), "write it as for git log, such as main..HEAD")
-	}
-	credits, err := t.creditAll(ids)
-	if err != nil {
-		return nil, nil, err
-	}
-	inRange := map[string]bool{}
-	for _, c := range credits {
-		for _, s := range c.sessions {
-			inRange[s.chief().Session] = true
-		}
-	}
-	// A session that only planned or reviewed has no lines.
-	if _, end, ok := strings.Cut(strings.Replace(revisions, "...", "..", 1), ".."); ok && len(credits) > 0 {
-		if end == "" || end == "HEAD" {
-			end = t.p.Checkout.Branch
-		}
-		if t.p.Checkout.HasKnown(end) {
-			var onTopic []query.Group
-			onTopic, err = query.Tally(t.ctx, t.w.Index, query.Filter{Project: t.p.ID, Branch: end, Since: credits[0].Time.Add(-lookBack / 4)}, query.BySession)
-			for _, group := range onTopic {
-				inRange[group.Key] = true
-			}
-		}
-	}
-	return inRange, credits, err
+	return entry
 }

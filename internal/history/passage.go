@@ -2,14 +2,20 @@ package history
 
 import (
 	"cmp"
-	"math"
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/markdown"
+	"github.com/backtrail-dev/backtrail/internal/passage"
+	"github.com/backtrail-dev/backtrail/internal/source"
 	"github.com/backtrail-dev/backtrail/internal/toolchain"
 	"github.com/backtrail-dev/backtrail/internal/words"
 	"github.com/backtrail-dev/backtrail/query"
@@ -19,153 +25,151 @@ import (
 type Passage struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
-	// ByUser is set if it is from something short that the user typed.
+	// ByUser is set if it is from an answer or a short prompt.
 	ByUser bool `json:"by_user,omitempty"`
 	// FromReview is set if it is from a comment on a pull request, which the agent read.
 	FromReview bool `json:"from_review,omitempty"`
 }
 
 const (
-	// maxPassages is how many an answer has. maxSearched and maxSearchedBytes bound what is read to find them.
-	maxPassages, maxSearched, maxSearchedBytes = 3, 200, 128 << 10
-	// maxCommands is how many are looked through for review comments.
-	maxCommands = 40
-	// A paragraph longer than longPassage is taken item by item, and one shorter than shortPassage says too little.
-	shortPassage, longPassage = 50, 400
-	// A passage must hold leastTerms, and have leastScore and leastShare of the best one's.
-	leastTerms, leastScore, leastShare = 3, 3.0, 0.5
-	// What was said in the edit's own turn counts for more, and so does a passage that gives a reason.
-	ownTurnWeight, reasonWeight = 1.3, 1.5
-	// So do the user's own words in other turns, which the agent then repeats at more length.
-	typedWeight = 1.6
+	maxPassages = 3
+	// These bound what is read to find them.
+	maxRowsSearched, maxBytesSearched, maxCommandsSearched = 200, 128 << 10, 40
+	// minTerms is how many of the code's words a passage must contain. Fewer may be chance.
+	minTerms = 3
+	// maxTyped is the longest prompt that counts as typed. A longer one is mostly pasted, or a plan that the agent wrote.
+	maxTyped = 800
 )
 
-// A candidate is a passage with the subject's terms that it holds.
-type candidate struct {
-	Passage
-	terms []string
-	score float64
+// A termSet has the stems of the words in some code.
+type termSet map[string]bool
+
+func termsOf(code []string) termSet {
+	terms := termSet{}
+	for term := range words.NewTerms().Of(strings.Join(code, "\n")) {
+		terms[term] = true
+	}
+	return terms
 }
 
-// passagesOn returns what a conversation had said about a subject by the end of an edit's turn, the closest first.
-// The reason for a line is often given turns before it is written.
-func (t *tracer) passagesOn(s *subject, edit index.Row, turn Turn) ([]Passage, error) {
-	rows, err := t.saidUntil(edit, turn.ended)
-	reviews, reviewErr := t.reviewsBefore(edit)
-	return best(s.candidatesIn(slices.Concat(reviews, rows), turn.began)), cmp.Or(err, reviewErr)
+// termsAround returns the terms of a range of lines, of its neighbours, of its function's first line and of its comment.
+func termsAround(texts []string, wanted blame.Range) termSet {
+	first := wanted.First - 1
+	around := texts[max(first-blame.Neighbours, 0):min(wanted.Last+blame.Neighbours, len(texts))]
+	return termsOf(slices.Concat(around, source.Comment(texts, first), []string{source.Heading(texts, first)}))
 }
 
-// reviewsBefore returns the commands with which a session read review comments, each with only those as its text.
+// termsOfEdit returns the terms of the first lines that an edit added.
+func termsOfEdit(edit *blame.Edit) termSet {
+	const maxLines = 20
+	var added []string
+	for text := range strings.Lines(edit.Written()) {
+		if hash, isRecognisable := lines.OfLine(edit.Path, text); isRecognisable && edit.Added.Has(hash) && len(added) < maxLines {
+			added = append(added, text)
+		}
+	}
+	return termsOf(added)
+}
+
+// addPassages gives an answer up to limit paragraphs from its session so far, since a reason is often given turns before the edit.
+func (x explainer) addPassages(ctx context.Context, answer *Answer, terms termSet, limit int) error {
+	if len(terms) < minTerms {
+		return nil
+	}
+	edit := answer.edit.Row
+	reviews, err := x.reviewsBefore(ctx, edit)
+	if err != nil {
+		return err
+	}
+	said, err := query.Newest(ctx, x.w.Index, query.Filter{
+		Session: edit.Session,
+		Kinds:   []index.Kind{index.Prompt, index.Answer, index.Plan, index.Message, index.Reply},
+		Until:   answer.searchedUntil.Add(time.Millisecond),
+	}, maxRowsSearched)
+	if err != nil {
+		return fmt.Errorf("read the conversation: %w", err)
+	}
+	said = slices.DeleteFunc(said, func(row index.Row) bool { return row.Rewound && !edit.Rewound })
+	answer.Passages = bestPassages(slices.Concat(reviews, said), terms, limit)
+	return nil
+}
+
+// reviewsBefore returns the commands with which a session read review comments, each with only the comments as its text.
 // A user who says "address the comments" gives no reason, and the reviewer did.
-func (t *tracer) reviewsBefore(edit index.Row) (reviews []index.Row, err error) {
-	ran := query.Filter{Session: edit.Session, Kinds: []index.Kind{index.Command}, Until: edit.Time.Add(time.Millisecond)}
-	rows, err := query.Newest(t.ctx, t.w.Index, ran, maxCommands)
-	for _, row := range rows {
+func (x explainer) reviewsBefore(ctx context.Context, edit index.Row) (reviews []index.Row, err error) {
+	filter := query.Filter{Session: edit.Session, Kinds: []index.Kind{index.Command}, Until: edit.Time.Add(time.Millisecond)}
+	commands, err := query.Newest(ctx, x.w.Index, filter, maxCommandsSearched)
+	if err != nil {
+		return nil, fmt.Errorf("read the session's commands: %w", err)
+	}
+	for _, row := range commands {
 		if comments := toolchain.ReviewComments(row.Command, row.Output()); len(comments) > 0 {
 			row.Text = strings.Join(comments, "\n\n")
 			reviews = append(reviews, row)
 		}
 	}
-	return reviews, err
+	return reviews, nil
 }
 
-// saidUntil returns the last things that were said in an edit's session by some time, newest first.
-func (t *tracer) saidUntil(edit index.Row, until time.Time) ([]index.Row, error) {
-	said := query.Filter{Session: edit.Session, Kinds: spoken, Until: until.Add(time.Millisecond)}
-	rows, err := query.Newest(t.ctx, t.w.Index, said, maxSearched)
-	return slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound && !edit.Rewound }), err
-}
-
-// candidatesIn scores the passages of some rows. began is when the turn that wrote the subject did, if they reach into it.
-func (s *subject) candidatesIn(rows []index.Row, began time.Time) (candidates []candidate) {
-	holding, terms, read := map[string]int{}, words.NewTerms(), 0
-	for _, row := range rows {
-		if read += len(row.Text); read > maxSearchedBytes {
+// bestPassages returns up to limit paragraphs of rows, the closest to the terms first.
+func bestPassages(rows []index.Row, terms termSet, limit int) (best []Passage) {
+	candidates, passages := paragraphsOf(rows, terms)
+	shares := passage.Shares(candidates)
+	var ranked []int
+	for i, candidate := range candidates {
+		if len(candidate.Terms) >= minTerms && shares[i] > 0 {
+			ranked = append(ranked, i)
+		}
+	}
+	// Rows are newest first. Of two equals the older wins, since a reason is given when a thing first comes up.
+	slices.SortFunc(ranked, func(a, b int) int { return cmp.Or(cmp.Compare(shares[b], shares[a]), b-a) })
+	// An agent says a thing as a plan, as it works and in its reply. The same terms mean the same thing.
+	seen := map[string]bool{}
+	for _, i := range ranked {
+		if 2*shares[i] < shares[ranked[0]] {
+			// Beside the best passage, this one is noise.
 			break
 		}
-		isOwnTurn := !began.IsZero() && !row.Time.Before(began)
-		for _, text := range passagesIn(row.Text) {
-			passage := Passage{ID: row.ID, Text: text, ByUser: isTyped(row), FromReview: row.Kind == index.Command}
-			c := candidate{Passage: passage, score: worth(text, isOwnTurn)}
-			if c.ByUser && !isOwnTurn {
-				c.score *= typedWeight
-			}
-			for term := range terms.Of(text) {
-				if s.weights[term] > 0 && !slices.Contains(c.terms, term) {
-					c.terms = append(c.terms, term)
-					holding[term]++
+		key := strings.Join(slices.Sorted(slices.Values(candidates[i].Terms)), " ")
+		if len(best) < limit && !seen[key] {
+			best = append(best, passages[i])
+		}
+		seen[key] = true
+	}
+	return best
+}
+
+// paragraphsOf returns each paragraph of rows twice: as the ranker takes it, and as an answer shows it.
+func paragraphsOf(rows []index.Row, terms termSet) (candidates []passage.Passage[string], passages []Passage) {
+	stems := words.NewTerms()
+	bytesRead := 0
+	for _, row := range rows {
+		bytesRead += len(row.Text)
+		if bytesRead > maxBytesSearched {
+			break
+		}
+		isTyped := row.Kind == index.Answer || conversation.IsPrompt(row) && len(row.Text) <= maxTyped
+		for _, paragraph := range markdown.Paragraphs(proseOf(row)) {
+			// A message that ends in a colon leads into the tool call after it.
+			paragraph.IsCaption = paragraph.IsCaption || strings.HasSuffix(paragraph.Text, ":")
+			candidate := passage.Passage[string]{Paragraph: paragraph}
+			for term := range stems.Of(paragraph.Text) {
+				if terms[term] && !slices.Contains(candidate.Terms, term) {
+					candidate.Terms = append(candidate.Terms, term)
 				}
 			}
-			candidates = append(candidates, c)
+			candidates = append(candidates, candidate)
+			passages = append(passages, Passage{ID: row.ID, Text: paragraph.Text, ByUser: isTyped, FromReview: row.Kind == index.Command})
 		}
 	}
-	for i, c := range candidates {
-		sum := 0.0
-		for _, term := range c.terms {
-			// The fewer passages hold a term, the more it tells. A short conversation is too small a sample for that.
-			sum += s.weights[term] * math.Log(1+float64(max(len(candidates), 50))/float64(holding[term]+1))
-		}
-		candidates[i].score *= sum
-	}
-	return candidates
+	return candidates, passages
 }
 
-// isTyped reports whether a row is the user's own words. A long prompt is mostly pasted, or a plan that the agent wrote.
-func isTyped(row index.Row) bool {
-	return row.Kind == index.Answer || row.Kind == index.Prompt && row.Agent == "" && len(row.Text) <= 2*longPassage
-}
-
-func passagesIn(text string) (passages []string) {
+// proseOf drops the end of a row whose middle was cut out, since a code fence may have been cut with it.
+func proseOf(row index.Row) string {
+	text := conversation.WithoutThinking(row.Text)
 	if strings.Contains(text, "```") {
-		// Past a cut there is no telling code from prose.
-		text = excerpt.BeforeCut(text)
+		return excerpt.BeforeCut(text)
 	}
-	for _, paragraph := range markdown.Paragraphs(words.Aloud(text)) {
-		for i, line := range strings.Split(paragraph, "\n") {
-			last := len(passages) - 1
-			isSubItem := strings.HasPrefix(line, " ")
-			if i > 0 && (len(paragraph) <= longPassage || isSubItem && len(passages[last])+len(line) <= longPassage) {
-				passages[last] += "\n" + line
-			} else {
-				passages = append(passages, strings.TrimSpace(line))
-			}
-		}
-	}
-	return slices.DeleteFunc(passages, func(passage string) bool { return len(passage) < shortPassage })
-}
-
-// worth is what a passage counts for, whatever the subject. A long one holds many terms by chance.
-func worth(passage string, isOwnTurn bool) float64 {
-	worth := 1 / math.Sqrt(max(float64(len(passage))/(longPassage/2), 1))
-	worth *= words.ProseWeight(passage)
-	if isOwnTurn {
-		worth *= ownTurnWeight
-	}
-	// "Now let me update the parser" has the code's words, and tells nothing that the code does not.
-	// Nor does a reason for looking at something, or a sentence that leads into a block of code.
-	lead, isLeadIn := strings.CutSuffix(passage, "[code]")
-	switch {
-	case words.OnlyAnnounces(lead) && (isLeadIn || words.OnlyLooks(lead) || !words.GivesReason(lead)):
-		return 0
-	case words.GivesReason(passage):
-		return worth * reasonWeight
-	}
-	return worth
-}
-
-func best(candidates []candidate) (passages []Passage) {
-	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return len(c.terms) < leastTerms || c.score < leastScore })
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	told := map[string]bool{}
-	for _, c := range candidates {
-		if len(passages) == maxPassages || c.score < leastShare*candidates[0].score {
-			break
-		}
-		// Agents say a thing as a plan, as they do it and in their summary. The same terms mean that it is told already.
-		slices.Sort(c.terms)
-		if key := strings.Join(c.terms, " "); !told[key] {
-			passages, told[key] = append(passages, c.Passage), true
-		}
-	}
-	return passages
+	return text
 }

@@ -2,130 +2,133 @@ package history
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/words"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
-	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
 // A Turn is what was asked and said around a row.
 type Turn struct {
-	// Request is the last real one. If the turn itself began with a bare "yes" or a choice,
-	// that is Consent, and Proposal is what the agent had offered.
-	Request  string `json:"request"`
-	Consent  string `json:"consent,omitempty"`
+	// Request is the turn's own prompt. If that is only a "yes" or an item's number, it is Consent, and Request is the prompt before.
+	Request string `json:"request"`
+	Consent string `json:"consent,omitempty"`
+	// Proposal is the reply that Consent agrees to, or the items of that reply that the prompt names.
 	Proposal string `json:"proposal,omitempty"`
-	// Earlier is the real request before a short one, which seldom stands by itself.
-	Earlier string `json:"earlier_request,omitempty"`
+	// PreviousReply is the reply before a prompt of a few words, if there is no Proposal.
+	PreviousReply string `json:"previous_reply,omitempty"`
+	// Earlier is the request before a short one.
+	// After a handoff it is the task of the session that was handed over, which EarlierSession then names.
+	Earlier        string `json:"earlier_request,omitempty"`
+	EarlierSession string `json:"earlier_session,omitempty"`
 	// Told is the last thing that the user answered, or typed with a refusal, in the turn before the row.
-	Told string `json:"told,omitempty"`
-	// Reply is the agent's last words in the turn.
+	Told  string `json:"told,omitempty"`
 	Reply string `json:"reply"`
 
-	// began and ended are the times of the first and last things said in the turn.
+	// began and ended are the times of the first and the last thing said in the turn.
 	began, ended time.Time
 }
 
-// spoken are the kinds of row that hold a conversation's words.
-var spoken = []index.Kind{index.Prompt, index.Answer, index.Plan, index.Message, index.Reply}
-
-// StandsAlone reports whether a request is long enough to say what it is about. A shorter one leans on what came before.
-func StandsAlone(request string) bool { return len(request) > 160 }
+// maxExchanges is how many prompts and replies are read back from a row.
+const maxExchanges = 12
 
 // TurnOf returns the turn of a row.
-func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (t Turn, err error) {
+func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (Turn, error) {
 	if row.Session == "" {
-		return t, nil
+		return Turn{}, nil
 	}
-	own, err := query.Turn(ctx, w.Index, row, spoken...)
+	rows, err := query.Turn(ctx, w.Index, row, index.Prompt, index.Answer, index.Plan, index.Message, index.Reply)
 	if err != nil {
-		return t, err
+		return Turn{}, fmt.Errorf("read the turn: %w", err)
 	}
-	t.Reply, t.began, t.ended = snapshot.LastWords(own), row.Time, row.Time
-	if len(own) > 0 {
-		t.began, t.ended = own[0].Time, own[len(own)-1].Time
+	t := Turn{began: row.Time, ended: row.Time}
+	if len(rows) > 0 {
+		t.began, t.ended = rows[0].Time, rows[len(rows)-1].Time
 	}
-	for _, said := range own {
-		if said.Kind == index.Answer && said.Time.Before(row.Time) {
-			t.Told = said.Text
-		}
+	// A reply from before the row is not about it.
+	if reply := conversation.Split(rows).LastTurn().Reply; reply != nil && !reply.Time.Before(row.Time) {
+		t.Reply = conversation.WithoutThinking(reply.Text)
 	}
-	earlier, err := exchangesBefore(ctx, w, row)
-	earlier = slices.DeleteFunc(earlier, func(r index.Row) bool { return r.Agent != "" || r.Rewound && !row.Rewound })
-	for i, prompt := range earlier {
-		if prompt.Kind != index.Prompt {
-			continue
-		}
-		proposal, isConsent := consentedTo(prompt, earlier[i+1:])
-		switch {
-		case isConsent && t.Request == "" && t.Consent == "":
-			t.Consent, t.Proposal = prompt.Text, proposal
-		case isConsent, prompt.Text == t.Request:
-		case t.Request != "":
-			t.Earlier = prompt.Text
-			return t, err
-		case StandsAlone(prompt.Text):
-			t.Request = prompt.Text
-			return t, err
-		default:
-			t.Request = prompt.Text
-		}
-	}
-	if t.Request == "" {
-		// There is no request but the consent itself.
-		t.Request, t.Consent = t.Consent, ""
-	}
-	return t, err
+	t.Told = textOf(conversation.Last(rows, func(r index.Row) bool { return r.Kind == index.Answer && r.Time.Before(row.Time) }))
+	return t, t.addRequest(ctx, w, row)
 }
 
-// consentedTo reports whether a prompt only agrees or chooses, and returns what to. before is newest first.
-func consentedTo(prompt index.Row, before []index.Row) (proposal string, isConsent bool) {
-	if len(before) == 0 {
-		return "", words.IsAssent(prompt.Text)
+func (t *Turn) addRequest(ctx context.Context, w *workspace.Workspace, row index.Row) error {
+	lineage, err := w.Index.Lineage(ctx, row.Session)
+	if err != nil {
+		return err
 	}
-	if before[0].Kind == index.Reply {
-		proposal = words.Aloud(before[0].Text)
+	lineage.Own[0].Until = row.Time.Add(time.Millisecond)
+	turns, err := lastExchanges(ctx, w, lineage.Own, row.Rewound)
+	if err != nil {
+		return err
 	}
-	if chosen := words.Chosen(proposal, prompt.Text); chosen != "" {
-		return chosen, true
+	request := turns.LastRequest()
+	t.Request, t.Consent, t.Earlier = textOf(request.Prompt), textOf(request.Consent), textOf(request.Earlier)
+	switch follows := conversation.WithoutThinking(textOf(request.Follows)); {
+	case request.Items != "":
+		t.Proposal = request.Items
+	case request.Consent != nil:
+		t.Proposal = follows
+	default:
+		t.PreviousReply = follows
 	}
-	// A session that took over another's work begins with a mere "continue where it left off".
-	takesOver := before[0].Session != prompt.Session && words.AsksToGoOn(prompt.Text)
-	return proposal, takesOver || words.IsAssent(prompt.Text) || proposal != "" && words.LeansOnReply(prompt.Text)
+	if len(lineage.HandedOver) == 0 || len(turns.Requests()) > 1 {
+		return nil
+	}
+	handedOver, err := lastExchanges(ctx, w, lineage.HandedOver, false)
+	if err != nil {
+		return err
+	}
+	if task := handedOver.LastRequest().Prompt; task != nil {
+		t.Earlier, t.EarlierSession = task.Text, task.Session
+	}
+	return nil
 }
 
-// exchangesBefore returns the last prompts and replies up to a row, newest first, also from the sessions that its own continues.
-func exchangesBefore(ctx context.Context, w *workspace.Workspace, row index.Row) (earlier []index.Row, err error) {
-	const reach = 12
-	before := query.Filter{Session: row.Session, Kinds: []index.Kind{index.Prompt, index.Reply}, Until: row.Time.Add(time.Millisecond)}
-	for range reach {
-		rows, err := query.Newest(ctx, w.Index, before, reach-len(earlier))
-		earlier = append(earlier, rows...)
-		if err != nil || len(earlier) == reach {
-			return earlier, err
-		}
-		about, err := w.Index.Session(ctx, before.Session)
-		if err != nil || about.Parent == "" {
-			return earlier, err
-		}
-		before.Session, before.Until = about.Parent, about.ForkedAt
+func textOf(row *index.Row) string {
+	if row == nil {
+		return ""
 	}
-	return earlier, nil
+	return row.Text
 }
 
-// openingPrompts is how many are read to find a real request.
-const openingPrompts = 5
+// lastExchanges returns the last prompts and replies of some sessions, which are newest first, as one conversation.
+func lastExchanges(ctx context.Context, w *workspace.Workspace, sessions []index.Ancestor, withRewound bool) (conversation.Conversation, error) {
+	var rows []index.Row
+	for _, session := range sessions {
+		filter := query.Filter{Session: session.ID, Until: session.Until, Kinds: []index.Kind{index.Prompt, index.Reply}, MainAgent: true}
+		newest, err := query.Newest(ctx, w.Index, filter, maxExchanges-len(rows))
+		if err != nil {
+			return nil, fmt.Errorf("read the earlier prompts: %w", err)
+		}
+		rows = append(rows, newest...)
+		if len(rows) == maxExchanges {
+			break
+		}
+	}
+	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound && !withRewound })
+	slices.Reverse(rows)
+	return conversation.Split(rows), nil
+}
 
-// Title returns the user's or the client's name for a session, else its first real request.
+// Title returns the user's or the client's name for a session, or else its first request.
 func Title(ctx context.Context, w *workspace.Workspace, session string) (string, error) {
 	about, err := w.Index.Session(ctx, session)
-	var first []index.Row
-	if err == nil && about.Title == "" {
-		first, err = query.Oldest(ctx, w.Index, query.Filter{Session: session, Kinds: []index.Kind{index.Prompt}}, openingPrompts)
+	if err != nil {
+		return "", err
 	}
-	return snapshot.Title(about, first), err
+	var opening []index.Row
+	if about.Title == "" {
+		filter := query.Filter{Session: session, Kinds: []index.Kind{index.Prompt, index.Reply}, MainAgent: true}
+		opening, err = query.Oldest(ctx, w.Index, filter, maxExchanges)
+		if err != nil {
+			return "", fmt.Errorf("read the first prompts: %w", err)
+		}
+	}
+	return conversation.Split(opening).Title(about.Title), nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/guide"
 	"github.com/backtrail-dev/backtrail/internal/importer"
+	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/spool"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -51,7 +52,7 @@ func placeEvents(ctx context.Context, config workspace.Config, hook agent.Hook) 
 		})
 		e.Client = hook.Client
 		// The row of a read is only a path.
-		if e.Kind != index.Read || index.IsSecretFile(e.Path) {
+		if e.Kind != index.Read || redact.IsSecretFile(e.Path) {
 			e.Secrets = secrets.For(e, home, c, launch)
 		}
 		entry := newEntry(e, c)

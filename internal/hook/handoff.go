@@ -10,7 +10,6 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/guide"
 	"github.com/backtrail-dev/backtrail/internal/importer"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
-	"github.com/backtrail-dev/backtrail/internal/words"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -44,10 +43,10 @@ func Guide(ctx context.Context, w *workspace.Workspace, request guide.GuideReque
 
 func handoffName(session string) string { return "handoff " + session }
 
-// continueHandoff makes a session the continuation of the one that was handed to it, if its first prompt says to go on.
-// Its own guide then keeps the original request, through a compaction or another handoff.
+// continueHandoff makes a session the continuation of the one that was handed to it, whatever its first prompt says.
+// Its own guide then keeps the earlier session's task, through a compaction or another handoff.
 func continueHandoff(ctx context.Context, w *workspace.Workspace, prompt capture.Event, about *index.Session) {
-	if !words.AsksToGoOn(prompt.Text) || w.HasSession(ctx, prompt.Session) {
+	if w.HasSession(ctx, prompt.Session) {
 		return
 	}
 	about.Parent, _ = w.Index.Bookmark(ctx, handoffName(prompt.Session))

@@ -10,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -143,7 +144,7 @@ func (t *transcriptFile) workOf(row pending) ancestry.Work {
 		t.Began = row.Time
 	}
 	var edits []ancestry.Edit
-	if row.Lines != "" && filepath.IsLocal(row.Path) && !index.IsSecretFile(row.Path) {
+	if row.Lines != "" && filepath.IsLocal(row.Path) && !redact.IsSecretFile(row.Path) {
 		edits = []ancestry.Edit{{Path: row.Path, Lines: []byte(row.Lines)}}
 	}
 	bounded, cancel := timeouts.ForGit(t.ctx)

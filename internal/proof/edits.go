@@ -1,13 +1,12 @@
 package proof
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
@@ -32,20 +31,10 @@ type match struct {
 type matches map[string]match
 
 // isInProject is false for such files as an agent's own plan.
-func isInProject(edit index.Row) bool { return filepath.IsLocal(edit.Path) }
-
-// textOf returns what an edit wrote. The first line of its row is the path.
-func textOf(edit index.Row) string {
-	_, text, _ := strings.Cut(edit.Text, "\n")
-	if text == capture.ChangedByCommand {
-		return ""
-	}
-	return text
-}
 
 func workOf(edit index.Row) lines.Set {
 	if edit.Lines == "" {
-		return lines.OfText(edit.Path, textOf(edit))
+		return lines.OfText(edit.Path, edit.Written())
 	}
 	return lines.FromBytes([]byte(edit.Lines)).With(nil)
 }
@@ -57,7 +46,7 @@ func (p *Proof) match(s Session) matches {
 	}
 	byFile := map[file][]index.Row{}
 	for _, row := range s.Rows {
-		if row.Kind == index.Edit && isInProject(row) {
+		if row.Kind == index.Edit && conversation.IsProjectEdit(row) {
 			key := file{placeOf(row), row.Path}
 			byFile[key] = append(byFile[key], row)
 		}
@@ -122,7 +111,7 @@ func matchEdit(edit index.Row, changes []Change) match {
 	m.held = m.work.Filter(func(line lines.Line) bool {
 		return slices.ContainsFunc(changes, func(c Change) bool { return c.Lines.Has(line) })
 	})
-	for text := range strings.SplitSeq(textOf(edit), "\n") {
+	for text := range strings.SplitSeq(edit.Written(), "\n") {
 		verbatim := lines.OfVerbatim(edit.Path, text)
 		words, _ := lines.OfLine(edit.Path, text)
 		if slices.ContainsFunc(changes, func(c Change) bool { return c.Verbatim.Has(verbatim) }) {

@@ -7,6 +7,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
@@ -90,25 +91,29 @@ type turn struct {
 	isRewound   bool
 }
 
-// splitTurns also ends a turn at its reply, so that one whose prompt was forgotten does not join the one before.
+// splitTurns also ends a turn at a reply, so that one whose prompt was forgotten does not join the one before.
 func splitTurns(rows []index.Row) (turns []turn) {
-	hasEnded := true
-	for _, row := range rows {
-		isMain := row.Agent == ""
-		if hasEnded || isMain && row.Kind == index.Prompt {
-			turns = append(turns, turn{})
-		}
-		hasEnded = isMain && row.Kind == index.Reply
-		switch t := &turns[len(turns)-1]; {
-		case row.Rewound:
-			t.isRewound = true
-		case row.Kind == index.Edit && isInProject(row):
-			t.edits = append(t.edits, row)
-		case row.Kind != index.Edit && isMain && !capture.IsShellReport(row.Text):
-			t.talk = append(t.talk, row)
+	for _, whole := range conversation.Split(rows) {
+		for i, row := range whole.Rows {
+			if i == 0 || conversation.IsReply(whole.Rows[i-1]) {
+				turns = append(turns, turn{})
+			}
+			turns[len(turns)-1].add(row)
 		}
 	}
 	return turns
+}
+
+func (t *turn) add(row index.Row) {
+	isMain := row.Agent == ""
+	switch {
+	case row.Rewound:
+		t.isRewound = true
+	case conversation.IsProjectEdit(row):
+		t.edits = append(t.edits, row)
+	case row.Kind != index.Edit && isMain && !capture.IsShellReport(row.Text):
+		t.talk = append(t.talk, row)
+	}
 }
 
 func (t turn) isHeld(edits matches) bool {

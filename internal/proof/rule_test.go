@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
@@ -86,7 +85,7 @@ func TestWhatGoesAndWhatStays(t *testing.T) {
 		"talk in another clone":                    {sessionOf(with(func(r *index.Row) { r.Worktree = "/other" }, prompt("STAYS")), work), false},
 		"work that is not pushed":                  {sessionOf(rows{prompt("STAYS why"), prompt("STAYS"), edit(code("STAYS", 4))}, work), false},
 		"a command's edit": {sessionOf(rows{
-			prompt("STAYS"), {Kind: index.Edit, Path: "app.py", Text: "app.py\n" + capture.ChangedByCommand},
+			prompt("STAYS"), {Kind: index.Edit, Path: "app.py", Text: "app.py\n" + index.ChangedByCommand},
 		}, work), false},
 		"a plan file":    {sessionOf(rows{prompt("GOES plan"), editOf("/home/plan.md", code("STAYS", 9))}, work), true},
 		"a rewound turn": {sessionOf(rows{prompt("GOES why")}, with(func(r *index.Row) { r.Rewound = true }, prompt("STAYS"), edit(footer)), work), false},

@@ -26,7 +26,7 @@ func Speaker(row workspace.Row) string {
 func (p *Page) facts(c session.Conversation) string {
 	facts := []string{"session " + c.ShortID, p.date(c.Started) + c.Started.Local().Format(" 15:04"), by("", c.Author), c.Branch, c.Client, c.PullRequest}
 	if c.Parent != "" {
-		facts = append(facts, "continues "+c.Parent)
+		facts = append(facts, "follows "+c.Parent)
 	}
 	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ")
 }

@@ -13,14 +13,14 @@ import (
 )
 
 // byDayAndBranch orders sessions by their last day, the newest first, and within a day by branch.
-func byDayAndBranch(sessions []history.Logged) []history.Logged {
-	day := func(s history.Logged) string { return s.Ended.Local().Format(time.DateOnly) }
-	return slices.SortedStableFunc(slices.Values(sessions), func(a, b history.Logged) int {
+func byDayAndBranch(sessions []history.LogEntry) []history.LogEntry {
+	day := func(s history.LogEntry) string { return s.Ended.Local().Format(time.DateOnly) }
+	return slices.SortedStableFunc(slices.Values(sessions), func(a, b history.LogEntry) int {
 		return cmp.Or(cmp.Compare(day(b), day(a)), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Branch, b.Branch))
 	})
 }
 
-func mergedWord(s history.Logged) string {
+func mergedWord(s history.LogEntry) string {
 	switch {
 	case s.Merged == nil:
 		return ""
@@ -31,7 +31,7 @@ func mergedWord(s history.Logged) string {
 }
 
 // Log lists sessions by day and branch.
-func (p *Page) Log(sessions []history.Logged, withProject bool) {
+func (p *Page) Log(sessions []history.LogEntry, withProject bool) {
 	day, place := "", ""
 	for _, s := range byDayAndBranch(sessions) {
 		if today := s.Ended.Local().Format("Mon ") + p.date(s.Ended); today != day {
@@ -50,11 +50,11 @@ func (p *Page) Log(sessions []history.Logged, withProject bool) {
 			p.line(run{green, "  " + place})
 		}
 		p.wrap("      ", 0, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{dim, by("  ", s.Author)}, run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
-		if outcome := cmp.Or(glance(s.Outcome, 240), edited(s.Files)); outcome != "" {
+		if outcome := cmp.Or(opening(s.Outcome, 240), edited(s.Files)); outcome != "" {
 			p.wrap("      ", 3, run{dim, "      " + outcome})
 		}
 		if s.LastWords != "" {
-			p.wrap("      ", 1, run{dim, "      last: " + glance(s.LastWords, 120)})
+			p.wrap("      ", 1, run{dim, "      last: " + opening(s.LastWords, 120)})
 		}
 		for _, c := range s.Commits {
 			p.line(run{yellow, "      " + cmp.Or(c.SHA[:min(len(c.SHA), 7)], "commit ")}, run{text: " " + c.Subject})
@@ -71,8 +71,8 @@ func edited(files []string) string {
 }
 
 // LogMarkdown tells of sessions in the order in which they happened, for a pull request.
-func (p *Page) LogMarkdown(sessions []history.Logged) {
-	for i, s := range slices.SortedStableFunc(slices.Values(sessions), func(a, b history.Logged) int { return a.Started.Compare(b.Started) }) {
+func (p *Page) LogMarkdown(sessions []history.LogEntry) {
+	for i, s := range slices.SortedStableFunc(slices.Values(sessions), func(a, b history.LogEntry) int { return a.Started.Compare(b.Started) }) {
 		if i > 0 {
 			p.text.WriteString("\n")
 		}
@@ -82,7 +82,7 @@ func (p *Page) LogMarkdown(sessions []history.Logged) {
 			p.text.WriteString("\n" + markdown.Quote(plain.Cut(s.Outcome, 1500)))
 		}
 		if s.LastWords != "" {
-			p.text.WriteString("\nLast: " + markdown.Inline(glance(s.LastWords, 300)) + "\n")
+			p.text.WriteString("\nLast: " + markdown.Inline(opening(s.LastWords, 300)) + "\n")
 		}
 		if len(s.Commits) > 0 {
 			p.text.WriteString("\n")

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/search"
 	"github.com/backtrail-dev/backtrail/internal/session"
@@ -105,8 +105,8 @@ func snippetRuns(hit search.Hit) []run {
 	return append(runs, run{text: hit.Snippet[done:]})
 }
 
-func fateRun(indent string, fate history.Fate) run {
-	if fate.Label == history.InHead {
+func fateRun(indent string, fate blame.Fate) run {
+	if fate.Label == blame.InHead {
 		return run{dim, indent + "(" + fate.String() + ")"}
 	}
 	return run{yellow, indent + "(" + fate.String() + ")"}
@@ -165,7 +165,7 @@ func (p *Page) details(shown search.Shown) {
 	}
 	field("outcome", outcome)
 	if len(shown.Before) == 0 {
-		field("asked", aside(shown.Request, roomy))
+		field("asked", briefRequest(shown.Request, wideQuote))
 	}
 	field("fate", shown.String())
 	if shown.Visible {

@@ -7,98 +7,118 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/history"
-	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/plain"
-	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
-// In a file's story with several sessions, one with fewer than slightLines is told by its request alone.
-const slightLines = 3
+// Among three or more answers for a file, one with fewer than minLinesForReply shows only its request.
+const minLinesForReply = 3
 
-// Each thing that was said gets about this many characters, and fewer among three or more answers.
-const roomy, tight = 450, 240
+// Each thing that was said gets about this many characters, and the narrow width among three or more answers.
+const wideQuote, narrowQuote = 450, 240
 
-// Why tells of the conversations behind code. A file's come in the order in which they happened.
+// Why prints the conversations behind code. A file's come in the order in which they happened.
 func (p *Page) Why(e history.Explanation) {
 	if len(e.Answers) == 0 {
-		p.wrap("", 0, run{text: strings.TrimSpace(e.Unknown + " " + e.Rest)})
-		p.whyEarlier(e.Forerunner, roomy, new(strings.Builder))
-		if e.Forerunner == nil {
-			p.wrap("", 0, run{dim, "It may still have been discussed: search for " + cmp.Or(e.Name, "its names or its words") + "."})
-		}
+		p.whyUnknown(e)
 		return
 	}
-	explained := 0
+	traced := 0
 	for _, a := range e.Answers {
-		explained += a.Lines
+		traced += a.Lines
 	}
-	p.whyLimits(e, explained)
-	answers, limit := slices.Clone(e.Answers), roomy
-	if e.IsFile {
+	p.whyLimits(e, traced)
+	answers := slices.Clone(e.Answers)
+	if e.Target == history.TargetFile {
 		slices.SortStableFunc(answers, func(a, b history.Answer) int { return a.Time.Compare(b.Time) })
 	}
+	q := &quoter{Page: p, limit: wideQuote}
 	if len(answers) > 2 {
-		limit = tight
+		q.limit = narrowQuote
 	}
-	var shown strings.Builder
 	for i, a := range answers {
 		if i > 0 {
 			p.text.WriteString("\n")
 		}
-		p.whyHeading(a, len(answers) > 1 || e.IsFile || e.IsCommit)
-		if a.Match == history.MatchCommit && !e.IsCommit {
-			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. It may have been moved, or written by a person, a subagent or a shell command. What follows only comes closest to it."})
+		p.whyHeading(a, len(answers) > 1 || e.Target != history.TargetLines)
+		if a.Match == blame.MatchCommit && e.Target != history.TargetCommit {
+			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. " +
+				"It may have been moved, or written by a person, a subagent or a shell command. What follows only comes closest to it."})
 		}
-		if e.IsFile && len(answers) > 2 && a.Lines < slightLines {
-			p.labelled("asked", aside(a.Request, limit))
+		if e.Target == history.TargetFile && len(answers) > 2 && a.Lines < minLinesForReply {
+			p.labelled("asked", briefRequest(a.Request, q.limit))
 		} else {
-			p.whyAnswer(a, limit, &shown)
+			q.answer(a)
 		}
 	}
-	p.whyEarlier(e.Forerunner, limit, &shown)
-	if explained < e.Total && !isMostlyUntraced(e, explained) {
+	q.previousVersion(e.Previous)
+	if traced < e.Total && !isMostlyUntraced(e, traced) {
 		p.text.WriteString("\n")
-		p.wrap("", 0, run{dim, "That is " + tracedShare(e, explained)})
+		p.wrap("", 0, run{dim, "That is " + tracedShare(e, traced)})
 	}
 }
 
+func (p *Page) whyUnknown(e history.Explanation) {
+	sentence := "No recorded conversation wrote this."
+	switch e.Target {
+	case history.TargetCommit:
+		sentence = "No recorded conversation wrote the lines of " + e.CommitID[:7] + "."
+	case history.TargetFile:
+		sentence = "No recorded conversation has lines in this file."
+	}
+	p.wrap("", 0, run{text: strings.TrimSpace(sentence + " " + untracedCommit(e))})
+	if e.Previous != nil {
+		(&quoter{Page: p, limit: wideQuote}).previousVersion(e.Previous)
+		return
+	}
+	p.wrap("", 0, run{dim, "It may still have been discussed: search for " + cmp.Or(e.Name, "its names or its words") + "."})
+}
+
 // whyLimits says what the answers do not account for. It comes first, since they may be about a small part of what was asked.
-func (p *Page) whyLimits(e history.Explanation, explained int) {
+func (p *Page) whyLimits(e history.Explanation, traced int) {
 	before := p.text.Len()
-	if len(e.Untraced) > 0 {
-		p.wrap("", 0, run{yellow, strings.TrimSpace("Not traced to a conversation: " + lineRanges(e.Untraced) + ". " + e.Rest)})
+	if numbers := e.Untraced.Numbers; e.Target == history.TargetLines && len(numbers) > 0 {
+		p.wrap("", 0, run{yellow, strings.TrimSpace("Not traced to a conversation: " + lineRanges(numbers) + ". " + untracedCommit(e))})
 	}
-	if isMostlyUntraced(e, explained) {
-		p.wrap("", 0, run{yellow, "This tells of only " + tracedShare(e, explained)})
+	if isMostlyUntraced(e, traced) {
+		p.wrap("", 0, run{yellow, "This accounts for only " + tracedShare(e, traced)})
 	}
-	if f := e.Forerunner; f != nil && f.Answer == nil {
-		p.wrap("", 0, run{yellow, fmt.Sprint("Line ", f.Number, " had an earlier form, which is not traced to a conversation.")})
-		p.labelled("was", plain.Cut(f.Was, tight))
+	if previous := e.Previous; previous != nil && previous.Answer == nil {
+		p.wrap("", 0, run{yellow, fmt.Sprint("Line ", previous.Number, " had an earlier form, which is not traced to a conversation.")})
+		p.labelled("was", plain.Cut(previous.Text, narrowQuote))
 	}
 	if p.text.Len() > before {
 		p.text.WriteString("\n")
 	}
 }
 
-func isMostlyUntraced(e history.Explanation, explained int) bool { return 2*explained < e.Total }
+func isMostlyUntraced(e history.Explanation, traced int) bool { return 2*traced < e.Total }
 
-func tracedShare(e history.Explanation, explained int) string {
-	return strings.TrimSpace(fmt.Sprintf("%d of %d lines. The rest could not be traced to a conversation. %s", explained, e.Total, e.Rest))
+func tracedShare(e history.Explanation, traced int) string {
+	return strings.TrimSpace(fmt.Sprintf("%d of %d lines. The rest could not be traced to a conversation. %s", traced, e.Total, untracedCommit(e)))
 }
 
-// whyEarlier tells of the turn that wrote an earlier form of a line, if one is known.
-func (p *Page) whyEarlier(f *history.Forerunner, limit int, shown *strings.Builder) {
-	if f == nil || f.Answer == nil {
-		return
+// untracedCommit names the commit that most of the untraced lines are from, or returns "".
+func untracedCommit(e history.Explanation) string {
+	u := e.Untraced
+	if u.Commit == nil {
+		return ""
 	}
-	p.text.WriteString("\n")
-	p.whyTitle("earlier", f.Answer.Time, fmt.Sprint("line ", f.Number, " had another form"), whose(*f.Answer))
-	p.labelled("was", plain.Cut(f.Was, limit/2))
-	p.whyAnswer(*f.Answer, limit*2/3, shown)
+	named := fmt.Sprintf("%s, %s: %s", u.Commit.ID[:7], u.Commit.Time.Format("2 Jan 2006"), u.Commit.Subject)
+	isInAnAnswer := slices.ContainsFunc(e.Answers, func(a history.Answer) bool { return a.CommitSHA != nil && *a.CommitSHA == u.Commit.ID })
+	switch {
+	case u.InCommit < len(u.Numbers):
+		return fmt.Sprintf("git has %d of those lines from %s", u.InCommit, named)
+	case isInAnAnswer && e.Target == history.TargetLines:
+		return "Also from " + u.Commit.ID[:7] + ", but in no recorded edit."
+	case u.InCommit > 1:
+		return "git has those lines from " + named
+	}
+	return "git has it from " + named
 }
 
-// lineRanges words rising numbers, as in "lines 3-5, 9".
+// lineRanges formats rising numbers, as in "lines 3-5, 9".
 func lineRanges(numbers []int) string {
 	var ranges []string
 	first := 0
@@ -119,81 +139,9 @@ func lineRanges(numbers []int) string {
 	return "lines " + strings.Join(ranges, ", ")
 }
 
-// whyAnswer writes what led to some code, in the order in which it was said, and then the passages that are not shown yet.
-func (p *Page) whyAnswer(a history.Answer, limit int, shown *strings.Builder) {
-	say := func(label, text string, after ...run) {
-		shown.WriteString(plain.Line(text))
-		p.labelled(label, text, after...)
-	}
-	isShown := func(text string, start int) bool {
-		return strings.Contains(shown.String(), strings.TrimSuffix(plain.Cut(text, start), "…"))
-	}
-	// The setting of a turn is told once.
-	set := func(label, text string) {
-		if !isShown(text, 80) {
-			say(label, text)
-		}
-	}
-	isTitle := func(prompt string) bool {
-		return strings.HasPrefix(plain.Line(words.Gist(prompt)), strings.TrimSuffix(a.Title, "…"))
-	}
-	isInHeading := a.Subject == "" && a.Match != history.MatchMoved
-	if !isInHeading && !isTitle(a.Request) && !isTitle(a.Earlier) {
-		set("topic", a.Title)
-	}
-	set("before", aside(a.Earlier, limit))
-	say("asked", asked(a.Request, limit))
-	say("offer", ends(markdown.Outline(a.Proposal), limit*3/2))
-	say("agreed", plain.Cut(plain.Line(a.Consent), limit))
-	say("told", ends(plain.Line(a.Told), limit))
-	report := words.WithoutAllClear(markdown.Outline(a.Reply))
-	if len(a.Passages) > 1 {
-		// The reply sums up the whole turn, and the passages are about these lines.
-		say("said", shorten(report, limit*2/3))
-	} else {
-		say("said", shorten(report, limit))
-	}
-	for _, passage := range a.Passages {
-		// A passage may be the very opening of the report.
-		text := words.WithoutAllClear(passage.Text)
-		if !isShown(plain.Line(text), min(len(text)/2, limit)) {
-			say("on it", shorten(text, limit), run{dim, "  (" + source(passage) + ")"})
-		}
-	}
-	for _, other := range a.OtherTurns {
-		say("also", aside(other.Request, limit), run{dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")"})
-		if !history.StandsAlone(other.Request) {
-			say("led to", glance(other.Reply, limit*2/3))
-		}
-	}
-}
-
-// source names a passage's row, and says if the words are not the agent's.
-func source(passage history.Passage) string {
-	switch {
-	case passage.ByUser:
-		return "the user, " + passage.ID
-	case passage.FromReview:
-		return "a review, " + passage.ID
-	}
-	return passage.ID
-}
-
-// labelled writes lines of recorded text beside a label, and after them any more runs.
-func (p *Page) labelled(label, text string, after ...run) {
-	for line := range strings.Lines(text) {
-		runs := []run{{dim, "  " + pad(label, 7)}, {text: strings.TrimSuffix(line, "\n")}}
-		if !strings.HasSuffix(line, "\n") {
-			runs = append(runs, after...)
-		}
-		p.wrap(pad("", 9), 0, runs...)
-		label = ""
-	}
-}
-
 func (p *Page) whyHeading(a history.Answer, withCount bool) {
 	commit, subject := "not committed", cmp.Or(a.Subject, a.Title)
-	if a.Match == history.MatchMoved {
+	if a.Match == blame.MatchMoved {
 		commit, subject = "first written", "in "+a.Path+", and moved from there"
 	} else if a.CommitSHA != nil {
 		commit = (*a.CommitSHA)[:7]

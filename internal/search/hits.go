@@ -7,6 +7,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/history"
 	"github.com/backtrail-dev/backtrail/internal/plain"
@@ -22,9 +23,9 @@ func annotate(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, 
 		rows[i] = hit.whole
 	}
 	// Fates mostly wait for git, so the rest is looked up meanwhile.
-	fates := history.Fates(ctx, w, p, rows, !filter.Visibility.Known)
+	fates := blame.New(w, p).StartFates(ctx, rows, filter.Visibility.Known)
 	err := place(ctx, w, p.ID, p.Checkout.Root, hits, filter)
-	fateOf := fates()
+	fateOf := fates.Wait()
 	for i := range hits {
 		hits[i].Fate = fateOf[hits[i].ID]
 	}

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
-	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -47,7 +47,7 @@ type Hit struct {
 	Heading string `json:"heading,omitempty"`
 	// FixedBy is what was done before a failed command passed.
 	FixedBy string `json:"fixed_by,omitempty"`
-	history.Fate
+	blame.Fate
 
 	// whole keeps what JSON leaves out of the row.
 	whole index.Row
@@ -201,9 +201,9 @@ func openPrompt(ctx context.Context, w *workspace.Workspace, p *ancestry.Project
 	if len(prompts) == 0 || prompts[0].Session == "" {
 		return "", err
 	}
-	replies, err := query.Newest(ctx, w.Index, query.Filter{Session: prompts[0].Session, Kinds: []index.Kind{index.Reply}, Since: prompts[0].Time}, 20)
-	if slices.ContainsFunc(replies, func(reply index.Row) bool { return reply.Agent == "" }) {
+	turn, err := query.Turn(ctx, w.Index, prompts[0], index.Prompt, index.Reply)
+	if err != nil || conversation.Split(turn).LastTurn().Reply != nil {
 		return "", err
 	}
-	return prompts[0].ID, err
+	return prompts[0].ID, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/history"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -15,7 +16,7 @@ import (
 // A Shown is a whole row, with why this checkout does or does not see it.
 type Shown struct {
 	workspace.Row
-	history.Fate
+	blame.Fate
 	// Request is what the user had last said, for what the agent said or edited.
 	Request string          `json:"request,omitempty"`
 	Visible bool            `json:"visible"`
@@ -64,7 +65,7 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 	for i := range all {
 		rows[i] = found[all[i].ID]
 	}
-	fates := history.Fates(ctx, w, p, rows, true)()
+	fates := blame.New(w, p).StartFates(ctx, rows, false).Wait()
 	for i := range all {
 		all[i].Fate = fates[all[i].ID]
 	}

@@ -13,7 +13,7 @@ type homePage struct {
 
 type day struct {
 	Date     string
-	Sessions []history.Logged
+	Sessions []history.LogEntry
 }
 
 func home(v *visit) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/history"
 	"github.com/backtrail-dev/backtrail/internal/search"
 	"github.com/backtrail-dev/backtrail/internal/session"
@@ -17,9 +18,9 @@ const rowsOnPage = 400
 
 type sessionPage struct {
 	session.Conversation
-	Work history.Logged
+	Work history.LogEntry
 	// Fates are those of the turns on the page, by their prompts.
-	Fates map[string]history.Fate
+	Fates map[string]blame.Fate
 	Pager pager
 }
 
@@ -39,10 +40,10 @@ func showSession(v *visit) error {
 			prompts = append(prompts, row.Row)
 		}
 	}
-	fates := history.Fates(v.ctx, v.w, v.Project, prompts, true)
+	fates := blame.New(v.w, v.Project).StartFates(v.ctx, prompts, false)
 	// If git fails, the conversation is still worth reading.
-	data.Work, _ = history.One(v.ctx, v.w, c.ID)
-	data.Fates = fates()
+	data.Work, _ = history.EntryOf(v.ctx, v.w, c.ID)
+	data.Fates = fates.Wait()
 	return show(v, "session", cmp.Or(c.Title, "Untitled session"), data)
 }
 

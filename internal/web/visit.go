@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/fetch"
 	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/history"
@@ -102,7 +103,7 @@ func (v *visit) fail(err error) {
 	switch {
 	case isAny(query.ErrNotFound, workspace.ErrNoSession, workspace.ErrNoPlace, fetch.ErrUnknown):
 		status, advice = http.StatusNotFound, "it may have been forgotten or removed. Look for it on Home, or search"
-	case isAny(errNoPage, errUntracked, history.ErrNoRepository, history.ErrNoCommit):
+	case isAny(errNoPage, errUntracked, blame.ErrNoRepository, blame.ErrNoCommit):
 		status = http.StatusNotFound
 	case isAny(history.ErrNotShown):
 		status = http.StatusForbidden

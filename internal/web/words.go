@@ -10,7 +10,6 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/words"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -23,7 +22,7 @@ func functions() template.FuncMap {
 		"gist": func(limit int, text string) string {
 			return plain.Cut(strings.ReplaceAll(markdown.Prose(plain.Cut(text, 8*limit)), "`", ""), limit)
 		},
-		"report":   words.WithoutAllClear,
+		"report":   render.WithoutAllClear,
 		"count":    plain.Count,
 		"age":      func(at time.Time) string { return plain.Age(at, time.Now()) },
 		"clock":    func(at time.Time) string { return at.Local().Format("15:04") },

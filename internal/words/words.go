@@ -153,18 +153,3 @@ func Split(text string) string {
 	}
 	return out.String() + text[done:]
 }
-
-// Passages yields the paragraphs of markdown, without its code blocks, tables and headings.
-func Passages(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for i, part := range strings.Split(text, "```") {
-			for paragraph := range strings.SplitSeq(part, "\n\n") {
-				paragraph = strings.TrimSpace(paragraph)
-				isHeading := !strings.Contains(paragraph, "\n") && (strings.HasPrefix(paragraph, "#") || strings.HasSuffix(strings.TrimRight(paragraph, "*"), ":"))
-				if i%2 == 0 && !isHeading && !strings.HasPrefix(paragraph, "|") && !yield(paragraph) {
-					return
-				}
-			}
-		}
-	}
-}

@@ -169,6 +169,3 @@ func (w *Workspace) FileFilter(c ancestry.Checkout, path string) string {
 	}
 	return filepath.Clean(path)
 }
-
-// IsProjectEdit reports whether a row is an edit within its project. An agent's plan file, for one, lies outside.
-func IsProjectEdit(row index.Row) bool { return row.Kind == index.Edit && filepath.IsLocal(row.Path) }

@@ -115,8 +115,8 @@ func (s Set) Shared(other Set) (count int) {
 // HalfIn reports whether other has at least half of the lines of s.
 func (s Set) HalfIn(other Set) bool { return len(s) > 0 && 2*s.Shared(other) >= len(s) }
 
-// IsTellingShare reports whether some of a change's lines are enough to know it by: three and a fifth, or more than half.
-func IsTellingShare(some, all int) bool { return some >= 3 && 5*some >= all || 2*some > all }
+// IsSignificantShare reports whether some of a change's lines are enough to know it by: three and a fifth, or more than half.
+func IsSignificantShare(some, all int) bool { return some >= 3 && 5*some >= all || 2*some > all }
 
 // Added returns the lines that the change added.
 func (s Set) Added() Set { return s.Filter(func(l Line) bool { return !l.IsRemoved() }) }

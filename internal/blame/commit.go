@@ -1,0 +1,205 @@
+package blame
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+// A Commit is a git commit, with the edits that wrote the lines that it added.
+type Commit struct {
+	// ID is empty for the worktree's uncommitted changes.
+	ID, Subject string
+	// Time is the author's.
+	Time time.Time
+	// Added counts the added lines that are long enough to be recognised.
+	Added int
+	// Contributions are those of the sessions that wrote a significant share of it, the largest first.
+	Contributions []Contribution
+
+	change lines.Set
+	paths  map[lines.Path]string
+	// candidates has for each added line the edits that added it too, oldest first.
+	candidates map[lines.Line][]*Edit
+}
+
+// A Contribution is one session's part in a commit.
+type Contribution struct {
+	Session string
+	Lines   int
+	// Edits has the one with the most lines first.
+	Edits []Attribution
+}
+
+// An Attribution ties some lines to the edit that wrote them.
+type Attribution struct {
+	Edit   *Edit
+	Commit *Commit
+	Match  Match
+	Lines  int
+}
+
+// HasSession reports whether a session wrote a significant share of the commit.
+func (c *Commit) HasSession(session string) bool {
+	return slices.ContainsFunc(c.Contributions, func(part Contribution) bool { return part.Session == session })
+}
+
+// Changes reports whether the commit changes a file, or has lines that were written to that path before a rename.
+func (c *Commit) Changes(path string) bool {
+	for _, part := range c.Contributions {
+		if slices.ContainsFunc(part.Edits, func(a Attribution) bool { return a.Edit.Path == path }) {
+			return true
+		}
+	}
+	return c.paths[lines.HashPath(path)] != ""
+}
+
+// Commits attributes the commits with some ids, and returns them in the same order.
+func (b *Blamer) Commits(ctx context.Context, ids []string) ([]*Commit, error) {
+	var commits []*Commit
+	var attributeErr error
+	_, err := b.Repo().ReadCommits(ctx, ids, func(commit *git.Commit) {
+		if attributeErr != nil {
+			return
+		}
+		var attributed *Commit
+		attributed, attributeErr = b.attributeCommit(ctx, commit)
+		commits = append(commits, attributed)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the commits: %w", err)
+	}
+	if attributeErr != nil {
+		return nil, attributeErr
+	}
+	return commits, nil
+}
+
+// uncommitted treats a file's uncommitted lines as a commit that is made now.
+func (b *Blamer) uncommitted(ctx context.Context, path string) (*Commit, error) {
+	change, err := b.Repo().Uncommitted(ctx, b.Project.Checkout.Head, []string{path})
+	if err != nil {
+		return nil, fmt.Errorf("read the uncommitted lines of %s: %w", path, err)
+	}
+	now := time.Now().Unix()
+	return b.attributeCommit(ctx, &git.Commit{Time: now, AuthorTime: now, Change: change})
+}
+
+// attributeCommit gives each line that a commit added to the latest edit that added it.
+func (b *Blamer) attributeCommit(ctx context.Context, commit *git.Commit) (*Commit, error) {
+	change := commit.Net()
+	added := change.Added()
+	oldNames := map[lines.Path][]string{}
+	for _, rename := range commit.Renames() {
+		// The lines of a renamed file are not new, and its edits may be under the old name.
+		added = added.Filter(func(l lines.Line) bool {
+			return l.Path() != rename.To || !change.Has(l.In(rename.From).Reversed())
+		})
+		oldNames[rename.To] = []string{commit.Paths[rename.From]}
+	}
+	c := &Commit{
+		ID: commit.ID, Subject: commit.Subject, Time: time.Unix(commit.AuthorTime, 0), Added: len(added),
+		change: change, paths: commit.Paths, candidates: map[lines.Line][]*Edit{},
+	}
+	byFile := added.ByFile()
+	files := slices.Sorted(maps.Keys(byFile))
+	vanished := sync.OnceValues(func() ([]string, error) { return b.vanishedPaths(ctx, commit) })
+	for _, file := range files[:min(len(files), MaxFiles)] {
+		names := append(oldNames[file], commit.Paths[file])
+		if err := b.addCandidates(ctx, c, commit, byFile[file], names); err != nil {
+			return nil, err
+		}
+		if !commit.Created[file] {
+			continue
+		}
+		if err := b.addRenamedCandidates(ctx, c, commit, byFile[file], names, vanished); err != nil {
+			return nil, err
+		}
+	}
+	c.Contributions = c.significant(added, byFile)
+	return c, nil
+}
+
+// addCandidates finds, among the edits of some paths, those that added the lines that a commit added to one file.
+func (b *Blamer) addCandidates(ctx context.Context, c *Commit, commit *git.Commit, added lines.Set, paths []string) error {
+	file := added[0].Path()
+	since, until := editPeriod(commit, LookBack)
+	for _, path := range paths {
+		edits, err := b.editsBetween(ctx, path, since, until)
+		if err != nil {
+			return err
+		}
+		for _, edit := range edits {
+			for _, line := range edit.Added {
+				if line = line.In(file); added.Has(line) {
+					c.candidates[line] = append(c.candidates[line], edit)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// editPeriod returns when the edits of a commit can have been made.
+// An amend or a rebase keeps the author time, so the period ends at the committer time.
+func editPeriod(commit *git.Commit, lookBack time.Duration) (since, until time.Time) {
+	since = time.Unix(min(commit.AuthorTime, commit.Time), 0).Add(-lookBack)
+	until = time.Unix(commit.Time, 0).Add(ClockSlack)
+	return since, until
+}
+
+// significant returns the contributions that are too large to be boilerplate that sessions share.
+func (c *Commit) significant(added lines.Set, byFile map[lines.Path]lines.Set) []Contribution {
+	// In a squash of many sessions, each wrote little of the whole and most of its own files.
+	ownsAFile := map[string]bool{}
+	for _, inFile := range byFile {
+		for _, part := range c.contributionsTo(inFile) {
+			if ownsFile(part.Lines, len(inFile)) {
+				ownsAFile[part.Session] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(c.contributionsTo(added), func(part Contribution) bool {
+		return !ownsAFile[part.Session] && !lines.IsSignificantShare(part.Lines, len(added))
+	})
+}
+
+// minLinesInFile is the fewest lines that mean anything in a file to which a commit adds others too.
+const minLinesInFile = 5
+
+// ownsFile reports whether a session wrote all that a commit added to a file, or most of it.
+func ownsFile(written, added int) bool {
+	isMost := written >= minLinesInFile && 2*written > added
+	return isMost || written == added
+}
+
+// contributionsTo counts for each session the lines that it was the last to write, and puts the largest first.
+func (c *Commit) contributionsTo(added lines.Set) (parts []Contribution) {
+	written := map[*Edit]int{}
+	for _, line := range added {
+		if candidates := c.candidates[line]; len(candidates) > 0 {
+			written[candidates[len(candidates)-1]]++
+		}
+	}
+	largestFirst := slices.SortedFunc(maps.Keys(written), func(a, b *Edit) int {
+		return cmp.Or(written[b]-written[a], b.Time.Compare(a.Time), cmp.Compare(a.ID, b.ID))
+	})
+	for _, edit := range largestFirst {
+		at := slices.IndexFunc(parts, func(part Contribution) bool { return part.Session == edit.Session })
+		if at < 0 {
+			at = len(parts)
+			parts = append(parts, Contribution{Session: edit.Session})
+		}
+		parts[at].Lines += written[edit]
+		parts[at].Edits = append(parts[at].Edits, Attribution{Edit: edit, Commit: c, Match: MatchCommit, Lines: written[edit]})
+	}
+	slices.SortStableFunc(parts, func(a, b Contribution) int { return b.Lines - a.Lines })
+	return parts
+}

@@ -1,0 +1,205 @@
+package blame
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/query"
+)
+
+// The values of [Fate.Label].
+const (
+	InHead    = "in_head"
+	Replaced  = "replaced"
+	NotMerged = "not_merged"
+)
+
+// A Fate is what became of a turn's lines. It does not say whether what the turn said is still true.
+type Fate struct {
+	// Label is empty when the fate is unknown.
+	Label string `json:"fate,omitempty"`
+	// For lines that were replaced, these name the commit that removed most of them.
+	RemovedBy      string `json:"removed_by,omitempty"`
+	RemovalSubject string `json:"removal_subject,omitempty"`
+
+	// isPartial is set if the label is InHead, but some of the lines are not.
+	isPartial bool
+}
+
+// String is the one sentence that the command line, the web page and the guide all use.
+func (f Fate) String() string {
+	switch {
+	case f.Label == InHead && f.isPartial:
+		return "most of this turn's lines are in HEAD"
+	case f.Label == InHead:
+		return "this turn's lines are in HEAD"
+	case f.Label == NotMerged:
+		return "this turn's lines never merged here"
+	case f.Label == Replaced:
+		return "most of this turn's lines were removed by " + f.RemovedBy[:7] + " " + f.RemovalSubject
+	}
+	return ""
+}
+
+const (
+	// minFateLines is the fewest lines whose fate means anything.
+	minFateLines = 5
+	// maxFateRows is how many rows get a fate.
+	maxFateRows = 100
+)
+
+// A turnChange is the lines that one turn added and did not remove again.
+type turnChange struct {
+	// rows has the IDs of the turn's rows that were asked about.
+	rows     []string
+	lastEdit index.Row
+	added    lines.Set
+	paths    []string
+	fate     Fate
+}
+
+// PendingFates are fates for which git is still being asked. The store is free meanwhile.
+type PendingFates struct {
+	turns []*turnChange
+	// wait ends git's work and sets the fate of each turn.
+	wait func()
+}
+
+// StartFates begins to find the fate of each row that is from a turn with edits. A failure only leaves fates out.
+// Rows from a search that was limited to what the checkout sees are allVisible, which saves a look-up.
+func (b *Blamer) StartFates(ctx context.Context, rows []index.Row, allVisible bool) PendingFates {
+	turns := b.changesOf(ctx, rows[:min(len(rows), maxFateRows)])
+	if !allVisible && len(turns) > 0 {
+		b.markHidden(ctx, turns)
+	}
+	var open []*turnChange
+	for _, turn := range turns {
+		if turn.fate.Label == "" && len(turn.added) >= minFateLines {
+			open = append(open, turn)
+		}
+	}
+	return PendingFates{turns, b.askGit(ctx, open)}
+}
+
+// Wait returns the fates by the IDs of their rows.
+func (p PendingFates) Wait() map[string]Fate {
+	p.wait()
+	fates := map[string]Fate{}
+	for _, turn := range p.turns {
+		for _, id := range turn.rows {
+			fates[id] = turn.fate
+		}
+	}
+	return fates
+}
+
+// changesOf returns the change of each turn that has one of the rows and edited this project.
+func (b *Blamer) changesOf(ctx context.Context, rows []index.Row) (turns []*turnChange) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool {
+		return row.Project != b.Project.ID || row.Session == "" || row.Kind == index.Snapshot || row.Kind == index.Doc
+	})
+	if len(rows) == 0 || b.Project.Checkout.Head == "" {
+		return nil
+	}
+	editsOf, err := query.Turns(ctx, b.w.Index, rows, index.Edit)
+	if err != nil {
+		return nil
+	}
+	byLastEdit := map[string]*turnChange{}
+	for i, row := range rows {
+		edits := slices.DeleteFunc(editsOf[i], func(e index.Row) bool { return e.Project != b.Project.ID || !conversation.IsProjectEdit(e) })
+		if len(edits) == 0 {
+			continue
+		}
+		last := edits[len(edits)-1].ID
+		if byLastEdit[last] == nil {
+			byLastEdit[last] = changeOf(edits)
+			turns = append(turns, byLastEdit[last])
+		}
+		byLastEdit[last].rows = append(byLastEdit[last].rows, row.ID)
+	}
+	return turns
+}
+
+func changeOf(edits []index.Row) *turnChange {
+	turn := &turnChange{lastEdit: edits[len(edits)-1]}
+	var net lines.Set
+	for _, edit := range edits {
+		net = net.Then(conversation.ChangeOf(edit))
+		turn.paths = append(turn.paths, edit.Path)
+	}
+	turn.added = net.Added()
+	return turn
+}
+
+// markHidden labels the turns whose last edit the checkout does not see.
+func (b *Blamer) markHidden(ctx context.Context, turns []*turnChange) {
+	var ids []string
+	for _, turn := range turns {
+		ids = append(ids, turn.lastEdit.ID)
+	}
+	// After a failure no turn is labelled.
+	hidden, _ := b.hidden(ctx, ids)
+	for _, turn := range turns {
+		if slices.Contains(hidden, turn.lastEdit.ID) {
+			turn.fate = Fate{Label: NotMerged}
+		}
+	}
+}
+
+// fateAfter judges a turn of whose lines few are in HEAD, by the commits that touched its files since, newest first.
+// A missing line may never have been committed, so it counts as replaced only if a commit removed it.
+func (turn *turnChange) fateAfter(inHead lines.Set, commits []*git.Commit) Fate {
+	missing := turn.added.Without(inHead)
+	remaining := len(turn.added) - len(missing)
+	removed, mostRemoved := 0, 0
+	var remover *git.Commit
+	for _, commit := range commits {
+		if time.Unix(commit.Time, 0).Before(turn.lastEdit.Time.Add(-ClockSlack)) {
+			continue
+		}
+		gone := missing.Filter(commit.Net().Reversed().Has)
+		missing = missing.Without(gone)
+		renamed := countRenamed(gone, commit)
+		remaining += renamed
+		removed += len(gone) - renamed
+		if len(gone)-renamed > mostRemoved {
+			remover, mostRemoved = commit, len(gone)-renamed
+		}
+	}
+	switch fateLabel(len(turn.added), remaining, removed) {
+	case InHead:
+		return Fate{Label: InHead, isPartial: remaining < len(turn.added)}
+	case Replaced:
+		return Fate{Label: Replaced, RemovedBy: remover.ID, RemovalSubject: remover.Subject}
+	}
+	return Fate{}
+}
+
+// countRenamed counts the lines that left their file only because a commit renamed it.
+func countRenamed(gone lines.Set, commit *git.Commit) (count int) {
+	net := commit.Net()
+	for _, rename := range commit.Renames() {
+		count += len(gone.Filter(func(l lines.Line) bool { return l.Path() == rename.From && net.Has(l.In(rename.To)) }))
+	}
+	return count
+}
+
+// fateLabel is "" if under half of the added lines were ever committed, or if between a fifth and a half of those remain.
+func fateLabel(added, remaining, removed int) string {
+	committed := remaining + removed
+	switch {
+	case 2*committed < added:
+		return ""
+	case 2*remaining >= committed:
+		return InHead
+	case 5*remaining <= committed:
+		return Replaced
+	}
+	return ""
+}

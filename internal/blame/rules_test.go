@@ -1,0 +1,99 @@
+package blame
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+)
+
+func TestFateLabel(t *testing.T) {
+	for _, c := range []struct {
+		remaining, removed int
+		want               string
+	}{
+		{10, 10, InHead}, {9, 11, ""}, {5, 15, ""}, {4, 16, Replaced}, {0, 10, Replaced}, {0, 9, ""}, {9, 0, ""}, {10, 0, InHead},
+	} {
+		if got := fateLabel(20, c.remaining, c.removed); got != c.want {
+			t.Errorf("of 20 lines %d remain and %d were removed: got %q, want %q", c.remaining, c.removed, got, c.want)
+		}
+	}
+}
+
+func TestOwnsFile(t *testing.T) {
+	for counts, want := range map[[2]int]bool{{2, 2}: true, {4, 5}: false, {5, 9}: true, {5, 10}: false} {
+		if ownsFile(counts[0], counts[1]) != want {
+			t.Errorf("%d of %d lines: want %v", counts[0], counts[1], want)
+		}
+	}
+}
+
+func TestEditsComeBeforeTheirCommit(t *testing.T) {
+	authored, amended := time.Unix(1e9, 0), time.Unix(1e9+3600, 0)
+	since, until := editPeriod(&git.Commit{AuthorTime: authored.Unix(), Time: amended.Unix()}, time.Hour)
+	if !since.Equal(authored.Add(-time.Hour)) || !until.Equal(amended.Add(time.Minute)) {
+		t.Errorf("got %v to %v", since, until)
+	}
+}
+
+// block returns the numbered lines of a file, and their hashes.
+func block(path string, count int) (all []Line, hashes []lines.Line) {
+	for i := range count {
+		line := Line{Number: i + 1, Path: path, Text: fmt.Sprint("statement number ", i), CommitID: "c"}
+		hash, _ := lines.OfLine(path, line.Text)
+		all, hashes = append(all, line), append(hashes, hash)
+	}
+	return all, hashes
+}
+
+func TestAMoveTakesFourLinesAndHalfOfTheNeighbours(t *testing.T) {
+	_, hashes := block("a.go", 12)
+	for _, c := range []struct {
+		near, moved []lines.Line
+		want        bool
+	}{
+		{hashes[:4], hashes[:4], true},
+		{hashes[:3], hashes[:3], false},
+		{hashes[:8], hashes[:4], true},
+		{hashes[:9], hashes[:4], false},
+		{hashes[:5], hashes[1:5], false},
+	} {
+		if isInBlock(c.near, lines.Set(c.moved).With(nil)) != c.want {
+			t.Errorf("%d lines moved, of %d: want %v", len(c.moved), len(c.near), c.want)
+		}
+	}
+}
+
+func TestWriterOf(t *testing.T) {
+	edit := func(id, session, branch string) *Edit {
+		return &Edit{Row: index.Row{ID: id, Session: session, Branch: branch, Path: "a.go"}}
+	}
+	first, second := edit("first", "named", "topic"), edit("second", "named", "topic")
+	helper, stranger := edit("helper", "small", "topic"), edit("stranger", "small", "other")
+	// Each case lists the candidates of seven lines, and asks about the middle one.
+	for name, c := range map[string]struct {
+		candidates [7][]*Edit
+		trunk      string
+		want       string
+	}{
+		"the latest":                      {[7][]*Edit{3: {first, second}}, "main", "second line"},
+		"the one with a neighbour":        {[7][]*Edit{2: {first}, 3: {first, second}}, "main", "first line"},
+		"a small part on the same branch": {[7][]*Edit{{first}, {first}, {first}, {helper}}, "main", "helper line"},
+		"the same in an unknown block":    {[7][]*Edit{1: {first}, 2: {first}, 3: {helper}}, "main", "first commit"},
+		"the same on a trunk":             {[7][]*Edit{{first}, {first}, {first}, {helper}}, "topic", "first commit"},
+		"a small part on another branch":  {[7][]*Edit{{first}, {first}, {first}, {stranger}}, "main", "first commit"},
+	} {
+		all, hashes := block("a.go", 7)
+		all[3].Commit = &Commit{Contributions: []Contribution{{Session: "named", Edits: []Attribution{{Edit: first}}}}, candidates: map[lines.Line][]*Edit{}}
+		for i, candidates := range c.candidates {
+			all[3].Commit.candidates[hashes[i]] = candidates
+		}
+		writer, match := writerOf(all, 3, func(branch string) bool { return branch == c.trunk })
+		if got := fmt.Sprint(writer.ID, " ", match); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
