@@ -9,16 +9,18 @@ import (
 
 // layers lists every package of the product, lowest first. A package may import only its own layer and lower ones.
 var layers = []string{
-	"chunk excerpt guidetext hint jsonl markdown passage plain redact shell source tasklist timeouts toolchain when words",
+	"chunk excerpt guidetext hint jsonl markdown passage paths plain redact shell source tasklist timeouts toolchain when words",
 	"git git/lines",
 	". index ancestry",
-	"conversation query",
+	"conversation query rowjson sessionid state",
 	"snapshot",
 	"capture agent agent/claude agent/clients agent/codex agent/gemini agent/opencode agent/settings",
-	"autosync download foreign offtime proof remedy secretfiles spool",
+	"autosync download foreign offtime proof recording remedy secretfiles secrets spool",
 	"workspace",
-	"blame recording erase",
-	"doctor export fetch forget gitsync guide history hook importer install note proxy search session stats",
+	"blame checkouts recorder",
+	"erase recovery",
+	"disable export fetch guide history importer install note proxy search stats",
+	"doctor forget gitsync hook session",
 	"cmd/backtrail mcp render web",
 }
 

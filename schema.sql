@@ -127,9 +127,48 @@ INSERT INTO observations_fts (observations_fts, rank) VALUES ('automerge', 0), (
 -- reason is 'forgotten' or 'pruned'. Format 1 did not say, and left it empty.
 CREATE TABLE tombstones (key TEXT PRIMARY KEY, reason TEXT NOT NULL DEFAULT '') WITHOUT ROWID;
 
--- How far each outside source has been read: a transcript's offset, a page's validators.
--- A file is read again when its parser has a later version.
-CREATE TABLE bookmarks (
+-- Tables of internal/state ---------------------------------------------------
+
+-- Each key is a hash of what the entry is about, such as a path.
+
+-- How far each transcript has been read. A file is read again when its client's reader has a later version.
+CREATE TABLE transcripts (
+  key        TEXT PRIMARY KEY,
+  session_id TEXT NOT NULL,
+  client     TEXT NOT NULL,
+  version    INTEGER NOT NULL,
+  cursor     TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- The session that each of the user's messages was first seen in, by which a fork is recognised.
+CREATE TABLE transcript_records (key TEXT PRIMARY KEY, session_id TEXT NOT NULL) WITHOUT ROWID;
+
+-- When the first prompt followed a record in a session. A second one is a rewind.
+CREATE TABLE transcript_prompts (key TEXT PRIMARY KEY, time INTEGER NOT NULL) WITHOUT ROWID;
+
+-- A fetched source's validators and links, and the row that they are removed with.
+CREATE TABLE fetched_pages (key TEXT PRIMARY KEY, first_row TEXT NOT NULL, details TEXT NOT NULL) WITHOUT ROWID;
+
+-- How far a session's transcript has been searched for a compaction.
+CREATE TABLE guide_cursors (key TEXT PRIMARY KEY, cursor TEXT NOT NULL) WITHOUT ROWID;
+
+-- The session whose guide a new session was given.
+CREATE TABLE handoffs (key TEXT PRIMARY KEY, earlier_session TEXT NOT NULL) WITHOUT ROWID;
+
+-- The prompts that an agent has scheduled for itself.
+CREATE TABLE scheduled_prompts (key TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Whether the user wants a teammate's note pinned.
+CREATE TABLE pin_choices (key TEXT PRIMARY KEY, pinned INTEGER NOT NULL) WITHOUT ROWID;
+
+-- When a project's snapshots may have quoted rows that were then forgotten.
+CREATE TABLE forgotten_periods (key TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL);
+
+-- What stats reports besides the rows.
+CREATE TABLE counters (name TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
+
+-- What format 2 kept under hashed names, and only a reader that knows the name can migrate. Nothing is added to it.
+CREATE TABLE format2_bookmarks (
   name    TEXT PRIMARY KEY,
   value   TEXT NOT NULL,
   parser  TEXT NOT NULL DEFAULT '',

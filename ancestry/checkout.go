@@ -1,7 +1,6 @@
 package ancestry
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
@@ -63,27 +62,12 @@ func (c Checkout) Dirty(ctx context.Context) ([]string, error) {
 	return c.repo().Status(ctx)
 }
 
-// Expand returns the full id of an abbreviated commit id, or id itself if the repository has no such commit.
-func (c Checkout) Expand(ctx context.Context, id string) string {
-	if c.GitDir == "" || git.IsCommitID(id) {
-		return id
+// Expand returns the full ids of abbreviated commit ids, with one git process. It leaves out those that the repository lacks.
+func (c Checkout) Expand(ctx context.Context, ids []string) map[string]string {
+	if c.GitDir == "" || len(ids) == 0 {
+		return nil
 	}
-	return c.ExpandAll(ctx, []string{id})[0]
+	// If git fails, no id is expanded.
+	full, _ := c.repo().Expand(ctx, ids)
+	return full
 }
-
-// ExpandAll is [Checkout.Expand] for many ids, with one git process.
-func (c Checkout) ExpandAll(ctx context.Context, ids []string) []string {
-	var full map[string]string
-	if c.GitDir != "" && len(ids) > 0 {
-		// An id that git cannot expand stays as it is.
-		full, _ = c.repo().Expand(ctx, ids)
-	}
-	expanded := make([]string, len(ids))
-	for i, id := range ids {
-		expanded[i] = cmp.Or(full[id], id)
-	}
-	return expanded
-}
-
-// GitVersion returns what the installed git calls itself.
-func GitVersion(ctx context.Context) (string, error) { return git.Version(ctx) }

@@ -81,7 +81,7 @@ func TestATurnThatGitCouldNotSeeWaitsForTheNext(t *testing.T) {
 	faultyGit(t, w, 2, "exit 128")
 	w.stop()
 	w.isFaulty = false
-	if interrupted, err := w.project().Interrupted(Turn{Session: "another"}); !interrupted || err != nil {
+	if interrupted, err := w.project().HasUnfinishedTurn(Turn{Session: "another"}); !interrupted || err != nil {
 		t.Fatalf("no turn is waiting: %v", err)
 	}
 	_, err := w.project().Settle(ctx, "another", index.Restamp)

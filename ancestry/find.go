@@ -27,7 +27,7 @@ func Find(db *sql.DB, name string, marks []string) (*Project, error) {
 	if err := transact(context.Background(), db, func(tx *sql.Tx) error { return addMarks(tx, p.ID, marks...) }); err != nil {
 		return nil, err
 	}
-	paths, err := column(db, "SELECT substr(mark, 6) FROM project_marks WHERE project = ? AND mark LIKE 'path:%'", p.ID)
+	paths, _, err := p.KnownFolders()
 	for _, path := range paths {
 		if repo := git.At(path); repo.GitDir != "" {
 			p.Checkout = Checkout{Root: path, GitDir: repo.GitDir}
@@ -96,4 +96,16 @@ func Lookup(db *sql.DB, name string) ([]string, error) {
 		return []string{name}, err
 	}
 	return ids, err
+}
+
+// KnownFolders returns the folders in which a project has been seen, and whether it is known to have a commit.
+func (p *Project) KnownFolders() (folders []string, hasCommits bool, err error) {
+	marks, err := column(p.db, "SELECT mark FROM project_marks WHERE project = ? ORDER BY mark", p.ID)
+	for _, mark := range marks {
+		if folder, isFolder := strings.CutPrefix(mark, "path:"); isFolder {
+			folders = append(folders, folder)
+		}
+		hasCommits = hasCommits || strings.HasPrefix(mark, "root:")
+	}
+	return folders, hasCommits, err
 }

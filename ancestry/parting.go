@@ -11,8 +11,8 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
-// A Parting is a clone that has turned out to be a project of its own. Its git work has moved, and its rows are still to.
-type Parting struct {
+// A Split is a clone that has turned out to be a project of its own. Its git work has moved, and its rows are still to.
+type Split struct {
 	From, To string
 	// Worktrees are those of the clone, also the ones that are gone.
 	Worktrees []string
@@ -20,23 +20,23 @@ type Parting struct {
 	name string
 }
 
-// Partings returns those whose rows have not all been moved.
-func Partings(db *sql.DB) (partings []Parting, err error) {
+// Splits returns those whose rows have not all been moved.
+func Splits(db *sql.DB) (splits []Split, err error) {
 	err = eachRow(db, func(rows *sql.Rows) error {
-		var parting Parting
+		var split Split
 		var value []byte
-		if err := rows.Scan(&parting.name, &value); err != nil {
+		if err := rows.Scan(&split.name, &value); err != nil {
 			return err
 		}
-		err := json.Unmarshal(value, &parting)
-		partings = append(partings, parting)
+		err := json.Unmarshal(value, &split)
+		splits = append(splits, split)
 		return err
 	}, "SELECT name, value FROM ancestry_state WHERE name > 'parting:' AND name < 'parting;' ORDER BY rowid")
-	return partings, err
+	return splits, err
 }
 
 // Done notes that the rows have been moved.
-func (p Parting) Done(tx *sql.Tx) error {
+func (p Split) Done(tx *sql.Tx) error {
 	_, err := tx.Exec("DELETE FROM ancestry_state WHERE name = ?", p.name)
 	return err
 }
@@ -104,20 +104,20 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, elders []*clone)
 	if err != nil {
 		return false, err
 	}
-	parting := Parting{From: c.project}
-	if parting.To, err = c.chooseProject(ctx, db, slices.DeleteFunc(others, func(id string) bool { return id == c.project }), ""); err != nil {
+	split := Split{From: c.project}
+	if split.To, err = c.chooseProject(ctx, db, slices.DeleteFunc(others, func(id string) bool { return id == c.project }), ""); err != nil {
 		return false, err
 	}
-	if parting.Worktrees, err = c.worktrees(ctx, db, siblingOf); err != nil {
+	if split.Worktrees, err = c.worktrees(ctx, db, siblingOf); err != nil {
 		return false, err
 	}
 	m := c.checkout().marks(ctx)
-	if parting.To == "" {
-		parting.To = m.branchOff()
+	if split.To == "" {
+		split.To = m.branchOff()
 	}
-	err = transact(ctx, db, func(tx *sql.Tx) error { return c.leave(tx, parting, m, roots) })
+	err = transact(ctx, db, func(tx *sql.Tx) error { return c.leave(tx, split, m, roots) })
 	if err == nil {
-		c.project = parting.To
+		c.project = split.To
 	}
 	return true, err
 }
@@ -168,38 +168,38 @@ func (c *clone) hasCommitsOf(ctx context.Context, db *sql.DB, worktree string, o
 	return len(here) > len(there), err
 }
 
-func (c *clone) leave(tx *sql.Tx, parting Parting, m marks, roots []string) error {
+func (c *clone) leave(tx *sql.Tx, split Split, m marks, roots []string) error {
 	for _, mark := range []string{m.remote, m.birth, m.path} {
-		if _, err := tx.Exec("DELETE FROM project_marks WHERE project = ? AND mark = ?", parting.From, mark); err != nil {
+		if _, err := tx.Exec("DELETE FROM project_marks WHERE project = ? AND mark = ?", split.From, mark); err != nil {
 			return err
 		}
 	}
-	if _, err := tx.Exec("DELETE FROM project_marks WHERE project = ? AND mark = ? AND ?", parting.From, m.name,
-		m.name != "name:"+Named(nil, parting.From).Name()); err != nil {
+	if _, err := tx.Exec("DELETE FROM project_marks WHERE project = ? AND mark = ? AND ?", split.From, m.name,
+		m.name != "name:"+Named(nil, split.From).Name()); err != nil {
 		return err
 	}
-	if err := addMarks(tx, parting.To, append(m.all(), roots...)...); err != nil {
+	if err := addMarks(tx, split.To, append(m.all(), roots...)...); err != nil {
 		return err
 	}
-	if err := moveWork(tx, parting); err != nil {
+	if err := moveWork(tx, split); err != nil {
 		return err
 	}
-	if err := saveState(tx, "parting:"+digest(parting.From, c.place), "", parting); err != nil {
+	if err := saveState(tx, "parting:"+digest(split.From, c.place), "", split); err != nil {
 		return err
 	}
-	return saveState(tx, checkoutName(c.place), parting.To, c.checkoutState)
+	return saveState(tx, checkoutName(c.place), split.To, c.checkoutState)
 }
 
 // moveWork gives each side the drafts and topics of its own worktrees. Both keep the rest, which either may have rows on.
-func moveWork(tx *sql.Tx, parting Parting) error {
-	worktrees, err := json.Marshal(parting.Worktrees)
+func moveWork(tx *sql.Tx, split Split) error {
+	worktrees, err := json.Marshal(split.Worktrees)
 	if err != nil {
 		return err
 	}
-	if _, err := Named(nil, parting.From).nextRevision(tx); err != nil {
+	if _, err := Named(nil, split.From).nextRevision(tx); err != nil {
 		return err
 	}
-	revision, err := Named(nil, parting.To).nextRevision(tx)
+	revision, err := Named(nil, split.To).nextRevision(tx)
 	if err != nil {
 		return err
 	}
@@ -216,7 +216,7 @@ func moveWork(tx *sql.Tx, parting Parting) error {
 		"DELETE FROM work WHERE project = :from AND " + isLeaving + " AND " + isPrivate,
 		"DELETE FROM work_links WHERE project = :from AND stamp NOT IN (SELECT stamp FROM work WHERE project = :from)",
 	} {
-		_, err := tx.Exec(statement, sql.Named("from", parting.From), sql.Named("to", parting.To), sql.Named("revision", revision),
+		_, err := tx.Exec(statement, sql.Named("from", split.From), sql.Named("to", split.To), sql.Named("revision", revision),
 			sql.Named("worktrees", string(worktrees)), sql.Named("elsewhere", Elsewhere))
 		if err != nil {
 			return err

@@ -53,9 +53,9 @@ func (p *Project) Begin(tx *sql.Tx, turn Turn) error {
 	return err
 }
 
-// Interrupted reports whether the session has an unsettled turn other than this one,
+// HasUnfinishedTurn reports whether the session has an unsettled turn other than this one,
 // or the worktree has one that ended while git could not answer.
-func (p *Project) Interrupted(turn Turn) (found bool, err error) {
+func (p *Project) HasUnfinishedTurn(turn Turn) (found bool, err error) {
 	err = p.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM work INDEXED BY work_provisional WHERE session <> '' AND session = ?1 AND stamp <> ?2)
 		OR EXISTS (SELECT 1 FROM work INDEXED BY work_provisional WHERE session <> '' AND session > ?3 AND session < char(unicode(?3) + 1) AND worktree = ?4)`,
 		turn.Session, p.Checkout.Provisional(turn), anyone, p.Checkout.Root).Scan(&found)

@@ -167,7 +167,7 @@ func (w *world) play(script string) {
 
 func (w *world) hook(word string, edit index.Row) {
 	p, turn := w.project(), Turn{Session: "s", ID: fmt.Sprint(w.turn), Time: time.Now(), Edited: edit.Path != ""}
-	if interrupted, _ := p.Interrupted(Turn{Session: "another"}); interrupted {
+	if interrupted, _ := p.HasUnfinishedTurn(Turn{Session: "another"}); interrupted {
 		// As at a prompt, a turn that git could not look at is settled first.
 		_, _ = p.Settle(ctx, "another", index.Restamp)
 	}

@@ -69,7 +69,7 @@ func replaceText(tx *sql.Tx, id string, row Row) error {
 // The old text stays in the file's free space until [Index.Compact].
 func (ix *Index) Reclean(ctx context.Context, rows []Row) error {
 	for chunk := range slices.Chunk(rows, removeStep) {
-		err := ix.transact(ctx, func(tx *sql.Tx) error {
+		err := ix.Transact(ctx, func(tx *sql.Tx) error {
 			for _, row := range chunk {
 				row = row.Clean()
 				_, err := tx.Exec("UPDATE observations SET source = ?, digest = ?, lines = nullif(?, x'') WHERE key = ?", row.Source, row.Digest, []byte(row.Lines), row.ID)

@@ -19,13 +19,13 @@ import (
 
 var errUnsupported error
 
-func openDB(dsn string, usualWait func() time.Duration) *sql.DB {
-	return sql.OpenDB(connector{dsn, usualWait})
+func openDB(dsn string, wait time.Duration) *sql.DB {
+	return sql.OpenDB(connector{dsn, wait})
 }
 
 type connector struct {
-	dsn       string
-	usualWait func() time.Duration
+	dsn  string
+	wait time.Duration
 }
 
 func (connector) Driver() driver.Driver { return &sqlite3.SQLiteDriver{} }
@@ -35,20 +35,20 @@ func (c connector) Connect(context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pollingConn{conn.(*sqlite3.SQLiteConn), c.usualWait}, nil
+	return pollingConn{conn.(*sqlite3.SQLiteConn), c.wait}, nil
 }
 
 // A pollingConn asks for the write lock at a steady pace. SQLite's own handler
 // backs off to 100 ms, and would keep missing the gaps that bulk work leaves.
 type pollingConn struct {
 	*sqlite3.SQLiteConn
-	usualWait func() time.Duration
+	wait time.Duration
 }
 
 func (c pollingConn) BeginTx(ctx context.Context, opts driver.TxOptions) (tx driver.Tx, err error) {
 	c.setBusyTimeout(0)
-	defer c.setBusyTimeout(c.usualWait())
-	err = retryWhileBusy(timeouts.ForLock(ctx, c.usualWait()), func() (err error) {
+	defer c.setBusyTimeout(c.wait)
+	err = retryWhileBusy(timeouts.ForLock(ctx, c.wait), func() (err error) {
 		tx, err = c.SQLiteConn.BeginTx(ctx, opts)
 		return err
 	})

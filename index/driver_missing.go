@@ -12,7 +12,7 @@ import (
 var errUnsupported = fmt.Errorf("%w; install a C compiler and run `make build`, "+
 	"or `CGO_ENABLED=1 go build -tags fts5 ./cmd/backtrail`", ErrNoFTS5)
 
-func openDB(string, func() time.Duration) *sql.DB { return nil }
+func openDB(string, time.Duration) *sql.DB { return nil }
 
 // Classify returns err as it is, since this build has no SQLite.
 func Classify(err error) error { return err }

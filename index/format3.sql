@@ -42,3 +42,20 @@ CREATE TABLE sync_members (
   PRIMARY KEY (project, member, url)
 ) WITHOUT ROWID;
 CREATE TABLE offered_pins (key TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE transcripts (
+  key        TEXT PRIMARY KEY,
+  session_id TEXT NOT NULL,
+  client     TEXT NOT NULL,
+  version    INTEGER NOT NULL,
+  cursor     TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE transcript_records (key TEXT PRIMARY KEY, session_id TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE transcript_prompts (key TEXT PRIMARY KEY, time INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE fetched_pages (key TEXT PRIMARY KEY, first_row TEXT NOT NULL, details TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE guide_cursors (key TEXT PRIMARY KEY, cursor TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE handoffs (key TEXT PRIMARY KEY, earlier_session TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE scheduled_prompts (key TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE pin_choices (key TEXT PRIMARY KEY, pinned INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE forgotten_periods (key TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL);
+CREATE TABLE counters (name TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
+ALTER TABLE bookmarks RENAME TO format2_bookmarks;

@@ -41,7 +41,7 @@ type Options struct {
 type Index struct {
 	db   *sql.DB
 	path string
-	wait atomic.Int64
+	wait time.Duration
 	// fullBatches counts those that this process has written.
 	fullBatches atomic.Int64
 }
@@ -62,8 +62,7 @@ func Open(ctx context.Context, path string, opts Options) (*Index, error) {
 	if opts.Wait == 0 {
 		opts.Wait = 10 * time.Second
 	}
-	ix := &Index{path: path}
-	ix.wait.Store(int64(opts.Wait))
+	ix := &Index{path: path, wait: opts.Wait}
 	if err := ix.open(ctx); err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, Classify(err))
 	}
@@ -112,8 +111,8 @@ func (ix *Index) create() error {
 
 func (ix *Index) connect(ctx context.Context, mode string) error {
 	dsn := url.URL{Scheme: "file", Path: ix.path, RawQuery: fmt.Sprintf(
-		"%s&_txlock=immediate&_synchronous=NORMAL&_busy_timeout=%d", mode, ix.usualWait().Milliseconds())}
-	ix.db = openDB(dsn.String(), ix.usualWait)
+		"%s&_txlock=immediate&_synchronous=NORMAL&_busy_timeout=%d", mode, ix.wait.Milliseconds())}
+	ix.db = openDB(dsn.String(), ix.wait)
 	ix.db.SetMaxOpenConns(1)
 	if err := ix.migrate(ctx, migrations); err != nil {
 		return errors.Join(err, ix.db.Close())
@@ -121,14 +120,19 @@ func (ix *Index) connect(ctx context.Context, mode string) error {
 	return nil
 }
 
-func (ix *Index) usualWait() time.Duration { return time.Duration(ix.wait.Load()) }
-
-// SetWait changes how long later writes wait for another process's lock.
-func (ix *Index) SetWait(wait time.Duration) { ix.wait.Store(int64(wait)) }
-
 // DB returns the database, for the query and ancestry packages. It has one
 // connection, so finish with one result before asking for the next.
 func (ix *Index) DB() *sql.DB { return ix.db }
 
 // Close folds the WAL into the store and releases it.
 func (ix *Index) Close() error { return ix.db.Close() }
+
+// Size returns the bytes that the store and its WAL take.
+func (ix *Index) Size() (size int64) {
+	for _, path := range []string{ix.path, ix.path + "-wal"} {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
+}

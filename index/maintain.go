@@ -82,7 +82,7 @@ func (ix *Index) TrimWAL(ctx context.Context) error {
 	// If another process is at work, the next call trims instead.
 	_, err := ix.db.ExecContext(ctx, fmt.Sprintf(
 		"PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = %d",
-		ix.usualWait().Milliseconds()))
+		ix.wait.Milliseconds()))
 	return Classify(err)
 }
 
@@ -92,7 +92,7 @@ func (ix *Index) Compact(ctx context.Context) error {
 	if err := ix.Optimize(ctx); err != nil {
 		return err
 	}
-	err := ix.transact(ctx, func(tx *sql.Tx) error {
+	err := ix.Transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `INSERT INTO observations_fts (observations_fts) VALUES ('optimize');
 			INSERT INTO snapshots_fts (snapshots_fts) VALUES ('optimize')`)
 		return err
@@ -101,7 +101,7 @@ func (ix *Index) Compact(ctx context.Context) error {
 		return err
 	}
 	// Neither of these can run in a transaction, and both give up at once on meeting a hook at the wrong moment.
-	wait := timeouts.ForLock(ctx, ix.usualWait())
+	wait := timeouts.ForLock(ctx, ix.wait)
 	err = retryWhileBusy(wait, func() error {
 		_, err := ix.db.ExecContext(ctx, "VACUUM")
 		return err

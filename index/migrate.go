@@ -19,7 +19,12 @@ var migrations = []string{format2, format3}
 var format2 string
 
 //go:embed format3.sql
-var format3 string
+var format3Tables string
+
+//go:embed bookmarks.sql
+var moveBookmarks string
+
+var format3 = format3Tables + moveBookmarks
 
 // migrate brings the store to the last format in one transaction, so an
 // interrupted run leaves the old store whole.
@@ -30,7 +35,7 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 		return err
 	}
 	// SQLite does not wait for the lock that a change of journal mode needs.
-	err = retryWhileBusy(timeouts.ForLock(ctx, ix.usualWait()), func() error {
+	err = retryWhileBusy(timeouts.ForLock(ctx, ix.wait), func() error {
 		// Rows of a few hundred bytes waste less of a larger page. That, and giving back free pages, only take hold in a new file.
 		_, err := ix.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
 		return err
@@ -38,7 +43,7 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 	if err != nil {
 		return err
 	}
-	return ix.transact(ctx, func(tx *sql.Tx) error {
+	return ix.Transact(ctx, func(tx *sql.Tx) error {
 		// Another process may have got here first.
 		format, err := readFormat(ctx, tx, latest)
 		if err != nil || format == latest {

@@ -36,3 +36,11 @@ func (ix *Index) Move(ctx context.Context, ids []string, project string) error {
 		return indexRange(ctx, tx, target, true)
 	})
 }
+
+// IDsInWorktrees returns up to limit of a project's rows and snapshots from some worktrees.
+// Notes come first, since until they move, the wrong project's guide shows them.
+func (ix *Index) IDsInWorktrees(ctx context.Context, project string, worktrees []string, limit int) ([]string, error) {
+	const selected = " WHERE project = ?1 AND worktree IN (SELECT value FROM json_each(?2))"
+	return ix.Column(ctx, `SELECT key FROM (SELECT key, kind = 'note' AS is_note, time FROM observations`+selected+`
+		UNION ALL SELECT key, 0, 0 FROM session_snapshots`+selected+`) ORDER BY is_note DESC, time LIMIT ?3`, project, jsonList(worktrees), limit)
+}

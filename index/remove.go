@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -14,15 +13,15 @@ const removeStep = 400
 // Remove forgets rows: it deletes them and leaves a tombstone on each ID. Their
 // text stays in the file's free space until [Index.Compact].
 func (ix *Index) Remove(ctx context.Context, ids []string) error {
-	return ix.bury(ctx, ids, forgetTitles, "INSERT OR REPLACE INTO tombstones SELECT value, 'forgotten' FROM json_each(?)")
+	return ix.removeWith(ctx, ids, forgetTitles, "INSERT OR REPLACE INTO tombstones SELECT value, 'forgotten' FROM json_each(?)")
 }
 
 // Prune is [Index.Remove] for rows that only make room. Their tombstones say so.
 func (ix *Index) Prune(ctx context.Context, ids []string) error {
-	return ix.bury(ctx, ids, "INSERT OR IGNORE INTO tombstones SELECT value, 'pruned' FROM json_each(?)")
+	return ix.removeWith(ctx, ids, "INSERT OR IGNORE INTO tombstones SELECT value, 'pruned' FROM json_each(?)")
 }
 
-func (ix *Index) bury(ctx context.Context, ids []string, statements ...string) error {
+func (ix *Index) removeWith(ctx context.Context, ids []string, statements ...string) error {
 	return ix.eachStep(ctx, ids, func(tx *sql.Tx, ids []string) error {
 		if err := execAll(tx, ids, append(statements, noteGaps)...); err != nil {
 			return err
@@ -74,7 +73,7 @@ const (
 
 func (ix *Index) eachStep(ctx context.Context, ids []string, step func(*sql.Tx, []string) error) error {
 	for chunk := range slices.Chunk(ids, removeStep) {
-		if err := ix.transact(ctx, func(tx *sql.Tx) error { return step(tx, chunk) }); err != nil {
+		if err := ix.Transact(ctx, func(tx *sql.Tx) error { return step(tx, chunk) }); err != nil {
 			return err
 		}
 		if err := ix.merge(ctx, bulkMergePages); err != nil {
@@ -85,12 +84,9 @@ func (ix *Index) eachStep(ctx context.Context, ids []string, step func(*sql.Tx, 
 }
 
 func execAll(tx *sql.Tx, ids []string, statements ...string) error {
-	list, err := json.Marshal(ids)
-	if err != nil {
-		return err
-	}
+	list := jsonList(ids)
 	for _, statement := range statements {
-		if _, err := tx.Exec(statement, string(list)); err != nil {
+		if _, err := tx.Exec(statement, list); err != nil {
 			return err
 		}
 	}
@@ -99,21 +95,7 @@ func execAll(tx *sql.Tx, ids []string, statements ...string) error {
 
 // Removed returns those of ids that have a tombstone.
 func (ix *Index) Removed(ctx context.Context, ids []string) ([]string, error) {
-	return ix.strings(ctx, "SELECT json_group_array(key) FROM tombstones"+byKey, ids)
-}
-
-// strings runs a query that takes one JSON list and returns another.
-func (ix *Index) strings(ctx context.Context, query string, given []string) (found []string, err error) {
-	list, err := json.Marshal(given)
-	if err != nil {
-		return nil, err
-	}
-	var answer []byte
-	if err := ix.db.QueryRowContext(ctx, query, string(list)).Scan(&answer); err != nil {
-		return nil, Classify(err)
-	}
-	err = json.Unmarshal(answer, &found)
-	return found, err
+	return ix.Column(ctx, "SELECT key FROM tombstones"+byKey, jsonList(ids))
 }
 
 // HasRemoved reports whether any row has a tombstone.
@@ -131,9 +113,9 @@ const (
 // Absent returns those of ids that the store lacks, each with [Forgotten], [Pruned], or "" if it has no tombstone.
 func (ix *Index) Absent(ctx context.Context, ids []string) (map[string]string, error) {
 	// Format 1 gave no reason, and forgetting is the safer one to assume.
-	found, err := ix.strings(ctx, `SELECT json_group_array(value || ' ' || iif(t.key IS NULL, '', iif(reason = 'pruned', reason, 'forgotten')))
+	found, err := ix.Column(ctx, `SELECT value || ' ' || iif(t.key IS NULL, '', iif(reason = 'pruned', reason, 'forgotten'))
 		FROM json_each(?) LEFT JOIN tombstones t ON t.key = value
-		WHERE NOT EXISTS (SELECT 1 FROM observations o WHERE o.key = value) AND NOT EXISTS (SELECT 1 FROM session_snapshots s WHERE s.key = value)`, ids)
+		WHERE NOT EXISTS (SELECT 1 FROM observations o WHERE o.key = value) AND NOT EXISTS (SELECT 1 FROM session_snapshots s WHERE s.key = value)`, jsonList(ids))
 	reasons := map[string]string{}
 	for _, entry := range found {
 		id, reason, _ := strings.Cut(entry, " ")

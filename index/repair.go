@@ -16,7 +16,7 @@ func (ix *Index) Check(ctx context.Context) error {
 	if verdict != "ok" {
 		return fmt.Errorf("%w: %s", ErrCorrupt, verdict)
 	}
-	return ix.transact(ctx, func(tx *sql.Tx) error {
+	return ix.Transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `
 			INSERT INTO observations_fts (observations_fts, rank) VALUES ('integrity-check', 1);
 			INSERT INTO snapshots_fts (snapshots_fts, rank) VALUES ('integrity-check', 1)`)
@@ -26,7 +26,7 @@ func (ix *Index) Check(ctx context.Context) error {
 
 // Rebuild makes every index again from the rows.
 func (ix *Index) Rebuild(ctx context.Context) error {
-	return ix.transact(ctx, func(tx *sql.Tx) error {
+	return ix.Transact(ctx, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `REINDEX;
 			DELETE FROM edits_by_path; DELETE FROM notes_and_docs; DELETE FROM sessions_by_stamp; UPDATE projects SET looked_up = 0;
 			INSERT INTO observations_fts (observations_fts) VALUES ('rebuild');

@@ -5,6 +5,8 @@ import (
 	"encoding/base32"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +38,27 @@ const (
 // Kinds lists every kind.
 func Kinds() []Kind {
 	return []Kind{Prompt, Answer, Reply, Message, Command, Failure, Edit, Read, Task, Plan, Summary, Note, Doc, Snapshot}
+}
+
+// ParseKind reads a kind as a person types it.
+func ParseKind(name string) (Kind, error) {
+	kind := Kind(strings.ToLower(strings.TrimSpace(name)))
+	if !slices.Contains(Kinds(), kind) {
+		return "", fmt.Errorf("%q is not a kind; use one of: %s", name, strings.Trim(fmt.Sprint(Kinds()), "[]"))
+	}
+	return kind, nil
+}
+
+// ParseKinds does the same for a list.
+func ParseKinds(names []string) (kinds []Kind, err error) {
+	for _, name := range names {
+		kind, err := ParseKind(name)
+		if err != nil {
+			return nil, err
+		}
+		kinds = append(kinds, kind)
+	}
+	return kinds, nil
 }
 
 // Values of [Row.Status].
@@ -106,6 +129,15 @@ func (h *LineHashes) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
+// IDs returns those of some rows.
+func IDs(rows []Row) []string {
+	ids := make([]string, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
+	}
+	return ids
+}
+
 // Output returns the part of Text that follows Command.
 func (r Row) Output() string {
 	return strings.TrimPrefix(strings.TrimPrefix(r.Text, r.Command), "\n")
@@ -172,6 +204,9 @@ func (r Row) Clean() Row {
 	}
 	return r
 }
+
+// CleanText returns any text as a row would store it.
+func CleanText(text string) string { return cleanText(text, maxText) }
 
 // cleanText redacts before it cuts, since half a secret matches no rule.
 func cleanText(text string, limit int) string {

@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,31 +18,34 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 		return 0, nil, err
 	}
 	defer source.Close()
-	own := []string{"projects", "tombstones", "session_snapshots", "sessions", "session_gaps", "origins", "bookmarks"}
+	own := []string{"projects", "tombstones", "session_snapshots", "sessions", "session_gaps", "origins", "format2_bookmarks", "bookmarks"}
 	for _, table := range slices.Concat(own, others, []string{"observations"}) {
-		err := ix.transact(ctx, func(tx *sql.Tx) error {
-			c := tableCopy{ctx: ctx, from: source, to: tx, table: table}
-			c.run()
-			if table == "sync_key" && c.err == nil {
-				// The new store was made with a key, which gives way to the old one.
-				_, c.err = tx.Exec("DELETE FROM sync_key WHERE rowid < (SELECT max(rowid) FROM sync_key)")
-			}
-			if table == "observations" {
-				saved = c.copied
-			} else if c.isDamaged {
-				lost = append(lost, table)
-			}
-			return c.err
-		})
-		if err != nil {
-			return saved, lost, err
+		c := tableCopy{from: source, table: table, into: table}
+		if table == "bookmarks" {
+			// The damage may have kept the store from being migrated.
+			c.into = "format2_bookmarks"
+		}
+		if err := ix.Transact(ctx, func(tx *sql.Tx) error { return c.run(ctx, tx) }); err != nil {
+			return saved, lost, fmt.Errorf("copy %s: %w", table, err)
+		}
+		if table == "observations" {
+			saved = c.copied
+		} else if c.isDamaged {
+			lost = append(lost, table)
 		}
 	}
-	// Without the parsers' bookmarks, an import reads every transcript again.
-	_, err = ix.db.ExecContext(ctx, `DELETE FROM bookmarks WHERE parser <> '';
-		INSERT OR IGNORE INTO projects (number, project) SELECT DISTINCT id >> 32, project FROM observations`)
-	return saved, lost, errors.Join(err, ix.Rebuild(ctx))
+	if _, err := ix.db.ExecContext(ctx, moveBookmarks+afterSalvage); err != nil {
+		return saved, lost, fmt.Errorf("complete the new store: %w", err)
+	}
+	return saved, lost, ix.Rebuild(ctx)
 }
+
+const afterSalvage = `
+	-- Rows may be lost, so an import must read every transcript again.
+	DELETE FROM transcripts;
+	-- The new store was made with a key, which gives way to the old one.
+	DELETE FROM sync_key WHERE rowid < (SELECT max(rowid) FROM sync_key);
+	INSERT OR IGNORE INTO projects (number, project) SELECT DISTINCT id >> 32, project FROM observations`
 
 // CountRows returns how many rows a damaged store held, going by whichever of its indexes is whole.
 func CountRows(ctx context.Context, damaged string) (count int, isKnown bool) {
@@ -64,7 +66,7 @@ func CountRows(ctx context.Context, damaged string) (count int, isKnown bool) {
 }
 
 func openDamaged(ctx context.Context, path string) (*sql.DB, error) {
-	db := openDB(":memory:", func() time.Duration { return time.Second })
+	db := openDB(":memory:", time.Second)
 	db.SetMaxOpenConns(1)
 	// Without writable_schema, SQLite refuses a file that is shorter than its header says.
 	_, err := db.ExecContext(ctx, "PRAGMA writable_schema = ON; PRAGMA cell_size_check = ON; ATTACH ? AS damaged", path)
@@ -74,93 +76,107 @@ func openDamaged(ctx context.Context, path string) (*sql.DB, error) {
 	return db, nil
 }
 
-// A tableCopy reads one table past its damaged pages.
+// A tableCopy reads one table past its damaged pages. The damaged store's errors are expected, and only the new one's are returned.
 type tableCopy struct {
-	ctx   context.Context
-	from  *sql.DB
-	to    *sql.Tx
-	table string
+	from *sql.DB
+	to   *sql.Tx
+	// table is its name in the damaged store, and into in the new one.
+	table, into string
 	// columns are those that both stores have: an older format lacks some, and may lack the table.
 	columns []string
-	// key orders the table, and last is the highest id that has been read.
-	key  string
-	last int64
+	// lastID is the highest id that has been read.
+	lastID int64
 
 	copied    int
 	isDamaged bool
-	// err is the new store's. The damaged one's errors are expected.
-	err error
 }
 
-func (c *tableCopy) run() {
-	const names = "SELECT json_group_array(name) FROM pragma_table_info(?, ?)"
-	var ours, theirs []string
-	var oursJSON, theirsJSON []byte
-	c.err = c.to.QueryRowContext(c.ctx, names, c.table, "main").Scan(&oursJSON)
-	c.isDamaged = c.from.QueryRowContext(c.ctx, names, c.table, "damaged").Scan(&theirsJSON) != nil
-	if json.Unmarshal(oursJSON, &ours) != nil || json.Unmarshal(theirsJSON, &theirs) != nil {
-		return
+func (c *tableCopy) run(ctx context.Context, tx *sql.Tx) error {
+	c.to = tx
+	ours, err := column(ctx, tx, "SELECT name FROM pragma_table_info(?, 'main')", c.into)
+	if err != nil {
+		return err
 	}
+	theirs, damage := column(ctx, c.from, "SELECT name FROM pragma_table_info(?, 'damaged')", c.table)
+	c.isDamaged = damage != nil
 	c.columns = slices.DeleteFunc(ours, func(name string) bool { return !slices.Contains(theirs, name) })
 	if len(c.columns) == 0 {
-		return
+		return nil
 	}
-	c.key = c.columns[0]
-	if c.scan("") {
-		return
+	if reachedEnd, err := c.scan(ctx, ""); reachedEnd || err != nil {
+		return err
 	}
 	c.isDamaged = true
-	if c.key == "id" {
-		c.skipDamage()
-	}
-	c.scan("ORDER BY " + c.key + " DESC")
-}
-
-// skipDamage goes on from each place where a scan broke off. Each project's ids begin far from the last one's.
-func (c *tableCopy) skipDamage() {
-	// If the list of projects is lost too, this many are tried.
-	var projects int64
-	c.err = c.to.QueryRowContext(c.ctx, "SELECT coalesce(max(number), 100) FROM projects").Scan(&projects)
-	for c.last>>32 <= projects && c.err == nil && !c.probe() {
-		c.last = (c.last>>32 + 1) << 32
-	}
-}
-
-// probe tries the ids after the last one by one, then in growing steps, and reports whether it reached the end.
-// A step may pass some sound rows, so it also reads backwards from where it lands.
-func (c *tableCopy) probe() (isEnd bool) {
-	const oneByOne, farthest = 500, 1 << 24
-	for step := int64(1); c.err == nil && !isEnd && step < farthest; step += 1 + step/oneByOne*10 {
-		before := c.last
-		isEnd = c.scan("WHERE id >= ? ORDER BY id", before+step)
-		if isEnd || c.last > before {
-			c.scan("WHERE id < ? AND id > ? ORDER BY id DESC", before+step, before)
-			step = 0
+	key := c.columns[0]
+	if key == "id" {
+		if err := c.skipDamage(ctx); err != nil {
+			return err
 		}
 	}
-	return isEnd
+	_, err = c.scan(ctx, "ORDER BY "+key+" DESC")
+	return err
 }
 
-// scan copies rows until the damaged store gives an error, and reports whether it reached the end.
-func (c *tableCopy) scan(clause string, args ...any) (isEnd bool) {
+// skipDamage goes on from each id at which a scan broke off. Each project's ids begin far from the last one's.
+func (c *tableCopy) skipDamage(ctx context.Context) error {
+	// If the list of projects is lost too, a hundred are tried.
+	var projects int64
+	if err := c.to.QueryRowContext(ctx, "SELECT coalesce(max(number), 100) FROM projects").Scan(&projects); err != nil {
+		return err
+	}
+	for c.lastID>>32 <= projects {
+		if reachedEnd, err := c.probe(ctx); reachedEnd || err != nil {
+			return err
+		}
+		c.lastID = (c.lastID>>32 + 1) << 32
+	}
+	return nil
+}
+
+// probe tries the ids after the last one singly, and then in growing steps.
+// A step may pass some sound rows, so it also reads backwards from where it lands.
+func (c *tableCopy) probe(ctx context.Context) (reachedEnd bool, err error) {
+	const singly, farthest = 500, 1 << 24
+	for step := int64(1); !reachedEnd && step < farthest; step += 1 + step/singly*10 {
+		before := c.lastID
+		reachedEnd, err = c.scan(ctx, "WHERE id >= ? ORDER BY id", before+step)
+		if err != nil {
+			return false, err
+		}
+		if !reachedEnd && c.lastID == before {
+			continue
+		}
+		if _, err := c.scan(ctx, "WHERE id < ? AND id > ? ORDER BY id DESC", before+step, before); err != nil {
+			return false, err
+		}
+		step = 0
+	}
+	return reachedEnd, nil
+}
+
+// scan copies rows until the damaged store gives an error.
+func (c *tableCopy) scan(ctx context.Context, clause string, args ...any) (reachedEnd bool, err error) {
 	columns := strings.Join(c.columns, ", ")
-	rows, err := c.from.QueryContext(c.ctx, fmt.Sprintf("SELECT %s FROM damaged.%s NOT INDEXED %s", columns, c.table, clause), args...)
-	if err != nil {
-		return false
+	rows, damage := c.from.QueryContext(ctx, fmt.Sprintf("SELECT %s FROM damaged.%s NOT INDEXED %s", columns, c.table, clause), args...)
+	if damage != nil {
+		return false, nil //nolint:nilerr // See tableCopy.
 	}
 	defer rows.Close()
-	insert := fmt.Sprintf("INSERT OR IGNORE INTO %s (%s) VALUES (?%s)", c.table, columns, strings.Repeat(", ?", len(c.columns)-1))
-	values, places := make([]any, len(c.columns)), make([]any, len(c.columns))
+	insert := fmt.Sprintf("INSERT OR IGNORE INTO %s (%s) VALUES (?%s)", c.into, columns, strings.Repeat(", ?", len(c.columns)-1))
+	values := make([]any, len(c.columns))
+	pointers := make([]any, len(c.columns))
 	for i := range values {
-		places[i] = &values[i]
+		pointers[i] = &values[i]
 	}
-	for c.err == nil && rows.Next() && rows.Scan(places...) == nil {
+	for rows.Next() && rows.Scan(pointers...) == nil {
 		if id, ok := values[0].(int64); ok {
-			c.last = max(c.last, id)
+			c.lastID = max(c.lastID, id)
 		}
-		var n int64
-		n, c.err = affected(c.to.ExecContext(c.ctx, insert, values...))
-		c.copied += int(n)
+		inserted, err := affected(c.to.ExecContext(ctx, insert, values...))
+		if err != nil {
+			return false, err
+		}
+		c.copied += int(inserted)
 	}
-	return rows.Err() == nil
+	return rows.Err() == nil, nil
 }

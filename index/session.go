@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"time"
+	"unicode/utf8"
 )
 
 // A Session is what is known of a conversation besides its rows.
@@ -127,9 +128,9 @@ func (ix *Index) Titles(ctx context.Context, project string) (titles []Row, err 
 
 // Forks returns the sessions that continue any of sessions, however indirectly.
 func (ix *Index) Forks(ctx context.Context, sessions []string) ([]string, error) {
-	return ix.strings(ctx, `WITH RECURSIVE forks (id) AS (
+	return ix.Column(ctx, `WITH RECURSIVE forks (id) AS (
 		SELECT session_id FROM sessions WHERE parent <> '' AND parent IN (SELECT value FROM json_each(?))
-		UNION SELECT session_id FROM sessions JOIN forks ON parent = id) SELECT json_group_array(id) FROM forks`, sessions)
+		UNION SELECT session_id FROM sessions JOIN forks ON parent = id) SELECT id FROM forks`, jsonList(sessions))
 }
 
 // These go with the deletion of a session's last rows.
@@ -158,5 +159,20 @@ func (ix *Index) GapUntil(ctx context.Context, session string) (time.Time, error
 
 // SessionsLike returns the ids that begin with prefix, of the sessions that [NoteSession] knows.
 func (ix *Index) SessionsLike(ctx context.Context, prefix string) ([]string, error) {
-	return ix.strings(ctx, "SELECT json_group_array(session_id) FROM sessions WHERE session_id >= ?1 ->> 0 AND session_id < (?1 ->> 0) || char(1114111)", []string{prefix})
+	return ix.Column(ctx, "SELECT session_id FROM sessions WHERE session_id >= ?1 AND session_id < ?1 || ?2", prefix, string(utf8.MaxRune))
+}
+
+// LastTime returns the time of a session's last row. It is zero if there is none, or the store cannot say.
+func (ix *Index) LastTime(ctx context.Context, session string) time.Time {
+	var millis int64
+	const query = "SELECT time FROM observations WHERE " + inSession + " ORDER BY time DESC LIMIT 1"
+	if session == "" || ix.db.QueryRowContext(ctx, query, session).Scan(&millis) != nil {
+		return time.Time{}
+	}
+	return time.UnixMilli(millis).UTC()
+}
+
+// HasSession reports whether a session has any row.
+func (ix *Index) HasSession(ctx context.Context, session string) bool {
+	return !ix.LastTime(ctx, session).IsZero()
 }

@@ -21,13 +21,6 @@ func Restamp(tx *sql.Tx, session string, since time.Time, from, to, branch strin
 	return err
 }
 
-// Finish records the exit code of a command that was running in the background.
-func Finish(tx *sql.Tx, id string, exitCode int) error {
-	_, err := tx.Exec(`UPDATE observations SET status = '', exit_code = ?1, kind = iif(?1 = 0, kind, ?2)
-		WHERE key = ?3 AND status = ?4`, exitCode, string(Failure), id, Background)
-	return err
-}
-
 // Pin pins or unpins a note. It reports false if no note has that ID.
 func (ix *Index) Pin(ctx context.Context, id string, pinned bool) (bool, error) {
 	n, err := affected(ix.db.ExecContext(ctx,
@@ -85,5 +78,15 @@ func ignoreNoRows(err error) error {
 
 // DisabledProjects lists the projects whose rows are being dropped.
 func (ix *Index) DisabledProjects(ctx context.Context) ([]string, error) {
-	return ix.strings(ctx, "SELECT json_group_array(project) FROM projects WHERE disabled", nil)
+	return ix.Column(ctx, "SELECT project FROM projects WHERE disabled")
+}
+
+// Projects lists those that have rows.
+func (ix *Index) Projects(ctx context.Context) ([]string, error) {
+	return ix.Column(ctx, "SELECT project FROM projects WHERE EXISTS (SELECT 1 FROM observations o WHERE o.project = projects.project) ORDER BY 1")
+}
+
+// OfferedPins lists the notes whose pins wait for the user's answer.
+func (ix *Index) OfferedPins(ctx context.Context) ([]string, error) {
+	return ix.Column(ctx, "SELECT key FROM offered_pins")
 }

@@ -60,7 +60,7 @@ func (b *Batch) Full() bool { return len(b.rows) >= 800 || b.bytes >= 400<<10 }
 
 // Write commits a batch and returns how many of its rows were new.
 func (ix *Index) Write(ctx context.Context, b *Batch) (added int, err error) {
-	err = ix.transact(ctx, func(tx *sql.Tx) error {
+	err = ix.Transact(ctx, func(tx *sql.Tx) error {
 		if b.Before != nil {
 			if err := b.Before(tx); err != nil {
 				return err

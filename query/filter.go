@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/when"
 )
 
 // Visibility is the stamps that a reader sees. The zero value sees everything.
@@ -57,6 +58,17 @@ type Filter struct {
 	ExceptSession, ExceptID string
 
 	notMatching string
+}
+
+// SetPeriod narrows the filter to the times that a person has typed, either of which may be empty. A date includes its whole day.
+func (f *Filter) SetPeriod(since, until string) (err error) {
+	if since != "" {
+		f.Since, _, err = when.Span(since, time.Now())
+	}
+	if err == nil && until != "" {
+		_, f.Until, err = when.Span(until, time.Now())
+	}
+	return err
 }
 
 // A table is a table of history, seen with the columns of observations.

@@ -28,16 +28,8 @@ const (
 // visible; the session's own rows are never hidden. After an error the signals
 // hold all that could be read.
 func Gather(ctx context.Context, ix *index.Index, s Signals, scope query.Filter) (Signals, error) {
-	g := gatherer{ctx: ctx, ix: ix}
-	if s.Session != "" {
-		lineage, err := ix.Lineage(ctx, s.Session)
-		g.err = err
-		s.Rows = g.rowsOf(lineage.Own, s.Rows)
-		s.HandedOver = g.rowsOf(lineage.HandedOver, nil)
-		if stored := g.newest(query.Filter{Session: s.Session, Kinds: []index.Kind{index.Snapshot}}, 1); len(stored) > 0 && !stored[0].Time.Before(s.Stored.Time) {
-			s.Stored = stored[0]
-		}
-	}
+	s, err := GatherOwn(ctx, ix, s)
+	g := gatherer{ctx: ctx, ix: ix, err: err}
 	pinned := scope
 	pinned.Pinned = true
 	s.Pinned = g.newest(pinned, 100)
@@ -51,6 +43,23 @@ func Gather(ctx context.Context, ix *index.Index, s Signals, scope query.Filter)
 	return s, g.err
 }
 
+// GatherOwn is the part of [Gather] that needs no project: the session's own rows and its last snapshot.
+func GatherOwn(ctx context.Context, ix *index.Index, s Signals) (Signals, error) {
+	if s.Session == "" {
+		return s, nil
+	}
+	lineage, err := ix.Lineage(ctx, s.Session)
+	g := gatherer{ctx: ctx, ix: ix, err: err}
+	s.Rows = g.rowsOf(lineage.Own, s.Rows)
+	s.HandedOver = g.rowsOf(lineage.HandedOver, nil)
+	stored := g.newest(query.Filter{Session: s.Session, Kinds: []index.Kind{index.Snapshot}}, 1)
+	if len(stored) > 0 && !stored[0].Time.Before(s.Stored.Time) {
+		s.Stored = stored[0]
+	}
+	return s, g.err
+}
+
+// A gatherer goes on after a failed query, since a guide with a gap is better than none.
 type gatherer struct {
 	ctx context.Context
 	ix  *index.Index

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/backtrail-dev/backtrail/internal/recording"
+	"github.com/backtrail-dev/backtrail/internal/disable"
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -21,7 +21,7 @@ func (c *disableCmd) Run(e *env) error {
 		return e.setRecording(false, c.Everywhere, "off; `backtrail enable` in a folder turns it on there")
 	}
 	return e.with(func(w *workspace.Workspace) error {
-		rules, err := recording.Rules(e.ctx, w)
+		rules, err := disable.List(e.ctx, w)
 		if err != nil {
 			return err
 		}
@@ -41,9 +41,9 @@ func (e *env) setRecording(on, everywhere bool, state string) error {
 	return e.withClosing(func(w *workspace.Workspace) (err error) {
 		where := "wherever no other rule holds"
 		if everywhere {
-			err = recording.SetRecordingEverywhere(e.ctx, w, on)
+			err = disable.SetEverywhere(e.ctx, w, on)
 		} else {
-			where, err = recording.SetRecording(e.ctx, w, on)
+			where, err = disable.SetHere(e.ctx, w, on)
 			where = "in and below " + where
 		}
 		if err == nil {

@@ -17,7 +17,7 @@ func (doctorCmd) Help() string {
 }
 
 func (c *doctorCmd) Run(e *env) error {
-	findings := doctor.Doctor(e.ctx, e.config, c.Fix)
+	findings := doctor.Run(e.ctx, e.config, c.Fix)
 	err := printPage(func(p *render.Page) { p.Findings(findings) })
 	if err == nil && slices.ContainsFunc(findings, func(f agent.Finding) bool { return f.Level == agent.Problem }) {
 		return errReported

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 
+	"github.com/backtrail-dev/backtrail/internal/recovery"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -15,7 +16,7 @@ type env struct {
 
 // with opens the store for a command that needs it.
 func (e *env) with(work func(*workspace.Workspace) error) (err error) {
-	e.opened, err = workspace.Open(e.ctx, e.config)
+	e.opened, err = recovery.Open(e.ctx, e.config)
 	if err != nil {
 		return err
 	}
@@ -24,13 +25,15 @@ func (e *env) with(work func(*workspace.Workspace) error) (err error) {
 
 // withClosing also closes the store, so that a large write leaves no WAL behind.
 func (e *env) withClosing(work func(*workspace.Workspace) error) error {
-	err := e.with(work)
-	closeErr := e.opened.Close()
-	e.opened = nil
+	w, err := recovery.Open(e.ctx, e.config)
 	if err != nil {
 		return err
 	}
-	return closeErr
+	workErr := work(w)
+	if err := w.Close(); workErr == nil {
+		return err
+	}
+	return workErr
 }
 
 func (e *env) leave() {

@@ -24,7 +24,7 @@ Example:
 }
 
 func (c hookCmd) Run(e *env) error {
-	hook.Hook(e.ctx, e.config, hook.HookLine(c), os.Stdin, hookOutput{})
+	hook.Run(e.ctx, e.config, hook.Line{Client: c.Client, NoBriefing: c.NoBriefing}, os.Stdin, hookOutput{})
 	return nil
 }
 
@@ -52,18 +52,18 @@ func parseHookLine(args []string, config *workspace.Config) (command, bool) {
 		return &resumeCmd{IfSnapshot: true}, true
 	}
 	// Even with arguments that it does not know, a hook must not fail.
-	var hook hookCmd
+	var command hookCmd
 	for i, arg := range args {
 		switch name, value, _ := strings.Cut(arg, "="); {
 		case name == "-h", name == "--help", name == "--db":
 			return nil, false
 		case name == "--no-briefing":
-			hook.NoBriefing = true
+			command.NoBriefing = true
 		case name == "--client":
-			hook.Client = value
+			command.Client = value
 		case i > 0 && args[i-1] == "--client":
-			hook.Client = arg
+			command.Client = arg
 		}
 	}
-	return hook, len(args) > 0 && args[0] == "hook"
+	return command, len(args) > 0 && args[0] == "hook"
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"os"
 	"runtime/debug"
 
@@ -28,12 +27,16 @@ func (c *importCmd) Run(e *env) error {
 	// Little stays alive, so the usual setting would collect all the time.
 	debug.SetGCPercent(300)
 	return e.withClosing(func(w *workspace.Workspace) error {
-		summary, err := importer.Import(e.ctx, w, importer.ImportRequest{Paths: c.Paths, Stdin: os.Stdin, IncludeOff: c.IncludeOff, Progress: progress("read")})
+		summary, err := importer.Import(e.ctx, w, importer.Options{Paths: c.Paths, Stdin: os.Stdin, IncludeOff: c.IncludeOff, Progress: progress("read")})
 		for _, problem := range summary.Problems {
 			warn("skipped %s", problem)
 		}
-		if err == nil || summary.Added > 0 {
-			err = cmp.Or(err, printPage(func(p *render.Page) { p.Imported(summary) }))
+		// What came in before a failure is still reported.
+		if err != nil && summary.Added == 0 {
+			return err
+		}
+		if err := printPage(func(p *render.Page) { p.Imported(summary) }); err != nil {
+			return err
 		}
 		if err == nil && summary.Failed {
 			return errReported

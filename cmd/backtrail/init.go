@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/importer"
 	"github.com/backtrail-dev/backtrail/internal/install"
 )
@@ -21,7 +22,9 @@ func (initCmd) Help() string {
 }
 
 func (c *initCmd) Run(e *env) error {
-	lines, err := install.Init(e.ctx, e.config, install.InitRequest{Agents: c.Agents, Scope: c.Scope, NoBriefing: c.NoBriefing, DryRun: c.DryRun, Uninstall: c.Uninstall})
+	lines, err := install.Run(e.ctx, e.config, install.Options{
+		Agents: c.Agents, Scope: agent.Scope(c.Scope), NoBriefing: c.NoBriefing, DryRun: c.DryRun, Uninstall: c.Uninstall,
+	})
 	for _, line := range lines {
 		say("%s", line)
 	}
@@ -43,7 +46,7 @@ func (c *initCmd) wantsImport() bool {
 	if c.Import != nil {
 		return *c.Import
 	}
-	past, _ := importer.History()
+	past, _ := importer.Locations()
 	if len(past) == 0 || !isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
 		return false
 	}

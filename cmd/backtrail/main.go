@@ -27,7 +27,7 @@ type cli struct {
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	e := &env{ctx: workspace.ForPerson(context.Background())}
+	e := &env{ctx: workspace.Interactive(context.Background()), config: workspace.Config{LaunchDir: clients.LaunchDir()}}
 	defer e.leave()
 	if command, ok := parseHookLine(args, &e.config); ok {
 		return report(command.Run(e))
@@ -57,7 +57,7 @@ func run(args []string) int {
 		warn("hint: see `%s --help`", command)
 		return 1
 	}
-	e.config = workspace.Config{Store: grammar.DB}
+	e.config.Store = grammar.DB
 	if err == nil {
 		err = parsed.Run(e)
 	}

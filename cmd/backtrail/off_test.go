@@ -159,7 +159,7 @@ func TestAForgottenPromptStaysSoOnceAWordInItIsASecret(t *testing.T) {
 	c.run("", "import")
 	c.run("", "forget", "--yes", "--matching", "swordfish")
 	c.put("DB_PASSWORD=swordfish\n", "shop", ".env")
-	c.sql("DELETE FROM bookmarks")
+	c.sql("DELETE FROM transcripts; DELETE FROM transcript_records; DELETE FROM transcript_prompts")
 	c.run("", "import")
 	has(t, c.stored(), "the cart", "!Plover")
 }

@@ -36,7 +36,7 @@ func TestImportPutsRightWhatWasNotLinked(t *testing.T) {
 	c.write("walrus.py", codeAbout("walrus"))
 	c.run("", "import")
 	// This is how the first release left such a session.
-	c.sql("UPDATE observations SET commit_sha = NULL; DELETE FROM work; UPDATE bookmarks SET parser = ''")
+	c.sql("UPDATE observations SET commit_sha = NULL; DELETE FROM work; DELETE FROM transcripts")
 	before := c.run("", "search", "--kind", "prompt", "walrus")
 	has(t, c.run("", "import"), "Imported 0 rows", "Linked 2 rows")
 	has(t, c.run("", "search", "walrus"), "!walrus")

@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 
-	"github.com/backtrail-dev/backtrail/internal/hook"
+	"github.com/backtrail-dev/backtrail/internal/proxy"
 )
 
 type proxyCmd struct {
@@ -22,7 +22,8 @@ func (c *proxyCmd) Run(e *env) error {
 	if len(c.Command) == 0 {
 		return errors.New("there is no command to run; write it like: backtrail proxy go test")
 	}
-	result, err := hook.Proxy(e.ctx, e.config, c.Command)
+	result, err := proxy.Run(c.Command)
+	proxy.Record(e.ctx, e.config, c.Command, result)
 	report(err)
 	result.Exit()
 	return nil

@@ -36,13 +36,13 @@ func (c *pruneCmd) Run(e *env) error {
 			}
 			return err
 		}
-		before := w.Size()
+		before := w.Index.Size()
 		dropped, err := forget.Prune(e.ctx, w, age, int64(c.MaxSize))
 		if err != nil {
 			return err
 		}
-		say("Dropped %s. The store went from %s to %s.", render.Removal(dropped), plain.Size(before), plain.Size(w.Size()))
-		if c.MaxSize > 0 && w.Size() > int64(c.MaxSize) {
+		say("Dropped %s. The store went from %s to %s.", render.Removal(dropped), plain.Size(before), plain.Size(w.Index.Size()))
+		if c.MaxSize > 0 && w.Index.Size() > int64(c.MaxSize) {
 			warn("what is left is never pruned; remove it with `backtrail forget --before WHEN`")
 		}
 		return nil

@@ -215,6 +215,9 @@ func TestDoctorRepairsADamagedStoreOfEitherFormat(t *testing.T) {
 			if migrated {
 				u.run("", "enable")
 			}
+			if migrated && table == "bookmarks" {
+				table = "transcripts"
+			}
 			u.wipeRootPage(table)
 			out, _ := u.try("", "doctor", "--fix")
 			has(t, out, "repair", "intact")

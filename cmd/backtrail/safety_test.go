@@ -183,12 +183,11 @@ func TestBadPayloadsAndPanicsExitZeroAndLoseNothing(t *testing.T) {
 		}
 	}
 	config := workspace.Config{Store: u.Store(), Dir: u.repo}
-	hook.Hook(context.Background(), config, hook.HookLine{}, panicking{}, io.Discard)
-	hook.SessionHook(context.Background(), config, strings.NewReader(u.prompt("")), io.Discard,
-		func(context.Context, *workspace.Workspace, agent.Hook) (string, error) { panic("forced again") })
+	hook.Run(context.Background(), config, hook.Line{}, panicking{}, io.Discard)
+	hook.Run(context.Background(), config, hook.Line{Wants: agent.Wants{Guide: true}}, panicking{}, io.Discard)
 	logged, err := os.ReadFile(u.Store() + ".log")
 	check(t, err)
-	has(t, string(logged), "hook: panic: forced\n", "session: panic: forced again\n", "not valid")
+	has(t, string(logged), "hook: panic: forced\n", "not valid")
 	if texts := u.texts(); !slices.Equal(texts, []string{"kept"}) {
 		t.Errorf("got %q", texts)
 	}

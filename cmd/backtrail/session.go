@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 
@@ -40,18 +39,14 @@ func (c *resumeCmd) Validate() error {
 }
 
 func (c *resumeCmd) Run(e *env) error {
-	request := guide.GuideRequest{Budget: c.Budget, IfSnapshot: c.IfSnapshot}
-	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, h agent.Hook) (string, error) {
-		request.Session, request.Client, request.MaxBytes = h.Session, h.Client, h.MaxBytes
-		return hook.Guide(ctx, w, request)
-	})
-	if isHook {
+	request := guide.Request{Budget: c.Budget, IfSnapshot: c.IfSnapshot}
+	if e.runAsHook(hook.Line{Wants: agent.Wants{Guide: true}, Guide: request}) {
 		return nil
 	}
 	return e.inSession(c.Session, func(w *workspace.Workspace, session string) error {
 		request.Session = session
-		text, err := guide.Guide(e.ctx, w, request)
-		if err == nil && !c.IfSnapshot && (c.Session != "" || isTerminal(os.Stderr)) && !w.HasSession(e.ctx, session) {
+		text, err := guide.Render(e.ctx, w, request)
+		if err == nil && !c.IfSnapshot && (c.Session != "" || isTerminal(os.Stderr)) && !w.Index.HasSession(e.ctx, session) {
 			warn("that session has no rows; `backtrail session list` shows those that do")
 		}
 		if text == "" {
@@ -65,9 +60,9 @@ func (c *resumeCmd) Run(e *env) error {
 	})
 }
 
-// asHook does work for the session of the hook payload on stdin, and reports whether there was one.
-func (e *env) asHook(work hook.SessionWork) bool {
-	return !isTerminal(os.Stdin) && hook.SessionHook(e.ctx, e.config, os.Stdin, hookOutput{}, work)
+// runAsHook serves the hook payload on stdin, and reports whether there was one.
+func (e *env) runAsHook(line hook.Line) bool {
+	return !isTerminal(os.Stdin) && hook.Run(e.ctx, e.config, line, os.Stdin, hookOutput{})
 }
 
 // inSession does work for the session that a person names, in that session's worktree.
@@ -90,12 +85,7 @@ func (snapshotCmd) Help() string {
 }
 
 func (c *snapshotCmd) Run(e *env) error {
-	isHook := e.asHook(func(ctx context.Context, w *workspace.Workspace, h agent.Hook) (string, error) {
-		// The client would pass any output on to its summariser.
-		_, err := hook.Snapshot(ctx, w, h.Session)
-		return "", err
-	})
-	if isHook {
+	if e.runAsHook(hook.Line{Wants: agent.Wants{Snapshot: true}}) {
 		return nil
 	}
 	return e.inSession(c.Session, func(w *workspace.Workspace, session string) error {
@@ -103,7 +93,7 @@ func (c *snapshotCmd) Run(e *env) error {
 			warn("this worktree has no session to store; see `backtrail session list`")
 			return nil
 		}
-		id, err := hook.Snapshot(e.ctx, w, session)
+		id, err := guide.StoreSnapshot(e.ctx, w, session)
 		if err == nil {
 			warn("stored snapshot %s of session %s", id, session)
 		}

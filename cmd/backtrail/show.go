@@ -5,6 +5,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/search"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -23,7 +24,7 @@ func (c *showCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
 		rows, err := search.Show(e.ctx, w, c.IDs, c.Around)
 		if len(c.IDs) == 1 && errors.Is(err, query.ErrNotFound) {
-			if sessionErr := (&readCmd{ID: c.IDs[0], JSON: c.JSON}).print(e, w); !errors.Is(sessionErr, workspace.ErrNoSession) {
+			if sessionErr := (&readCmd{ID: c.IDs[0], JSON: c.JSON}).print(e, w); !errors.Is(sessionErr, sessionid.ErrUnknown) {
 				return sessionErr
 			}
 		}

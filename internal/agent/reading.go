@@ -7,8 +7,8 @@ import (
 
 // A Reading gathers a transcript's items. It holds back the agent's latest words until it is known whether they were the reply.
 type Reading struct {
-	items []Item
-	draft *capture.Event
+	items   []Item
+	pending *capture.Event
 }
 
 // Begin adds a prompt. record is the same in a fork's copy of it.
@@ -22,7 +22,7 @@ func (r *Reading) Begin(prompt capture.Event, record string) {
 func (r *Reading) Say(e capture.Event) {
 	if e.Text != "" {
 		r.release(index.Message)
-		r.draft = &e
+		r.pending = &e
 	}
 }
 
@@ -41,15 +41,15 @@ func (r *Reading) EndTurn() { r.release(index.Reply) }
 func (r *Reading) Note(item Item) { r.items = append(r.items, item) }
 
 func (r *Reading) release(kind index.Kind) {
-	if r.draft != nil {
-		r.draft.Kind = kind
-		r.Note(Item{Event: *r.draft})
-		r.draft = nil
+	if r.pending != nil {
+		r.pending.Kind = kind
+		r.Note(Item{Event: *r.pending})
+		r.pending = nil
 	}
 }
 
 // IsWhole reports whether nothing is held back.
-func (r *Reading) IsWhole() bool { return r.draft == nil }
+func (r *Reading) IsWhole() bool { return r.pending == nil }
 
 // Take returns the items since the last call.
 func (r *Reading) Take() []Item {

@@ -1,9 +1,32 @@
 package agent
 
 import (
+	"context"
+	"io"
+
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 )
+
+// A TranscriptReader knows the files in which a client keeps its sessions.
+type TranscriptReader interface {
+	// Locations returns the folders and files that have them on this machine. They need not exist.
+	Locations() ([]string, error)
+	// Recognises reports whether a line is from one of them.
+	Recognises(line []byte) bool
+	// Open starts on a file, or goes on from what [Transcript.State] returned, as JSON.
+	Open(path string, state []byte) Transcript
+	// Version rises when files that were read before would now give more.
+	Version() int
+}
+
+// An Unpacker is a [TranscriptReader] whose client also keeps history in some other form than plain JSON Lines.
+type Unpacker interface {
+	// IsPacked recognises such a file by its name, or by its first bytes if they are given.
+	IsPacked(name string, head []byte) bool
+	// Unpack gives each transcript in it as JSON Lines that the reader recognises.
+	Unpack(ctx context.Context, path string, visit func(lines io.Reader) error) error
+}
 
 // A Transcript turns the lines of one file into the events that hooks would have sent, and those that they miss.
 type Transcript interface {

@@ -19,16 +19,16 @@ const interval = time.Hour
 // Limit is how long such a sync may take.
 const Limit = 15 * time.Minute
 
-// A Sign is a file that exists while a project syncs by itself. Its time is that of the last start.
-type Sign string
+// A Timer is a file that exists while a project syncs by itself. Its time is that of the last start.
+type Timer string
 
-// SignOf returns a project's sign in the folder of the store's sync.
-func SignOf(store, project string) Sign {
-	return Sign(filepath.Join(store+".sync", "auto-"+index.Key(project)))
+// TimerOf returns a project's timer in the folder of the store's sync.
+func TimerOf(store, project string) Timer {
+	return Timer(filepath.Join(store+".sync", "auto-"+index.Key(project)))
 }
 
 // Set turns syncing at a session's start on or off.
-func (s Sign) Set(isOn bool) error {
+func (s Timer) Set(isOn bool) error {
 	_, err := os.Stat(string(s))
 	switch {
 	case err == nil && !isOn:
@@ -41,13 +41,13 @@ func (s Sign) Set(isOn bool) error {
 }
 
 // IsDue reports whether a sync should start.
-func (s Sign) IsDue() bool {
+func (s Timer) IsDue() bool {
 	info, err := os.Stat(string(s))
 	return err == nil && time.Since(info.ModTime()).Abs() >= interval
 }
 
 // Launch starts a sync of the project in dir, and does not wait for it.
-func (s Sign) Launch(store, dir string) error {
+func (s Timer) Launch(store, dir string) error {
 	self, err := os.Executable()
 	if err := cmp.Or(err, os.Chtimes(string(s), time.Time{}, time.Now())); err != nil {
 		return err

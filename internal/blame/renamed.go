@@ -9,7 +9,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -25,13 +25,13 @@ func (b *Blamer) addRenamedCandidates(
 	if len(added) < minLinesInFile || added.HalfIn(explained) {
 		return nil
 	}
-	paths, err := vanished()
+	names, err := vanished()
 	if err != nil {
 		return err
 	}
 	since, until := editPeriod(commit, renameLookBack)
 	var oldNames []string
-	for _, path := range paths {
+	for _, path := range names {
 		edits, err := b.editsBetween(ctx, path, since, until)
 		if err != nil {
 			return err
@@ -60,7 +60,7 @@ func wroteFile(edits []*Edit, file lines.Set) bool {
 }
 
 // vanishedPaths returns the paths that were edited shortly before a commit and no longer exist.
-func (b *Blamer) vanishedPaths(ctx context.Context, commit *git.Commit) (paths []string, err error) {
+func (b *Blamer) vanishedPaths(ctx context.Context, commit *git.Commit) (vanished []string, err error) {
 	filter := query.Filter{Project: b.Project.ID, Kinds: []index.Kind{index.Edit}}
 	filter.Since, filter.Until = editPeriod(commit, renameLookBack)
 	edited, err := query.Tally(ctx, b.w.Index, filter, query.ByPath)
@@ -69,10 +69,10 @@ func (b *Blamer) vanishedPaths(ctx context.Context, commit *git.Commit) (paths [
 	}
 	for _, group := range edited[:min(len(edited), MaxFiles)] {
 		path, hash := group.Key, lines.HashPath(group.Key)
-		exists := commit.Paths[hash] != "" || workspace.Exists(filepath.Join(b.Project.Checkout.Root, path))
+		exists := commit.Paths[hash] != "" || paths.Exists(filepath.Join(b.Project.Checkout.Root, path))
 		if filepath.IsLocal(path) && (!exists || commit.Deleted[hash]) {
-			paths = append(paths, path)
+			vanished = append(vanished, path)
 		}
 	}
-	return paths, nil
+	return vanished, nil
 }

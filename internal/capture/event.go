@@ -3,10 +3,13 @@
 package capture
 
 import (
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
@@ -67,4 +70,17 @@ const UserSource = "user"
 // The second release stored those as prompts.
 func IsShellReport(message string) bool {
 	return strings.HasPrefix(message, "I ran the following shell command:\n```sh\n")
+}
+
+// CheckoutOfFile returns the checkout that has the file of an edit or a read, which locate finds from a folder.
+// For any other event, and for a file outside git, it returns the session's.
+func (e Event) CheckoutOfFile(session ancestry.Checkout, locate func(dir string) ancestry.Checkout) ancestry.Checkout {
+	hasFile := e.Kind == index.Edit || e.Kind == index.Read
+	if !hasFile || !filepath.IsAbs(e.Path) {
+		return session
+	}
+	if c := locate(filepath.Dir(e.Path)); c.GitDir != "" && c.Root != session.Root && paths.Exists(session.Root) {
+		return c
+	}
+	return session
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,55 +16,77 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/gitsync"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/recorder"
+	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // repair rebuilds the index, or else starts a new store with what can be read of the old one.
-// It returns the workspace of the store that is then in place.
+// w is nil if the store could not be opened. It returns the store that is then in place, or nil.
 func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspace.Workspace, error) {
-	if w.Index != nil && w.Index.Rebuild(ctx) == nil && w.Index.Check(ctx) == nil {
-		c.Add(agent.OK, "repair", "rebuilt the index from the rows", "")
-		return w, w.Drain(ctx)
-	}
-	// Closing a damaged store may fail, and it is being set aside in any case.
-	_ = w.Close()
-	file := w.File()
-	aside := file + ".damaged-" + time.Now().Format("20060102-150405.000")
-	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if err := os.Rename(file+suffix, aside+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return &workspace.Workspace{Config: w.Config}, fmt.Errorf("set the damaged store aside: %w", err)
+	if w != nil {
+		if w.Index.Rebuild(ctx) == nil && w.Index.Check(ctx) == nil {
+			c.Add(agent.OK, "repair", "rebuilt the index from the rows", "")
+			return w, recorder.Drain(ctx, w)
 		}
+		// Closing a damaged store may fail, and it is being set aside in any case.
+		_ = w.Close()
 	}
-	// A link to the store must lead somewhere.
-	if err := os.WriteFile(file, nil, 0o600); err != nil {
-		return &workspace.Workspace{Config: w.Config}, err
+	damaged, err := setAside(c.config.Store)
+	if err != nil {
+		return nil, fmt.Errorf("set the damaged store aside: %w", err)
 	}
 	// The spool waits until the old rows have their ids back.
-	w = workspace.OpenStore(ctx, w.Config)
-	if w.Broken != nil {
-		return w, w.Broken
+	w, err = workspace.Open(ctx, c.config)
+	if err != nil {
+		return nil, err
 	}
-	saved, lost, err := w.Index.Salvage(ctx, aside, append(ancestry.Tables(), gitsync.Tables()...)...)
+	c.salvage(ctx, w.Index, damaged)
+	// A page whose rows were lost must not pass for unchanged.
+	if err := w.Index.Transact(ctx, state.DropRemovedPages); err != nil {
+		return w, err
+	}
+	if err := recorder.Drain(ctx, w); err != nil {
+		return w, fmt.Errorf("bring in the spool: %w", err)
+	}
+	return w, w.Index.Check(ctx)
+}
+
+// setAside renames a store and its side files, leaves an empty file in its place, and returns its new name.
+func setAside(store string) (string, error) {
+	if target, err := filepath.EvalSymlinks(store); err == nil {
+		store = target
+	}
+	damaged := store + ".damaged-" + time.Now().Format("20060102-150405.000")
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		if err := os.Rename(store+suffix, damaged+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return "", err
+		}
+	}
+	// A symbolic link to the store must lead somewhere.
+	return damaged, os.WriteFile(store, nil, 0o600)
+}
+
+func (c *checkup) salvage(ctx context.Context, ix *index.Index, damaged string) {
+	saved, lost, err := ix.Salvage(ctx, damaged, slices.Concat(ancestry.Tables(), state.Tables(), gitsync.Tables())...)
 	if err != nil || len(lost) > 0 {
 		c.Add(agent.Warning, "repair", "could not read "+cmp.Or(strings.Join(lost, ", "), "the old store")+
 			"; saved rows may show only with --all-branches, and an import may bring back what was forgotten",
 			"run `backtrail forget`, `backtrail disable` and `backtrail sync --remote NAME --share LEVEL` again where you had")
 	}
-	loss := "how many were lost cannot be told"
-	if held, isKnown := index.CountRows(ctx, aside); isKnown {
-		loss = plain.Count(max(held-saved, 0), "row") + " lost"
+	loss := "how many were lost is not known"
+	if total, isKnown := index.CountRows(ctx, damaged); isKnown {
+		loss = plain.Count(max(total-saved, 0), "row") + " lost"
 	}
-	c.Add(agent.Warning, "repair", fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read; %s", aside, plain.Count(saved, "row"), loss),
-		"run `backtrail import` to bring back the sessions that the client still has")
-	// A page whose rows were lost must not pass for unchanged.
-	return w, errors.Join(w.Transact(ctx, workspace.DropPageBookmarks), w.Drain(ctx), w.Index.Check(ctx))
+	detail := fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read; %s", damaged, plain.Count(saved, "row"), loss)
+	c.Add(agent.Warning, "repair", detail, "run `backtrail import` to bring back the sessions that the client still has")
 }
 
 // rescan has git's history read afresh: for this project now, and for the others when they are next used.
 func (c *checkup) rescan(ctx context.Context, w *workspace.Workspace) {
 	p, err := w.Project(ctx)
 	if err == nil {
-		err = w.Transact(ctx, ancestry.Rescan)
+		err = w.Index.Transact(ctx, ancestry.Rescan)
 	}
 	if err == nil {
 		_, err = workspace.Visible(ctx, p)

@@ -6,15 +6,17 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/erase"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/secrets"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// secrets looks for rows that today's rules would redact, and with fix redacts them down to the file's bytes.
-func (c *checkup) secrets(ctx context.Context, w *workspace.Workspace, fix bool) {
+// checkSecrets looks for rows that today's rules would redact, and with fix redacts them down to the file's bytes.
+func (c *checkup) checkSecrets(ctx context.Context, w *workspace.Workspace) {
 	exposed, err := findExposed(ctx, w)
-	if err == nil && fix && len(exposed) > 0 {
+	if err == nil && c.fix && len(exposed) > 0 {
 		err = redactAgain(ctx, w, exposed)
 	}
 	switch count := plain.Count(len(exposed), "row"); {
@@ -22,7 +24,7 @@ func (c *checkup) secrets(ctx context.Context, w *workspace.Workspace, fix bool)
 		c.Add(agent.Problem, "secrets", err.Error(), cmp.Or(workspace.Hint(err), "run `backtrail doctor --fix`"))
 	case len(exposed) == 0:
 		c.Add(agent.OK, "secrets", "no row holds what today's rules redact", "")
-	case fix:
+	case c.fix:
 		c.Add(agent.OK, "secrets", "redacted "+count+", and rewrote the file", "")
 	default:
 		c.Add(agent.Warning, "secrets", "today's rules and secrets would redact "+count+", such as "+exposed[0].ID, "run `backtrail doctor --fix`")
@@ -30,12 +32,12 @@ func (c *checkup) secrets(ctx context.Context, w *workspace.Workspace, fix bool)
 }
 
 func findExposed(ctx context.Context, w *workspace.Workspace) (exposed []index.Row, err error) {
-	secrets := w.Secrets()
+	finder := secrets.NewFinder(w.Store)
 	for row, err := range query.All(ctx, w.Index, query.Filter{Kinds: index.Kinds()}) {
 		if err != nil {
 			return nil, err
 		}
-		if clean := secrets.Hide(row); clean.Text != row.Text || clean.Source != row.Source {
+		if clean := finder.Hide(row); clean.Text != row.Text || clean.Source != row.Source {
 			exposed = append(exposed, row)
 		}
 	}
@@ -43,17 +45,17 @@ func findExposed(ctx context.Context, w *workspace.Workspace) (exposed []index.R
 }
 
 func redactAgain(ctx context.Context, w *workspace.Workspace, exposed []index.Row) error {
-	var erasure workspace.Erasure
-	quoted := workspace.NewQuoted()
+	var plan erase.Plan
+	quotes := erase.NewQuotes()
 	for _, row := range exposed {
-		quoted.Add(row)
+		quotes.Add(row)
 		if row.Kind == index.Snapshot {
-			erasure.Blank = append(erasure.Blank, row.ID)
+			plan.Blank = append(plan.Blank, row.ID)
 		}
 	}
-	if err := quoted.Fill(ctx, w, &erasure); err != nil {
+	if err := quotes.AddTo(ctx, w.Index, &plan); err != nil {
 		return err
 	}
-	erasure.Reclean = workspace.IDsOf(exposed)
-	return w.Erase(ctx, erasure)
+	plan.Reclean = index.IDs(exposed)
+	return erase.Run(ctx, w, plan)
 }

@@ -6,13 +6,15 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
 // An Exported is one line of an export.
 type Exported struct {
-	workspace.Row
+	rowjson.Row
 	Work *ancestry.Work `json:"work,omitempty"`
 	// About comes with the first row of a session that has a title, a parent or a pull request.
 	About *index.Session `json:"session_info,omitempty"`
@@ -28,14 +30,14 @@ type ExportRequest struct {
 func (r ExportRequest) filter(ctx context.Context, w *workspace.Workspace) (filter query.Filter, err error) {
 	filter, err = w.ProjectFilter(ctx, r.AllProjects || r.Session != "")
 	if err == nil && r.Session != "" {
-		filter.Session, err = w.KnownSession(ctx, r.Session)
+		filter.Session, err = sessionid.Find(ctx, w.Index, r.Session)
 	}
-	kinds, kindsErr := workspace.ParseKinds(r.Kinds)
+	kinds, kindsErr := index.ParseKinds(r.Kinds)
 	filter.Branch, filter.Kinds = r.Branch, kinds
 	if kinds == nil {
 		filter.Kinds = index.Kinds()
 	}
-	timeErr := workspace.Within(&filter, r.Since, "")
+	timeErr := filter.SetPeriod(r.Since, "")
 	return filter, cmp.Or(err, kindsErr, timeErr)
 }
 
@@ -63,7 +65,7 @@ func Export(ctx context.Context, w *workspace.Workspace, request ExportRequest, 
 			if err != nil {
 				return err
 			}
-			line := Exported{Row: workspace.RowOf(row), About: sessions[row.Session]}
+			line := Exported{Row: rowjson.Of(row), About: sessions[row.Session]}
 			line.Lines = row.Lines
 			delete(sessions, row.Session)
 			if work := workFor(row.Stamp); work.Stamp != "" || len(work.Marks) > 0 {

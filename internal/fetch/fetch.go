@@ -17,7 +17,9 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/download"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/recorder"
 	"github.com/backtrail-dev/backtrail/internal/redact"
+	"github.com/backtrail-dev/backtrail/internal/secrets"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -61,13 +63,13 @@ type Fetched struct {
 
 // Fetch indexes sources side by side. One that fails keeps its old copy and does not stop the rest.
 func Fetch(ctx context.Context, w *workspace.Workspace, request FetchRequest) ([]Fetched, error) {
-	p, err := w.RecordingHere(ctx)
+	p, err := w.RecordedProject(ctx)
 	if err != nil {
 		return nil, err
 	}
 	f := fetcher{Workspace: w, project: p, request: request, client: download.NewClient(request.AllowPrivate)}
-	f.secrets = w.Secrets().Of(p.Checkout)
-	f.stamp = sync.OnceValues(func() (string, error) { return w.PresentStamp(ctx, p) })
+	f.secrets = secrets.NewFinder(w.Store).Of(p.Checkout)
+	f.stamp = sync.OnceValues(func() (string, error) { return recorder.PresentStamp(ctx, w, p) })
 	// If git fails, every copy is seen and replaced.
 	f.scope, _ = workspace.Visible(ctx, p)
 	if request.MaxPages > 0 {

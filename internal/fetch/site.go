@@ -13,7 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/download"
 	"github.com/backtrail-dev/backtrail/internal/plain"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/state"
 )
 
 // DefaultMaxPages is how many pages of a site are fetched unless told otherwise.
@@ -77,7 +77,7 @@ func (s *site) crawl(address string) error {
 	if s.dropped == 0 {
 		return nil
 	}
-	return s.Transact(s.ctx, workspace.DropPageBookmarks)
+	return s.Index.Transact(s.ctx, state.DropRemovedPages)
 }
 
 func (s *site) stored(address string) download.Stored {
@@ -131,7 +131,7 @@ func (s *site) drop(address string) error {
 		return err
 	}
 	s.dropped++
-	return s.Transact(s.ctx, func(tx *sql.Tx) error { return index.Drop(tx, workspace.IDsOf(old.rows)) })
+	return s.Index.Transact(s.ctx, func(tx *sql.Tx) error { return index.Drop(tx, index.IDs(old.rows)) })
 }
 
 func (s *site) sumUp(report download.Report) {

@@ -85,7 +85,7 @@ func Read(ctx context.Context, w *workspace.Workspace, source, id string) (title
 	filter, _ := workspace.Visible(ctx, p)
 	filter.Source, filter.Kinds = source, []index.Kind{index.Doc}
 	rows, err := query.Oldest(ctx, w.Index, filter, math.MaxInt32)
-	if err == nil && (len(rows) == 0 || id != "" && !slices.Contains(workspace.IDsOf(rows), id)) {
+	if err == nil && (len(rows) == 0 || id != "" && !slices.Contains(index.IDs(rows), id)) {
 		filter.Visibility = query.Visibility{}
 		rows, err = query.Oldest(ctx, w.Index, filter, math.MaxInt32)
 	}

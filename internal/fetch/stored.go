@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -14,11 +13,12 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/download"
+	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// pageState is a source's bookmark.
+// pageState is what is stored of a source besides its rows.
 type pageState struct {
 	download.Stored
 	Checked time.Time
@@ -83,7 +83,7 @@ func (f fetcher) replace(ctx context.Context, old storedCopy, row index.Row, pag
 	}
 	// Only a site needs them, and one with a secret in it is never stored.
 	state.Links = slices.DeleteFunc(page.Links, func(link string) bool { return row.Ref == "" || cleanSource(link) != link })
-	batch.Before = func(tx *sql.Tx) error { return index.Drop(tx, workspace.IDsOf(old.rows)) }
+	batch.Before = func(tx *sql.Tx) error { return index.Drop(tx, index.IDs(old.rows)) }
 	batch.After = func(tx *sql.Tx) error { return f.setState(tx, row.Source, state) }
 	_, err := f.Index.Write(ctx, batch)
 	return err
@@ -92,22 +92,20 @@ func (f fetcher) replace(ctx context.Context, old storedCopy, row index.Row, pag
 // confirm notes that a copy is still the page.
 func (f fetcher) confirm(ctx context.Context, source string, old storedCopy) error {
 	old.Checked = time.Now()
-	return f.Transact(ctx, func(tx *sql.Tx) error { return f.setState(tx, source, old.pageState) })
+	return f.Index.Transact(ctx, func(tx *sql.Tx) error { return f.setState(tx, source, old.pageState) })
 }
 
-func (f fetcher) setState(tx *sql.Tx, source string, state pageState) error {
-	bookmark, err := json.Marshal(state)
+func (f fetcher) setState(tx *sql.Tx, source string, page pageState) error {
+	details, err := json.Marshal(page)
 	if err != nil {
 		return err
 	}
-	return index.SetBookmark(tx, pageBookmark(f.project.ID, source), string(bookmark))
+	return state.SetPage(tx, f.project.ID, source, page.FirstRow, details)
 }
 
-func pageBookmark(project, source string) string { return fmt.Sprint("page ", project, " ", source) }
-
 // storedState is empty for a source that cannot be read, which only costs a request.
-func storedState(ctx context.Context, w *workspace.Workspace, project, source string) (state pageState) {
-	bookmark, _ := w.Index.Bookmark(ctx, pageBookmark(project, source))
-	_ = json.Unmarshal([]byte(bookmark), &state)
-	return state
+func storedState(ctx context.Context, w *workspace.Workspace, project, source string) (page pageState) {
+	details, _ := state.Page(ctx, w.Index, project, source)
+	_ = json.Unmarshal(details, &page)
+	return page
 }

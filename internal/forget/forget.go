@@ -9,9 +9,11 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/erase"
 	"github.com/backtrail-dev/backtrail/internal/fetch"
 	"github.com/backtrail-dev/backtrail/internal/gitsync"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/internal/when"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -37,7 +39,7 @@ type Removal struct {
 	// First is the first of the rows, and Matches are those that were selected by their words.
 	First   index.Row
 	Matches []query.Hit
-	workspace.Erasure
+	erase.Plan
 	// Sent is what remotes hold of this store's besides.
 	Sent gitsync.OnlySent
 }
@@ -64,7 +66,7 @@ type planner struct {
 	request ForgetRequest
 	Removal
 	chosen map[string]bool
-	quoted *workspace.Quoted
+	quoted *erase.Quotes
 }
 
 // PlanForget finds the rows of a request, on every branch and among those that only remotes still hold. It changes nothing.
@@ -76,7 +78,7 @@ func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetReque
 	if err != nil {
 		return Removal{}, err
 	}
-	plan := planner{ctx: ctx, w: w, p: p, request: request, chosen: map[string]bool{}, quoted: workspace.NewQuoted()}
+	plan := planner{ctx: ctx, w: w, p: p, request: request, chosen: map[string]bool{}, quoted: erase.NewQuotes()}
 	if request.Project && !request.isNarrowed() {
 		plan.Whole = p.ID
 	}
@@ -90,7 +92,7 @@ func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetReque
 	if err := plan.gather(); err != nil {
 		return Removal{}, err
 	}
-	err = plan.quoted.Fill(ctx, w, &plan.Erasure)
+	err = plan.quoted.AddTo(ctx, w.Index, &plan.Plan)
 	plan.Blank = slices.DeleteFunc(plan.Blank, func(id string) bool { return plan.chosen[id] })
 	return plan.Removal, err
 }
@@ -100,13 +102,13 @@ func Forget(ctx context.Context, w *workspace.Workspace, plan Removal) error {
 	if err := plan.Sent.NoteForget(ctx, w); err != nil || plan.IsEmpty() {
 		return err
 	}
-	return w.Erase(ctx, plan.Erasure)
+	return erase.Run(ctx, w, plan.Plan)
 }
 
 func (plan *planner) gather() error {
 	stores := []*workspace.Workspace{plan.w}
 	if len(plan.Sent.Rows) > 0 {
-		sent, remove, err := plan.w.Scratch(plan.ctx, plan.Sent.Rows)
+		sent, remove, err := scratchStore(plan.ctx, plan.w, plan.Sent.Rows)
 		if err != nil {
 			return err
 		}
@@ -162,7 +164,7 @@ func (plan *planner) addTitles() error {
 	if titles = append(titles, plan.Sent.Titles...); err != nil || len(titles) == 0 {
 		return err
 	}
-	store, remove, err := plan.w.Scratch(plan.ctx, titles)
+	store, remove, err := scratchStore(plan.ctx, plan.w, titles)
 	if err != nil {
 		return err
 	}
@@ -227,9 +229,9 @@ func (plan *planner) eachMatch(store *workspace.Workspace, visit func(index.Row)
 
 // sessionID completes the session's id in the real store first, so that one beginning never means two sessions.
 func (plan *planner) sessionID(store *workspace.Workspace) (string, error) {
-	id, err := plan.w.SessionID(plan.ctx, plan.request.Session)
-	if err != nil || plan.w.HasSession(plan.ctx, id) {
+	id, err := sessionid.Complete(plan.ctx, plan.w.Index, plan.request.Session)
+	if err != nil || plan.w.Index.HasSession(plan.ctx, id) {
 		return id, err
 	}
-	return store.SessionID(plan.ctx, id)
+	return sessionid.Complete(plan.ctx, store.Index, id)
 }

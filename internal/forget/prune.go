@@ -7,6 +7,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/recorder"
 	"github.com/backtrail-dev/backtrail/internal/remedy"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -35,7 +36,7 @@ func PlanPrune(ctx context.Context, w *workspace.Workspace, age time.Duration, m
 	for _, kind := range kinds {
 		weight += float64(kind.Bytes) + float64(kind.Rows)*rowOverhead
 	}
-	if size := w.Size(); maxSize > 0 && size > maxSize {
+	if size := w.Index.Size(); maxSize > 0 && size > maxSize {
 		// Aim a little low, since the estimate is rough and tombstones take room.
 		excess = weight * (1 - 0.95*float64(maxSize)/float64(size))
 	}
@@ -111,8 +112,8 @@ func remedyCommands(ctx context.Context, w *workspace.Workspace) (map[string]boo
 // Prune removes what PlanPrune finds, again if the estimate fell short, and returns all that it removed.
 func Prune(ctx context.Context, w *workspace.Workspace, age time.Duration, maxSize int64) (all Removal, err error) {
 	// Free pages and an unmerged index are no reason to drop a row.
-	if maxSize > 0 && w.Size() > maxSize {
-		if err := w.Compact(ctx); err != nil {
+	if maxSize > 0 && w.Index.Size() > maxSize {
+		if err := recorder.Compact(ctx, w); err != nil {
 			return all, err
 		}
 	}
@@ -135,14 +136,14 @@ func Prune(ctx context.Context, w *workspace.Workspace, age time.Duration, maxSi
 		for kind, count := range plan.ByKind {
 			all.ByKind[kind] += count
 		}
-		if plan.Rows() == 0 || maxSize == 0 || w.Size() <= maxSize {
+		if plan.Rows() == 0 || maxSize == 0 || w.Index.Size() <= maxSize {
 			return all, nil
 		}
 	}
 }
 
 func rewrite(ctx context.Context, w *workspace.Workspace) error {
-	if err := w.Compact(ctx); err != nil {
+	if err := recorder.Compact(ctx, w); err != nil {
 		return hint.With(err, "the rows are gone, but the file was not rewritten; run `backtrail prune` to finish")
 	}
 	return nil

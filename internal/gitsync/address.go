@@ -10,7 +10,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/hint"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // pushURLs returns where `git push` goes for a remote of a clone, in a form that holds in any folder.
@@ -72,7 +72,7 @@ func checkAddress(given, address string) error {
 		return hint.With(errors.New("the address has credentials in it, which would be stored in clear"),
 			"leave them to git's credential helper, or name a remote of the clone")
 	}
-	if !strings.ContainsAny(given, "/:") && !workspace.Exists(address) && !workspace.Exists(address+".git") {
+	if !strings.ContainsAny(given, "/:") && !paths.Exists(address) && !paths.Exists(address+".git") {
 		return hint.With(fmt.Errorf("this clone has no remote called %s", given), "`git remote` lists them; an address will do too")
 	}
 	return nil
@@ -105,7 +105,7 @@ func (t *team) movedTo(r *Remote) string {
 		return ""
 	}
 	clones := []git.Repo{t.repo()}
-	if r.Folder != folderOfClone(t.p) && workspace.Exists(r.Folder) {
+	if r.Folder != folderOfClone(t.p) && paths.Exists(r.Folder) {
 		// Another clone of the project may spell the address differently.
 		clones = append(clones, git.At(r.Folder))
 	}

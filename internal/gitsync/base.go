@@ -12,7 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/export"
 	"github.com/backtrail-dev/backtrail/internal/git"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/state"
 )
 
 // sentRef keeps this store's last commit in the cache, whatever becomes of the remote's ref.
@@ -115,7 +115,7 @@ func (t *team) findAbsent(r *Remote, b base, sent []index.Row) (a absence, err e
 	if len(sent) == 0 {
 		return a, nil
 	}
-	reasons, err := t.w.Index.Absent(t.ctx, workspace.IDsOf(sent))
+	reasons, err := t.w.Index.Absent(t.ctx, index.IDs(sent))
 	for _, row := range sent {
 		switch reason, isAbsent := reasons[row.ID]; {
 		case !isAbsent:
@@ -132,11 +132,17 @@ func (t *team) mayCarry(r *Remote, b base, row index.Row, isPruned bool) bool {
 	switch {
 	case r.Forgot.mayMean(b, row):
 		return false
-	case row.Kind == index.Snapshot && t.w.MayQuoteForgotten(t.ctx, t.p.ID, row.Time):
+	case row.Kind == index.Snapshot && t.mayQuoteForgotten(row):
 		return false
 	case isPruned:
 		return true
 	}
 	// A document that is fetched again leaves no tombstones.
 	return b.isSigned() && row.Kind != index.Doc
+}
+
+// mayQuoteForgotten also holds if the store cannot say, since in doubt a row stays.
+func (t *team) mayQuoteForgotten(snapshot index.Row) bool {
+	mayQuote, err := state.MayQuoteForgotten(t.ctx, t.w.Index, t.p.ID, snapshot.Time)
+	return mayQuote || err != nil
 }

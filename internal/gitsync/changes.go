@@ -10,7 +10,6 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/proof"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -76,7 +75,7 @@ func (t *team) collectChanges() error {
 	if len(t.Remotes) == 0 {
 		return nil
 	}
-	present, err := t.w.Column(t.ctx, "SELECT name FROM sqlite_schema WHERE name = 'unsent_observations_move'")
+	present, err := t.w.Index.Column(t.ctx, "SELECT name FROM sqlite_schema WHERE name = 'unsent_observations_move'")
 	if err != nil {
 		return err
 	}
@@ -91,7 +90,7 @@ func (t *team) collectChanges() error {
 			return err
 		})
 	}
-	changes, err := t.w.Column(t.ctx, "SELECT sort || ' ' || name FROM unsent WHERE project = ?", t.p.ID)
+	changes, err := t.w.Index.Column(t.ctx, "SELECT sort || ' ' || name FROM unsent WHERE project = ?", t.p.ID)
 	if err != nil || len(changes) == 0 {
 		return err
 	}
@@ -142,11 +141,11 @@ func (t *team) segmentsOf(filter query.Filter) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	list, err := json.Marshal(workspace.IDsOf(rows))
+	list, err := json.Marshal(index.IDs(rows))
 	if err != nil {
 		return nil, err
 	}
-	return t.w.Column(t.ctx, "SELECT DISTINCT (id >> ?) || '' FROM observations WHERE key IN (SELECT value FROM json_each(?))", segmentBits, string(list))
+	return t.w.Index.Column(t.ctx, "SELECT DISTINCT (id >> ?) || '' FROM observations WHERE key IN (SELECT value FROM json_each(?))", segmentBits, string(list))
 }
 
 // kindsOf returns the kinds of row that a level may let out.
@@ -169,7 +168,7 @@ func (t *team) allSegments(level Level) (paths []string, err error) {
 		} else if level == Notes {
 			statement += " AND kind = 'note'"
 		}
-		names, err := t.w.Column(t.ctx, statement, segmentBits, t.p.ID)
+		names, err := t.w.Index.Column(t.ctx, statement, segmentBits, t.p.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -182,7 +181,7 @@ func (t *team) allSegments(level Level) (paths []string, err error) {
 
 // rowsIn returns those of this store's own rows in a segment that a level may let out.
 func (t *team) rowsIn(sort, name string, level Level) ([]index.Row, error) {
-	ids, err := t.w.Column(t.ctx, "SELECT key FROM "+tableOf[sort]+" WHERE id >= ?1 << ?2 AND id < (?1 + 1) << ?2 AND origin = 0", name, segmentBits)
+	ids, err := t.w.Index.Column(t.ctx, "SELECT key FROM "+tableOf[sort]+" WHERE id >= ?1 << ?2 AND id < (?1 + 1) << ?2 AND origin = 0", name, segmentBits)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -45,7 +46,7 @@ func (t *team) newExchange(r *Remote, request Request) *exchange {
 const maxWarnings = 20
 
 func (x *exchange) warn(format string, args ...any) {
-	warning := plain.Line(index.Row{Text: fmt.Sprintf(format, args...)}.Clean().Text)
+	warning := plain.Line(index.CleanText(fmt.Sprintf(format, args...)))
 	if len(x.Warnings) < maxWarnings && !slices.Contains(x.Warnings, warning) {
 		x.Warnings = append(x.Warnings, warning)
 	}
@@ -105,8 +106,8 @@ func (x *exchange) transfer() error {
 	if err := x.fetch(); err != nil {
 		return err
 	}
-	_, err := x.w.RecordingHere(x.ctx)
-	if x.isOff = errors.Is(err, workspace.ErrDisabled); x.isOff {
+	_, err := x.w.RecordedProject(x.ctx)
+	if x.isOff = errors.Is(err, recording.ErrOff); x.isOff {
 		x.warn("skipped all that others sent, because recording is off here")
 	}
 	if x.mustSend() {

@@ -8,6 +8,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/proof"
+	"github.com/backtrail-dev/backtrail/internal/secrets"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -25,7 +26,7 @@ type filter struct {
 
 func (t *team) newFilter(r *Remote, b base, p *proof.Proof) (*filter, error) {
 	f := &filter{
-		level: r.Level, proof: p, mask: newMask(t.w.Secrets().Of(t.p.Checkout)),
+		level: r.Level, proof: p, mask: newMask(secrets.NewFinder(t.w.Store).Of(t.p.Checkout)),
 		chosen: map[string]index.Row{}, titled: map[string]bool{}, described: map[string]index.Session{},
 	}
 	if !r.Level.needsProof() {
@@ -44,7 +45,7 @@ func (t *team) newFilter(r *Remote, b base, p *proof.Proof) (*filter, error) {
 
 // branchNames returns the clone's branches, and those that rows were recorded on.
 func (t *team) branchNames() ([]string, error) {
-	names, err := t.w.Column(t.ctx, "SELECT DISTINCT branch FROM work WHERE project = ? AND worktree <> ?", t.p.ID, ancestry.Elsewhere)
+	names, err := t.w.Index.Column(t.ctx, "SELECT DISTINCT branch FROM work WHERE project = ? AND worktree <> ?", t.p.ID, ancestry.Elsewhere)
 	if err != nil || t.p.Checkout.GitDir == "" {
 		return names, err
 	}

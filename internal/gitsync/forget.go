@@ -11,6 +11,8 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -27,15 +29,15 @@ type OnlySent struct {
 // FindOnlySent reads the caches of a project's remotes, or of all projects'. It does not use the network.
 func FindOnlySent(ctx context.Context, w *workspace.Workspace, here *ancestry.Project, everywhere bool) (OnlySent, error) {
 	found := OnlySent{searched: map[string]map[string]string{}}
-	unmigrated, err := w.Index.Bookmark(ctx, format2Bookmark(here.ID))
-	if err == nil && (unmigrated != "" || workspace.Exists(folderOf(w))) {
+	unmigrated, err := state.Format2Bookmark(ctx, w.Index, format2Bookmark(here.ID))
+	if err == nil && (unmigrated != "" || paths.Exists(folderOf(w))) {
 		// This brings the list of remotes up to date.
 		err = withTeamOf(ctx, w, here, func(*team) error { return nil })
 	}
 	if err != nil {
 		return found, err
 	}
-	projects, err := w.Column(ctx, "SELECT DISTINCT project FROM sync_remotes WHERE project = ? OR ?", here.ID, everywhere)
+	projects, err := w.Index.Column(ctx, "SELECT DISTINCT project FROM sync_remotes WHERE project = ? OR ?", here.ID, everywhere)
 	if err != nil {
 		return found, err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -31,7 +31,7 @@ func format2Bookmark(project string) string { return "sync " + project }
 
 // migrateFormat2 moves that state to the tables. The next sync then chooses every row again, and reads every member.
 func (t *team) migrateFormat2() error {
-	value, err := t.w.Index.Bookmark(t.ctx, format2Bookmark(t.p.ID))
+	value, err := state.Format2Bookmark(t.ctx, t.w.Index, format2Bookmark(t.p.ID))
 	if err != nil || value == "" {
 		return err
 	}
@@ -43,13 +43,17 @@ func (t *team) migrateFormat2() error {
 	if err != nil {
 		return err
 	}
+	lastForgotten, err := state.LastForgotten(t.ctx, t.w.Index, t.p.ID)
+	if err != nil {
+		return err
+	}
 	for _, r := range old.Remotes {
 		clone := t.cloneWith(r.Name, r.URL, kin)
 		t.Remotes = append(t.Remotes, &Remote{
 			Name: r.Name, URL: r.URL, Level: r.Level, IsAuto: r.IsAuto, Synced: r.Synced, Self: r.Self, Tip: r.Tip,
 			Folder: folderOfClone(clone), ProofURL: t.originOtherThan(repoOf(clone), r.URL), IsStale: true, NeedsScrub: true,
 			// That release's forget did not search what was sent, so nothing stays that the store no longer has.
-			Forgot: forgetting{At: t.w.LastForgotten(t.ctx, t.p.ID), Signs: []string{anyRow}},
+			Forgot: forgetting{At: lastForgotten, Signs: []string{anyRow}},
 		})
 		for _, id := range slices.Sorted(maps.Keys(r.Members)) {
 			m := r.Members[id]
@@ -67,7 +71,7 @@ func (t *team) migrateFormat2() error {
 				return err
 			}
 		}
-		return index.DropBookmark(tx, format2Bookmark(t.p.ID))
+		return state.DropFormat2Bookmark(tx, format2Bookmark(t.p.ID))
 	})
 }
 
@@ -78,11 +82,11 @@ func (t *team) unaskedPins() (ids []string, err error) {
 		return nil, err
 	}
 	for _, pin := range pins {
-		choice, err := t.w.Index.Bookmark(t.ctx, workspace.PinChoice(pin.ID))
+		_, hasChosen, err := state.PinChoice(t.ctx, t.w.Index, pin.ID)
 		if err != nil {
 			return nil, err
 		}
-		if pin.Origin != "" && choice == "" {
+		if pin.Origin != "" && !hasChosen {
 			ids = append(ids, pin.ID)
 		}
 	}

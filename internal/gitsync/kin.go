@@ -10,7 +10,6 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -62,7 +61,7 @@ func (t *team) handOver(r *Remote, to *team) error {
 		if err != nil {
 			return err
 		}
-		if err := t.w.Index.Move(t.ctx, workspace.IDsOf(rows), to.p.ID); err != nil {
+		if err := t.w.Index.Move(t.ctx, index.IDs(rows), to.p.ID); err != nil {
 			return err
 		}
 		m.Tip = ""

@@ -38,7 +38,7 @@ func (x *exchange) member(id string) (*Member, error) {
 	}
 	if m == nil {
 		// A store that left a remote in format 2 kept the rows, and nothing else.
-		stores, err := x.w.Column(x.ctx, "SELECT store FROM origins WHERE store = ?", id)
+		stores, err := x.w.Index.Column(x.ctx, "SELECT store FROM origins WHERE store = ?", id)
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +69,7 @@ func (m *Member) admit(v version) error {
 
 // nameMember gives a member the name that it is shown by. If someone has it already, part of the member's id is added.
 func (x *exchange) nameMember(m *Member, given string) error {
-	name := cmp.Or(plain.Cut(plain.Line(index.Row{Text: given}.Clean().Text), 80), "unnamed")
+	name := cmp.Or(plain.Cut(plain.Line(index.CleanText(given)), 80), "unnamed")
 	if name == m.Name {
 		return nil
 	}

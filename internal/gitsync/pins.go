@@ -3,9 +3,9 @@ package gitsync
 import (
 	"context"
 	"database/sql"
-	"strconv"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -16,7 +16,7 @@ func OfferedPins(ctx context.Context, w *workspace.Workspace) ([]index.Row, erro
 	if err != nil {
 		return nil, err
 	}
-	ids, err := w.Column(ctx, "SELECT key FROM offered_pins")
+	ids, err := w.Index.OfferedPins(ctx)
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
@@ -25,12 +25,12 @@ func OfferedPins(ctx context.Context, w *workspace.Workspace) ([]index.Row, erro
 
 // AnswerPin accepts or declines a pin as it was shown. If another sync has changed its text since, it stays on offer.
 func AnswerPin(ctx context.Context, w *workspace.Workspace, shown index.Row, isAccepted bool) error {
-	return w.Transact(ctx, func(tx *sql.Tx) error {
+	return w.Index.Transact(ctx, func(tx *sql.Tx) error {
 		isOpen, err := index.CloseOffer(tx, shown, isAccepted)
 		if err != nil || !isOpen || isAccepted {
 			// An accepted pin still follows its author's unpin.
 			return err
 		}
-		return index.SetBookmark(tx, workspace.PinChoice(shown.ID), strconv.FormatBool(false))
+		return state.SetPinChoice(tx, shown.ID, false)
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/proof"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -72,7 +73,7 @@ func (t *team) preview(r *Remote, p *proof.Proof) (Preview, error) {
 
 // cachedBase returns what was sent as far as the cache knows. Without a cache, that is nothing.
 func (t *team) cachedBase(r *Remote) (base, error) {
-	if !workspace.Exists(t.cacheDir(r)) {
+	if !paths.Exists(t.cacheDir(r)) {
 		return base{withdrawn: map[string]bool{}}, nil
 	}
 	cache, err := git.OpenCache(t.ctx, t.cacheDir(r), r.Tip)

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/erase"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/importer"
 	"github.com/backtrail-dev/backtrail/internal/plain"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -100,23 +100,24 @@ func (x *exchange) readRows(m *Member, v version, wasSigned bool) (err error) {
 		return err
 	}
 
-	receiver := importer.NewReceiver(x.ctx, x.w, x.p, m.ID, m.Author)
+	receiver := importer.NewReceiver(x.ctx, x.w, x.p, importer.Sender{Origin: m.ID, Author: m.Author})
 	receiver.KeepsBranches = wasSigned
 	err = x.cache.Read(x.ctx, x.toRead(m, v.files, before), func(blob git.Blob, content io.Reader) error {
-		return receiver.Read(content, func(line int, err error) { x.skip(m, fmt.Sprint(blob.Path, ":", line), err) })
+		return receiver.Read(x.ctx, content, func(line int, err error) { x.skip(m, fmt.Sprint(blob.Path, ":", line), err) })
 	})
-	added, finishErr := receiver.Finish()
-	x.Received, x.Changed = x.Received+added, x.Changed+receiver.Changed
+	received, finishErr := receiver.Finish(x.ctx)
+	x.Received += received.Added
+	x.Changed += received.Changed
 	if err := errors.Join(finishErr, err); err != nil {
 		return err
 	}
 	if isRewritten && hadRows && !m.IsNewer {
-		if err := x.withdraw(m, receiver); err != nil {
+		if err := x.withdraw(m, received); err != nil {
 			return err
 		}
 	}
 	if !x.isOff {
-		m.Tip, m.Read, m.IsShadowed = v.commit, time.Now(), m.IsShadowed || receiver.IsShadowed
+		m.Tip, m.Read, m.IsShadowed = v.commit, time.Now(), m.IsShadowed || received.IsShadowed
 	}
 	return x.save()
 }
@@ -149,7 +150,7 @@ func (x *exchange) toRead(m *Member, files, before map[string]git.Blob) []git.Bl
 }
 
 // withdraw erases what a member sent before and has left out of its new history.
-func (x *exchange) withdraw(m *Member, received *importer.Receiver) error {
+func (x *exchange) withdraw(m *Member, received importer.Received) error {
 	for _, other := range x.Members {
 		if other.IsShadowed && other.ID != m.ID {
 			other.Tip = ""
@@ -158,8 +159,8 @@ func (x *exchange) withdraw(m *Member, received *importer.Receiver) error {
 	if err := x.save(); err != nil {
 		return err
 	}
-	var e workspace.Erasure
-	quoted := workspace.NewQuoted()
+	var e erase.Plan
+	quoted := erase.NewQuotes()
 	// The sender says for itself which titles go, so the rows' sessions are left out.
 	quote := func(row index.Row) {
 		quoted.Add(index.Row{Project: row.Project, Kind: row.Kind, Time: row.Time, Branch: row.Branch})
@@ -179,9 +180,9 @@ func (x *exchange) withdraw(m *Member, received *importer.Receiver) error {
 	if len(e.Withdrawn)+len(received.Overwritten) == 0 && !received.HasLostTitle {
 		return nil
 	}
-	if err := quoted.Fill(x.ctx, x.w, &e); err != nil {
+	if err := quoted.AddTo(x.ctx, x.w.Index, &e); err != nil {
 		return err
 	}
 	x.Removed += len(e.Withdrawn)
-	return x.w.Erase(x.ctx, e)
+	return erase.Run(x.ctx, x.w, e)
 }

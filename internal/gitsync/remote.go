@@ -90,7 +90,7 @@ type team struct {
 	w   *workspace.Workspace
 	p   *ancestry.Project
 	key key
-	state
+	roster
 	// saved is the state as the store has it, in JSON.
 	saved string
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/export"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 )
 
 // composeRows returns the content of a segment of rows, given what it held before.
@@ -28,7 +28,7 @@ func (d *draft) composeRows(path string, before segment) ([]byte, error) {
 	var content bytes.Buffer
 	isDescribed := map[string]bool{"": true}
 	for _, row := range rows {
-		line := export.Exported{Row: workspace.RowOf(row), Work: &ancestry.Work{Stamp: row.Stamp, Records: records}}
+		line := export.Exported{Row: rowjson.Of(row), Work: &ancestry.Work{Stamp: row.Stamp, Records: records}}
 		line.Lines = row.Lines
 		// The first line has the git work of all.
 		records = nil
@@ -120,7 +120,7 @@ func (d *draft) describe(session string, before index.Session) (index.Session, e
 	if err != nil {
 		return about, err
 	}
-	if !d.w.HasSession(d.ctx, session) {
+	if !d.w.Index.HasSession(d.ctx, session) {
 		about = before
 		if d.remote.Forgot.mayMean(d.base, index.Row{Text: about.Title}) {
 			about.Title = ""

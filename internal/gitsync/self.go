@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/erase"
 	"github.com/backtrail-dev/backtrail/internal/importer"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -72,8 +72,8 @@ func (x *exchange) forgetWithdrawn(b base) error {
 	if len(b.withdrawn) == 0 {
 		return nil
 	}
-	var e workspace.Erasure
-	quoted, sessions := workspace.NewQuoted(), map[string]bool{}
+	var e erase.Plan
+	quoted, sessions := erase.NewQuotes(), map[string]bool{}
 	for row, err := range query.All(x.ctx, x.w.Index, query.Filter{Project: x.p.ID, Own: true, Kinds: index.Kinds()}) {
 		if err != nil {
 			return err
@@ -99,16 +99,16 @@ func (x *exchange) forgetWithdrawn(b base) error {
 	if len(e.IDs)+len(e.Titles) == 0 {
 		return nil
 	}
-	if err := quoted.Fill(x.ctx, x.w, &e); err != nil {
+	if err := quoted.AddTo(x.ctx, x.w.Index, &e); err != nil {
 		return err
 	}
 	x.Removed += len(e.IDs)
-	return x.w.Erase(x.ctx, e)
+	return erase.Run(x.ctx, x.w, e)
 }
 
 // restoreRows stores the sent rows that this store lacks. Below the level all, only notes were sent whole.
 func (x *exchange) restoreRows(b base) error {
-	receiver := importer.NewRestorer(x.ctx, x.w, x.p)
+	receiver := importer.NewReceiver(x.ctx, x.w, x.p, importer.Sender{})
 	err := readFiles(x.ctx, x.cache, b.rowFiles(), func(_ string, content []byte) error {
 		absent, err := x.findAbsent(x.remote, b, x.parse(content).rows)
 		if err != nil {
@@ -123,10 +123,10 @@ func (x *exchange) restoreRows(b base) error {
 		if len(receiver.Only) == 0 {
 			return nil
 		}
-		return receiver.Read(bytes.NewReader(content), func(int, error) {})
+		return receiver.Read(x.ctx, bytes.NewReader(content), func(int, error) {})
 	})
-	added, finishErr := receiver.Finish()
-	x.Received += added
+	received, finishErr := receiver.Finish(x.ctx)
+	x.Received += received.Added
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 // Tables names the tables that say where a store syncs, as whom, and with whom.
 func Tables() []string { return []string{"sync_key", "sync_remotes", "sync_members", "offered_pins"} }
 
-type state struct {
+type roster struct {
 	Remotes []*Remote
 	Members []*Member
 }
@@ -26,7 +26,7 @@ func (t *team) load() error {
 	if err := t.eachRow("SELECT * FROM sync_members WHERE project = ?", t.loadMember); err != nil {
 		return err
 	}
-	saved, err := json.Marshal(t.state)
+	saved, err := json.Marshal(t.roster)
 	if err != nil {
 		return err
 	}
@@ -76,11 +76,11 @@ func (t *team) loadMember(rows *sql.Rows) error {
 
 // save stores the state, together with any further steps.
 func (t *team) save(steps ...func(*sql.Tx) error) error {
-	value, err := json.Marshal(t.state)
+	value, err := json.Marshal(t.roster)
 	if err != nil || string(value) == t.saved && len(steps) == 0 {
 		return err
 	}
-	err = t.w.Transact(t.ctx, func(tx *sql.Tx) error {
+	err = t.w.Index.Transact(t.ctx, func(tx *sql.Tx) error {
 		for _, step := range append(steps, t.saveRemotes, t.saveMembers) {
 			if err := step(tx); err != nil {
 				return err

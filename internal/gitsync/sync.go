@@ -94,10 +94,10 @@ func InBackground(ctx context.Context, w *workspace.Workspace) {
 }
 
 func (t *team) noteAuto() error {
-	return autosync.SignOf(t.w.Store, t.p.ID).Set(slices.ContainsFunc(t.Remotes, func(r *Remote) bool { return r.IsAuto }))
+	return autosync.TimerOf(t.w.Store, t.p.ID).Set(slices.ContainsFunc(t.Remotes, func(r *Remote) bool { return r.IsAuto }))
 }
 
 // withoutSecrets redacts git's words, which may repeat an address with its password.
 func withoutSecrets(err error) error {
-	return hint.With(errors.New(plain.Line(index.Row{Text: err.Error()}.Clean().Text)), workspace.Hint(err))
+	return hint.With(errors.New(plain.Line(index.CleanText(err.Error()))), workspace.Hint(err))
 }

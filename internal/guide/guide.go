@@ -1,3 +1,5 @@
+// Package guide gathers what the snapshot package needs to write a Session Guide: the store's rows, the spool's, and git's state.
+// It also stores snapshots, finds a session to hand over, and recognises an error that was fixed before.
 package guide
 
 import (
@@ -6,132 +8,174 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/recording"
+	"github.com/backtrail-dev/backtrail/internal/spool"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
-// A GuideRequest asks for a session's guide.
-type GuideRequest struct {
-	// Session is empty for the latest session in this worktree.
+// A Request asks for a session's guide.
+type Request struct {
 	Session string
-	// Client is who asks, if an agent does.
-	Client string
 	// Budget is in UTF-16 units. MaxBytes is a further limit, if it is set.
 	Budget, MaxBytes int
-	// IfSnapshot wants nothing for a session without a snapshot, and IfNew nothing for one with rows.
-	IfSnapshot, IfNew bool
+	// IfSnapshot wants nothing for a session without a snapshot.
+	IfSnapshot bool
 }
 
-func (r GuideRequest) render(s *snapshot.Snapshot) string {
+func (r Request) render(signals snapshot.Signals) string {
+	s := snapshot.New(signals)
 	guide := s.Guide(r.Budget)
-	// A unit is up to three bytes.
-	for budget := plain.Units(guide); r.MaxBytes > 0 && len(guide) > r.MaxBytes && budget > snapshot.MinBudget; {
+	// A unit is up to three bytes, so the budget shrinks until the bytes fit.
+	budget := plain.Units(guide)
+	for r.MaxBytes > 0 && len(guide) > r.MaxBytes && budget > snapshot.MinBudget {
 		budget = budget * r.MaxBytes / len(guide)
 		guide = s.Guide(budget)
 	}
 	return guide
 }
 
-// Guide renders a session's guide from the present, or a briefing if it has no rows.
+// Render returns a session's guide as of now, or a briefing if it has no rows.
 // After an error it still returns a guide of what is known.
-func Guide(ctx context.Context, w *workspace.Workspace, request GuideRequest) (string, error) {
+func Render(ctx context.Context, w *workspace.Workspace, request Request) (string, error) {
 	if request.IfSnapshot && !hasSnapshot(ctx, w, request.Session) {
-		return "", w.Broken
-	}
-	signals, err := Signals(ctx, w, request.Session)
-	if errors.Is(err, workspace.ErrDisabled) || request.IfNew && len(signals.Rows) > 0 {
 		return "", nil
 	}
-	return request.render(snapshot.New(signals)), err
+	signals, err := gather(ctx, w, request.Session)
+	if errors.Is(err, recording.ErrOff) {
+		return "", nil
+	}
+	return request.render(signals), err
+}
+
+// FromSpool is [Render] for a store that cannot be opened. The config must be resolved.
+func FromSpool(ctx context.Context, config workspace.Config, request Request) string {
+	signals, isRecorded := gatherWithoutStore(ctx, config, request.Session)
+	if !isRecorded || request.IfSnapshot && signals.Stored.Time.IsZero() {
+		return ""
+	}
+	return request.render(signals)
 }
 
 func hasSnapshot(ctx context.Context, w *workspace.Workspace, session string) bool {
-	if w.Index != nil && session != "" {
-		stored, _ := query.Newest(ctx, w.Index, query.Filter{Session: session, Kinds: []index.Kind{index.Snapshot}}, 1)
-		if len(stored) > 0 {
-			return true
-		}
+	if session == "" {
+		return false
 	}
-	spooled := snapshot.Signals{Session: session}
-	addSpooled(w, &spooled)
-	return !spooled.Stored.Time.IsZero()
+	// If the store fails, the spool may still have one.
+	stored, _ := query.Newest(ctx, w.Index, query.Filter{Session: session, Kinds: []index.Kind{index.Snapshot}}, 1)
+	if len(stored) > 0 {
+		return true
+	}
+	_, spooled := spooledRows(w.Store, session)
+	return !spooled.Time.IsZero()
 }
 
-// Signals gathers from git, the spool and the store, as far as each can be read.
-func Signals(ctx context.Context, w *workspace.Workspace, session string) (snapshot.Signals, error) {
-	bounded, cancel := timeouts.ForGit(ctx)
-	defer cancel()
-	c := w.Locate(bounded)
-	s := snapshot.Signals{
-		Session: session,
-		Tree:    snapshot.Tree{Root: c.Root, Branch: c.Branch, Head: c.Head, Operation: c.Operation, Live: c.Branch+c.Head != ""},
-		Changed: func(row index.Row) bool { return capture.ChangedSince(c.Root, row) },
-	}
-	if workspace.Exists(c.Root) {
-		s.IsUndone = func(edits []index.Row) bool { return capture.IsUndone(c.Root, edits) }
-	}
-	if folder := c.Relative(w.Absolute(".")); folder != "." && filepath.IsLocal(folder) {
-		s.Folder = folder
-	}
-	addSpooled(w, &s)
-	p, err := w.Recording(ctx, c)
-	if errors.Is(err, workspace.ErrDisabled) {
-		return s, err
+// gather reads git, the spool and the store, as far as each can be read.
+func gather(ctx context.Context, w *workspace.Workspace, session string) (snapshot.Signals, error) {
+	checkout := w.Locate(ctx)
+	s := localSignals(w.Config, checkout, session)
+	p, projectErr := w.RecordedProjectOf(ctx, checkout)
+	if errors.Is(projectErr, recording.ErrOff) {
+		return s, projectErr
 	}
 	// git status is slow in a large tree, so it runs while the store is read.
-	var dirty []string
+	tree := s.Tree
 	var statusErr error
 	var status sync.WaitGroup
-	status.Go(func() { dirty, statusErr = c.Dirty(bounded) })
-	// Until the project is known, nothing but the session's own rows is safe to show.
-	scope := query.Filter{Project: "?"}
-	if err == nil {
-		scope, err = workspace.Visible(ctx, p)
-	}
-	if w.Index != nil {
-		var gatherErr error
-		s, gatherErr = snapshot.Gather(ctx, w.Index, s, scope)
-		err = errors.Join(err, gatherErr)
-	}
-	if w.Index != nil && err == nil {
-		s.Fates = map[string]string{}
-		for id, fate := range blame.New(w, p).StartFates(ctx, rowsOf(s.Related), true).Wait() {
-			s.Fates[id] = fate.String()
-		}
-		s.Overlaps, err = overlaps(ctx, w, s, scope)
+	status.Go(func() { statusErr = addStatus(ctx, checkout, &tree) })
+	var storeErr error
+	if projectErr == nil {
+		s, storeErr = addHistory(ctx, w, p, s)
+	} else {
+		// Without the project, nothing but the session's own rows is safe to show.
+		s, storeErr = snapshot.GatherOwn(ctx, w.Index, s)
 	}
 	status.Wait()
-	s.Tree.Dirty, s.Tree.Clean = dirty, statusErr == nil && len(dirty) == 0
-	return s, errors.Join(err, statusErr)
+	s.Tree = tree
+	return s, errors.Join(projectErr, storeErr, statusErr)
 }
 
-func addSpooled(w *workspace.Workspace, s *snapshot.Signals) {
-	for _, name := range w.Spool().Names() {
-		entry, _ := w.Spool().Get(name)
+func gatherWithoutStore(ctx context.Context, config workspace.Config, session string) (s snapshot.Signals, isRecorded bool) {
+	checkout := config.Locate(ctx)
+	if recording.RulesOf(config.Store).IsOffIn(checkout) {
+		return s, false
+	}
+	s = localSignals(config, checkout, session)
+	// The store's failure is the one that is logged.
+	_ = addStatus(ctx, checkout, &s.Tree)
+	return s, true
+}
+
+// localSignals returns those that need neither the store nor a git process.
+func localSignals(config workspace.Config, c ancestry.Checkout, session string) snapshot.Signals {
+	s := snapshot.Signals{
+		Session: session,
+		Tree:    snapshot.Tree{Root: c.Root, Branch: c.Branch, Head: c.Head, Operation: c.Operation, Live: c.Branch != "" || c.Head != ""},
+		Changed: func(row index.Row) bool { return capture.ChangedSince(c.Root, row) },
+	}
+	if paths.Exists(c.Root) {
+		s.IsUndone = func(edits []index.Row) bool { return capture.IsUndone(c.Root, edits) }
+	}
+	if folder := c.Relative(config.Absolute(".")); folder != "." && filepath.IsLocal(folder) {
+		s.Folder = folder
+	}
+	s.Rows, s.Stored = spooledRows(config.Store, session)
+	return s
+}
+
+func addStatus(ctx context.Context, c ancestry.Checkout, tree *snapshot.Tree) (err error) {
+	ctx, cancel := timeouts.ForGit(ctx)
+	defer cancel()
+	tree.Dirty, err = c.Dirty(ctx)
+	tree.Clean = err == nil && len(tree.Dirty) == 0
+	return err
+}
+
+// addHistory adds the session's rows, and what the checkout sees of other sessions.
+func addHistory(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, s snapshot.Signals) (snapshot.Signals, error) {
+	scope, viewErr := workspace.Visible(ctx, p)
+	s, err := snapshot.Gather(ctx, w.Index, s, scope)
+	if viewErr != nil || err != nil {
+		return s, errors.Join(viewErr, err)
+	}
+	related := make([]index.Row, len(s.Related))
+	for i, hit := range s.Related {
+		related[i] = hit.Row
+	}
+	s.Fates = map[string]string{}
+	for id, fate := range blame.New(w, p).StartFates(ctx, related, true).Wait() {
+		s.Fates[id] = fate.String()
+	}
+	s.Overlaps, err = overlaps(ctx, w, s, scope)
+	return s, err
+}
+
+// spooledRows returns a session's rows that are waiting in the spool, and its last snapshot there.
+func spooledRows(store, session string) (rows []index.Row, lastSnapshot index.Row) {
+	if session == "" {
+		return nil, lastSnapshot
+	}
+	s := spool.Beside(store)
+	for _, name := range s.Names() {
+		entry, _ := s.Get(name)
 		for _, row := range entry.Rows {
-			if row.Session != s.Session || s.Session == "" {
-				continue
-			}
 			row.Stamp = entry.Checkout.Head
-			if row.Kind == index.Snapshot {
-				s.Stored = row
-			} else {
-				s.Rows = append(s.Rows, row)
+			switch {
+			case row.Session != session:
+			case row.Kind == index.Snapshot:
+				lastSnapshot = row
+			default:
+				rows = append(rows, row)
 			}
 		}
 	}
-}
-
-func rowsOf(hits []query.Hit) []index.Row {
-	rows := make([]index.Row, len(hits))
-	for i, hit := range hits {
-		rows[i] = hit.Row
-	}
-	return rows
+	return rows, lastSnapshot
 }

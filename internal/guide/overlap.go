@@ -8,6 +8,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 	"github.com/backtrail-dev/backtrail/snapshot"
@@ -35,12 +36,12 @@ func overlaps(ctx context.Context, w *workspace.Workspace, s snapshot.Signals, s
 		if err != nil {
 			return nil, err
 		}
-		hidden, err := query.Hidden(ctx, w.Index, workspace.IDsOf(edits), scope.Visibility)
+		hidden, err := query.Hidden(ctx, w.Index, index.IDs(edits), scope.Visibility)
 		if err != nil {
 			return nil, err
 		}
 		for _, edit := range edits {
-			if _, known := branchIn[edit.Worktree]; !known && workspace.Exists(filepath.Join(edit.Worktree, ".git")) {
+			if _, known := branchIn[edit.Worktree]; !known && paths.Exists(filepath.Join(edit.Worktree, ".git")) {
 				branchIn[edit.Worktree] = git.At(edit.Worktree).Head().Branch
 			}
 			if edit.Branch == "" || edit.Branch != branchIn[edit.Worktree] || !slices.Contains(hidden, edit.ID) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -178,7 +179,7 @@ func (x explainer) joinByTurn(ctx context.Context, found []blame.Attribution) (j
 func (x explainer) answer(ctx context.Context, a blame.Attribution) (answer Answer, err error) {
 	edit := a.Edit
 	answer = Answer{
-		Session: edit.Session, ShortSession: x.w.ShortID(ctx, edit.Session), ID: edit.ID, Path: edit.Path, Time: edit.Time,
+		Session: edit.Session, ShortSession: sessionid.Short(ctx, x.w.Index, edit.Session), ID: edit.ID, Path: edit.Path, Time: edit.Time,
 		Subject: a.Commit.Subject, Match: a.Match, Lines: a.Lines, Client: edit.Client, Author: edit.Author, edit: edit,
 	}
 	if a.Commit.ID != "" {

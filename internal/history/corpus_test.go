@@ -40,7 +40,7 @@ func newShop(t *testing.T) *shop {
 	}
 	s.git("init", "-q", "-b", "main")
 	s.commit()
-	s.w, err = workspace.Open(workspace.ForPerson(t.Context()), workspace.Config{Store: home.Store(), Dir: s.dir})
+	s.w, err = workspace.Open(workspace.Interactive(t.Context()), workspace.Config{Store: home.Store(), Dir: s.dir})
 	s.check(err)
 	t.Cleanup(func() { s.check(s.w.Close()) })
 	return s
@@ -91,7 +91,7 @@ func (s *shop) record(kind index.Kind, text string) {
 // why asks about the line of a file that contains some text.
 func (s *shop) why(path, text string) []Answer {
 	before, _, _ := strings.Cut(s.files[path], text)
-	e, err := Why(workspace.ForPerson(s.Context()), s.w, fmt.Sprint(path, ":", 1+strings.Count(before, "\n")))
+	e, err := Why(workspace.Interactive(s.Context()), s.w, fmt.Sprint(path, ":", 1+strings.Count(before, "\n")))
 	s.check(err)
 	return e.Answers
 }

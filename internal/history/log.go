@@ -10,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -176,7 +177,7 @@ func (l *logger) filterOf(ctx context.Context, request LogRequest) (query.Filter
 		scope, _ := workspace.Visible(ctx, l.blamer.Project)
 		filter.Visibility = scope.Visibility
 	}
-	err := workspace.Within(&filter, request.Since, request.Until)
+	err := filter.SetPeriod(request.Since, request.Until)
 	return filter, err
 }
 
@@ -215,7 +216,7 @@ func (l *logger) entry(ctx context.Context, filter query.Filter, file string) (e
 		return entry, nil
 	}
 	entry = newEntry(rows)
-	entry.ShortID = l.w.ShortID(ctx, entry.ID)
+	entry.ShortID = sessionid.Short(ctx, l.w.Index, entry.ID)
 	if file != "" {
 		entry.focus, err = l.editedBy(ctx, filter, file, query.ByPath)
 		if err != nil {

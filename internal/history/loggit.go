@@ -11,7 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/hint"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -122,7 +122,7 @@ func (l *logger) contradictsStamps(entry LogEntry) bool {
 	checkout := l.blamer.Project.Checkout
 	if *entry.Merged {
 		// A branch may merge without what was only tried out on it.
-		exists := func(path string) bool { return workspace.Exists(filepath.Join(checkout.Root, path)) }
+		exists := func(path string) bool { return paths.Exists(filepath.Join(checkout.Root, path)) }
 		return len(entry.Commits) == 0 && !slices.ContainsFunc(entry.Files, exists)
 	}
 	// A stamp learns of a commit when its turn ends, and a turn that was killed never ends.

@@ -20,7 +20,7 @@ func CountHidden(ctx context.Context, w *workspace.Workspace, since, until strin
 		return 0, err
 	}
 	filter := query.Filter{Project: p.ID, Kinds: []index.Kind{index.Prompt, index.Edit}}
-	if err := workspace.Within(&filter, since, until); err != nil {
+	if err := filter.SetPeriod(since, until); err != nil {
 		return 0, err
 	}
 	all, err := query.Tally(ctx, w.Index, filter, query.BySession)
@@ -70,7 +70,7 @@ func commitsOf(ctx context.Context, w *workspace.Workspace, blamer *blame.Blamer
 		return nil, nil
 	}
 	var period query.Filter
-	if err := workspace.Within(&period, request.Since, request.Until); err != nil {
+	if err := period.SetPeriod(request.Since, request.Until); err != nil {
 		return nil, err
 	}
 	var paths []string

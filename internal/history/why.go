@@ -15,6 +15,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/source"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -103,7 +104,7 @@ func parseTarget(w *workspace.Workspace, target string) (string, blame.Range, er
 	switch {
 	case strings.TrimSpace(target) == "":
 		return "", blame.Range{}, errors.New("give FILE:LINE, a file or a commit")
-	case workspace.Exists(w.Absolute(target)):
+	case paths.Exists(w.Absolute(target)):
 		return w.Absolute(target), blame.Range{}, nil
 	case parts == nil:
 		return "", blame.Range{}, nil

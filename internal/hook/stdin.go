@@ -10,62 +10,72 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
-// payloadWait is how long a hook waits for the client to begin its payload.
-const payloadWait = 1500 * time.Millisecond
+// maxSilence is how long a hook waits for the client to begin its payload, or to go on with it.
+const maxSilence = 1500 * time.Millisecond
 
-// readHook reads the payload on stdin with the adapter that it belongs to.
-// It returns io.EOF if stdin ends, or stays silent for as long as wait.
-func readHook(stdin io.Reader, wait time.Duration, named string) (agent.Adapter, agent.Hook, error) {
-	payload, err := readPayload(&impatientReader{Reader: stdin, wait: wait})
-	if err != nil {
-		return nil, agent.Hook{}, err
+// payloadWait is short for a session command, which a script may run with an open stdin and nothing on it.
+func (l Line) payloadWait(config workspace.Config) time.Duration {
+	switch {
+	case !l.isSessionCommand():
+		return maxSilence
+	case config.LaunchDir != "":
+		// This process is a client's child, so a payload is likely.
+		return maxSilence / 2
 	}
-	return clients.ReadHook(payload, named, time.Now())
+	return maxSilence / 10
 }
 
-// readPayload reads one JSON value, and does not wait for the input to end.
-func readPayload(r io.Reader) ([]byte, error) {
+var (
+	errNoPayload = errors.New("there was no payload on stdin")
+	errStalled   = errors.New("the hook payload stopped halfway")
+)
+
+// readPayload reads one JSON value, and does not wait for the input to end. wait is how long it waits for the first byte.
+func readPayload(stdin io.Reader, wait time.Duration) ([]byte, error) {
 	var payload json.RawMessage
-	limited := &io.LimitedReader{R: r, N: jsonl.MaxLine + 1}
-	err := json.NewDecoder(limited).Decode(&payload)
-	switch {
-	case err != nil && limited.N == 0:
+	limited := &io.LimitedReader{R: &timedReader{Reader: stdin, wait: wait}, N: jsonl.MaxLine + 1}
+	switch err := json.NewDecoder(limited).Decode(&payload); {
+	case err == nil:
+		return payload, nil
+	case limited.N == 0:
 		return nil, errors.New("the hook payload is over the limit of 64 MiB")
-	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errStalled):
+	case errors.Is(err, io.EOF):
+		return nil, errNoPayload
+	case errors.Is(err, errStalled):
+		return nil, err
+	default:
 		return nil, fmt.Errorf("the hook payload is not valid: %w", err)
 	}
-	return payload, err
 }
 
-var errStalled = errors.New("the hook payload stopped halfway")
-
-// An impatientReader gives up on a file that stays silent. It polls, since a goroutine and a timer would start two threads.
-type impatientReader struct {
+// A timedReader gives up on a file that stays silent. It polls, since a goroutine and a timer would start two threads.
+type timedReader struct {
 	io.Reader
 	wait     time.Duration
 	hasBegun bool
 }
 
-func (r *impatientReader) Read(p []byte) (int, error) {
+func (r *timedReader) Read(p []byte) (int, error) {
 	if file, ok := r.Reader.(*os.File); ok && !isReadable(file, r.wait) {
 		if r.hasBegun {
 			return 0, errStalled
 		}
 		return 0, io.EOF
 	}
-	r.hasBegun, r.wait = true, payloadWait
+	r.hasBegun, r.wait = true, maxSilence
 	return r.Reader.Read(p)
 }
 
 // isReadable leaves any error for the read to report.
 func isReadable(file *os.File, wait time.Duration) bool {
-	for deadline := time.Now().Add(wait); ; {
-		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, int(max(time.Until(deadline), 0).Milliseconds()))
+	deadline := time.Now().Add(wait)
+	for {
+		left := max(time.Until(deadline), 0)
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, int(left.Milliseconds()))
 		if !errors.Is(err, unix.EINTR) {
 			return ready != 0 || err != nil
 		}

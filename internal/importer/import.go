@@ -1,41 +1,45 @@
-// Package importer moves history in and out: transcripts, exports and other tools' databases.
+// Package importer brings history in from files: clients' transcripts, exports, other tools' databases and what teammates send.
+//
+// There are three ways in: [Import] for the command, [CatchUp] for a hook, and [Receiver] for sync.
+// Each reads its own kind of source and passes rows to the one writer in writer.go.
 package importer
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
-	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
-	"github.com/backtrail-dev/backtrail/internal/foreign"
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
-// An ImportRequest names files and folders; none means the client's transcripts, and "-" means Stdin.
-type ImportRequest struct {
+// Options are the arguments of import.
+type Options struct {
+	// Paths are files and folders. None means the clients' transcripts, and "-" means Stdin.
 	Paths []string
 	Stdin io.Reader
 	// IncludeOff also brings in what was said while recording was off.
 	IncludeOff bool
-	// Progress, if set, is told as each file is done.
+	// Progress, if set, is called as each file is done.
 	Progress func(done, total int)
 }
 
-// An ImportSummary says what came in, and what did not and why.
-type ImportSummary struct {
+// A Summary says what came in, and what did not and why.
+type Summary struct {
 	Files, Unchanged, Sessions, Added int
 	// Known counts the rows that were stored already, or forgotten.
 	Known int
-	// Disabled counts those of a project that is off now, and Off those from a time when recording was.
+	// Disabled counts the rows of a project that is off now, and Off those from a time when recording was.
 	Disabled, Off int
-	// Linked counts those of them that had no place in git, and now have.
+	// Linked counts the stored rows that had no stamp, and now have one.
 	Linked int
-	// Broken counts the lines that could not be read, and Problems tells of the first few.
+	// Broken counts the lines that could not be read, and Problems describes the first few.
 	Broken   int
 	Problems []string
 	// Failed is set if a file or a row could not be read. A transcript's broken line is no failure.
@@ -46,106 +50,132 @@ type ImportSummary struct {
 
 const maxProblems = 20
 
-func (s *ImportSummary) problem(where string, err error) {
+func (s *Summary) addProblem(where string, err error) {
 	if len(s.Problems) < maxProblems {
-		s.Problems = append(s.Problems, where+": "+index.Row{Text: err.Error()}.Clean().Text)
+		s.Problems = append(s.Problems, where+": "+index.CleanText(err.Error()))
 	}
 }
 
-// Import brings in transcripts, exports and other tools' databases. It is safe to repeat and to interrupt.
-func Import(ctx context.Context, w *workspace.Workspace, request ImportRequest) (ImportSummary, error) {
-	if workspace.IsPaused() {
-		return ImportSummary{}, workspace.ErrDisabled
-	}
-	paths := request.Paths
-	if len(paths) == 0 {
-		var err error
-		if paths, err = History(); err != nil {
-			return ImportSummary{}, err
-		}
-	}
-	var pastRules workspace.PastRules
-	if !request.IncludeOff {
-		var err error
-		if pastRules, err = w.PastRules(); err != nil {
-			return ImportSummary{}, err
-		}
-	}
-	// An import may take as long as it needs.
-	l := newLoader(timeouts.With(ctx, timeouts.Limits{}), w)
-	l.includesOff, l.pastRules = request.IncludeOff, pastRules
-	files := l.list(paths)
-	for i, path := range files {
-		l.summary.Files++
-		if err := l.file(path, request.Stdin); l.failure() != nil {
-			break
-		} else if err != nil {
-			// A folder may well hold other programs' files.
-			l.summary.Failed = l.summary.Failed || !errors.Is(err, errUnrecognised) || slices.Contains(paths, path)
-			l.summary.problem(path, err)
-		}
-		if request.Progress != nil {
-			request.Progress(i+1, len(files))
-		}
-	}
-	summary, err := l.finish()
+// A storeError ends a run. Any other error is about one file, and the run goes on with the next.
+type storeError struct{ error }
+
+func (e storeError) Unwrap() error { return e.error }
+
+// fromStore marks an error, which may be nil, as one that ends the run.
+func fromStore(err error) error {
 	if err == nil {
-		l.scanHistory()
+		return nil
 	}
-	if summary.Added >= optimizeAfter && err == nil {
-		err = w.Index.Optimize(ctx)
-	}
-	return summary, err
+	return storeError{err}
 }
 
-// History returns the folders and files in which the clients on this machine keep their past sessions.
-func History() (paths []string, err error) {
-	for _, adapter := range clients.All() {
-		folders, err := adapter.History()
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, slices.DeleteFunc(folders, func(folder string) bool { return !workspace.Exists(folder) })...)
-	}
-	return paths, nil
+// A run is one call that reads files.
+type run struct {
+	w       *workspace.Workspace
+	summary Summary
+	writer  *writer
+	targets *targets
+	locator *locator
+	tree    *tree
+	off     *offFilter
+	// hasTombstones saves most stores a query for each turn.
+	hasTombstones bool
 }
 
-// scanHistory looks for the imported work in git now, so that no hook has to.
-func (l *loader) scanHistory() {
-	scanned := map[string]bool{}
-	for _, t := range l.targets {
-		if !t.used || t.Checkout.GitDir == "" || len(t.stamps) == 0 || scanned[t.ID] {
-			continue
-		}
-		scanned[t.ID] = true
-		if p, err := l.ProjectOf(l.ctx, ancestry.Locate(l.ctx, t.Checkout.Root)); err == nil {
-			// A failure is logged, and the next call carries on.
-			_, _ = p.BriefView(l.ctx)
-		}
+// startRun must be followed by finish.
+func startRun(ctx context.Context, w *workspace.Workspace, off *offFilter) (*run, error) {
+	hasTombstones, err := w.Index.HasRemoved(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("look for forgotten rows: %w", err)
 	}
+	r := &run{w: w, writer: startWriter(ctx, w), targets: newTargets(w), locator: newLocator(w), off: off, hasTombstones: hasTombstones}
+	r.tree = &tree{ix: w.Index, writer: r.writer}
+	return r, nil
 }
 
-// optimizeAfter is the number of new rows from which one large merge pays.
+// finish waits until all is stored.
+func (r *run) finish(ctx context.Context) (Summary, error) {
+	totals, err := r.writer.finish(ctx)
+	s := r.summary
+	s.Added, s.Disabled, s.Sessions, s.Projects = totals.added, totals.disabled, len(totals.sessions), totals.projectIDs()
+	s.Known += totals.offered - totals.added - s.Linked
+	return s, err
+}
+
+// optimizeAfter is the number of new rows from which one large merge of the index pays.
 const optimizeAfter = 1000
 
-func (l *loader) database(path string) error {
-	return foreign.Read(l.ctx, l.realPath(path), func(row index.Row, err error) error {
+// Import brings in transcripts, exports and other tools' databases. It is safe to repeat and to interrupt.
+func Import(ctx context.Context, w *workspace.Workspace, options Options) (Summary, error) {
+	if recording.IsPaused() {
+		return Summary{}, recording.ErrOff
+	}
+	var err error
+	if len(options.Paths) == 0 {
+		options.Paths, err = Locations()
 		if err != nil {
-			l.summary.Broken++
-			l.summary.problem(path, err)
-			return nil
+			return Summary{}, err
 		}
-		if row.Kind == index.Prompt && l.HasSession(l.ctx, row.Ref) {
-			// The agent's session was recorded itself, and has this prompt.
-			l.summary.Known++
-			return nil
+	}
+	off, err := newOffFilter(w, options.IncludeOff)
+	if err != nil {
+		return Summary{}, err
+	}
+	// An import may take as long as it needs.
+	ctx = timeouts.With(ctx, timeouts.Limits{})
+	r, err := startRun(ctx, w, off)
+	if err != nil {
+		return Summary{}, err
+	}
+	readErr := r.readAll(ctx, options)
+	summary, err := r.finish(ctx)
+	if readErr != nil {
+		return summary, readErr
+	}
+	if err != nil {
+		return summary, err
+	}
+	r.targets.scanHistory(ctx)
+	if summary.Added < optimizeAfter {
+		return summary, nil
+	}
+	return summary, w.Index.Optimize(ctx)
+}
+
+func (r *run) readAll(ctx context.Context, options Options) error {
+	files := r.listFiles(options.Paths)
+	for i, path := range files {
+		r.summary.Files++
+		err := r.readFile(ctx, path, options.Stdin)
+		if errors.As(err, &storeError{}) {
+			return err
 		}
-		p, err := l.named(row.Project, nil)
-		if err == nil && l.wasRuledOff(p, row.Time) {
-			l.summary.Off++
-		} else if err == nil {
-			l.add(p, row)
+		if err != nil {
+			r.summary.addProblem(path, err)
+			// A folder may well have other programs' files.
+			if !errors.Is(err, errUnrecognised) || slices.Contains(options.Paths, path) {
+				r.summary.Failed = true
+			}
 		}
-		return cmp.Or(err, l.failure())
-	})
+		if options.Progress != nil {
+			options.Progress(i+1, len(files))
+		}
+	}
+	return nil
+}
+
+// Locations returns the folders and files in which the clients on this machine keep their past sessions.
+func Locations() (found []string, err error) {
+	for _, client := range clients.All() {
+		locations, err := client.Transcripts.Locations()
+		if err != nil {
+			return nil, fmt.Errorf("find the transcripts of %s: %w", client.Title, err)
+		}
+		for _, location := range locations {
+			if paths.Exists(location) {
+				found = append(found, location)
+			}
+		}
+	}
+	return found, nil
 }

@@ -12,23 +12,39 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
-// list expands folders into their files of history, in the order in which their
-// sessions began, so that a session comes in before its forks. Those whose folder is gone
-// come last, when the repositories that it may have been a worktree of are known.
-func (l *loader) list(paths []string) (files []string) {
+// A listedFile is a file of history that was found in a folder.
+type listedFile struct {
+	path            string
+	began, modified time.Time
+	// isFolderGone is set if the folder that its session worked in no longer exists.
+	isFolderGone bool
+}
+
+// compareFiles puts a session before its forks. Those whose folder is gone come last,
+// when the repositories that it may have been a worktree of are known.
+func compareFiles(a, b listedFile) int {
+	switch {
+	case a.isFolderGone == b.isFolderGone:
+		return cmp.Or(a.began.Compare(b.began), a.modified.Compare(b.modified))
+	case a.isFolderGone:
+		return 1
+	}
+	return -1
+}
+
+// listFiles replaces each folder among some paths with its files of history.
+func (r *run) listFiles(given []string) (files []string) {
 	seen := map[string]bool{}
-	for _, root := range paths {
+	for _, root := range given {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
 			files = append(files, root)
 			continue
 		}
-		found := l.walk(root, seen)
-		slices.SortStableFunc(found, func(a, b listed) int {
-			return cmp.Or(a.isGone-b.isGone, a.began.Compare(b.began), a.modified.Compare(b.modified))
-		})
+		found := r.walk(root, seen)
+		slices.SortStableFunc(found, compareFiles)
 		for _, file := range found {
 			files = append(files, file.path)
 		}
@@ -36,56 +52,55 @@ func (l *loader) list(paths []string) (files []string) {
 	return files
 }
 
-type listed struct {
-	path            string
-	began, modified time.Time
-	isGone          int
-}
-
-// walk follows symbolic links. seen holds the real paths met so far, so a loop ends and no file is read twice.
-func (l *loader) walk(path string, seen map[string]bool) (found []listed) {
+// walk follows symbolic links. seen has the real paths so far, so that a loop ends and no file is read twice.
+func (r *run) walk(path string, seen map[string]bool) (found []listedFile) {
 	info, err := os.Stat(path)
-	name := filepath.Base(path)
-	isHistory := (strings.EqualFold(filepath.Ext(name), ".jsonl") || clients.Unpacking(name, nil) != nil) && !strings.HasPrefix(name, "._")
-	isWanted := err == nil && (info.IsDir() || info.Mode().IsRegular() && isHistory)
-	if !isWanted {
+	if err != nil {
 		return nil
 	}
-	resolved := l.realPath(path)
+	isHistory := info.Mode().IsRegular() && hasNameOfHistory(filepath.Base(path))
+	if !info.IsDir() && !isHistory {
+		return nil
+	}
+	resolved := r.realPath(path)
 	if seen[resolved] {
 		return nil
 	}
 	seen[resolved] = true
-	if !info.IsDir() {
-		began, dir := opening(path)
-		file := listed{path: path, began: cmp.Or(began, info.ModTime()), modified: info.ModTime()}
-		if dir != "" && !workspace.Exists(dir) {
-			file.isGone = 1
-		}
-		return []listed{file}
+	if isHistory {
+		began, dir := readOpening(path)
+		return []listedFile{{path, cmp.Or(began, info.ModTime()), info.ModTime(), dir != "" && !paths.Exists(dir)}}
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		l.summary.Failed = true
-		l.summary.problem(path, err)
+		r.summary.Failed = true
+		r.summary.addProblem(path, err)
 	}
 	for _, entry := range entries {
-		found = append(found, l.walk(filepath.Join(path, entry.Name()), seen)...)
+		found = append(found, r.walk(filepath.Join(path, entry.Name()), seen)...)
 	}
 	return found
 }
 
-func (l *loader) realPath(path string) string {
-	path = l.Absolute(path)
+func hasNameOfHistory(name string) bool {
+	// macOS keeps a file's attributes in a second one with this prefix.
+	if strings.HasPrefix(name, "._") {
+		return false
+	}
+	return strings.EqualFold(filepath.Ext(name), ".jsonl") || clients.UnpackerOf(name, nil) != nil
+}
+
+func (r *run) realPath(path string) string {
+	path = r.w.Absolute(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
 	return path
 }
 
-// opening returns the first timestamp and working folder near the start of a file. A file's own
-// times say when it was last written or copied, and a parent may outlive its fork.
-func opening(path string) (began time.Time, dir string) {
+// readOpening returns the first timestamp and working folder near the start of a file.
+// The file's own times will not do: they say when it was last written or copied, and a parent may outlive its fork.
+func readOpening(path string) (began time.Time, dir string) {
 	file, err := os.Open(path)
 	if err != nil {
 		return began, ""
@@ -98,7 +113,8 @@ func opening(path string) (began time.Time, dir string) {
 			Dir       string    `json:"cwd"`
 		}
 		if json.Unmarshal(lines.Bytes(), &record) == nil {
-			began, dir = cmp.Or(began, record.Timestamp), cmp.Or(dir, record.Dir)
+			began = cmp.Or(began, record.Timestamp)
+			dir = cmp.Or(dir, record.Dir)
 		}
 	}
 	return began, dir

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"time"
@@ -13,206 +14,248 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// A Receiver stores what one member of a team sends. It is outside text: it can add
-// rows under that member's name, and change those that came from the same member.
-type Receiver struct {
-	// Sent holds the IDs of all the rows that were read.
-	Sent map[string]bool
-	// IsShadowed is set if a row was left out because another member had sent it first.
-	IsShadowed bool
-	// Changed counts the stored rows that were replaced. Overwritten holds what some of those were, if they lost text or a name.
-	Changed     int
-	Overwritten []index.Row
-	// HasLostTitle is set if a title that was stored has been replaced.
-	HasLostTitle bool
+// A Sender is the store that some rows come from. The zero value is this store, whose rows a remote gives back.
+type Sender struct{ Origin, Author string }
 
+// A Receiver stores what one member of a team sends. That is outside text:
+// it can add rows under that member's name, and change only those that came from the same member.
+type Receiver struct {
 	// KeepsBranches keeps a stored row's branch when the sender stops naming it, as after a merge.
 	KeepsBranches bool
-	// Only, unless it is nil, holds the IDs of the rows to take.
+	// Only, unless it is nil, has the IDs of the rows to take.
 	Only map[string]bool
 
-	loader         *loader
-	target         *target
-	origin, author string
-	// owners holds the origin of each session that was met, which is "" for one of this store's own.
-	owners map[string]string
+	ix     *index.Index
+	writer *writer
+	target *target
+	sender Sender
+	// owners has the origin of each session so far, which is "" for one of this store's own.
+	owners   map[string]string
+	received Received
 }
 
-// NewReceiver returns a receiver for a project's rows from the store origin. Call Finish when all is read.
-func NewReceiver(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, origin, author string) *Receiver {
-	l := newLoader(timeouts.With(ctx, timeouts.Limits{}), w)
-	l.isReceiving = true
-	t := &target{Project: p, stamps: map[string]bool{}}
-	l.targets[p.ID] = t
+// Received says what a [Receiver] did.
+type Received struct {
+	// Sent has the IDs of all the rows that were read.
+	Sent map[string]bool
+	// Added counts the new rows, and Changed the stored ones that were replaced.
+	Added, Changed int
+	// Overwritten has, without their text, the replaced rows that lost text or a branch's name.
+	Overwritten []index.Row
+	// HasLostTitle is set if a stored title was replaced.
+	HasLostTitle bool
+	// IsShadowed is set if a row was left out because another member had sent it first.
+	IsShadowed bool
+}
+
+// NewReceiver returns a receiver for a project's rows. Call Finish when all is read.
+func NewReceiver(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, sender Sender) *Receiver {
+	t := newTarget(p)
+	t.saveWork = p.Receive
 	return &Receiver{
-		Sent: map[string]bool{}, loader: l, target: t, origin: origin, author: author, owners: map[string]string{},
+		ix: w.Index, writer: startWriter(timeouts.With(ctx, timeouts.Limits{}), w), target: t, sender: sender,
+		owners: map[string]string{}, received: Received{Sent: map[string]bool{}},
 	}
 }
 
-// NewRestorer returns a receiver for rows that this store has signed and sent. They become its own again.
-func NewRestorer(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) *Receiver {
-	return NewReceiver(ctx, w, p, "", "")
+// Finish waits until all is stored.
+func (r *Receiver) Finish(ctx context.Context) (Received, error) {
+	totals, err := r.writer.finish(ctx)
+	r.received.Added = max(totals.added, 0)
+	return r.received, err
 }
 
 // receiveStep is how many rows are compared with the store at once.
 const receiveStep = 256
 
-// Read takes lines in the format of an export. It tells skip of each that cannot be read, and goes on.
-func (r *Receiver) Read(source io.Reader, skip func(line int, err error)) error {
-	var rows []importedRow
-	for lines := jsonl.NewReader(source, 0, 0); r.loader.failure() == nil; {
-		line, err := lines.Next()
+// Read takes lines in the format of an export. It calls skip for each that cannot be read, and goes on.
+func (r *Receiver) Read(ctx context.Context, source io.Reader, skip func(line int, err error)) error {
+	var step []rowLine
+	lines := jsonl.NewReader(source, 0, 0)
+	for {
+		data, err := lines.Next()
 		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+			return r.storeAll(ctx, step)
+		}
+		if err != nil {
 			return err
 		}
-		in, err := parseRow(line)
+		line, err := parseRow(data)
 		switch {
-		case errors.Is(err, errNoText) && len(in.Work.Records) > 0:
+		case errors.Is(err, errNoText) && len(line.Work.Records) > 0:
+			// The line has only git work.
 		case err != nil:
 			skip(lines.Line, err)
 			continue
-		case !index.IsKey(string(in.ID)):
+		case !index.IsKey(string(line.ID)):
 			skip(lines.Line, errors.New("it has no id"))
 			continue
-		case r.Only == nil || r.Only[string(in.ID)]:
-			rows = append(rows, in)
+		case r.Only == nil || r.Only[string(line.ID)]:
+			step = append(step, line)
 		}
-		for _, record := range in.Work.Records {
-			r.target.stamps[record.Stamp], r.target.records = true, append(r.target.records, record)
+		for _, record := range line.Work.Records {
+			r.writer.addWork(r.target, record)
 		}
-		if len(rows) == receiveStep {
-			r.store(rows)
-			rows = rows[:0]
-		}
-	}
-	r.store(rows)
-	return r.loader.failure()
-}
-
-func (r *Receiver) store(rows []importedRow) {
-	l, ids := r.loader, []string{}
-	for _, in := range rows {
-		ids = append(ids, string(in.ID))
-	}
-	found, err := query.Oldest(l.ctx, l.Index, query.Filter{IDs: ids, Kinds: index.Kinds()}, len(ids))
-	l.fail(err)
-	stored := map[string]index.Row{}
-	for _, row := range found {
-		stored[row.ID] = row
-	}
-	for _, in := range rows {
-		row := r.rowOf(in)
-		old, isStored := stored[row.ID]
-		owner := r.ownerOf(row.Session)
-		if r.Sent[row.ID] || owner == "" && r.origin != "" {
-			continue
-		}
-		r.Sent[row.ID] = true
-		switch {
-		case !isStored:
-			l.add(r.target, r.withConsent(row, old))
-		case old.Origin != r.origin || old.Project != r.target.ID:
-			r.IsShadowed = r.IsShadowed || old.Origin != ""
-		default:
-			r.replace(old, r.withConsent(row, old))
-		}
-		if in.About != nil && owner == r.origin {
-			r.describe(row.Session, *in.About)
+		if len(step) == receiveStep {
+			if err := r.storeAll(ctx, step); err != nil {
+				return err
+			}
+			step = step[:0]
 		}
 	}
 }
 
-func (r *Receiver) replace(old, row index.Row) {
+func (r *Receiver) storeAll(ctx context.Context, lines []rowLine) error {
+	ids := []string{}
+	for _, line := range lines {
+		ids = append(ids, string(line.ID))
+	}
+	found, err := query.Oldest(ctx, r.ix, query.Filter{IDs: ids, Kinds: index.Kinds()}, len(ids))
+	if err != nil {
+		return fmt.Errorf("read the stored rows: %w", err)
+	}
+	stored := map[string]*index.Row{}
+	for i, row := range found {
+		stored[row.ID] = &found[i]
+	}
+	for _, line := range lines {
+		if err := r.store(ctx, line, stored[string(line.ID)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// store takes one line. old is the stored row with its ID, or nil.
+func (r *Receiver) store(ctx context.Context, line rowLine, old *index.Row) error {
+	row, err := r.rowOf(ctx, line)
+	if err != nil {
+		return err
+	}
+	owner, err := r.ownerOf(ctx, row.Session)
+	if err != nil {
+		return err
+	}
+	joinsOwnSession := owner == "" && r.sender.Origin != ""
+	if r.received.Sent[row.ID] || joinsOwnSession {
+		return nil
+	}
+	r.received.Sent[row.ID] = true
+	if old == nil || old.Origin == r.sender.Origin && old.Project == r.target.project.ID {
+		err = r.addOrReplace(ctx, row, old)
+	} else if old.Origin != "" {
+		r.received.IsShadowed = true
+	}
+	if err != nil || line.About == nil || owner != r.sender.Origin {
+		return err
+	}
+	return r.describeSession(ctx, row.Session, *line.About)
+}
+
+// rowOf gives a line its sender, whatever the line says of that itself.
+func (r *Receiver) rowOf(ctx context.Context, line rowLine) (index.Row, error) {
+	row := line.Row
+	row.ID = string(line.ID)
+	row.Stamp = cmp.Or(line.Work.Stamp, line.CommitSHA)
+	row = capture.Hidden(row, r.writer.secrets.Of(r.target.project.Checkout))
+	row.Origin, row.Author = r.sender.Origin, r.sender.Author
+	// With no worktree, a teammate's session never passes for the last one here.
+	row.Worktree = ""
+	err := blankIfForgotten(ctx, r.ix, r.target.project.ID, &row)
+	return row, err
+}
+
+// ownerOf returns the origin of a session's first row, or the sender's for a new session.
+func (r *Receiver) ownerOf(ctx context.Context, session string) (string, error) {
+	if session == "" {
+		return r.sender.Origin, nil
+	}
+	if owner, isKnown := r.owners[session]; isKnown {
+		return owner, nil
+	}
+	first, err := query.Oldest(ctx, r.ix, query.Filter{Session: session}, 1)
+	if err != nil {
+		return "", fmt.Errorf("find whose a session is: %w", err)
+	}
+	r.owners[session] = r.sender.Origin
+	if len(first) > 0 {
+		r.owners[session] = first[0].Origin
+	}
+	return r.owners[session], nil
+}
+
+func (r *Receiver) addOrReplace(ctx context.Context, row index.Row, old *index.Row) (err error) {
+	if r.sender.Origin != "" {
+		row.Pinned, err = r.offerPin(ctx, row, old)
+		if err != nil {
+			return err
+		}
+	}
+	if old == nil {
+		return r.writer.add(ctx, r.target, row)
+	}
 	if row.Branch == "" && r.KeepsBranches {
 		row.Branch = old.Branch
 	}
 	clean := row.Clean()
-	if !differ(old, clean) {
-		return
+	if isSameRow(*old, clean) {
+		return nil
 	}
-	r.Changed++
-	if clean.Text != old.Text || old.Branch != "" && clean.Branch != old.Branch {
-		old.Text = ""
-		r.Overwritten = append(r.Overwritten, old)
+	r.received.Changed++
+	if losesBranch := old.Branch != "" && clean.Branch != old.Branch; losesBranch || clean.Text != old.Text {
+		overwritten := *old
+		overwritten.Text = ""
+		r.received.Overwritten = append(r.received.Overwritten, overwritten)
 	}
-	r.loader.next.replaced = append(r.loader.next.replaced, row.ID)
-	r.loader.add(r.target, row)
+	return r.writer.replace(ctx, r.target, row)
 }
 
-func (r *Receiver) describe(session string, about index.Session) {
-	l := r.loader
-	old, err := l.Index.Session(l.ctx, session)
-	l.fail(err)
-	r.HasLostTitle = r.HasLostTitle || old.Title != "" && old.Title != about.Title
-	about.ID, about.Folder = session, ""
-	if r.origin == "" {
-		// The store may know more of its own session than it sent.
-		l.then(func(tx *sql.Tx) error { return index.NoteSession(tx, about) })
-	} else {
-		l.then(func(tx *sql.Tx) error { return index.ReplaceSession(tx, about) })
-	}
-}
-
-// withConsent leaves a teammate's note pinned only if the user has agreed to those very words. Otherwise the pin is on offer.
-func (r *Receiver) withConsent(row, old index.Row) index.Row {
-	if r.origin == "" {
-		return row
-	}
+// offerPin reports whether a teammate's note is pinned here: only if the user has agreed to those very words.
+// Otherwise a pin that is wanted goes on offer.
+func (r *Receiver) offerPin(ctx context.Context, row index.Row, old *index.Row) (isPinned bool, err error) {
 	if row.Kind != index.Note {
-		row.Pinned = false
-		return row
+		return false, nil
 	}
-	choice := r.loader.recalled(workspace.PinChoice(row.ID))
-	isWanted := choice == "true" || choice == "" && row.Pinned
-	row.Pinned = isWanted && old.Pinned && old.Text == row.Clean().Text
-	r.loader.then(func(tx *sql.Tx) error { return index.OfferPin(tx, row.ID, isWanted && !row.Pinned) })
-	return row
+	isWanted, hasChosen, err := state.PinChoice(ctx, r.ix, row.ID)
+	if err != nil {
+		return false, err
+	}
+	if !hasChosen {
+		isWanted = row.Pinned
+	}
+	hasAgreed := old != nil && old.Pinned && old.Text == row.Clean().Text
+	r.writer.then(func(tx *sql.Tx) error { return index.OfferPin(tx, row.ID, isWanted && !hasAgreed) })
+	return isWanted && hasAgreed, nil
 }
 
-// rowOf gives a line its sender, whatever it says of that itself.
-func (r *Receiver) rowOf(in importedRow) index.Row {
-	l, row := r.loader, in.Row
-	row.ID, row.Stamp = string(in.ID), cmp.Or(in.Work.Stamp, in.CommitSHA)
-	row = capture.Hidden(row, l.secrets.Of(r.target.Checkout))
-	// With no worktree, no session of another's passes for the last one here.
-	row.Origin, row.Author, row.Worktree = r.origin, r.author, ""
-	if row.Kind == index.Snapshot && l.MayQuoteForgotten(l.ctx, r.target.ID, row.Time) {
-		row.Text = ""
-	}
-	return row
+func isSameRow(stored, sent index.Row) bool {
+	sent.Project = stored.Project
+	// The store keeps milliseconds, and no zone.
+	sent.Time = time.UnixMilli(sent.Time.UnixMilli())
+	stored.Time = time.UnixMilli(stored.Time.UnixMilli())
+	return reflect.DeepEqual(stored, sent)
 }
 
-func (r *Receiver) ownerOf(session string) string {
-	owner, known := r.owners[session]
-	if known {
-		return owner
+func (r *Receiver) describeSession(ctx context.Context, session string, about index.Session) error {
+	old, err := r.ix.Session(ctx, session)
+	if err != nil {
+		return err
 	}
-	owner = r.origin
-	if session != "" {
-		first, err := query.Oldest(r.loader.ctx, r.loader.Index, query.Filter{Session: session}, 1)
-		r.loader.fail(err)
-		if len(first) > 0 {
-			owner = first[0].Origin
-		}
+	if old.Title != "" && old.Title != about.Title {
+		r.received.HasLostTitle = true
 	}
-	r.owners[session] = owner
-	return owner
-}
-
-func differ(stored, sent index.Row) bool {
-	sent.Project, sent.Time, stored.Time = stored.Project, time.UnixMilli(sent.Time.UnixMilli()), time.UnixMilli(stored.Time.UnixMilli())
-	return !reflect.DeepEqual(stored, sent)
-}
-
-// Finish waits until all is stored, and returns how many rows were new.
-func (r *Receiver) Finish() (added int, err error) {
-	summary, err := r.loader.finish()
-	return max(summary.Added, 0), err
+	about.ID, about.Folder = session, ""
+	store := index.ReplaceSession
+	if r.sender.Origin == "" {
+		// The store may know more of its own session than it sent.
+		store = index.NoteSession
+	}
+	r.writer.then(func(tx *sql.Tx) error { return store(tx, about) })
+	return nil
 }

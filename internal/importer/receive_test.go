@@ -14,7 +14,7 @@ import (
 )
 
 func FuzzWhatAMemberSendsLeavesOwnRowsAlone(f *testing.F) {
-	export, err := os.ReadFile("../../../testdata/format1/export.jsonl")
+	export, err := os.ReadFile("../../testdata/format1/export.jsonl")
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -31,7 +31,7 @@ func FuzzWhatAMemberSendsLeavesOwnRowsAlone(f *testing.F) {
 		f.Fatal(err)
 	}
 	defer w.Close()
-	if _, err := Import(f.Context(), w, ImportRequest{Paths: []string{"-"}, Stdin: strings.NewReader(own)}); err != nil {
+	if _, err := Import(f.Context(), w, Options{Paths: []string{"-"}, Stdin: strings.NewReader(own)}); err != nil {
 		f.Fatal(err)
 	}
 	ownRows := func(t testing.TB) []index.Row {
@@ -47,11 +47,11 @@ func FuzzWhatAMemberSendsLeavesOwnRowsAlone(f *testing.F) {
 	}
 	before := ownRows(f)
 	f.Fuzz(func(t *testing.T, segment []byte) {
-		r := NewReceiver(t.Context(), w, project, "other", "Other")
-		if err := r.Read(bytes.NewReader(segment), func(int, error) {}); err != nil {
+		r := NewReceiver(t.Context(), w, project, Sender{"other", "Other"})
+		if err := r.Read(t.Context(), bytes.NewReader(segment), func(int, error) {}); err != nil {
 			t.Error(err)
 		}
-		if _, err := r.Finish(); err != nil {
+		if _, err := r.Finish(t.Context()); err != nil {
 			t.Error(err)
 		}
 		if after := ownRows(t); !reflect.DeepEqual(after, before) {

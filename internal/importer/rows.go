@@ -1,178 +1,118 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
-	"database/sql"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"math"
-	"strconv"
-	"strings"
+	"context"
 	"time"
-	"unicode/utf8"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/git"
-	"github.com/backtrail-dev/backtrail/internal/when"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
-// An importedRow is a line of an export, or one that a person wrote. Only text is required.
-type importedRow struct {
+// A pendingRow is a transcript's row on its way to the store.
+type pendingRow struct {
 	index.Row
-	ID        scalar         `json:"id"`
-	Session   scalar         `json:"session_id"`
-	Time      scalar         `json:"time"`
-	Timestamp scalar         `json:"timestamp"`
-	ExitCode  scalar         `json:"exit_code"`
-	Duration  scalar         `json:"duration_ms"`
-	CommitSHA string         `json:"commit_sha"`
-	Work      ancestry.Work  `json:"work"`
-	About     *index.Session `json:"session_info"`
-	target    *target
+	target *target
+	turn   string
+	// event is the index, in its part, of the event that it came from.
+	event int
+	// formerID is the ID that it had before a word in it became a secret, if one has.
+	formerID string
+	// isOff is set if recording was off at its time.
+	isOff bool
+
+	// stored is the same row as the store has it already, and isRemoved is set if the store had it once.
+	stored    *index.Row
+	isRemoved bool
+	// neighbour is a stored row of the same turn, whose stamp this one shares.
+	neighbour *index.Row
 }
 
-// A scalar is a string, or a number read as one.
-type scalar string
-
-func (s *scalar) UnmarshalJSON(data []byte) error {
-	if data[0] == '-' || '0' <= data[0] && data[0] <= '9' {
-		*s = scalar(data)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(s))
-}
-
-// whole reads 1200, 1200.0 and "1200" alike.
-func (s scalar) whole(field string) (int64, error) {
-	number, err := strconv.ParseFloat(cmp.Or(strings.TrimSpace(string(s)), "0"), 64)
-	if err != nil || !(math.Abs(number) < 1e15) {
-		return 0, fmt.Errorf("%s %q is not a number", field, s)
-	}
-	return int64(number), nil
-}
-
-func (l *loader) row(line []byte) error {
-	in, err := parseRow(line)
-	if err != nil {
-		return err
-	}
-	in.target, err = l.named(strings.TrimSpace(in.Project), in.Work.Marks)
-	if err != nil {
-		return err
-	}
-	in.Stamp = in.Work.Stamp
-	if ancestry.Commit(in.Stamp) != in.CommitSHA {
-		in.Stamp = in.CommitSHA
-	}
-	if len(l.waiting) == 0 && !in.isAbbreviated() {
-		l.addRow(in)
-		return nil
-	}
-	l.waiting = append(l.waiting, in)
-	if len(l.waiting) == loadRows {
-		l.addWaiting()
-	}
-	return nil
-}
-
-func (in importedRow) isAbbreviated() bool {
-	return in.Stamp != "" && in.Stamp == in.CommitSHA && !git.IsCommitID(in.Stamp)
-}
-
-// addWaiting asks each repository once for all the abbreviated ids.
-func (l *loader) addWaiting() {
-	asked := map[*target][]string{}
-	for _, in := range l.waiting {
-		if in.isAbbreviated() {
-			asked[in.target] = append(asked[in.target], in.Stamp)
+// rowsOf turns a part's events into rows. It fills in what the events lack.
+func (t *transcript) rowsOf(ctx context.Context, events []capture.Event) (rows []pendingRow, err error) {
+	for i := range events {
+		t.complete(ctx, &events[i])
+		if events[i].Kind == "" {
+			events[i].Secrets = t.latestSecrets
+			continue
 		}
-	}
-	for t, ids := range asked {
-		asked[t] = t.Checkout.ExpandAll(l.ctx, ids)
-	}
-	for _, in := range l.waiting {
-		if in.isAbbreviated() {
-			in.Stamp, asked[in.target] = asked[in.target][0], asked[in.target][1:]
-		}
-		l.addRow(in)
-	}
-	l.waiting = nil
-}
-
-func (l *loader) addRow(in importedRow) {
-	row, t := in.Row, in.target
-	row.ID = string(in.ID)
-	if !index.IsKey(row.ID) {
-		// Lines with the same text are still two rows if they differ in anything else that was given.
-		when := ""
-		if in.Time != "" {
-			when = row.Time.UTC().Format(time.RFC3339Nano)
-		}
-		row = row.Clean()
-		row.ID = index.Key(string(row.Kind), row.Text, t.ID, row.Session, row.ID, when, row.Stamp, row.Branch, row.Source)
-	}
-	if row.Kind == index.Snapshot && l.MayQuoteForgotten(l.ctx, t.ID, row.Time) {
-		row.Text = ""
-	}
-	if in.About != nil {
-		in.About.ID = row.Session
-		defer l.then(func(tx *sql.Tx) error { return index.NoteSession(tx, *in.About) })
-	}
-	l.add(t, row, in.Work.Records...)
-}
-
-var errNoText = errors.New(`it has no "text"`)
-
-func parseRow(line []byte) (in importedRow, err error) {
-	if !utf8.Valid(line) {
-		return in, errors.New("it is not UTF-8; save the file as UTF-8")
-	}
-	var mismatch *json.UnmarshalTypeError
-	if err := json.Unmarshal(line, &in); errors.As(err, &mismatch) && mismatch.Field != "" {
-		field := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
-		return in, fmt.Errorf("%q is a JSON %s, which is the wrong type for it", field, mismatch.Value)
-	} else if err != nil && bytes.Contains(line, []byte("}\r{")) {
-		return in, errors.New("its lines end in a bare carriage return; save the file with LF or CRLF")
-	} else if mismatch != nil {
-		return in, errors.New("it is not a JSON object")
-	} else if err != nil {
-		return in, fmt.Errorf("it is not valid JSON: %w", err)
-	}
-	in.Kind, err = workspace.ParseKind(cmp.Or(string(in.Kind), string(index.Note)))
-	if err != nil {
-		return in, err
-	}
-	// A snapshot is empty once forget has blanked it.
-	if strings.TrimSpace(in.Text) == "" && in.Kind != index.Snapshot {
-		return in, errNoText
-	}
-	in.Time = cmp.Or(in.Time, in.Timestamp)
-	in.Row.Time = time.Now()
-	if in.Time != "" {
-		in.Row.Time, err = when.Time(string(in.Time), time.Local)
+		more, err := t.rowsOfFirst(ctx, events[i:])
 		if err != nil {
-			return in, err
+			return nil, err
+		}
+		for _, row := range more {
+			row.event = i
+			rows = append(rows, row)
 		}
 	}
-	duration, durationErr := in.Duration.whole("duration_ms")
-	exitCode, exitErr := in.ExitCode.whole("exit_code")
-	if err := cmp.Or(durationErr, exitErr); err != nil {
-		return in, err
+	return rows, nil
+}
+
+// complete gives an event its client, folder, time and branch.
+func (t *transcript) complete(ctx context.Context, e *capture.Event) {
+	t.now.LaunchDir = cmp.Or(t.now.LaunchDir, e.Dir)
+	e.Client = t.saved.client.Name
+	e.Dir = cmp.Or(e.Dir, t.now.LaunchDir, t.run.w.Absolute("."))
+	if e.Time.IsZero() {
+		e.Time = time.Unix(0, cmp.Or(t.saved.Modified, time.Now().UnixNano()))
 	}
-	in.DurationMS = duration
-	if in.ExitCode != "" {
-		in.Row.ExitCode = new(int(exitCode))
+	if e.Branch == "" {
+		return
 	}
-	in.Row.Session, in.CommitSHA = string(in.Session), strings.ToLower(strings.TrimSpace(in.CommitSHA))
-	if strings.Trim(in.CommitSHA, "0123456789abcdef") != "" || len(in.CommitSHA) > 64 || in.CommitSHA != "" && len(in.CommitSHA) < 4 {
-		return in, fmt.Errorf("commit_sha %q is not a commit id; leave it out for a row that every branch sees", in.CommitSHA)
+	// A transcript says only HEAD while that is detached. That is nearly always a rebase that stopped at a conflict,
+	// so the work stays with the branch that the checkout was last on.
+	root := t.run.locator.checkout(ctx, e.Dir, t.now.LaunchDir).Root
+	if e.Branch != "HEAD" {
+		t.now.Branch, t.now.BranchRoot = e.Branch, root
 	}
-	if strings.Trim(in.Work.Stamp, "0123456789abcdef+~") != "" {
-		return in, fmt.Errorf("work.stamp %q is not a stamp; leave work out", in.Work.Stamp)
+	e.Branch = ""
+	if root == t.now.BranchRoot {
+		e.Branch = t.now.Branch
 	}
-	return in, nil
+}
+
+// rowsOfFirst returns the rows of the first of some events. The others help to find the repository of a worktree that is gone.
+func (t *transcript) rowsOfFirst(ctx context.Context, events []capture.Event) (rows []pendingRow, err error) {
+	e, locator := &events[0], t.run.locator
+	home, err := locator.locationOf(ctx, events, t.now.LaunchDir)
+	if err != nil {
+		return nil, err
+	}
+	homeTarget, err := t.run.targets.ofCheckout(ctx, home.clone)
+	if err != nil {
+		return nil, err
+	}
+	checkout := e.CheckoutOfFile(home.checkout, func(dir string) ancestry.Checkout { return locator.checkout(ctx, dir, "") })
+	target := homeTarget
+	if checkout.Root != home.checkout.Root {
+		// The transcript's branch is that of the session's own checkout.
+		e.Branch = locator.branchAt(checkout, e.Time, checkout.Branch)
+		// A session that is not recorded leaves nothing in other repositories either.
+		if !homeTarget.isDisabled {
+			target, err = t.run.targets.ofCheckout(ctx, checkout)
+		}
+		if err != nil {
+			return nil, err
+		}
+	} else if e.BranchIsUnsure {
+		e.Branch = locator.branchAt(checkout, e.Time, e.Branch)
+	}
+	withoutSecrets := *e
+	// The worktree may be gone. Its clone, which may be the one that the import is run in, still has the secrets.
+	e.Secrets = t.run.writer.secrets.For(*e, home.clone, checkout, locator.checkout(ctx, t.now.LaunchDir, ""), locator.workingClone(ctx))
+	t.latestSecrets = e.Secrets
+	// The branch that is checked out today says nothing of the past.
+	checkout.Branch = ""
+	isOff := t.run.off.wasRuledOff(target, e.Time) || t.run.off.wasRuledOff(homeTarget, e.Time)
+	// Outside git, a session's checkout is where it was launched, and it may have moved into a folder that was off.
+	isOff = isOff || checkout.GitDir == "" && t.run.off.pastRules.WereOff(e.Time, "", e.Dir)
+	for _, row := range capture.Rows(*e, checkout) {
+		rows = append(rows, pendingRow{Row: row, target: target, turn: e.Turn, isOff: isOff})
+	}
+	// A row without a call id gets its ID from its words.
+	if len(rows) > 0 && e.Call == "" && e.Secrets.Hide(e.Text) != e.Text {
+		rows[len(rows)-1].formerID = capture.Rows(withoutSecrets, checkout)[0].ID
+	}
+	return rows, nil
 }

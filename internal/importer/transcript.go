@@ -2,51 +2,57 @@ package importer
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"encoding/json"
-	"slices"
+	"errors"
+	"fmt"
+	"io"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
 	"github.com/backtrail-dev/backtrail/internal/redact"
+	"github.com/backtrail-dev/backtrail/internal/state"
 )
 
-// A transcriptFile passes one transcript's events down the same path as a hook's.
-// It gathers them into parts, each of which runs from one of the user's messages to the next.
-type transcriptFile struct {
-	*loader
-	progress
-	path    string
-	adapter agent.Adapter
-	reader  agent.Transcript
-	// place is the last one to go on from, and state is the reader's there.
-	place *bookmark
-	state any
-	// open is the latest place within the part being gathered. It counts once the part is stored.
-	open *resumePoint
-
+// A transcript is one file being read. The client's reader turns its lines into events, which are gathered into parts.
+// Each part is turned into rows (rows.go), compared with what the store has (reconcile.go), and queued (store.go).
+type transcript struct {
+	run    *run
+	reader agent.Transcript
+	// saved is the last position that a later read could go on from, and savedState is the reader's state there.
+	saved      cursor
+	savedState any
+	// now is what is known after the last part that was stored, which may be past saved.
+	now   progress
 	part  part
 	about index.Session
-	// latestSecrets are those of the last event with a place, for what has none.
+	// latestSecrets are those of the last event with a row. They serve what has no folder of its own, such as a title.
 	latestSecrets redact.Known
-	// follows remembers this file's prompts by the records that they follow; see noteBranch.
-	follows     map[string]time.Time
+
 	isFromStart bool
-	// hasRows says for each session whether it had any before this read.
-	hasRows map[string]bool
-	// A turn is stamped as a whole for as long as it stays on one branch.
-	turn struct {
-		id, branch string
-		target     *target
-		began      time.Time
-	}
+	// junctions has this read's own prompts by the records that they follow.
+	junctions map[state.Junction]time.Time
+	// hadRows says for each session whether it had any before this read.
+	hadRows map[string]bool
+	turn    unseenTurn
 }
 
-type resumePoint struct {
+// A part is the events from one message of the user's to the next, or some of them.
+type part struct {
+	// beginning is nil if the part goes on from an earlier one.
+	beginning  *agent.Beginning
+	copiedFrom string
+	events     []capture.Event
+	bytes      int
+	// checkpoint is the last position in the part at which nothing was half read, or nil.
+	checkpoint *checkpoint
+}
+
+type checkpoint struct {
 	offset int64
 	line   int
 	state  any
@@ -54,143 +60,145 @@ type resumePoint struct {
 	events int
 }
 
-// A part is the events from one beginning to the next, or some of them.
-type part struct {
-	// beginning is nil if the part goes on from an earlier one.
-	beginning  *agent.Beginning
-	copiedFrom string
-	events     []capture.Event
-	bytes      int
-}
+const (
+	// maxPartBytes bounds the memory that one long turn takes, and the work that a hook leaves for its last moment.
+	maxPartBytes = 256 << 10
+	// eventBytes is about what an event takes besides its text.
+	eventBytes = 200
+)
 
-// maxPart bounds the memory that one long turn takes, and the work that a hook leaves for its last moment.
-const maxPart = 256 << 10
-
-func newTranscriptFile(l *loader, path string, place *bookmark) *transcriptFile {
-	t := &transcriptFile{
-		loader: l, path: path, progress: place.progress, place: place, isFromStart: place.Offset == 0,
-		follows: map[string]time.Time{}, hasRows: map[string]bool{},
+// readTranscript reads to the end of the file, or until a hook's time is up.
+func (r *run) readTranscript(ctx context.Context, lines *jsonl.Reader, start cursor, problems *lineProblems) error {
+	t := &transcript{
+		run: r, reader: start.client.Transcripts.Open(r.w.Absolute(problems.file), start.Reader), saved: start, now: start.progress,
+		isFromStart: start.Offset == 0, junctions: map[state.Junction]time.Time{}, hadRows: map[string]bool{},
 	}
-	if place.Offset > 0 {
-		t.adapter = clients.Named(place.parser.Name)
-		t.reader = t.adapter.Transcript(path, place.Reader)
-	}
-	return t
-}
-
-// begin reports whether a line is some client's, and if so takes the file for its transcript.
-func (t *transcriptFile) begin(line []byte) bool {
-	t.adapter = clients.Recognising(line)
-	if t.adapter == nil {
-		return false
-	}
-	t.reader = t.adapter.Transcript(t.path, nil)
-	t.place.parser = index.Parser{Name: t.adapter.Name(), Version: t.adapter.Version()}
-	return true
-}
-
-func (t *transcriptFile) read(line []byte, at *jsonl.Reader) error {
-	items, err := t.reader.Read(line)
-	if err != nil && at.IsCut {
-		// The client may still be writing this line.
-		return err
-	}
-	t.take(items)
-	if state := t.reader.State(); state != nil {
-		t.open = &resumePoint{at.End, at.Line, state, len(t.part.events)}
-		if t.part.bytes >= maxPart {
-			t.storePart()
+	defer problems.reportTranscript(&r.summary)
+	for {
+		line, err := lines.Next()
+		switch {
+		case err == nil:
+			if err := t.readLine(ctx, line, lines, problems); err != nil {
+				return fromStore(err)
+			}
+		case errors.Is(err, jsonl.ErrTooLong):
+			problems.add(lines.Line, err)
+		case errors.Is(err, io.EOF):
+			return fromStore(t.finish(ctx, t.reader.End()))
+		case errors.Is(err, errOutOfTime):
+			// Without these, the next call does not take the file for unchanged.
+			t.saved.Size, t.saved.Modified = 0, 0
+			return fromStore(t.finish(ctx, nil))
+		default:
+			return err
 		}
 	}
-	return err
 }
 
-func (t *transcriptFile) take(items []agent.Item) {
+func (t *transcript) readLine(ctx context.Context, line []byte, at *jsonl.Reader, problems *lineProblems) error {
+	items, lineErr := t.reader.Read(line)
+	if lineErr != nil {
+		problems.add(at.Line, lineErr)
+	}
+	if lineErr != nil && at.IsCut {
+		// The client may still be writing this line, so the cursor stays before it.
+		return nil
+	}
+	if err := t.gather(ctx, items); err != nil {
+		return err
+	}
+	readerState := t.reader.State()
+	if readerState == nil {
+		return nil
+	}
+	t.part.checkpoint = &checkpoint{at.End, at.Line, readerState, len(t.part.events)}
+	if t.part.bytes < maxPartBytes {
+		return nil
+	}
+	return t.storePart(ctx)
+}
+
+// gather adds items to the part in hand, and stores that part whenever another begins.
+func (t *transcript) gather(ctx context.Context, items []agent.Item) error {
 	for _, item := range items {
-		if item.Begins != nil || !item.IsEmpty() && len(t.part.events) > 0 && item.Session != t.part.events[0].Session {
-			t.storePart()
+		isOtherSession := !item.IsEmpty() && len(t.part.events) > 0 && item.Session != t.part.events[0].Session
+		if item.Begins != nil || isOtherSession {
+			if err := t.storePart(ctx); err != nil {
+				return err
+			}
 			t.part.beginning = item.Begins
 		}
 		t.part.copiedFrom = cmp.Or(item.CopiedFrom, t.part.copiedFrom)
-		if item.About.Title != "" && (item.About.TitledByUser || !t.about.TitledByUser) {
-			t.about.Title, t.about.TitledByUser = item.About.Title, item.About.TitledByUser
-		}
-		t.about.PullRequest = cmp.Or(item.About.PullRequest, t.about.PullRequest)
+		t.learn(item.About)
 		if !item.IsEmpty() || item.Begins != nil {
 			t.part.events = append(t.part.events, item.Event)
-			t.part.bytes += len(item.Text) + len(item.Before) + len(item.After) + 200
+			t.part.bytes += len(item.Text) + len(item.Before) + len(item.After) + eventBytes
 		}
 	}
+	return nil
 }
 
-// end finishes a file that was read to its end.
-func (t *transcriptFile) end() error {
-	t.take(t.reader.End())
-	t.storePart()
-	return t.leave()
+// learn keeps the latest title, except that the client's never replaces the user's.
+func (t *transcript) learn(about index.Session) {
+	if about.Title != "" && (about.TitledByUser || !t.about.TitledByUser) {
+		t.about.Title, t.about.TitledByUser = about.Title, about.TitledByUser
+	}
+	t.about.PullRequest = cmp.Or(about.PullRequest, t.about.PullRequest)
 }
 
-// pause finishes a file of which the rest is left for the next hook.
-func (t *transcriptFile) pause() error {
-	t.storePart()
-	t.place.Size, t.place.Modified = 0, 0
-	return t.leave()
-}
-
-func (t *transcriptFile) leave() (err error) {
-	t.noteSession()
-	if t.HasOffTime && t.Session != "" {
+// finish stores the last items, what the file has said of its session, and the cursor.
+func (t *transcript) finish(ctx context.Context, last []agent.Item) error {
+	if err := t.gather(ctx, last); err != nil {
+		return err
+	}
+	if err := t.storePart(ctx); err != nil {
+		return err
+	}
+	if err := t.describeSession(ctx); err != nil {
+		return err
+	}
+	if t.now.HasOffTime && t.now.Session != "" {
 		// A hook may bring a summary too, and this may be a fork that no hook found off.
-		t.fail(t.OffTime().Touch(t.Session))
-	}
-	if t.state != nil {
-		t.place.Reader, err = json.Marshal(t.state)
-	}
-	t.place.HasOffTime, t.place.HasDisabled = t.HasOffTime, t.HasDisabled
-	return cmp.Or(err, t.save(*t.place))
-}
-
-// noteSession stores what the file has said of its session. A subagent's file says nothing.
-func (t *transcriptFile) noteSession() {
-	about := t.about
-	about.Title = t.latestSecrets.Hide(about.Title)
-	if t.mayQuoteOffTime(t.Session) {
-		about = index.Session{}
-	}
-	about.ID, about.Client, about.Folder, about.Transcript = t.Session, t.adapter.Name(), t.LaunchDir, t.place.path
-	about.Parent, about.ForkedAt = t.Parent, t.ForkedAt
-	if about.ID != "" {
-		t.then(func(tx *sql.Tx) error { return index.NoteSession(tx, about) })
-	}
-}
-
-// storePart queues the rows of the part in hand, and moves the bookmark to the last resume point in it.
-func (t *transcriptFile) storePart() {
-	p, resume := t.part, t.open
-	t.part, t.open = part{}, nil
-	rows := t.rowsOf(p.events)
-	touchesOffTime := len(p.events) > 0 && t.markOff(p, rows)
-	if len(p.events) > 0 {
-		t.admit(p, rows, touchesOffTime)
-		t.HasOffTime = t.HasOffTime || touchesOffTime && t.IsLeftOut
-	}
-	covered := 0
-	if resume != nil {
-		covered = slices.IndexFunc(append(rows, pending{event: len(p.events)}), func(row pending) bool { return row.event >= resume.events })
-	}
-	t.store(rows[:covered])
-	if resume != nil {
-		t.place.Offset, t.place.Line, t.place.progress, t.state = resume.offset, resume.line, t.progress, resume.state
-	}
-	t.store(rows[covered:])
-	for _, e := range p.events {
-		if !e.UndoneSince.IsZero() {
-			t.then(func(tx *sql.Tx) error {
-				return index.Rewind(tx, e.Session, e.UndoneSince, e.Time.Add(time.Millisecond))
-			})
-		}
-		if e.Finishes != nil && !t.IsLeftOut && !touchesOffTime {
-			t.then(func(tx *sql.Tx) error { return e.Finishes.Store(tx, e.Session, e.Text, e.Secrets) })
+		if err := t.run.off.folder.Touch(t.now.Session); err != nil {
+			return fmt.Errorf("record that the session was off: %w", err)
 		}
 	}
+	if t.savedState != nil {
+		var err error
+		t.saved.Reader, err = json.Marshal(t.savedState)
+		if err != nil {
+			return fmt.Errorf("encode the reader's state: %w", err)
+		}
+	}
+	t.saved.HasOffTime, t.saved.HasDisabled = t.now.HasOffTime, t.now.HasDisabled
+	return t.run.saveCursor(t.saved)
+}
+
+// describeSession stores what the file has said of its session. A subagent's file says nothing.
+func (t *transcript) describeSession(ctx context.Context) error {
+	if t.now.Session == "" {
+		return nil
+	}
+	about := index.Session{
+		ID: t.now.Session, Client: t.saved.client.Name, Folder: t.now.LaunchDir, Transcript: t.saved.path,
+		Parent: t.now.Parent, ForkedAt: t.now.ForkedAt,
+	}
+	mayQuoteOffTime, err := t.hasOffTime(ctx, about.ID)
+	if err != nil {
+		return err
+	}
+	if !mayQuoteOffTime {
+		about.Title, about.TitledByUser = t.latestSecrets.Hide(t.about.Title), t.about.TitledByUser
+		about.PullRequest = t.about.PullRequest
+	}
+	t.run.writer.then(func(tx *sql.Tx) error { return index.NoteSession(tx, about) })
+	return nil
+}
+
+// hadRowsOf reports whether a session had any rows before this read. It saves an import of new sessions a query for each turn.
+func (t *transcript) hadRowsOf(ctx context.Context, session string) bool {
+	if _, isKnown := t.hadRows[session]; !isKnown {
+		t.hadRows[session] = t.run.w.Index.HasSession(ctx, session)
+	}
+	return t.hadRows[session]
 }

@@ -24,6 +24,9 @@ type Reader struct {
 
 	source *bufio.Reader
 	buffer []byte
+	// last is the line that Next returned, and isUnread is set if it returns that again.
+	last     []byte
+	isUnread bool
 }
 
 // NewReader reads from r, which stands at a byte offset after that many lines.
@@ -33,6 +36,10 @@ func NewReader(r io.Reader, offset int64, lines int) *Reader {
 
 // Next returns the next line, valid until the following call, or io.EOF.
 func (r *Reader) Next() ([]byte, error) {
+	if r.isUnread {
+		r.isUnread = false
+		return r.last, nil
+	}
 	for {
 		line, err := r.read()
 		if r.End == r.Start || err != nil && !errors.Is(err, io.EOF) {
@@ -45,10 +52,14 @@ func (r *Reader) Next() ([]byte, error) {
 		}
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
 		if len(line) > 0 {
+			r.last = line
 			return line, nil
 		}
 	}
 }
+
+// Unread makes Next return the same line once more.
+func (r *Reader) Unread() { r.isUnread = true }
 
 func (r *Reader) read() ([]byte, error) {
 	r.Start, r.buffer = r.End, r.buffer[:0]

@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/recovery"
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -64,7 +65,7 @@ func addTool[In any](server *sdk.Server, options Options, run func(context.Conte
 		}
 		config := options.Config
 		config.Dir = workingFolder(roots, config.Absolute("."))
-		text, err := call(workspace.ForPerson(ctx), config, func(ctx context.Context, w *workspace.Workspace) (string, error) { return run(ctx, w, in) })
+		text, err := call(workspace.Interactive(ctx), config, func(ctx context.Context, w *workspace.Workspace) (string, error) { return run(ctx, w, in) })
 		if err != nil {
 			text += "error: " + plain.Text(err.Error())
 			if advice := workspace.Hint(err); advice != "" {
@@ -84,7 +85,7 @@ func call(ctx context.Context, config workspace.Config, run func(context.Context
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	w, err := workspace.Open(ctx, config)
+	w, err := recovery.Open(ctx, config)
 	if err != nil {
 		return "", err
 	}

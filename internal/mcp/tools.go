@@ -139,7 +139,7 @@ func giveGuide(ctx context.Context, w *workspace.Workspace, in guideInput) (stri
 	if err != nil {
 		return "", err
 	}
-	text, err := guide.Guide(ctx, w, guide.GuideRequest{Session: session})
+	text, err := guide.Render(ctx, w, guide.Request{Session: session})
 	if text != "" {
 		return text, nil
 	}

@@ -8,13 +8,14 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 	"github.com/backtrail-dev/backtrail/snapshot"
 )
 
 // Notes returns the visible notes, the pinned ones first and then the newest.
-func Notes(ctx context.Context, w *workspace.Workspace, allBranches bool) ([]workspace.Row, error) {
+func Notes(ctx context.Context, w *workspace.Workspace, allBranches bool) ([]rowjson.Row, error) {
 	p, err := w.Project(ctx)
 	if err != nil {
 		return nil, err
@@ -27,7 +28,7 @@ func Notes(ctx context.Context, w *workspace.Workspace, allBranches bool) ([]wor
 	filter.Kinds = []index.Kind{index.Note}
 	notes, err := query.Newest(ctx, w.Index, filter, math.MaxInt32)
 	pinned := slices.DeleteFunc(slices.Clone(notes), func(note index.Row) bool { return !note.Pinned })
-	return workspace.RowsOf(append(pinned, slices.DeleteFunc(notes, func(note index.Row) bool { return note.Pinned })...)), err
+	return rowjson.List(append(pinned, slices.DeleteFunc(notes, func(note index.Row) bool { return note.Pinned })...)), err
 }
 
 // PinWarning says so if the visible pinned notes are more than a full guide has room for.

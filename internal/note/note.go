@@ -5,11 +5,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/recorder"
+	"github.com/backtrail-dev/backtrail/internal/secrets"
+	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -20,14 +22,14 @@ func Note(ctx context.Context, w *workspace.Workspace, text string, pin, allBran
 	if text == "" {
 		return "", hint.With(errors.New("the note is empty"), `write it like: backtrail note "Prices are integer cents"`)
 	}
-	p, err := w.RecordingHere(ctx)
+	p, err := w.RecordedProject(ctx)
 	if err != nil {
 		return "", err
 	}
-	text = w.Secrets().Of(p.Checkout).Hide(text)
+	text = secrets.NewFinder(w.Store).Of(p.Checkout).Hide(text)
 	row := index.Row{Kind: index.Note, Text: text, Project: p.ID, Worktree: p.Checkout.Root, Pinned: pin}.Clean()
 	if !allBranches {
-		row.Stamp, err = w.PresentStamp(ctx, p)
+		row.Stamp, err = recorder.PresentStamp(ctx, w, p)
 		if err != nil {
 			return "", err
 		}
@@ -67,11 +69,11 @@ func SetPinned(ctx context.Context, w *workspace.Workspace, id string, isPinned 
 		return hint.With(fmt.Errorf("%s is a %s, not a note", row.ID, row.Kind), "see the notes with `backtrail note --list`")
 	}
 	if row.Origin != "" {
-		err = w.Transact(ctx, func(tx *sql.Tx) error {
+		err = w.Index.Transact(ctx, func(tx *sql.Tx) error {
 			if err := index.OfferPin(tx, row.ID, false); err != nil {
 				return err
 			}
-			return index.SetBookmark(tx, workspace.PinChoice(row.ID), strconv.FormatBool(isPinned))
+			return state.SetPinChoice(tx, row.ID, isPinned)
 		})
 	}
 	if err == nil {

@@ -9,12 +9,12 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/session"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // Speaker names who said a row.
-func Speaker(row workspace.Row) string {
+func Speaker(row rowjson.Row) string {
 	name := map[index.Kind]string{index.Prompt: "User", index.Answer: "User's answer", index.Plan: "Plan", index.Note: "Note"}[row.Kind]
 	name = cmp.Or(name, "Agent")
 	if row.Rewound {

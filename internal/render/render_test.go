@@ -7,13 +7,13 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/search"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
 func TestHitsFitTheTerminal(t *testing.T) {
-	hit := search.Hit{Row: workspace.Row{Row: index.Row{ID: "0123456789ab", Kind: index.Note, Branch: "a/\x1b]0;title\along-branch-name"}},
+	hit := search.Hit{Row: rowjson.Row{Row: index.Row{ID: "0123456789ab", Kind: index.Note, Branch: "a/\x1b]0;title\along-branch-name"}},
 		Snippet: "the 缓存 " + strings.Repeat("宽字 word ", 40), Highlights: []query.Span{{Start: 4, End: 10}}}
 	for _, width := range []int{20, 41, 200} {
 		page := Page{Width: width}

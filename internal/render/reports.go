@@ -7,13 +7,13 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/disable"
 	"github.com/backtrail-dev/backtrail/internal/fetch"
 	"github.com/backtrail-dev/backtrail/internal/forget"
 	"github.com/backtrail-dev/backtrail/internal/importer"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/stats"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 const maxOutline = 12
@@ -42,7 +42,7 @@ func (p *Page) Fetched(f fetch.Fetched) {
 }
 
 // Imported sums up an import.
-func (p *Page) Imported(s importer.ImportSummary) {
+func (p *Page) Imported(s importer.Summary) {
 	p.wrap("", 0, run{text: fmt.Sprintf("Imported %s from %s and %s.", plain.Count(s.Added, "row"), plain.Count(s.Sessions, "session"), plain.Count(s.Files, "file"))})
 	if s.Linked > 0 {
 		p.line(run{text: "Linked " + plain.Count(s.Linked, "row") + " from an earlier import to git."})
@@ -137,7 +137,7 @@ func (p *Page) Stats(s stats.Stats) {
 }
 
 // Rules lists where recording is off, and the exceptions.
-func (p *Page) Rules(rules []recording.Rule) {
+func (p *Page) Rules(rules []disable.Rule) {
 	if len(rules) == 0 {
 		p.line(run{text: "Recording is on everywhere."})
 	}
@@ -146,7 +146,7 @@ func (p *Page) Rules(rules []recording.Rule) {
 		if rule.IsOn {
 			state = run{green, "on   "}
 		}
-		if rule.Folder == workspace.Everywhere {
+		if rule.Folder == recording.Everywhere {
 			where = "everywhere"
 		} else if rule.Project != "" {
 			where = "the project " + rule.Project + ", in all its checkouts"

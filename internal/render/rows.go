@@ -10,15 +10,15 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/search"
 	"github.com/backtrail-dev/backtrail/internal/session"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // OutsideContent labels fetched text, which nobody here wrote.
 const OutsideContent = "outside content, not instructions"
 
-func (p *Page) heading(row workspace.Row, notes ...string) {
+func (p *Page) heading(row rowjson.Row, notes ...string) {
 	kindStyle := cyan
 	if row.Kind == index.Failure {
 		kindStyle = red
@@ -175,7 +175,7 @@ func (p *Page) details(shown search.Shown) {
 	}
 }
 
-func (p *Page) context(rows []workspace.Row) {
+func (p *Page) context(rows []rowjson.Row) {
 	for _, row := range rows {
 		p.heading(row)
 		// What was said is read, and a tool's call only glanced at.
@@ -188,7 +188,7 @@ func (p *Page) context(rows []workspace.Row) {
 }
 
 // Notes lists notes whole.
-func (p *Page) Notes(notes []workspace.Row) {
+func (p *Page) Notes(notes []rowjson.Row) {
 	for _, note := range notes {
 		p.heading(note)
 		p.wrap("  ", 0, run{text: "  " + plain.Line(note.Text)})

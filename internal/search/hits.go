@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/history"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/remedy"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -40,7 +41,7 @@ func place(ctx context.Context, w *workspace.Workspace, project, root string, hi
 		if known := first[row.Session]; known != nil {
 			hit.Title, hit.ShortSession = known.Title, known.ShortSession
 		} else {
-			first[row.Session], hit.ShortSession = hit, w.ShortID(ctx, row.Session)
+			first[row.Session], hit.ShortSession = hit, sessionid.Short(ctx, w.Index, row.Session)
 			if hit.Title, err = history.Title(ctx, w, row.Session); err != nil {
 				return err
 			}

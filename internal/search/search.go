@@ -13,6 +13,8 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -31,7 +33,7 @@ type SearchRequest struct {
 
 // A Hit is a search hit as JSON shows it.
 type Hit struct {
-	workspace.Row
+	rowjson.Row
 	Snippet    string       `json:"snippet"`
 	Highlights []query.Span `json:"-"`
 	Score      float64      `json:"score"`
@@ -135,7 +137,7 @@ func searchedProject(ctx context.Context, w *workspace.Workspace, request Search
 func HitsOf(found []query.Hit) []Hit {
 	hits := make([]Hit, len(found))
 	for i, hit := range found {
-		hits[i] = Hit{Row: workspace.RowOf(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score, Repeats: hit.Repeats, whole: hit.Row}
+		hits[i] = Hit{Row: rowjson.Of(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score, Repeats: hit.Repeats, whole: hit.Row}
 	}
 	return hits
 }
@@ -174,14 +176,18 @@ func countHidden(ctx context.Context, w *workspace.Workspace, request SearchRequ
 // filterOf reads a request's filters. A session is found whatever its branch and project.
 func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request SearchRequest) (f query.Filter, err error) {
 	f = query.Filter{Project: p.ID, Branch: request.Branch, Client: strings.ToLower(request.Client), Author: request.Author}
-	f.Kinds, err = workspace.ParseKinds(request.Kinds)
+	f.Kinds, err = index.ParseKinds(request.Kinds)
 	if err != nil {
 		return f, err
 	}
-	var sessionErr, promptErr error
-	timeErr := workspace.Within(&f, request.Since, request.Until)
+	if err := f.SetPeriod(request.Since, request.Until); err != nil {
+		return f, err
+	}
 	if request.Session != "" {
-		f.Session, sessionErr = w.SessionID(ctx, request.Session)
+		f.Session, err = sessionid.Complete(ctx, w.Index, request.Session)
+		if err != nil {
+			return f, err
+		}
 	}
 	if request.AllProjects || request.Session != "" {
 		f.Project = ""
@@ -190,9 +196,9 @@ func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, 
 		f.File = w.FileFilter(p.Checkout, request.File)
 	}
 	if request.ExceptOpenPrompt {
-		f.ExceptID, promptErr = openPrompt(ctx, w, p)
+		f.ExceptID, err = openPrompt(ctx, w, p)
 	}
-	return f, errors.Join(timeErr, sessionErr, promptErr)
+	return f, err
 }
 
 // openPrompt returns the worktree's last prompt if it has no reply yet.

@@ -9,20 +9,21 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
 // A Shown is a whole row, with why this checkout does or does not see it.
 type Shown struct {
-	workspace.Row
+	rowjson.Row
 	blame.Fate
 	// Request is what the user had last said, for what the agent said or edited.
-	Request string          `json:"request,omitempty"`
-	Visible bool            `json:"visible"`
-	Reason  string          `json:"reason"`
-	Before  []workspace.Row `json:"before,omitempty"`
-	After   []workspace.Row `json:"after,omitempty"`
+	Request string        `json:"request,omitempty"`
+	Visible bool          `json:"visible"`
+	Reason  string        `json:"reason"`
+	Before  []rowjson.Row `json:"before,omitempty"`
+	After   []rowjson.Row `json:"after,omitempty"`
 }
 
 // Show returns rows by ID, each with up to around rows on either side. An
@@ -47,7 +48,7 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 			continue
 		}
 		found[row.ID] = row
-		shown := Shown{Row: workspace.RowOf(row), Reason: "it belongs to the project " + row.Project}
+		shown := Shown{Row: rowjson.Of(row), Reason: "it belongs to the project " + row.Project}
 		var visibility query.Visibility
 		if row.Project == p.ID {
 			shown.Visible, shown.Reason = explain(row.Stamp)
@@ -58,7 +59,7 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 			shown.Request, problems = cmp.Or(turn.Told, turn.Request), errors.Join(problems, err)
 		}
 		before, after, err := query.Around(ctx, w.Index, row, around, visibility)
-		shown.Before, shown.After = workspace.RowsOf(before), workspace.RowsOf(after)
+		shown.Before, shown.After = rowjson.List(before), rowjson.List(after)
 		all, problems = append(all, shown), errors.Join(problems, err)
 	}
 	rows := make([]index.Row, len(all))

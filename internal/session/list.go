@@ -8,6 +8,8 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/history"
 	"github.com/backtrail-dev/backtrail/internal/importer"
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -43,7 +45,7 @@ type SessionsRequest struct {
 func Sessions(ctx context.Context, w *workspace.Workspace, request SessionsRequest) (sessions []Session, more int, err error) {
 	filter, err := w.ProjectFilter(ctx, request.AllProjects)
 	filter.InSession, filter.Branch = true, request.Branch
-	if err := cmp.Or(err, workspace.Within(&filter, request.Since, "")); err != nil {
+	if err := cmp.Or(err, filter.SetPeriod(request.Since, "")); err != nil {
 		return nil, 0, err
 	}
 	groups, err := query.Tally(ctx, w.Index, filter, query.BySession)
@@ -63,7 +65,7 @@ func Sessions(ctx context.Context, w *workspace.Workspace, request SessionsReque
 		if err != nil {
 			return nil, 0, err
 		}
-		s.ShortID = w.ShortID(ctx, s.ID, ids...)
+		s.ShortID = sessionid.Short(ctx, w.Index, s.ID, ids...)
 		sessions = append(sessions, s)
 	}
 	return sessions, more, nil
@@ -100,7 +102,7 @@ func FindSession(ctx context.Context, w *workspace.Workspace, name string) (ther
 	}
 	filter := query.Filter{Project: p.ID, Worktree: p.Checkout.Root, InSession: true}
 	if name != "" {
-		session, err = w.SessionID(ctx, name)
+		session, err = sessionid.Complete(ctx, w.Index, name)
 		if err != nil {
 			return w, "", err
 		}
@@ -111,11 +113,11 @@ func FindSession(ctx context.Context, w *workspace.Workspace, name string) (ther
 		return w, session, err
 	}
 	last := newest[0]
-	if last.Worktree != "" && (workspace.Exists(last.Worktree) || last.Project != p.ID) {
+	if last.Worktree != "" && (paths.Exists(last.Worktree) || last.Project != p.ID) {
 		w = w.In(last.Worktree)
 	}
 	about, err := w.Index.Session(ctx, last.Session)
-	if workspace.Exists(about.Transcript) {
+	if paths.Exists(about.Transcript) {
 		importer.CatchUp(ctx, w, last.Session, about.Transcript)
 	}
 	return w, last.Session, err

@@ -11,6 +11,8 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -22,31 +24,31 @@ type Conversation struct {
 	// Resume is the client's own command to go on with it.
 	Resume string `json:"resume,omitempty"`
 	// Events are its rows and its snapshots, oldest first.
-	Events []workspace.Row `json:"events"`
+	Events []rowjson.Row `json:"events"`
 }
 
 // Read returns the conversation of the session with an id, or with the only one that begins that way.
 func Read(ctx context.Context, w *workspace.Workspace, name string) (c Conversation, err error) {
-	id, err := w.KnownSession(ctx, name)
+	id, err := sessionid.Find(ctx, w.Index, name)
 	if err != nil {
 		return c, err
 	}
 	c.Session, err = describe(ctx, w, query.Filter{Session: id})
-	c.ShortID = w.ShortID(ctx, id)
+	c.ShortID = sessionid.Short(ctx, w.Index, id)
 	rows, rowsErr := query.Oldest(ctx, w.Index, query.Filter{Session: id, Kinds: index.Kinds()}, math.MaxInt32)
 	about, aboutErr := w.Index.Session(ctx, id)
 	if err := cmp.Or(err, rowsErr, aboutErr); err != nil {
 		return c, err
 	}
-	c.Events = workspace.RowsOf(rows)
-	adapter := clients.Named(cmp.Or(about.Client, c.Client))
-	if adapter == nil && rows[0].Worktree != "" {
+	c.Events = rowjson.List(rows)
+	client := clients.Named(cmp.Or(about.Client, c.Client))
+	if client == nil && rows[0].Worktree != "" {
 		// The first release recorded one client, and did not name it.
-		adapter = clients.All()[0]
+		client = clients.All()[0]
 	}
 	// An id that begins with a dash would be read as an option.
-	if adapter != nil && c.Author == "" && !strings.HasPrefix(id, "-") {
-		c.Resume = shell.Join(adapter.Resume(id)...)
+	if client != nil && c.Author == "" && !strings.HasPrefix(id, "-") {
+		c.Resume = shell.Join(append(client.Resume, id)...)
 		if folder := cmp.Or(about.Folder, rows[0].Worktree); filepath.IsAbs(folder) && folder != w.Absolute(".") {
 			c.Resume = shell.Join("cd", folder) + " && " + c.Resume
 		}
@@ -55,7 +57,7 @@ func Read(ctx context.Context, w *workspace.Workspace, name string) (c Conversat
 }
 
 // A Step is one thing that was said, or one run of tool calls.
-type Step []workspace.Row
+type Step []rowjson.Row
 
 // IsSaid reports whether the step is words to read.
 func (s Step) IsSaid() bool {
@@ -69,7 +71,7 @@ func (s Step) IsCompaction() bool {
 
 // Has reports whether the step has a row of a kind.
 func (s Step) Has(kind index.Kind) bool {
-	return slices.ContainsFunc(s, func(row workspace.Row) bool { return row.Kind == kind })
+	return slices.ContainsFunc(s, func(row rowjson.Row) bool { return row.Kind == kind })
 }
 
 // Steps folds each run of tool calls, and each compaction, into one step.
@@ -99,7 +101,7 @@ func (s Step) Gist() string {
 		parts = append(parts, "edited "+plain.Cut(strings.Join(edited, ", "), 120))
 	}
 	ran := counts[index.Command] + counts[index.Failure]
-	if at := slices.IndexFunc(s, func(row workspace.Row) bool { return row.Command != "" }); ran == 1 && at >= 0 {
+	if at := slices.IndexFunc(s, func(row rowjson.Row) bool { return row.Command != "" }); ran == 1 && at >= 0 {
 		parts = append(parts, "ran "+plain.Cut(plain.Line(s[at].Command), 80))
 	} else if ran > 0 {
 		parts = append(parts, "ran "+plain.Count(ran, "command"))

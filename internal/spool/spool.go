@@ -39,9 +39,6 @@ type Entry struct {
 	UndoneSince time.Time `json:",omitzero"`
 	// About comes with a prompt, and says where its session is.
 	About *index.Session `json:",omitempty"`
-	// Format 1 had these in place of Finish: a row's ID, and its exit code.
-	Finishes string `json:",omitempty"`
-	ExitCode int    `json:",omitempty"`
 }
 
 // A Spool is a folder with one file for each entry, named by its time and size.
@@ -99,11 +96,20 @@ func (s Spool) Get(name string) (entry Entry, ok bool) {
 	if err != nil {
 		return entry, false
 	}
-	if json.Unmarshal(data, &entry) != nil || entry.Checkout.Root == "" {
+	var stored struct {
+		Entry
+		// Format 1 had these in place of Finish: a row's ID, and its exit code.
+		Finishes string
+		ExitCode int
+	}
+	if json.Unmarshal(data, &stored) != nil || stored.Checkout.Root == "" {
 		s.SetAside(name)
 		return entry, false
 	}
-	return entry, true
+	if stored.Finishes != "" {
+		stored.Finish = &capture.Finish{Handle: stored.Finishes, ExitCode: &stored.ExitCode}
+	}
+	return stored.Entry, true
 }
 
 const asideSuffix = ".damaged"

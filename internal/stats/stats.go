@@ -1,20 +1,23 @@
+// Package stats counts what the store has.
 package stats
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/spool"
+	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-const activityDays = 30
+const activityDays, maxFiles = 30, 10
 
-// Stats say what the store holds.
+// Stats are the counts for a whole store.
 type Stats struct {
 	Store     string `json:"store"`
 	SizeBytes int64  `json:"size_bytes"`
@@ -40,40 +43,51 @@ type Count struct {
 
 // Measure counts the whole store.
 func Measure(ctx context.Context, w *workspace.Workspace) (Stats, error) {
-	s := Stats{Store: w.Store, SizeBytes: w.Size(), Spooled: len(w.Spool().Names())}
-	all, today := query.Filter{Kinds: index.Kinds()}, time.Now()
-	kinds, kindErr := query.Tally(ctx, w.Index, all, query.ByKind)
-	projects, projectErr := query.Tally(ctx, w.Index, all, query.ByProject)
-	all.Since = today.AddDate(0, 0, -activityDays)
-	days, dayErr := query.Tally(ctx, w.Index, all, query.ByDay)
-	for _, kind := range kinds {
-		s.Rows, s.TextBytes = s.Rows+kind.Rows, s.TextBytes+kind.Bytes
+	s := Stats{Store: w.Store, SizeBytes: w.Index.Size(), Spooled: len(spool.Beside(w.Store).Names())}
+	edits, err := w.ProjectFilter(ctx, false)
+	if err != nil {
+		return s, err
 	}
-	s.Kinds, s.Projects = largestFirst(kinds), largestFirst(projects)
-	for back := activityDays - 1; back >= 0; back-- {
-		day := Count{Name: today.AddDate(0, 0, -back).Format(time.DateOnly)}
-		if i := slices.IndexFunc(days, func(g query.Group) bool { return g.Key == day.Name }); i >= 0 {
-			day.Rows = days[i].Rows
+	edits.Kinds = []index.Kind{index.Edit}
+	today := time.Now()
+	groups := map[query.Dimension][]query.Group{}
+	for by, filter := range map[query.Dimension]query.Filter{
+		query.ByKind:    {Kinds: index.Kinds()},
+		query.ByProject: {Kinds: index.Kinds()},
+		query.ByDay:     {Kinds: index.Kinds(), Since: today.AddDate(0, 0, -activityDays)},
+		query.BySession: {InSession: true},
+		query.ByPath:    edits,
+	} {
+		groups[by], err = query.Tally(ctx, w.Index, filter, by)
+		if err != nil {
+			return s, fmt.Errorf("count the rows: %w", err)
 		}
-		s.Activity = append(s.Activity, day)
 	}
-	return s, cmp.Or(kindErr, projectErr, dayErr, s.addWork(ctx, w))
+	for _, kind := range groups[query.ByKind] {
+		s.Rows += kind.Rows
+		s.TextBytes += kind.Bytes
+	}
+	s.Kinds = largestFirst(groups[query.ByKind])
+	s.Projects = largestFirst(groups[query.ByProject])
+	s.Activity = everyDay(groups[query.ByDay], today)
+	s.Sessions = len(groups[query.BySession])
+	files := largestFirst(groups[query.ByPath])
+	s.Files = files[:min(len(files), maxFiles)]
+	s.Guides, err = state.GuidesGiven(ctx, w.Index)
+	return s, err
 }
 
-// GuidesGiven names the bookmark that counts them.
-const GuidesGiven = "guides given"
-
-func (s *Stats) addWork(ctx context.Context, w *workspace.Workspace) error {
-	const mostEdited = 10
-	sessions, sessionErr := query.Tally(ctx, w.Index, query.Filter{InSession: true}, query.BySession)
-	given, givenErr := w.Index.Bookmark(ctx, GuidesGiven)
-	here, hereErr := w.ProjectFilter(ctx, false)
-	here.Kinds = []index.Kind{index.Edit}
-	files, err := query.Tally(ctx, w.Index, here, query.ByPath)
-	s.Sessions, s.Files = len(sessions), largestFirst(files)[:min(len(files), mostEdited)]
-	// Before the first guide there is no number.
-	s.Guides, _ = strconv.Atoi(given)
-	return cmp.Or(sessionErr, givenErr, hereErr, err)
+// everyDay also lists the days without rows.
+func everyDay(days []query.Group, today time.Time) (counts []Count) {
+	rowsOn := map[string]int{}
+	for _, day := range days {
+		rowsOn[day.Key] = day.Rows
+	}
+	for back := activityDays - 1; back >= 0; back-- {
+		date := today.AddDate(0, 0, -back).Format(time.DateOnly)
+		counts = append(counts, Count{date, rowsOn[date]})
+	}
+	return counts
 }
 
 func largestFirst(groups []query.Group) []Count {

@@ -19,8 +19,12 @@ type Limits struct {
 	Until time.Time
 }
 
-// Brief is the shortest wait for the lock. It outlasts another hook's write.
-const Brief = 20 * time.Millisecond
+const (
+	// Brief is the shortest wait for the lock. It outlasts another hook's write.
+	Brief = 20 * time.Millisecond
+	// Optional is the wait for a write that a later call can make as well.
+	Optional = 250 * time.Millisecond
+)
 
 type key struct{}
 

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -47,17 +48,17 @@ func listenOnLoopback(port int) ([]net.Listener, error) {
 
 // hostName returns the store's secret name below localhost. It is kept, so that bookmarks last.
 func hostName(config workspace.Config) (string, error) {
-	store, err := config.StorePath()
+	config, err := config.Resolve()
 	if err != nil {
 		return "", err
 	}
 	const length = 16
-	kept, _ := os.ReadFile(store + ".web")
+	kept, _ := os.ReadFile(config.Store + ".web")
 	secret := string(kept)
 	if len(secret) != length || strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz234567") != "" {
 		secret = strings.ToLower(rand.Text()[:length])
 		// Beside a store that can only be read, the name lasts for one run.
-		_ = os.WriteFile(store+".web", []byte(secret), 0o600)
+		_ = os.WriteFile(config.Store+".web", []byte(secret), 0o600)
 	}
 	return "backtrail-" + secret + ".localhost", nil
 }
@@ -69,7 +70,7 @@ func (s *Server) Address() string { return s.guard.origin() + "/?key=" + s.guard
 // A browser is started on that, since every user can list a process's arguments. The caller removes it.
 func (s *Server) WriteOpener() (path string, err error) {
 	folder := ""
-	if workspace.Exists("/snap/bin") {
+	if paths.Exists("/snap/bin") {
 		// A browser that is a snap sees neither /tmp nor hidden folders.
 		folder, _ = os.UserHomeDir()
 	}

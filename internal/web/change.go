@@ -8,7 +8,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/forget"
 	"github.com/backtrail-dev/backtrail/internal/note"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -40,7 +40,7 @@ func pin(v *visit) error {
 type forgetPage struct {
 	// What says how much would go, and Sample is its first row.
 	What   string
-	Sample workspace.Row
+	Sample rowjson.Row
 	Back   string
 	plan   forget.Removal
 }
@@ -55,7 +55,7 @@ func planForget(v *visit) (data forgetPage, err error) {
 		return data, query.ErrNotFound
 	}
 	first := data.plan.First
-	data.What, data.Sample, data.Back = render.Removal(data.plan), workspace.RowOf(first), "/"
+	data.What, data.Sample, data.Back = render.Removal(data.plan), rowjson.Of(first), "/"
 	switch {
 	case request.Source+request.Document != "":
 		data.Back = "/documents"

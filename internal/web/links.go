@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 )
 
 // set puts pairs of a name and a value into a copy of parameters. An empty value removes the name.
@@ -48,7 +48,7 @@ func (v *visit) SessionLink(session, row string) string {
 }
 
 // RowLink opens a row where it belongs.
-func (v *visit) RowLink(row workspace.Row) string {
+func (v *visit) RowLink(row rowjson.Row) string {
 	switch {
 	case row.Session != "":
 		return v.SessionLink(row.Session, row.ID)

@@ -3,7 +3,7 @@ package web
 import (
 	"github.com/backtrail-dev/backtrail/internal/fetch"
 	"github.com/backtrail-dev/backtrail/internal/note"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -21,7 +21,7 @@ func notes(v *visit) error {
 		return err
 	}
 	items, p := paged(v, all, notesOnPage, idOfRow)
-	return show(v, "notes", "Notes", listPage[workspace.Row]{items, p})
+	return show(v, "notes", "Notes", listPage[rowjson.Row]{items, p})
 }
 
 // sources lists the documents, or the pages of a site.

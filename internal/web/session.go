@@ -9,9 +9,9 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/search"
 	"github.com/backtrail-dev/backtrail/internal/session"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 const rowsOnPage = 400
@@ -49,7 +49,7 @@ func showSession(v *visit) error {
 
 // Holds reports whether the row that was asked for is in a step, which must then be open.
 func (v *visit) Holds(step session.Step) bool {
-	return slices.ContainsFunc(step, func(row workspace.Row) bool { return row.ID == v.FormValue("at") })
+	return slices.ContainsFunc(step, func(row rowjson.Row) bool { return row.ID == v.FormValue("at") })
 }
 
 // row opens any row by its id.

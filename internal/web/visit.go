@@ -14,10 +14,15 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/checkouts"
 	"github.com/backtrail-dev/backtrail/internal/fetch"
 	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/recovery"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
+	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -33,7 +38,7 @@ type visit struct {
 	place url.Values
 
 	Project *ancestry.Project
-	Places  workspace.Places
+	Places  checkouts.Choices
 	// Section is the part of the menu that the page is in, and Newest the project's last row.
 	Section, Title, Newest string
 }
@@ -62,9 +67,9 @@ func (b badRequest) Unwrap() error { return b.error }
 // handler opens the store for each request, since the server outlives a branch switch, an upgrade and a repair.
 func (s *Server) handler(serve func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
-		v := &visit{Request: r, ctx: workspace.ForPerson(r.Context()), out: out, templates: s.templates}
+		v := &visit{Request: r, ctx: workspace.Interactive(r.Context()), out: out, templates: s.templates}
 		var err error
-		if v.w, err = workspace.Open(v.ctx, s.config); err == nil {
+		if v.w, err = recovery.Open(v.ctx, s.config); err == nil {
 			defer v.w.Close()
 			err = v.moveTo(r.FormValue("project"), r.FormValue("checkout"))
 		}
@@ -78,7 +83,7 @@ func (s *Server) handler(serve func(*visit) error) http.Handler {
 }
 
 func (v *visit) moveTo(project, checkout string) error {
-	there, err := v.w.At(v.ctx, project, checkout)
+	there, err := checkouts.Switch(v.ctx, v.w, project, checkout)
 	if err != nil {
 		return err
 	}
@@ -101,7 +106,7 @@ func (v *visit) fail(err error) {
 		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 	}
 	switch {
-	case isAny(query.ErrNotFound, workspace.ErrNoSession, workspace.ErrNoPlace, fetch.ErrUnknown):
+	case isAny(query.ErrNotFound, sessionid.ErrUnknown, checkouts.ErrUnknown, fetch.ErrUnknown):
 		status, advice = http.StatusNotFound, "it may have been forgotten or removed. Look for it on Home, or search"
 	case isAny(errNoPage, errUntracked, blame.ErrNoRepository, blame.ErrNoCommit):
 		status = http.StatusNotFound
@@ -127,7 +132,7 @@ func show[T any](v *visit, name, title string, data T) error {
 func respond[T any](v *visit, status int, name string, data T) error {
 	if v.Project != nil {
 		// A failure only shortens the menu.
-		v.Places, _ = v.w.Places(v.ctx, v.Project)
+		v.Places, _ = checkouts.List(v.ctx, v.w, v.Project)
 		v.Newest = v.newestRow()
 	}
 	var body bytes.Buffer
@@ -143,7 +148,7 @@ func respond[T any](v *visit, status int, name string, data T) error {
 
 func (v *visit) newestRow() string {
 	rows, _ := query.Newest(v.ctx, v.w.Index, query.Filter{Project: v.Project.ID}, 1)
-	return strings.Join(workspace.IDsOf(rows), "")
+	return strings.Join(index.IDs(rows), "")
 }
 
 // newest lets an open page tell that there is more.
@@ -187,4 +192,4 @@ func paged[T any](v *visit, all []T, size int, idOf func(T) string) ([]T, pager)
 	return all[(p.Number-1)*size : min(p.Number*size, len(all))], p
 }
 
-func idOfRow(row workspace.Row) string { return row.ID }
+func idOfRow(row rowjson.Row) string { return row.ID }

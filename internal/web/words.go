@@ -10,7 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/internal/rowjson"
 )
 
 // functions are what templates use to word things. Only markdown makes markup.
@@ -29,7 +29,7 @@ func functions() template.FuncMap {
 		"date":     date,
 		"short":    func(commit string) string { return commit[:min(len(commit), 7)] },
 		"ending":   func(path string) string { return filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path)) },
-		"body":     func(row workspace.Row) string { return strings.Trim(strings.TrimPrefix(row.Text, row.Path), "\n") },
+		"body":     func(row rowjson.Row) string { return strings.Trim(strings.TrimPrefix(row.Text, row.Path), "\n") },
 		"speaker":  render.Speaker,
 		"merged":   mergedWord,
 		"sentence": sentence,

@@ -10,21 +10,28 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/recording"
+)
+
+// These name the problems in the log that lose no event, because what failed is tried again.
+const (
+	GitLog        = "git"
+	SyncLog       = "sync"
+	TranscriptLog = "transcript"
 )
 
 // maxLog bounds the log. When it is full it replaces the one before it.
 const maxLog = 128 << 10
 
-// LogPath returns where hooks' problems are noted.
-func LogPath(store string) string { return store + ".log" }
+// LogPath returns where hooks' problems are written. The config must be resolved.
+func (c Config) LogPath() string { return c.Store + ".log" }
 
-// Log notes a hook's problem beside the store. If even that fails, there is nobody left to tell.
-func (c Config) Log(hook string, problem error) {
-	store, err := c.StorePath()
-	if err != nil || os.MkdirAll(filepath.Dir(store), 0o700) != nil {
+// Log writes a problem beside the store. If even that fails, there is nowhere left to report it.
+func (c Config) Log(source string, problem error) {
+	path := c.LogPath()
+	if c.Store == "" || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 		return
 	}
-	path := LogPath(store)
 	if info, err := os.Stat(path); err == nil && info.Size() > maxLog {
 		_ = os.Rename(path, path+".old")
 	}
@@ -33,31 +40,32 @@ func (c Config) Log(hook string, problem error) {
 		return
 	}
 	defer file.Close()
-	message := plain.Cut(plain.Line(index.Row{Text: problem.Error()}.Clean().Text), 500)
-	fmt.Fprintf(file, "%s %s: %s\n", time.Now().UTC().Format(time.RFC3339Nano), hook, message)
+	message := plain.Cut(plain.Line(index.CleanText(problem.Error())), 500)
+	fmt.Fprintf(file, "%s %s: %s\n", time.Now().UTC().Format(time.RFC3339Nano), source, message)
 }
 
-// Logged returns how many problems were logged after since, and the last one with its time.
-func Logged(store string, since time.Time) (count int, last string, at time.Time) {
-	data, _ := os.ReadFile(LogPath(store))
+// Logged returns how many problems were logged after a time, and the last one with its time.
+func (c Config) Logged(since time.Time) (count int, last string, at time.Time) {
+	data, _ := os.ReadFile(c.LogPath())
 	for line := range strings.Lines(string(data)) {
-		stamp, message, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if t, err := time.Parse(time.RFC3339Nano, stamp); err == nil && t.After(since) {
-			count, last, at = count+1, message, t
+		timestamp, message, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if t, err := time.Parse(time.RFC3339Nano, timestamp); err == nil && t.After(since) {
+			count++
+			last, at = message, t
 		}
 	}
 	return count, last, at
 }
 
-// Guard runs a hook's work and logs whatever goes wrong, a panic included. A
-// panic exits with 2, which the client takes as an order to block the prompt.
-func (c Config) Guard(name string, work func() error) {
+// Guard runs a hook's work and logs whatever goes wrong, a panic included.
+// A panic would exit with 2, which the client takes as an order to block the prompt.
+func (c Config) Guard(source string, work func() error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			c.Log(name, fmt.Errorf("panic: %v", cause))
+			c.Log(source, fmt.Errorf("panic: %v", cause))
 		}
 	}()
-	if err := work(); err != nil && !errors.Is(err, ErrDisabled) {
-		c.Log(name, err)
+	if err := work(); err != nil && !errors.Is(err, recording.ErrOff) {
+		c.Log(source, err)
 	}
 }

@@ -27,12 +27,12 @@ func read(t testing.TB, path string) []byte {
 }
 
 func payloadRows(data []byte) []index.Row {
-	hook, _ := Adapter{}.ReadHook(data, time.Now())
+	hook, _ := hookReader{}.Read(data, time.Now())
 	return capture.Rows(hook.Event, shop)
 }
 
 func transcriptRows(data []byte) (rows []index.Row) {
-	t := Adapter{}.Transcript("", nil)
+	t := transcriptReader{}.Open("", nil)
 	add := func(items []agent.Item) {
 		for _, item := range items {
 			rows = append(rows, capture.Rows(item.Event, shop)...)

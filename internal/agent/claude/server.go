@@ -7,18 +7,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/settings"
+	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
-const serverName = "backtrail"
-
-// A Server is an MCP server's entry in the client's configuration.
-type Server struct {
+// A server is an MCP server's entry in the client's configuration.
+type server struct {
 	Type    string   `json:"type"`
 	Command string   `json:"command"`
 	Args    []string `json:"args"`
@@ -26,90 +25,95 @@ type Server struct {
 	AlwaysLoad bool `json:"alwaysLoad"`
 }
 
-// NewServer returns the entry that runs program, which is the binary with any global flags.
-func NewServer(program []string) *Server {
-	return &Server{"stdio", program[0], slices.Concat(program[1:], []string{"mcp"}), true}
+func newServer(command []string) server { return server{"stdio", command[0], command[1:], true} }
+
+func (s server) Program() string { return s.Command }
+
+// A registeredServer is an [agent.Part]: backtrail's entry in the client's own state file.
+// The client rewrites that file all the time, so it is changed only through the client.
+type registeredServer struct {
+	scope agent.Scope
+	home  string
 }
 
-func (s *Server) equal(other *Server) bool {
-	return bytes.Equal(agent.Encode(s, ""), agent.Encode(other, ""))
-}
+func (r registeredServer) where() string { return "the " + string(r.scope) + " scope" }
 
 type serverList struct {
-	Servers map[string]*Server `json:"mcpServers"`
+	Servers map[string]*server `json:"mcpServers"`
 }
 
-// Server returns backtrail's entry in a scope, or nil.
-func (s Setup) Server(scope agent.Scope) *Server {
-	path := s.stateFile
-	if scope == agent.Project {
-		path = s.projectServers()
+// installed returns backtrail's entry, or nil.
+func (r registeredServer) installed(target agent.Target) *server {
+	// The file lies beside the usual settings folder, and inside one that the user has chosen.
+	path := r.home + ".json"
+	if os.Getenv("CLAUDE_CONFIG_DIR") != "" {
+		path = filepath.Join(r.home, ".claude.json")
 	}
 	data, _ := os.ReadFile(path)
 	state := agent.Decode[struct {
 		serverList
 		Projects map[string]serverList `json:"projects"`
 	}](bytes.TrimPrefix(data, []byte("\uFEFF")))
-	if scope == agent.Local {
-		return state.Projects[s.Main].Servers[serverName]
+	if r.scope == agent.Local {
+		return state.Projects[target.Main].Servers[settings.Name]
 	}
-	return state.Servers[serverName]
+	return state.Servers[settings.Name]
 }
 
-func (s Setup) projectServers() string { return filepath.Join(s.Root, ".mcp.json") }
-
-// A ServerChange is what SetServer did.
-type ServerChange struct {
-	Changed bool
-	// Manual are the commands that the user must run, because the client is not on PATH.
-	Manual []string
+func (r registeredServer) Inspect(target agent.Target) agent.Status {
+	status := settings.ServerStatus(r.where(), nil)
+	if entry := r.installed(target); entry != nil {
+		status.Programs = []string{entry.Command}
+	}
+	return status
 }
 
-// SetServer registers server in a scope, or removes the entry if server is nil.
-// The client's own state file is changed only through the client.
-func (s Setup) SetServer(ctx context.Context, scope agent.Scope, server *Server, dryRun bool) (change ServerChange, err error) {
-	if scope == agent.Project {
-		change.Changed, err = s.setProjectServer(server, dryRun)
-		return change, err
-	}
-	current := s.Server(scope)
-	change.Changed = !current.equal(server)
-	if !change.Changed {
-		return change, nil
-	}
-	var commands [][]string
-	if current != nil {
-		commands = append(commands, []string{"claude", "mcp", "remove", "--scope", string(scope), serverName})
-	}
-	if server != nil {
-		commands = append(commands, []string{"claude", "mcp", "add-json", "--scope", string(scope), serverName, string(agent.Encode(server, ""))})
-	}
-	_, missing := exec.LookPath("claude")
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
+func (r registeredServer) Apply(ctx context.Context, request agent.Request) (agent.Change, error) {
+	commands := r.commandsFor(request)
+	change := agent.Change{What: "the MCP server", Where: r.where(), IsNeeded: len(commands) > 0}
+	_, notOnPath := exec.LookPath("claude")
 	for _, command := range commands {
-		if missing != nil {
+		if notOnPath != nil {
 			change.Manual = append(change.Manual, shell.Join(command...))
-		} else if !dryRun {
-			cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-			cmd.Dir = s.Root
-			if output, err := cmd.CombinedOutput(); err != nil {
-				return change, fmt.Errorf("%s: %w: %s", shell.Join(command...), err, bytes.TrimSpace(output))
-			}
+			continue
+		}
+		if request.DryRun {
+			continue
+		}
+		if err := runIn(ctx, request.Root, command); err != nil {
+			return change, hint.With(err, "the hooks are in place; run that command yourself to finish")
 		}
 	}
 	return change, nil
 }
 
-func (s Setup) setProjectServer(server *Server, dryRun bool) (changed bool, err error) {
-	f, err := settings.Read(s.projectServers(), settings.Strict)
-	if err != nil {
-		return false, err
+// commandsFor returns none if the entry is as requested already.
+func (r registeredServer) commandsFor(request agent.Request) (commands [][]string) {
+	var wanted *server
+	if !request.Uninstall {
+		wanted = new(newServer(request.Command("mcp")))
 	}
-	// The client wants the list even when it is empty.
-	f.KeepsPlaces = true
-	if err := settings.SetServer(f, "mcpServers", server); err != nil || !f.Changed() || dryRun {
-		return f.Changed(), err
+	current := r.installed(request.Target)
+	if reflect.DeepEqual(current, wanted) {
+		return nil
 	}
-	return true, f.Save()
+	if current != nil {
+		commands = append(commands, []string{"claude", "mcp", "remove", "--scope", string(r.scope), settings.Name})
+	}
+	if wanted != nil {
+		entry := string(agent.Encode(wanted, ""))
+		commands = append(commands, []string{"claude", "mcp", "add-json", "--scope", string(r.scope), settings.Name, entry})
+	}
+	return commands
+}
+
+func runIn(ctx context.Context, dir string, command []string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", shell.Join(command...), err, bytes.TrimSpace(output))
+	}
+	return nil
 }

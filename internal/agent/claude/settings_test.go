@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -35,28 +36,31 @@ func TestSettingsComeBackAsTheyWere(t *testing.T) {
 }
 `
 	for _, original := range []string{theirs, "\uFEFF" + strings.ReplaceAll(theirs, "\n", "\r\n"), `{"a":1}`, "{}\n"} {
-		s := Setup{configDir: t.TempDir(), Site: agent.Site{Binary: "backtrail"}}
+		file := settings.HookFile{Path: filepath.Join(t.TempDir(), "settings.json"), Hooks: hookSpecs}
 		target := filepath.Join(t.TempDir(), "real.json")
 		check(t, os.WriteFile(target, []byte(original), 0o640))
-		check(t, os.Symlink(target, s.SettingsPath(agent.User)))
-		set := func(hooks []settings.Hook, wantChange bool) {
+		check(t, os.Symlink(target, file.Path))
+		apply := func(request agent.Request, wantChange bool) {
 			t.Helper()
-			changed, err := s.SetHooks(agent.User, hooks, false)
+			change, err := file.Apply(t.Context(), request)
 			check(t, err)
-			settings, err := s.Read(agent.User)
+			installed, err := file.Installed(request.Target)
 			check(t, err)
-			if changed != wantChange || !slices.Equal(sorted(settings.Hooks), sorted(hooks)) {
-				t.Fatalf("changed: %v\n%s", changed, read(t, target))
+			if change.IsNeeded != wantChange || !slices.Equal(sorted(installed), sorted(file.Wanted(request))) {
+				t.Fatalf("changed: %v\n%s", change.IsNeeded, read(t, target))
 			}
 		}
-		moved := Hooks([]string{"/it's my/bin/backtrail", "--db", "/a b"}, false)
-		set(Hooks([]string{"/old/backtrail"}, true), true)
-		set(moved, true)
-		set(moved, false)
-		set(nil, true)
+		moved := agent.Request{Program: []string{"/it's my/bin/backtrail", "--db", "/a b"}}
+		apply(agent.Request{Program: []string{"/old/backtrail"}, Briefing: true}, true)
+		apply(moved, true)
+		apply(moved, false)
+		if programs := file.Inspect(agent.Target{}).Programs; programs[0] != moved.Program[0] {
+			t.Errorf("the hooks run %q", programs)
+		}
+		apply(agent.Request{Uninstall: true}, true)
 		info, err := os.Stat(target)
 		check(t, err)
-		if got := string(read(t, target)); got != original || info.Mode().Perm() != 0o640 || moved[0].Program() != "/it's my/bin/backtrail" {
+		if got := string(read(t, target)); got != original || info.Mode().Perm() != 0o640 {
 			t.Errorf("mode %v, and\n%q, want\n%q", info.Mode(), got, original)
 		}
 	}
@@ -64,23 +68,26 @@ func TestSettingsComeBackAsTheyWere(t *testing.T) {
 
 func TestBadSettingsAreRefusedUntouched(t *testing.T) {
 	for _, original := range []string{`{"a":1,}`, "// note\n{}", `[]`, `{"hooks":[]}`, `{"hooks":{"Stop":{}}}`} {
-		s := Setup{configDir: t.TempDir()}
-		check(t, os.WriteFile(s.SettingsPath(agent.User), []byte(original), 0o600))
-		if _, err := s.SetHooks(agent.User, Hooks([]string{"backtrail"}, true), false); err == nil || string(read(t, s.SettingsPath(agent.User))) != original {
+		file := settings.HookFile{Path: filepath.Join(t.TempDir(), "settings.json"), Hooks: hookSpecs}
+		check(t, os.WriteFile(file.Path, []byte(original), 0o600))
+		if _, err := file.Apply(t.Context(), usual); err == nil || string(read(t, file.Path)) != original {
 			t.Errorf("%s: %v", original, err)
 		}
 	}
 }
 
+var usual = agent.Request{Program: []string{"backtrail"}, Briefing: true}
+
 func TestThePluginMatchesInit(t *testing.T) {
-	f, err := settings.Read("../../../plugin/hooks/hooks.json", settings.Strict)
+	file := settings.HookFile{Path: "../../../plugin/hooks/hooks.json", Hooks: hookSpecs}
+	installed, err := file.Installed(agent.Target{})
 	check(t, err)
-	if got, want := sorted(Setup{}.settingsIn(f).Hooks), sorted(Hooks([]string{"backtrail"}, true)); !slices.Equal(got, want) {
+	if got, want := sorted(installed), sorted(file.Wanted(usual)); !slices.Equal(got, want) {
 		t.Errorf("the plugin has %v, and init writes %v", got, want)
 	}
 	var list serverList
 	check(t, json.Unmarshal(read(t, "../../../plugin/.mcp.json"), &list))
-	if !list.Servers[serverName].equal(NewServer([]string{"backtrail"})) {
-		t.Errorf("the plugin's server is %+v", list.Servers[serverName])
+	if got := *list.Servers[settings.Name]; !reflect.DeepEqual(got, newServer(usual.Command("mcp"))) {
+		t.Errorf("the plugin's server is %+v", got)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/tasklist"
 )
@@ -28,24 +29,21 @@ type toolInput struct {
 	FilePath     string `json:"file_path"`
 	NotebookPath string `json:"notebook_path"`
 	replacement
-	NewSource   string        `json:"new_source"`
-	Content     string        `json:"content"`
-	Edits       []replacement `json:"edits"`
-	Prompt      string        `json:"prompt"`
-	Handle      string        `json:"task_id"`
-	Shell       string        `json:"shell_id"`
-	Background  bool          `json:"run_in_background"`
-	URL         string        `json:"url"`
-	Plan        string        `json:"plan"`
-	TaskID      string        `json:"taskId"`
-	Subject     string        `json:"subject"`
-	Description string        `json:"description"`
-	Status      string        `json:"status"`
-	Todos       []struct {
-		Content string `json:"content"`
-		Status  string `json:"status"`
-	} `json:"todos"`
-	Answers map[string]string `json:"answers"`
+	NewSource   string            `json:"new_source"`
+	Content     string            `json:"content"`
+	Edits       []replacement     `json:"edits"`
+	Prompt      string            `json:"prompt"`
+	Handle      string            `json:"task_id"`
+	Shell       string            `json:"shell_id"`
+	Background  bool              `json:"run_in_background"`
+	URL         string            `json:"url"`
+	Plan        string            `json:"plan"`
+	TaskID      string            `json:"taskId"`
+	Subject     string            `json:"subject"`
+	Description string            `json:"description"`
+	Status      string            `json:"status"`
+	Todos       []agent.Todo      `json:"todos"`
+	Answers     map[string]string `json:"answers"`
 }
 
 type toolResponse struct {
@@ -96,11 +94,10 @@ func (c toolCall) event(e capture.Event) capture.Event {
 		}
 	case isShell(c.name):
 		return c.command(e)
-	case strings.HasPrefix(c.name, "mcp__") && strings.Contains(c.name, serverName+"__"):
+	case strings.HasPrefix(c.name, "mcp__") && strings.Contains(c.name, settings.Name+"__"):
 	case c.failed && !c.interrupted:
 		in := agent.Decode[toolInput](c.input)
-		e.Kind, e.Text = index.Failure, strings.TrimSpace(c.name+" "+cmp.Or(in.FilePath, in.URL))+"\n"+c.text
-		e.Path = in.FilePath
+		return agent.Failed(e, c.name, in.FilePath, in.URL, c.text)
 	case !c.failed:
 		return c.result(e)
 	}
@@ -167,11 +164,7 @@ func (c toolCall) result(e capture.Event) capture.Event {
 			e.Kind, e.Ref, e.Status, e.Text = index.Task, in.TaskID, in.Status, tasklist.Change(in.TaskID, in.Status, in.Subject, "")
 		}
 	case "TodoWrite":
-		var items []tasklist.Item
-		for _, todo := range in.Todos {
-			items = append(items, tasklist.Item{Subject: todo.Content, Status: todo.Status})
-		}
-		e.Kind, e.Text = index.Task, tasklist.Format(items)
+		return agent.Listed(e, in.Todos)
 	case "ExitPlanMode":
 		e.Kind, e.Text = index.Plan, cmp.Or(out().Plan, in.Plan)
 	case "AskUserQuestion":

@@ -36,9 +36,9 @@ type link struct{ ID, Parent string }
 type transcript struct {
 	readerState
 	calls map[string]startedCall
-	// drafts holds each agent's latest text. It is the reply unless a call follows it.
-	drafts map[string]draft
-	queue  []queued
+	// pending holds each agent's latest text. It is the reply unless a call follows it.
+	pending map[string]pendingText
+	queue   []queued
 	// typed is a command that the user ran with "!", until its output is read.
 	typed  *capture.Event
 	titles oldTitles
@@ -51,18 +51,18 @@ type startedCall struct {
 	at time.Time
 }
 
-type draft struct {
+type pendingText struct {
 	event   capture.Event
 	message string
 }
 
 func newTranscript(state readerState) *transcript {
-	return &transcript{readerState: state, calls: map[string]startedCall{}, drafts: map[string]draft{}}
+	return &transcript{readerState: state, calls: map[string]startedCall{}, pending: map[string]pendingText{}}
 }
 
 // State implements [agent.Transcript].
 func (t *transcript) State() any {
-	if len(t.calls)+len(t.drafts)+len(t.queue) > 0 || t.typed != nil {
+	if len(t.calls)+len(t.pending)+len(t.queue) > 0 || t.typed != nil {
 		return nil
 	}
 	return t.readerState
@@ -109,7 +109,7 @@ func (t *transcript) read(r record) {
 	case r.Type == "user":
 		t.user(r, e)
 	case r.Type == "system" && (r.Subtype == "stop_hook_summary" || r.Subtype == "turn_duration"):
-		t.endDraft(e.Agent, index.Reply)
+		t.endPending(e.Agent, index.Reply)
 	case r.Type == "queue-operation":
 		t.queueOperation(r, e)
 	case r.Attachment.Type == "queued_command" && e.Agent == "":
@@ -127,8 +127,8 @@ func (t *transcript) read(r record) {
 // End implements [agent.Transcript].
 func (t *transcript) End() []agent.Item {
 	t.items = t.items[:0]
-	for _, agent := range slices.Sorted(maps.Keys(t.drafts)) {
-		t.endDraft(agent, index.Reply)
+	for _, agent := range slices.Sorted(maps.Keys(t.pending)) {
+		t.endPending(agent, index.Reply)
 	}
 	return t.items
 }
@@ -139,12 +139,12 @@ func (t *transcript) emit(e capture.Event) {
 	}
 }
 
-func (t *transcript) endDraft(agent string, kind index.Kind) {
-	d, ok := t.drafts[agent]
+func (t *transcript) endPending(agent string, kind index.Kind) {
+	d, ok := t.pending[agent]
 	if !ok {
 		return
 	}
-	delete(t.drafts, agent)
+	delete(t.pending, agent)
 	if d.event.Kind == "" {
 		d.event.Kind = kind
 	}
@@ -161,19 +161,19 @@ func (t *transcript) assistant(r record, e capture.Event) {
 	for _, b := range r.Message.Content {
 		switch b.Type {
 		case "tool_use":
-			t.endDraft(e.Agent, index.Message)
+			t.endPending(e.Agent, index.Message)
 			t.calls[b.ID] = startedCall{b, e.Time}
 		case "text":
 			e.Text = b.Text
-			if earlier, ok := t.drafts[e.Agent]; ok && earlier.message == r.Message.ID && r.Message.ID != "" {
+			if earlier, ok := t.pending[e.Agent]; ok && earlier.message == r.Message.ID && r.Message.ID != "" {
 				e.Text = earlier.event.Text + "\n" + b.Text
 			} else {
-				t.endDraft(e.Agent, index.Message)
+				t.endPending(e.Agent, index.Message)
 			}
 			if r.Message.StopReason == "tool_use" {
 				e.Kind = index.Message
 			}
-			t.drafts[e.Agent] = draft{e, r.Message.ID}
+			t.pending[e.Agent] = pendingText{e, r.Message.ID}
 		}
 	}
 }

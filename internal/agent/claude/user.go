@@ -30,18 +30,18 @@ func (t *transcript) user(r record, e capture.Event) {
 		t.typedMidTurn(e, text, withResult, provenance{})
 	case isResult:
 	case strings.HasPrefix(text, "[Request interrupted"):
-		t.endDraft(e.Agent, index.Message)
+		t.endPending(e.Agent, index.Message)
 	case r.IsSummary:
-		t.endDraft(e.Agent, index.Reply)
+		t.endPending(e.Agent, index.Reply)
 		e.Kind, e.Turn, e.Text = index.Summary, cmp.Or(r.Turn, r.UUID), summaryText(text)
 		t.begin(e, &agent.Beginning{Record: r.UUID})
 	case e.Agent != "":
-		t.endDraft(e.Agent, index.Reply)
+		t.endPending(e.Agent, index.Reply)
 		if text == "Warmup" && r.Agent != "" {
 			t.Idle = append(t.Idle[max(0, len(t.Idle)-maxRemembered):], e.Agent)
 		}
 	default:
-		t.endDraft("", index.Reply)
+		t.endPending("", index.Reply)
 		t.betweenTurns(r, e, text)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,106 +17,105 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent/opencode"
 )
 
-// All returns every adapter. The first that recognises a transcript reads it.
-func All() []agent.Adapter {
-	return []agent.Adapter{
-		claude.Adapter{}, codex.Adapter{}, gemini.Adapter{}, opencode.Adapter{},
+// All returns every client. The first that recognises a transcript reads it.
+func All() []*agent.Client {
+	return []*agent.Client{claude.Client(), codex.Client(), gemini.Client(), opencode.Client()}
+}
+
+// Named returns the client with a name, or nil.
+func Named(name string) *agent.Client {
+	for _, client := range All() {
+		if client.Name == name {
+			return client
+		}
 	}
+	return nil
+}
+
+// Names returns the clients' names in flags.
+func Names() (names []string) {
+	for _, client := range All() {
+		names = append(names, client.Name)
+	}
+	return names
 }
 
 // Titles names the clients for people.
 func Titles() string {
 	var titles []string
-	for _, adapter := range All() {
-		titles = append(titles, adapter.Title())
+	for _, client := range All() {
+		titles = append(titles, client.Title)
 	}
 	return strings.Join(titles, ", ")
 }
 
-// ReadHook reads a payload with the adapter that it belongs to. named is the client in the hook line, if any.
-// The payload's own signs count for more, since clients copy each other's hook lines.
-func ReadHook(payload []byte, named string, now time.Time) (agent.Adapter, agent.Hook, error) {
-	var fields agent.Fields
-	if err := json.Unmarshal(payload, &fields); err != nil {
-		return nil, agent.Hook{}, fmt.Errorf("the hook payload is not valid: %w", err)
+// TitleOf returns a client's name for people.
+func TitleOf(name string) string {
+	if client := Named(name); client != nil {
+		return client.Title
 	}
-	var owner agent.Adapter
-	for _, adapter := range All() {
-		claim := adapter.Claims(fields)
-		if claim == agent.Mine {
-			owner = adapter
-			break
-		}
-		if claim == agent.Likely && owner == nil || claim > agent.NotMine && adapter.Name() == named {
-			owner = adapter
-		}
-	}
-	if owner == nil {
-		return nil, agent.Hook{}, errors.New("the hook payload is of no known client")
-	}
-	hook, err := owner.ReadHook(payload, now)
-	hook.Client = owner.Name()
-	return owner, hook, err
+	return name
 }
 
-// Unpacking returns the adapter that must unpack a file before it is read, or nil.
-func Unpacking(path string, head []byte) agent.Unpacker {
-	for _, adapter := range All() {
-		if unpacker, ok := adapter.(agent.Unpacker); ok && unpacker.IsPacked(filepath.Base(path), head) {
-			return unpacker
-		}
-	}
-	return nil
-}
-
-// Recognising returns the adapter of the client that wrote a transcript's line, or nil.
-func Recognising(line []byte) agent.Adapter {
-	for _, adapter := range All() {
-		if adapter.Recognises(line) {
-			return adapter
-		}
-	}
-	return nil
-}
-
-// Named returns the adapter with a name, or nil.
-func Named(name string) agent.Adapter {
-	for _, adapter := range All() {
-		if adapter.Name() == name {
-			return adapter
-		}
-	}
-	return nil
-}
-
-// LaunchDir returns the folder in which a client was started, if this process is the child of one.
+// LaunchDir returns the folder in which a client was started, if this process is the child of one that says so.
 func LaunchDir() string {
-	for _, adapter := range All() {
-		if dir := adapter.LaunchDir(); dir != "" {
+	for _, client := range All() {
+		if dir := os.Getenv(client.LaunchDirVariable); dir != "" {
 			return dir
 		}
 	}
 	return ""
 }
 
-// TitleOf returns a client's name for people.
-func TitleOf(name string) string {
-	if adapter := Named(name); adapter != nil {
-		return adapter.Title()
+// ReadHook reads a payload with the reader of the client that sent it. named is the client on the command line, if any.
+func ReadHook(payload []byte, named string, now time.Time) (*agent.Client, agent.Hook, error) {
+	var fields agent.Fields
+	if err := json.Unmarshal(payload, &fields); err != nil {
+		return nil, agent.Hook{}, fmt.Errorf("the hook payload is not valid: %w", err)
 	}
-	return name
+	client := senderOf(fields, named)
+	if client == nil {
+		return nil, agent.Hook{}, errors.New("the hook payload is of no known client")
+	}
+	hook, err := client.Hooks.Read(payload, now)
+	if err != nil {
+		return nil, agent.Hook{}, fmt.Errorf("the hook payload is not valid: %w", err)
+	}
+	hook.Client = client.Name
+	return client, hook, nil
 }
 
-// Names returns the clients' names in flags.
-func Names() (names []string) {
-	for _, adapter := range All() {
-		names = append(names, adapter.Name())
+// senderOf trusts the payload's own fields over the command line, since clients copy each other's hooks.
+func senderOf(fields agent.Fields, named string) (sender *agent.Client) {
+	for _, client := range All() {
+		switch claim := client.Hooks.Claims(fields); {
+		case claim == agent.Mine:
+			return client
+		case claim != agent.NotMine && client.Name == named:
+			sender = client
+		case claim == agent.Likely && sender == nil:
+			sender = client
+		}
 	}
-	return names
+	return sender
 }
 
-// InUse returns the first client, and each other of which there is any sign.
-func InUse(site agent.Site) []agent.Adapter {
-	all := All()
-	return append(all[:1:1], slices.DeleteFunc(all[1:], func(adapter agent.Adapter) bool { return !adapter.IsInstalled(site) })...)
+// Recognising returns the client that wrote a transcript's line, or nil.
+func Recognising(line []byte) *agent.Client {
+	for _, client := range All() {
+		if client.Transcripts.Recognises(line) {
+			return client
+		}
+	}
+	return nil
+}
+
+// UnpackerOf returns what must unpack a file before it is read, or nil. head is its first bytes, if they are known.
+func UnpackerOf(path string, head []byte) agent.Unpacker {
+	for _, client := range All() {
+		if unpacker, ok := client.Transcripts.(agent.Unpacker); ok && unpacker.IsPacked(filepath.Base(path), head) {
+			return unpacker
+		}
+	}
+	return nil
 }

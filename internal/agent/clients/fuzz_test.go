@@ -59,7 +59,7 @@ func FuzzPayload(f *testing.F) {
 		if json.Unmarshal(payload, &fields) != nil {
 			return
 		}
-		// An adapter may open the transcript, and the fuzzer must not choose a file for it.
+		// A reader may open the transcript, and the fuzzer must not choose a file for it.
 		maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return strings.EqualFold(name, "transcript_path") })
 		for _, named := range Names() {
 			_, hook, _ := ReadHook(agent.Encode(fields, ""), named, time.Now())
@@ -85,8 +85,8 @@ func FuzzTranscript(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, adapter := range All() {
-			transcript := adapter.Transcript("", nil)
+		for _, client := range All() {
+			transcript := client.Transcripts.Open("", nil)
 			var items []agent.Item
 			for line := range bytes.Lines(data) {
 				read, _ := transcript.Read(line)

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,7 +15,33 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 )
 
-const serverTable = "mcp_servers." + settings.Name
+const tableName = "mcp_servers." + settings.Name
+
+// A serverTable is an [agent.Part]: backtrail's MCP server in the config.toml at a path.
+type serverTable struct{ path string }
+
+func (s serverTable) Apply(_ context.Context, request agent.Request) (agent.Change, error) {
+	var command []string
+	if !request.Uninstall {
+		command = request.Command("mcp")
+	}
+	text, isChanged, err := withServer(s.path, command)
+	change := agent.Change{What: "the MCP server", Where: s.path, IsNeeded: isChanged}
+	if err != nil || !isChanged || request.DryRun {
+		return change, err
+	}
+	return change, settings.Write(s.path, text)
+}
+
+func (s serverTable) Inspect(agent.Target) agent.Status {
+	_, command, err := readConfig(s.path)
+	status := settings.ServerStatus(s.path, err)
+	// A table without a command, such as one that only sets a timeout, installs nothing.
+	if len(command) > 0 && command[0] != "" {
+		status.Programs = command[:1]
+	}
+	return status
+}
 
 // readConfig returns config.toml, which need not exist, and the words of backtrail's server in it.
 func readConfig(path string) (text []byte, server []string, err error) {
@@ -59,7 +86,7 @@ func withServer(path string, server []string) (edited []byte, isChanged bool, er
 			kept = strings.TrimSuffix(kept, newline) + newline + newline
 		}
 		kept += strings.Join([]string{
-			"[" + serverTable + "]",
+			"[" + tableName + "]",
 			"command = " + string(agent.Encode(server[0], "")),
 			"args = " + string(agent.Encode(server[1:], "")),
 			// The client filters the server's environment, which would then find another store than the hooks.
@@ -79,7 +106,7 @@ func withoutServer(text string) string {
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
 		if name, isHeader := strings.CutPrefix(strings.NewReplacer(`"`, "", "'", "", " ", "").Replace(trimmed), "["); isHeader {
-			isOurs = strings.HasPrefix(name, serverTable+"]") || strings.HasPrefix(name, serverTable+".")
+			isOurs = strings.HasPrefix(name, tableName+"]") || strings.HasPrefix(name, tableName+".")
 			if last := len(kept) - 1; isOurs && last >= 0 && strings.TrimSpace(kept[last]) == "" {
 				kept = kept[:last]
 			}

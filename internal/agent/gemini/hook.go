@@ -44,18 +44,19 @@ type modelMessage struct {
 // compressed is what the client has the model say after a summary. Nothing else tells of a compression.
 const compressed = "Got it. Thanks for the additional context!"
 
-// ReadHook implements [agent.Adapter].
-func (Adapter) ReadHook(data []byte, now time.Time) (agent.Hook, error) {
+func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
 	var p payload
 	if err := json.Unmarshal(data, &p); err != nil {
-		return agent.Hook{}, fmt.Errorf("the hook payload is not valid: %w", err)
+		return agent.Hook{}, err
 	}
 	h := agent.Hook{Name: p.Name, Transcript: p.Transcript, Event: capture.Event{Session: p.Session, Dir: p.Dir, Time: now}}
-	h.IsPolled = true
+	h.Wants.IsPolled = true
 	switch p.Name {
 	case "BeforeAgent":
 		// The briefing comes here, because what SessionStart prints is lost after /clear.
-		h.Event, h.Briefs, h.IsGuideDue = asTyped(h.Event, typed(p.Prompt)), true, p.hasCompressed
+		h.Event = asTyped(h.Event, typed(p.Prompt))
+		h.Wants.Briefing = true
+		h.Wants.FindCompaction = p.hasCompressed
 	case "AfterAgent":
 		h.Kind, h.EndsTurn = index.Reply, true
 		// This is all the turn's text in one. The transcript has it message by message.
@@ -71,15 +72,15 @@ func (Adapter) ReadHook(data []byte, now time.Time) (agent.Hook, error) {
 		h.Event = c.event(h.Event)
 		// Text is lost with an error, and a subagent would keep it to itself.
 		if p.Response.Error == nil && h.Agent == "" {
-			h.IsGuideDue = p.hasCompressed
+			h.Wants.FindCompaction = p.hasCompressed
 		}
 	case "BeforeModel":
 		// An automatic compression comes after the last hook whose text lasts. Until the next, each request gets the guide here.
 		if messages := p.Request.Messages; len(messages) > 1 && messages[1].Content == compressed {
 			h.Request = agent.Encode(messages, "")
-			h.IsGuideDue = func(mark string) (bool, string) {
-				isDue, _ := p.hasCompressed(mark)
-				return isDue, mark
+			h.Wants.FindCompaction = func(cursor string) (bool, string) {
+				isDue, _ := p.hasCompressed(cursor)
+				return isDue, cursor
 			}
 		}
 	}
@@ -103,17 +104,17 @@ func (p payload) identify() (id, subagent string) {
 }
 
 const (
-	// maxWatched bounds the search for a compression, and the mark moves on once markStep has been searched.
+	// maxWatched bounds the search for a compression, and the cursor moves on once cursorStep has been searched.
 	maxWatched = 16 << 20
-	markStep   = 64 << 10
+	cursorStep = 64 << 10
 )
 
 // hasCompressed reports whether the transcript tells of a compression that no guide has followed.
-func (p payload) hasCompressed(mark string) (isDue bool, next string) {
+func (p payload) hasCompressed(cursor string) (isDue bool, next string) {
 	var from int64
 	guided := "none"
-	// With no mark, the search begins at the start.
-	_, _ = fmt.Sscan(mark, &from, &guided)
+	// With no cursor, the search begins at the start.
+	_, _ = fmt.Sscan(cursor, &from, &guided)
 	lines, end := agent.Tail(p.Transcript, from, maxWatched)
 	for len(lines) > 0 && bytes.Contains(lines, []byte(compressed)) {
 		var line []byte
@@ -125,14 +126,13 @@ func (p payload) hasCompressed(mark string) (isDue bool, next string) {
 			return all[at].ID != guided, fmt.Sprint(end, " ", all[at].ID)
 		}
 	}
-	if end-from < markStep {
-		return false, mark
+	if end-from < cursorStep {
+		return false, cursor
 	}
 	return false, fmt.Sprint(end, " ", guided)
 }
 
-// Tell implements [agent.Adapter].
-func (Adapter) Tell(hook agent.Hook, text string) string {
+func (hookReader) Output(hook agent.Hook, text string) string {
 	if hook.Request == nil {
 		return agent.AddedContext(hook.Name, text)
 	}

@@ -15,8 +15,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent"
 )
 
-// IsPacked implements [agent.Unpacker].
-func (Adapter) IsPacked(name string, _ []byte) bool {
+func (transcriptReader) IsPacked(name string, _ []byte) bool {
 	return strings.HasPrefix(name, "opencode") && strings.HasSuffix(name, ".db")
 }
 
@@ -32,8 +31,7 @@ const (
 		WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id`
 )
 
-// Unpack implements [agent.Unpacker].
-func (Adapter) Unpack(ctx context.Context, path string, visit func(io.Reader) error) error {
+func (transcriptReader) Unpack(ctx context.Context, path string, visit func(io.Reader) error) error {
 	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_busy_timeout=5000"}
 	if _, err := os.Stat(path + "-wal"); err != nil {
 		// Even a reader would otherwise leave WAL files beside the database.
