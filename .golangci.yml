@@ -12,7 +12,7 @@ linters:
           files: ["**/cmd/**", "**/internal/mcp/**", "**/internal/web/**", "**/internal/render/**", "!$test"]
           deny:
             - { pkg: database/sql, desc: front ends hold no SQL }
-            - { pkg: github.com/backtrail-dev/backtrail/internal/git, desc: front ends call a use case }
+            - { pkg: github.com/backtrail-dev/backtrail/internal/git$, desc: front ends call a use case }
         one-list-of-clients:
           files: ["$all", "!**/internal/agent/clients/**"]
           deny:

@@ -12,6 +12,7 @@ require (
 	github.com/creack/pty v1.1.24
 	github.com/docker/go-units v0.5.0
 	github.com/google/renameio/v2 v2.0.2
+	github.com/jimsmart/grobotstxt v1.0.3
 	github.com/jotaen/kong-completion v0.0.4
 	github.com/klauspost/compress v1.20.5
 	github.com/mattn/go-sqlite3 v1.14.53

@@ -177,7 +177,7 @@ CREATE TABLE format2_bookmarks (
 
 -- Tables of the ancestry package ---------------------------------------------
 
--- Signs by which a checkout is known to belong to a project: root:<commit>,
+-- Fingerprints by which a checkout is known to belong to a project: root:<commit>,
 -- remote:<hash of the URL>, birth:<inode and time>, path:<folder> and name:<folder name>.
 CREATE TABLE project_marks (
   mark    TEXT NOT NULL,
@@ -188,13 +188,14 @@ CREATE TABLE project_marks (
 -- What each stamp stands for. Recorded at capture; it cannot be derived again.
 --   head, head_time  the commit that the work stands on, and its time in seconds
 --   topic            the identity of its branch; empty on a trunk
---   session          set while the stamp is provisional: the session whose turn will settle it; with ! in front once any may
+--   session          set while the stamp is provisional: the session whose turn will finalize it
 --   uncommitted      the work was last seen uncommitted in its worktree
 --   identity         hash of a commit's author, author time and subject; 'past' for an imported session's edits
 --   undoes           the earlier work from which this one only removes lines
 --   revision         when work was learned late, so that commits already scanned are read again
 --   lines            8 bytes for each changed line, never its text; NULL until git has been asked
---   shelf, why       empty while it is recent; then @<commit> if that commit sees it, with the reason, or else - (shelf.go)
+--   shelf, why       the archive that old work is in, and why that archive's commit sees it (archive.go)
+--   postponed        its turn ended while git could not answer, so the worktree's next turn finalizes it
 CREATE TABLE work (
   id          INTEGER PRIMARY KEY,
   project     TEXT NOT NULL,
@@ -214,6 +215,7 @@ CREATE TABLE work (
   paths       TEXT NOT NULL DEFAULT '',
   shelf       TEXT NOT NULL DEFAULT '',
   why         TEXT NOT NULL DEFAULT '',
+  postponed   INTEGER NOT NULL DEFAULT 0,
   UNIQUE (project, stamp)
 );
 CREATE INDEX work_provisional ON work (session) WHERE session <> '';

@@ -1,21 +1,21 @@
 // Package ancestry makes memory follow git. It says which project a folder
 // belongs to, how to stamp a row, and which stamps a checkout sees.
 //
-// The model:
+// A row's stamp names a piece of work: a commit, or a draft of uncommitted lines. Commit ids do not survive a rewrite,
+// so the hashes of each work's lines are kept too. A later commit that has those lines carries the work.
+// A trunk is a branch that others start from, and any other branch is a topic.
 //
-//  1. Every row has a stamp, which names a piece of work: a commit, or a draft that is not committed yet.
-//  2. Commit ids do not survive a rewrite, so the ledger keeps hashes of each work's lines.
-//  3. Stamp (stamp.go): new uncommitted lines make a draft; otherwise the work is HEAD.
-//  4. Turn (turn.go, placement.go): a turn is stamped as one unit, where it did its work.
-//  5. Catch up (catchup.go): commits that a topic gained between two calls become its work.
-//  6. Carry and Undo (carry.go): work links to a later commit that has half of its lines.
-//  7. Overwrite (overwrite.go): work links to later work that removes half of its lines.
-//  8. Follow (follow.go): on a topic, work with no link goes with its neighbour.
-//  9. Fall back (follow.go): on a trunk, a discarded draft goes with its HEAD.
-//  10. A checkout sees HEAD's ancestors, its topic, its uncommitted drafts, and all that links to those (view.go).
+// A checkout sees HEAD's ancestors, its topic, its uncommitted drafts, and all work that is linked to those (view.go).
+// The rules, which docs/visibility.md explains to users, are in these files:
 //
-// Beside the model: work from old transcripts arrives line by line (past.go), a reset drops work from its
-// topic (reset.go), and old work is shelved so that no call has to read it (shelf.go).
+//	Stamp             stamp.go      New uncommitted lines make a draft. Otherwise the work is HEAD.
+//	Turn              assign.go     A turn's stamp is provisional while it runs, and final once it ends (finalize.go).
+//	Catch up          catchup.go    Commits that a topic gained between two calls become its work.
+//	Carry, Undo       carry.go      Work links to a later commit that has half of its lines.
+//	Overwrite         overwrite.go  Work links to later work that removes half of its lines.
+//	Follow, Fall back follow.go     Work with no link goes with its neighbour on a topic, and with its HEAD on a trunk.
+//	Reset             reset.go      A reset drops work from its topic.
+//	Arrive            past.go       Work from an old transcript is seen where its lines are.
 //
 // Start with [Locate] and [Open]. Stamp rows with [Project.Settle], and pass
 // the result of [Project.View] to a search.
@@ -40,7 +40,7 @@ type Project struct {
 	ID       string
 	Checkout Checkout
 
-	// Report, if set, is told of git's failures that only put something off until the next call.
+	// Report, if set, is called with git's failures that only put something off until the next call.
 	Report func(error)
 	// Edits, if set, returns the edits among a session's rows with a stamp, oldest first.
 	// They stand in for the worktree when git cannot compare it.
@@ -51,7 +51,7 @@ type Project struct {
 	db     *sql.DB
 	// These are read once for all of an import.
 	onTrunk   git.CommitSet
-	asks      int
+	questions int
 	trunks    []string
 	headLog   []git.Move
 	timelines map[string]*timeline
@@ -87,7 +87,7 @@ func (p *Project) nameTopic() (err error) {
 	return err
 }
 
-// Commit returns the commit that a stamp is, or that its draft stands on.
+// Commit returns the commit that a stamp is, or that its draft stands on. A draft's stamp is that commit, a plus and a hash.
 func Commit(stamp string) string {
 	commit, _, _ := strings.Cut(stamp, "+")
 	return commit

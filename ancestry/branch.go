@@ -11,15 +11,20 @@ import (
 )
 
 // A trunk is a branch that others start from. Any other branch is a topic.
-var trunkNames = []string{"main", "master", "trunk", "develop"}
+var usualTrunks = []string{"main", "master", "trunk", "develop"}
 
-// IsTrunk reports whether others start from a branch. It also holds for a detached HEAD, which has none.
+// IsTrunk reports whether others start from a branch. It is also true of a detached HEAD, which has no branch.
 func (c Checkout) IsTrunk(branch string) bool {
-	return branch == "" || slices.Contains(trunkNames, branch) || branch == c.repo().DefaultBranch()
+	return branch == "" || slices.Contains(usualTrunks, branch) || branch == c.repo().DefaultBranch()
+}
+
+// trunkNames has origin's default branch first. That is "" if there is none.
+func (c Checkout) trunkNames() []string {
+	return append([]string{c.repo().DefaultBranch()}, usualTrunks...)
 }
 
 func (c Checkout) trunkTips() (tips []string) {
-	for _, name := range append([]string{c.repo().DefaultBranch()}, trunkNames...) {
+	for _, name := range c.trunkNames() {
 		for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
 			if tip := c.repo().Ref(prefix + name); tip != "" {
 				tips = append(tips, tip)

@@ -1,9 +1,11 @@
 package ancestry
 
 import (
+	"database/sql"
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 )
@@ -11,10 +13,12 @@ import (
 // cachedView is a worktree's last view, good for as long as Key is.
 type cachedView struct {
 	Key string
-	// Place is where HEAD and the shelves stood.
-	Place string
-	// Watched are the files whose uncommitted lines the view rests on.
+	// Position is as in a resolution.
+	Position string
+	// Watched are the files whose uncommitted lines the view depends on.
 	Watched []string
+	// Archives are the view's. Its stamps are stored apart, as plain text, since there are many.
+	Archives []string
 }
 
 func (p *Project) cachedView() (View, bool) {
@@ -28,7 +32,17 @@ func (p *Project) cachedView() (View, bool) {
 		return View{}, false
 	}
 	err = p.db.QueryRow("SELECT value FROM ancestry_state WHERE name = ?", p.stateName("stamps", p.Checkout.Root)).Scan(&stamps)
-	return View{Known: true, Stamps: strings.Fields(stamps)}, err == nil
+	return View{Known: true, Stamps: strings.Fields(stamps), Archives: cached.Archives}, err == nil
+}
+
+func (p *Project) cacheView(tx *sql.Tx, view View, cached cachedView) error {
+	root := p.Checkout.Root
+	_, err := tx.Exec("INSERT OR REPLACE INTO ancestry_state VALUES (?, ?, ?)", p.stateName("stamps", root), p.ID, strings.Join(view.Stamps, " "))
+	if err != nil {
+		return err
+	}
+	cached.Archives = view.Archives
+	return saveState(tx, p.stateName("view", root), p.ID, cached)
 }
 
 // viewKey covers all that a view depends on. The clock stands in for what
@@ -50,8 +64,8 @@ func (p *Project) versions(paths []string) string {
 func (p *Project) loadAncestors() (*git.Ancestors, error) {
 	known := &git.Ancestors{}
 	clone := p.stateName("ancestors", p.Checkout.repo().CommonDir()+":")
-	names, err := column(p.db, `SELECT name FROM ancestry_state WHERE name >= ?1 AND name < ?1 || char(1114111)
-		ORDER BY name = ?2 DESC LIMIT 1`, clone, p.ancestorsName())
+	names, err := column(p.db, `SELECT name FROM ancestry_state WHERE name >= ?1 AND name < ?1 || ?2
+		ORDER BY name = ?3 DESC LIMIT 1`, clone, string(utf8.MaxRune), p.ancestorsName())
 	if len(names) > 0 {
 		_, err = loadState(p.db, names[0], known)
 	}

@@ -45,9 +45,9 @@ func newMatcher(ctx context.Context, l *ledger) *matcher {
 				m.byPath[x.Path()] = append(m.byPath[x.Path()], w)
 			}
 		}
-		m.know(w, w.identity)
+		m.index(w, w.identity)
 		for _, link := range w.links {
-			m.know(w, link.Identity)
+			m.index(w, link.Identity)
 		}
 		if w.undoes != "" {
 			m.undoers[w.undoes] = append(m.undoers[w.undoes], w)
@@ -59,47 +59,60 @@ func newMatcher(ctx context.Context, l *ledger) *matcher {
 	return m
 }
 
-func (m *matcher) know(w *work, identity string) {
+// index enters work under the identity of a commit that is it, or that carries it.
+func (m *matcher) index(w *work, identity string) {
 	if key, parent, ok := strings.Cut(identity, ":"); ok && !slices.Contains(m.byIdentity[key], identified{w, parent}) {
 		m.byIdentity[key] = append(m.byIdentity[key], identified{w, parent})
 	}
 }
 
+// match links to a commit all the work that it carries.
 func (m *matcher) match(c *git.Commit) {
-	identity, own := identityOf(c), c.Net()
-	all := m.underOldNames(c)
-	var carried []*work
+	identity, change := identityOf(c), m.underOldNames(c)
+	carried := slices.Concat(m.carriedByLines(c, change), m.carriedAsCopy(c, identity))
+	// The list grows meanwhile, by the Undo rule.
+	for i := 0; i < len(carried); i++ {
+		w := carried[i]
+		w.link(c.ID, identity)
+		m.index(w, identity)
+		// A commit that carries work without the lines that were later removed from it carries the removal too.
+		for _, undoer := range m.undoers[w.stamp] {
+			if !undoer.lines.Reversed().HalfIn(change) && !slices.Contains(carried, undoer) && m.isAfter(c, undoer) {
+				carried = append(carried, undoer)
+			}
+		}
+	}
+}
+
+// carriedByLines returns the work of which a commit has half of the lines. Work from old transcripts is linked here at once.
+func (m *matcher) carriedByLines(c *git.Commit, change lines.Set) (carried []*work) {
 	tried := map[*work]bool{}
 	for path := range c.Paths {
 		for _, w := range m.byPath[path] {
 			switch {
 			case tried[w]:
 			case w.isPast():
-				w.noteArrived(c, all)
-			case (w.lines.HalfIn(all) || isFirstPartOf(c, w, own)) && m.isAfter(c, w):
+				w.linkArrivedLines(c, change)
+			case (w.lines.HalfIn(change) || isFirstPartOf(c, w)) && m.isAfter(c, w):
 				carried = append(carried, w)
 			}
 			tried[w] = true
 		}
 	}
+	return carried
+}
+
+// carriedAsCopy returns the work of the commits that this one is a rewritten copy of, whatever became of their lines.
+func (m *matcher) carriedAsCopy(c *git.Commit, identity string) (carried []*work) {
 	key, parent, _ := strings.Cut(identity, ":")
 	for _, known := range m.byIdentity[key] {
-		// Two commits made on one parent in one second are siblings, not copies.
-		if (known.parent != parent || c.Time != c.AuthorTime) && m.isAfter(c, known.work) {
+		// Two commits that were made on one parent in one second are siblings, not copies.
+		isSibling := known.parent == parent && c.Time == c.AuthorTime
+		if !isSibling && m.isAfter(c, known.work) {
 			carried = append(carried, known.work)
 		}
 	}
-	for i := 0; i < len(carried); i++ {
-		w := carried[i]
-		w.link(c.ID, identity)
-		m.know(w, identity)
-		// Undo: a commit that carries work without the lines that were later removed from it carries the removal too.
-		for _, undoer := range m.undoers[w.stamp] {
-			if !undoer.lines.Reversed().HalfIn(all) && !slices.Contains(carried, undoer) && m.isAfter(c, undoer) {
-				carried = append(carried, undoer)
-			}
-		}
-	}
+	return carried
 }
 
 // isAfter keeps a commit from carrying work that stands on it, as when old lines are written again.
@@ -122,13 +135,13 @@ func (m *matcher) isAfter(c *git.Commit, w *work) bool {
 
 // isFirstPartOf reports whether a draft that began on a trunk is being committed
 // in parts, of which this is the first. On a topic the Follow rule covers that.
-func isFirstPartOf(c *git.Commit, w *work, own lines.Set) bool {
+func isFirstPartOf(c *git.Commit, w *work) bool {
 	if w.topic != "" || w.isCommit() || c.Parent != w.head {
 		return false
 	}
-	return own.Filter(func(x lines.Line) bool {
-		return !x.IsRemoved() && (len(w.lines) < lines.MaxSample || x <= w.lines[len(w.lines)-1])
-	}).HalfIn(w.lines)
+	// A large draft keeps only its lowest hashes, so only those of the commit's can be compared.
+	isSampled := func(line lines.Line) bool { return len(w.lines) < lines.MaxSample || line <= w.lines[len(w.lines)-1] }
+	return c.Net().Added().Filter(isSampled).HalfIn(w.lines)
 }
 
 const maxRenames = 5000

@@ -22,9 +22,10 @@ func (l *ledger) catchUp() (made []git.Move) {
 			continue
 		}
 		// No branch may lead to this commit any more, yet it may carry a draft.
-		l.clone.Queue, made = append(l.clone.Queue, entry.Commit), append(made, entry)
-		branch, looked := topics[entry.Branch]
-		if !looked {
+		l.clone.Queue = append(l.clone.Queue, entry.Commit)
+		made = append(made, entry)
+		branch, isKnown := topics[entry.Branch]
+		if !isKnown {
 			branch = l.branchIdentity(entry.Branch)
 			topics[entry.Branch] = branch
 		}
@@ -43,7 +44,7 @@ func (l *ledger) catchUp() (made []git.Move) {
 func (l *ledger) firstUnread(log []git.Move) int {
 	cursor := l.log
 	if cursor.Version == "" {
-		// On the first look, start where this worktree's first turn began.
+		// On the first call, start where this worktree's first turn began.
 		if i := slices.IndexFunc(l.work, func(w *work) bool { return w.worktree == l.Checkout.Root && w.isProvisional() }); i >= 0 {
 			return 1 + slices.IndexFunc(log, func(e git.Move) bool { return e.Commit == l.work[i].head })
 		}
@@ -91,7 +92,7 @@ func (l *ledger) branchIdentity(branch string) (b branchIdentity) {
 
 // catchUpElsewhere does the same for a known topic whose tip moved in another worktree.
 func (l *ledger) catchUpElsewhere(branch, tip string) {
-	l.readDormant()
+	l.readUnreachable()
 	if l.byStamp[tip] != nil || !slices.ContainsFunc(l.work, func(w *work) bool { return w.branch == branch && w.topic != "" }) {
 		return
 	}

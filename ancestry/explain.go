@@ -3,18 +3,14 @@ package ancestry
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
-// Explain says whether a stamp is visible in the checkout and why, in a phrase
-// such as "carried by a1b2c3d" or "only on feat/x".
-func (p *Project) Explain(ctx context.Context, stamp string) (visible bool, why string) {
-	return p.Explainer(ctx)(stamp)
-}
-
-// Explainer asks git once, and returns [Project.Explain] for any number of stamps.
+// Explainer asks git once, and returns a function that says whether a stamp is visible in the checkout and why,
+// in a phrase such as "carried by a1b2c3d" or "only on feat/x".
 func (p *Project) Explainer(ctx context.Context) func(stamp string) (visible bool, why string) {
 	var explain func(stamp string) (bool, string)
 	if p.Checkout.Head == "" {
@@ -39,9 +35,9 @@ func (l *ledger) explain(g *graph, stamp string) (visible bool, why string) {
 	}
 	switch w := l.find(stamp); {
 	case w == nil:
-	case g.shows(w.shelf):
-		return true, w.why
-	case w.topic == "" && w.uncommitted && len(w.links) == 0 && w.worktree != l.Checkout.Root:
+	case g.showsArchiveOf(w):
+		return true, w.archive.why
+	case w.isPrivate() && w.worktree != l.Checkout.Root:
 		return false, "uncommitted in " + w.worktree
 	case w.isPast():
 		return false, "done on " + w.branch + ", and its lines have not arrived here"
@@ -59,8 +55,8 @@ func (l *ledger) whyVisible(g *graph, stamp string) string {
 	switch why := g.visible[stamp]; why.rule {
 	case ruleAncestor:
 		return short(stamp) + " is an ancestor of HEAD"
-	case ruleShelved:
-		return l.byStamp[stamp].why
+	case ruleArchived:
+		return l.byStamp[stamp].archive.why
 	case ruleArrived:
 		return "its branch's lines have arrived, as in " + short(why.via)
 	case ruleBeforeShallow:
@@ -99,26 +95,31 @@ func (p *Project) Merged(ctx context.Context) (func(stamp string) bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.readDormant()
+	l.readUnreachable()
 	var graphs []*graph
 	// The local trunk and origin's may each have what the other lacks.
 	for _, tip := range slices.Compact(p.Checkout.trunkTips()) {
-		var known git.Ancestors
-		err := known.Update(ctx, p.Checkout.repo(), tip, l.shelves.Commits)
-		l.readShelves(&known)
-		g := l.graph()
-		asked := l.commits(g)
-		if err := cmp.Or(err, known.Update(ctx, p.Checkout.repo(), tip, asked)); err != nil {
+		var ancestors git.Ancestors
+		if err := ancestors.Update(ctx, p.Checkout.repo(), tip, l.archives.Commits); err != nil {
+			return nil, fmt.Errorf("find the trunk's ancestors: %w", err)
+		}
+		l.readArchivesAhead(&ancestors)
+		g, err := l.graphAt(ctx, &ancestors, tip)
+		if err != nil {
 			return nil, err
 		}
-		l.showHistory(g, &known, asked)
 		graphs = append(graphs, g)
 	}
 	return func(stamp string) bool {
 		w := l.find(stamp)
-		// A draft that is only shown with its HEAD is in no commit.
-		return w != nil && slices.ContainsFunc(graphs, func(g *graph) bool {
-			return g.shows(stamp) && (g.visible[stamp].rule != ruleFallBack || w.isPast()) || !g.shows(stamp) && g.shows(w.shelf)
-		})
+		return w != nil && slices.ContainsFunc(graphs, func(g *graph) bool { return g.hasMerged(w) })
 	}, l.err
+}
+
+func (g *graph) hasMerged(w *work) bool {
+	if !g.shows(w.stamp) {
+		return g.showsArchiveOf(w)
+	}
+	// A draft that is only shown with its HEAD is in no commit.
+	return g.visible[w.stamp].rule != ruleFallBack || w.isPast()
 }

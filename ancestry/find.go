@@ -11,20 +11,20 @@ import (
 )
 
 // Find returns the project that rows from elsewhere belong to, given the name
-// that they use for it and the marks in their [Work], if any. It is a known
-// project with one of the marks, or with that ID; else, without marks, the only
+// that they use for it and the fingerprints in their [Work], if any. It is a known
+// project with one of the fingerprints, or with that ID; else, without fingerprints, the only
 // project in a folder of that name; else a new project whose ID is name.
-func Find(db *sql.DB, name string, marks []string) (*Project, error) {
-	marks = slices.DeleteFunc(slices.Clone(marks), func(mark string) bool { return !isPortable(mark) })
-	id, err := projectOfExport(db, name, marks)
-	if id == "" && len(marks) == 0 && err == nil {
+func Find(db *sql.DB, name string, fingerprints []string) (*Project, error) {
+	fingerprints = slices.DeleteFunc(slices.Clone(fingerprints), func(fingerprint string) bool { return !isPortable(fingerprint) })
+	id, err := projectOfExport(db, name, fingerprints)
+	if id == "" && len(fingerprints) == 0 && err == nil {
 		id, err = projectWithName(db, name)
 	}
 	if err != nil {
 		return nil, err
 	}
 	p := &Project{ID: cmp.Or(id, name), db: db}
-	if err := transact(context.Background(), db, func(tx *sql.Tx) error { return addMarks(tx, p.ID, marks...) }); err != nil {
+	if err := transact(context.Background(), db, func(tx *sql.Tx) error { return addFingerprints(tx, p.ID, fingerprints...) }); err != nil {
 		return nil, err
 	}
 	paths, _, err := p.KnownFolders()
@@ -49,22 +49,24 @@ func (p *Project) Name() string {
 
 const offshootPrefix = "offshoot:"
 
-func isPortable(mark string) bool {
-	return strings.HasPrefix(mark, "root:") || strings.HasPrefix(mark, "remote:") || strings.HasPrefix(mark, offshootPrefix)
+func isPortable(fingerprint string) bool {
+	return strings.HasPrefix(fingerprint, "root:") || strings.HasPrefix(fingerprint, "remote:") || strings.HasPrefix(fingerprint, offshootPrefix)
 }
 
-// AreSiblings reports whether two projects' marks say that they only began from the same template:
-// one of them was told apart from such a sibling, and they have nothing in common but a root.
-func AreSiblings(marks, others []string) bool {
-	isOffshoot := func(mark string) bool { return strings.HasPrefix(mark, offshootPrefix) }
-	isShared := func(mark string) bool { return !strings.HasPrefix(mark, "root:") && slices.Contains(others, mark) }
-	return slices.ContainsFunc(slices.Concat(marks, others), isOffshoot) && !slices.ContainsFunc(marks, isShared)
+// AreSiblings reports whether two projects' fingerprints say that they only began from the same template:
+// one of them was split from such a sibling, and they have nothing in common but a root.
+func AreSiblings(fingerprints, others []string) bool {
+	isOffshoot := func(fingerprint string) bool { return strings.HasPrefix(fingerprint, offshootPrefix) }
+	isShared := func(fingerprint string) bool {
+		return !strings.HasPrefix(fingerprint, "root:") && slices.Contains(others, fingerprint)
+	}
+	return slices.ContainsFunc(slices.Concat(fingerprints, others), isOffshoot) && !slices.ContainsFunc(fingerprints, isShared)
 }
 
-// projectOfExport returns the known project that has one of the marks and is no sibling of theirs, or "".
-func projectOfExport(db *sql.DB, name string, marks []string) (string, error) {
-	// In this order, a root comes after the marks that say more.
-	ids, err := projectsWithMarks(db, slices.Sorted(slices.Values(marks))...)
+// projectOfExport returns the known project that has one of the fingerprints and is no sibling of theirs, or "".
+func projectOfExport(db *sql.DB, name string, fingerprints []string) (string, error) {
+	// In this order, a root comes after the fingerprints that say more.
+	ids, err := projectsWithFingerprints(db, slices.Sorted(slices.Values(fingerprints))...)
 	if err != nil {
 		return "", err
 	}
@@ -72,8 +74,8 @@ func projectOfExport(db *sql.DB, name string, marks []string) (string, error) {
 		return name, nil
 	}
 	for _, id := range ids {
-		known, err := Named(db, id).Marks()
-		if err != nil || !AreSiblings(marks, known) {
+		known, err := Named(db, id).Fingerprints()
+		if err != nil || !AreSiblings(fingerprints, known) {
 			return id, err
 		}
 	}
@@ -100,12 +102,21 @@ func Lookup(db *sql.DB, name string) ([]string, error) {
 
 // KnownFolders returns the folders in which a project has been seen, and whether it is known to have a commit.
 func (p *Project) KnownFolders() (folders []string, hasCommits bool, err error) {
-	marks, err := column(p.db, "SELECT mark FROM project_marks WHERE project = ? ORDER BY mark", p.ID)
-	for _, mark := range marks {
-		if folder, isFolder := strings.CutPrefix(mark, "path:"); isFolder {
+	fingerprints, err := column(p.db, "SELECT mark FROM project_marks WHERE project = ? ORDER BY mark", p.ID)
+	for _, fingerprint := range fingerprints {
+		if folder, isFolder := strings.CutPrefix(fingerprint, "path:"); isFolder {
 			folders = append(folders, folder)
 		}
-		hasCommits = hasCommits || strings.HasPrefix(mark, "root:")
+		hasCommits = hasCommits || strings.HasPrefix(fingerprint, "root:")
 	}
 	return folders, hasCommits, err
+}
+
+// Folders returns where the checkouts of all known projects have been.
+func Folders(db *sql.DB) ([]string, error) {
+	fingerprints, err := column(db, "SELECT DISTINCT mark FROM project_marks WHERE mark GLOB 'path:*'")
+	for i := range fingerprints {
+		fingerprints[i] = strings.TrimPrefix(fingerprints[i], "path:")
+	}
+	return fingerprints, err
 }

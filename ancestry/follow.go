@@ -2,11 +2,10 @@ package ancestry
 
 import (
 	"slices"
-	"strings"
 	"time"
 )
 
-// abandonedAfter is how long an unsettled turn's edits stay private to its worktree.
+// abandonedAfter is how long an unfinished turn's edits stay private to its worktree.
 const abandonedAfter = time.Hour
 
 // fallsBack applies the Fall back rule: on a trunk, a draft that no commit
@@ -15,7 +14,8 @@ func (l *ledger) fallsBack(w *work) bool {
 	if w.isCommit() || len(w.links) > 0 {
 		return false
 	}
-	if w.isProvisional() && !strings.HasPrefix(w.session, anyone) && time.Since(time.UnixMilli(w.time)) > abandonedAfter {
+	isRunning := w.isProvisional() && !w.turn.isPostponed
+	if isRunning && time.Since(time.UnixMilli(w.time)) > abandonedAfter {
 		return true
 	}
 	return !w.uncommitted || w.worktree == l.Checkout.Root || !w.worktreeExists()
@@ -25,15 +25,18 @@ func (l *ledger) fallsBack(w *work) bool {
 // or that no commit carries, goes with the next work. Work without lines goes
 // with the previous work if no later work has any.
 func (l *ledger) follow(g *graph, topic []*work) {
+	// The topic is read newest first. trailing is the work at its end that has no lines, and waits for earlier work to go with.
 	var next *work
 	var trailing []*work
 	hasLaterLines := false
 	for _, w := range slices.Backward(topic) {
 		isEmpty := len(w.lines) == 0
-		if next != nil && (isEmpty || !w.isCommit() && len(w.links) == 0) {
+		isUncarriedDraft := !w.isCommit() && len(w.links) == 0
+		if next != nil && (isEmpty || isUncarriedDraft) {
 			g.goesWith(w, next.stamp, ruleFollow)
 		}
-		if head := l.byStamp[w.head]; w.isProvisional() && !w.uncommitted && head != nil && head.topic == w.topic {
+		isTalkSoFar := w.isProvisional() && !w.uncommitted
+		if head := l.byStamp[w.head]; isTalkSoFar && head != nil && head.topic == w.topic {
 			g.goesWith(w, w.head, ruleFollow)
 		}
 		if !isEmpty || w.isCommit() {
@@ -55,6 +58,7 @@ func (l *ledger) follow(g *graph, topic []*work) {
 func (l *ledger) isCancelled(w *work) bool {
 	return slices.ContainsFunc(w.links, func(link Link) bool {
 		later := l.byStamp[link.Target]
-		return link.Identity == "" && later != nil && later.lines != nil && len(later.lines) == 0 && later.stamp != w.head
+		isOverwrite := link.Identity == "" && later != nil && later.stamp != w.head
+		return isOverwrite && later.lines != nil && len(later.lines) == 0
 	})
 }

@@ -18,13 +18,15 @@ const (
 	ruleFollow
 	ruleFallBack
 	ruleArrived
-	ruleShelved
+	ruleArchived
 )
 
 // A graph spreads visibility from the stamps that have it to those that go with them.
 type graph struct {
 	dependents map[string][]dependent
 	visible    map[string]reason
+	// visibleArchives is by their commits.
+	visibleArchives map[string]bool
 	// past is the work from old transcripts, by topic.
 	past map[string][]*work
 }
@@ -55,16 +57,21 @@ func (g *graph) show(stamp string, why reason) {
 
 func (g *graph) shows(stamp string) bool { return g.visible[stamp].rule != 0 }
 
-// graph holds the stored links, and those of the Follow and Fall back rules.
+func (g *graph) showsArchiveOf(w *work) bool { return g.visibleArchives[w.archive.commit] }
+
+// newGraph returns one that shows nothing yet. It has the stored links, and those of the Follow and Fall back rules.
 // The last two are derived each time, because a real carrier may still turn up.
-func (l *ledger) graph() *graph {
-	g := &graph{map[string][]dependent{}, make(map[string]reason, len(l.work)), map[string][]*work{}}
+func (l *ledger) newGraph() *graph {
+	g := &graph{
+		dependents: map[string][]dependent{}, visible: make(map[string]reason, len(l.work)),
+		visibleArchives: map[string]bool{}, past: map[string][]*work{},
+	}
 	topics := map[string][]*work{}
-	// The Turn rule also holds for a turn that was never settled: its start on a trunk goes with its edits on a topic.
-	editedOnTopic := map[string]*work{}
+	// The Turn rule also applies to a turn that was never finalized: its start on a trunk goes with its edits on a topic.
+	editedOnTopic := map[pendingTurn]*work{}
 	for _, w := range l.work {
 		if w.isProvisional() && w.topic != "" && w.uncommitted {
-			editedOnTopic[w.session] = w
+			editedOnTopic[w.turn] = w
 		}
 	}
 	for _, w := range l.work {
@@ -77,7 +84,7 @@ func (l *ledger) graph() *graph {
 		}
 		if w.topic != "" {
 			topics[w.topic] = append(topics[w.topic], w)
-		} else if edits := editedOnTopic[w.session]; edits != nil && edits.time >= w.time {
+		} else if edits := editedOnTopic[w.turn]; edits != nil && edits.time >= w.time {
 			g.goesWith(w, edits.stamp, ruleFollow)
 		} else if l.fallsBack(w) {
 			g.goesWith(w, w.head, ruleFallBack)

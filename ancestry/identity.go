@@ -11,7 +11,7 @@ import (
 
 // checkoutState remembers a clone's or a plain folder's project, so that git is asked only once.
 type checkoutState struct {
-	// Birth tells this repository from another that later takes its place.
+	// Birth distinguishes this repository from another that later takes its place.
 	Birth string
 	// Final is set once the repository has a commit to be known by.
 	Final bool
@@ -20,15 +20,15 @@ type checkoutState struct {
 	lineage
 }
 
-func checkoutName(place string) string { return "checkout:" + place }
+func checkoutName(folder string) string { return "checkout:" + folder }
 
 func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
-	own, birth := &clone{place: c.place()}, ""
+	own, birth := &clone{folder: c.folder()}, ""
 	if c.GitDir != "" {
 		birth = "git" + c.repo().BirthVersion()
 	}
 	var err error
-	own.project, err = loadState(db, checkoutName(own.place), &own.checkoutState)
+	own.project, err = loadState(db, checkoutName(own.folder), &own.checkoutState)
 	switch isKnown := own.project != "" && own.Birth == birth; {
 	case err != nil:
 		return "", err
@@ -43,16 +43,16 @@ func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 	case own.Birth != birth:
 		own.checkoutState = checkoutState{Birth: birth}
 	}
-	return meet(ctx, db, c, own)
+	return identifyNew(ctx, db, c, own)
 }
 
-// meet finds the project of a checkout that is new to the store, or starts one.
-func meet(ctx context.Context, db *sql.DB, c Checkout, own *clone) (id string, err error) {
-	m, name := c.marks(ctx), checkoutName(own.place)
+// identifyNew finds the project of a checkout that is new to the store, or starts one.
+func identifyNew(ctx context.Context, db *sql.DB, c Checkout, own *clone) (id string, err error) {
+	m, name := c.fingerprints(ctx), checkoutName(own.folder)
 	if c.Head == "" {
 		m.remote = ""
 	} else {
-		m.root, err = c.rootMark(ctx, &own.checkoutState)
+		m.root, err = c.rootFingerprint(ctx, &own.checkoutState)
 		if err == nil {
 			err = own.read(ctx, c)
 		}
@@ -66,12 +66,12 @@ func meet(ctx context.Context, db *sql.DB, c Checkout, own *clone) (id string, e
 		return "", err
 	}
 	id = cmp.Or(id, m.projectID(cmp.Or(m.root, m.remote, m.path+own.Birth)))
-	// The same marks give the same id again, so a read-only store loses nothing.
+	// The same fingerprints give the same id again, so a read-only store loses nothing.
 	_ = transact(ctx, db, func(tx *sql.Tx) error {
 		if _, err := tx.Exec("DELETE FROM project_marks WHERE mark = ?", m.path); err != nil {
 			return err
 		}
-		if err := addMarks(tx, id, m.all()...); err != nil {
+		if err := addFingerprints(tx, id, m.all()...); err != nil {
 			return err
 		}
 		return saveState(tx, name, id, own.checkoutState)
@@ -83,16 +83,16 @@ func meet(ctx context.Context, db *sql.DB, c Checkout, own *clone) (id string, e
 	return id, nil
 }
 
-// recognise returns the project that a checkout with these marks belongs to, or "" for a new one with a root of its own.
-func recognise(ctx context.Context, db *sql.DB, c Checkout, own *clone, m *marks) (string, error) {
-	candidates, err := projectsWithMarks(db, m.root)
+// recognise returns the project that a checkout with these fingerprints belongs to, or "" for a new one with a root of its own.
+func recognise(ctx context.Context, db *sql.DB, c Checkout, own *clone, m *fingerprints) (string, error) {
+	candidates, err := projectsWithFingerprints(db, m.root)
 	if err != nil {
 		return "", err
 	}
 	if len(candidates) > 0 {
-		return chooseAmongKin(ctx, db, own, m, candidates)
+		return chooseAmongRelated(ctx, db, own, m, candidates)
 	}
-	if id, err := projectWithMark(db, m.remote, m.birth); id != "" || err != nil {
+	if id, err := projectWithFingerprint(db, m.remote, m.birth); id != "" || err != nil {
 		return id, err
 	}
 	if c.Head != "" && c.repo().ShallowVersion() != "" {
@@ -100,7 +100,7 @@ func recognise(ctx context.Context, db *sql.DB, c Checkout, own *clone, m *marks
 			return id, err
 		}
 	}
-	id, err := projectWithMark(db, m.path)
+	id, err := projectWithFingerprint(db, m.path)
 	if id == "" || c.GitDir == "" || c.Head != "" && m.root == "" {
 		return id, err
 	}
@@ -112,30 +112,30 @@ func recognise(ctx context.Context, db *sql.DB, c Checkout, own *clone, m *marks
 	return id, err
 }
 
-// chooseAmongKin picks from the projects that have a checkout's root. It prefers the one that knows it by another mark.
-func chooseAmongKin(ctx context.Context, db *sql.DB, own *clone, m *marks, kin []string) (string, error) {
-	isNoKin := func(id string) bool { return !slices.Contains(kin, id) }
-	born, err := projectsWithMarks(db, m.birth)
-	if born = slices.DeleteFunc(born, isNoKin); err != nil || len(born) > 0 {
+// chooseAmongRelated picks from the projects that have a checkout's root. It prefers the one that knows it by another fingerprint.
+func chooseAmongRelated(ctx context.Context, db *sql.DB, own *clone, m *fingerprints, related []string) (string, error) {
+	isUnrelated := func(id string) bool { return !slices.Contains(related, id) }
+	born, err := projectsWithFingerprints(db, m.birth)
+	if born = slices.DeleteFunc(born, isUnrelated); err != nil || len(born) > 0 {
 		return first(born), err
 	}
-	known, err := projectsWithMarks(db, m.remote)
+	known, err := projectsWithFingerprints(db, m.remote)
 	if err != nil {
 		return "", err
 	}
-	likely := first(slices.DeleteFunc(known, isNoKin))
-	if len(kin) == 1 {
+	likely := first(slices.DeleteFunc(known, isUnrelated))
+	if len(related) == 1 {
 		// With more, the root is known to be a template's, and says nothing.
-		likely = kin[0]
+		likely = related[0]
 	}
-	id, err := own.chooseProject(ctx, db, kin, likely)
+	id, err := own.chooseProject(ctx, db, related, likely)
 	if id != "" || err != nil {
 		return id, err
 	}
-	clones, err := clonesOf(db, kin[0])
-	if len(kin) == 1 && slices.ContainsFunc(clones, func(c *clone) bool { return len(c.Tips) == 0 && c.isGone() }) {
+	clones, err := clonesOf(db, related[0])
+	if len(related) == 1 && slices.ContainsFunc(clones, func(c *clone) bool { return len(c.Tips) == 0 && c.isGone() }) {
 		// That clone was never compared, and may have been of this repository. By joining and leaving, this one takes its rows along.
-		return kin[0], nil
+		return related[0], nil
 	}
 	return m.branchOff(), err
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
-// Kin returns each clone on this machine that shares a root commit with the project, as its own project sees it.
-func (p *Project) Kin() (kin []*Project, err error) {
+// RelatedClones returns each clone on this machine that shares a root commit with the project, as its own project sees it.
+func (p *Project) RelatedClones() (related []*Project, err error) {
 	projects, err := column(p.db, `SELECT DISTINCT project FROM project_marks
 		WHERE mark IN (SELECT mark FROM project_marks WHERE project = ? AND mark LIKE 'root:%')`, p.ID)
 	if err != nil {
@@ -20,22 +20,22 @@ func (p *Project) Kin() (kin []*Project, err error) {
 			return nil, err
 		}
 		for _, c := range slices.DeleteFunc(clones, (*clone).isGone) {
-			kin = append(kin, &Project{ID: project, Checkout: c.checkout(), db: p.db})
+			related = append(related, &Project{ID: project, Checkout: c.checkout(), db: p.db})
 		}
 	}
-	return kin, nil
+	return related, nil
 }
 
 // ForeignTo returns a function that says whether a worktree of the project may yet turn out to be another repository's
 // than the clone in a folder. That is a clone with another origin, or one that is gone and whose trunk this one lacks.
-func (p *Project) ForeignTo(ctx context.Context, folder string) func(worktree string) bool {
+func (p *Project) ForeignTo(ctx context.Context, clonePath string) func(worktree string) bool {
 	clones, err := clonesOf(p.db, p.ID)
-	find := func(place string) int {
-		return slices.IndexFunc(clones, func(c *clone) bool { return c.place == place })
+	find := func(folder string) int {
+		return slices.IndexFunc(clones, func(c *clone) bool { return c.folder == folder })
 	}
-	home := find(folder)
+	home := find(clonePath)
 	if home < 0 || clones[home].isGone() {
-		home = find(p.Checkout.place())
+		home = find(p.Checkout.folder())
 	}
 	isForeign := func(worktree string) bool {
 		if worktree == "" || home < 0 || len(clones) == 1 {

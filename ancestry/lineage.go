@@ -12,7 +12,7 @@ import (
 )
 
 // Two repositories that were begun from one template share a root commit, as two clones do.
-// They are told apart by what came after: other addresses, other trunks, and no work in common.
+// They are distinguished by what came after: other addresses, other trunks, and no work in common.
 
 // A lineage is what a clone is compared by. It is stored, so that it counts after the clone is gone.
 type lineage struct {
@@ -30,16 +30,16 @@ type lineage struct {
 
 // A clone is a repository that the store knows.
 type clone struct {
-	place, project string
+	folder, project string
 	checkoutState
 }
 
 func (c *clone) checkout() Checkout {
-	if repo := git.Find(c.place); repo.Folder() == c.place && "git"+repo.BirthVersion() == c.Birth {
+	if repo := git.Find(c.folder); repo.Folder() == c.folder && "git"+repo.BirthVersion() == c.Birth {
 		return Checkout{Root: repo.Root, GitDir: repo.GitDir}
 	}
-	if bare := (git.Repo{Root: c.place, GitDir: c.place}); "git"+bare.BirthVersion() == c.Birth && c.Birth != "git" {
-		return Checkout{Root: c.place, GitDir: c.place}
+	if bare := (git.Repo{Root: c.folder, GitDir: c.folder}); "git"+bare.BirthVersion() == c.Birth && c.Birth != "git" {
+		return Checkout{Root: c.folder, GitDir: c.folder}
 	}
 	return Checkout{}
 }
@@ -51,7 +51,7 @@ func clonesOf(db *sql.DB, project string) (clones []*clone, err error) {
 	err = eachRow(db, func(rows *sql.Rows) error {
 		c := &clone{project: project}
 		var value []byte
-		if err := rows.Scan(&c.place, &value); err != nil {
+		if err := rows.Scan(&c.folder, &value); err != nil {
 			return err
 		}
 		if json.Unmarshal(value, &c.checkoutState) == nil && c.Final {
@@ -88,7 +88,7 @@ func (l *lineage) read(ctx context.Context, c Checkout) error {
 		// Its trunk has a name of its own.
 		l.Tips = []string{c.repo().Head().Commit}
 	}
-	trunks := append([]string{c.repo().DefaultBranch()}, trunkNames...)
+	trunks := c.trunkNames()
 	for _, move := range c.repo().HeadLog(c.repo().Head().Branch) {
 		l.First = cmp.Or(l.First, move.Commit)
 		if move.IsCommit() {
@@ -103,7 +103,7 @@ func (l *lineage) read(ctx context.Context, c Checkout) error {
 
 // pointsAt reports whether one of a clone's remotes is another clone, or that one's origin.
 func (c *clone) pointsAt(other *clone) bool {
-	return slices.Contains(c.Remotes, addressKey(other.place)) || other.Origin != "" && slices.Contains(c.Remotes, other.Origin)
+	return slices.Contains(c.Remotes, addressKey(other.folder)) || other.Origin != "" && slices.Contains(c.Remotes, other.Origin)
 }
 
 func (c *clone) isLinkedTo(other *clone) bool {
@@ -122,29 +122,29 @@ const (
 	sibling
 )
 
-func (c *clone) relationTo(ctx context.Context, elder *clone) (relation, error) {
-	if c.isLinkedTo(elder) {
+func (c *clone) relationTo(ctx context.Context, earlier *clone) (relation, error) {
+	if c.isLinkedTo(earlier) {
 		return same, nil
 	}
-	own, err := c.compare(ctx, elder)
+	own, err := c.compare(ctx, earlier)
 	if err != nil {
 		return undecided, err
 	}
 	// Of one that is gone, all that is known is that it never had this one's work.
-	elders := comparison{lacksTrunk: true}
-	if !elder.isGone() {
-		if elders, err = elder.compare(ctx, c); err != nil {
+	theirs := comparison{lacksTrunk: true}
+	if !earlier.isGone() {
+		if theirs, err = earlier.compare(ctx, c); err != nil {
 			return undecided, err
 		}
 	}
-	hasDiverged := own.lacksTrunk && elders.lacksTrunk
+	hasDiverged := own.lacksTrunk && theirs.lacksTrunk
 	switch {
-	case own.tookWork || elders.tookWork:
+	case own.tookWork || theirs.tookWork:
 		return same, nil
-	case own.hasWork && (!hasDiverged || elder.isGone()), elders.hasWork && !hasDiverged:
+	case own.hasWork && (!hasDiverged || earlier.isGone()), theirs.hasWork && !hasDiverged:
 		return same, nil
 	// A copy of the template that has no commit of its own yet is no stale clone of what was built on it elsewhere.
-	case hasDiverged, own.lacksTrunk && elder.MadeOnTrunk && elder.Origin != "":
+	case hasDiverged, own.lacksTrunk && earlier.MadeOnTrunk && earlier.Origin != "":
 		return sibling, nil
 	}
 	return undecided, nil
@@ -175,29 +175,29 @@ func (c *clone) compare(ctx context.Context, other *clone) (comparison, error) {
 }
 
 // among compares a clone with a project's. It returns one that it is a sibling of, or else whether it is the same as any.
-func (c *clone) among(ctx context.Context, elders []*clone) (siblingOf *clone, isSame bool, err error) {
+func (c *clone) among(ctx context.Context, older []*clone) (siblingOf *clone, isSame bool, err error) {
 	var siblings []*clone
 	sameOrigins := map[string]bool{}
-	for _, elder := range elders {
-		if !elder.isGone() && !c.isLinkedTo(elder) {
+	for _, earlier := range older {
+		if !earlier.isGone() && !c.isLinkedTo(earlier) {
 			// It may have changed since backtrail last ran there.
-			if err := elder.read(ctx, elder.checkout()); err != nil {
+			if err := earlier.read(ctx, earlier.checkout()); err != nil {
 				return nil, false, err
 			}
 		}
-		switch r, err := c.relationTo(ctx, elder); {
+		switch r, err := c.relationTo(ctx, earlier); {
 		case err != nil:
 			return nil, false, err
 		case r == same:
-			isSame, sameOrigins[elder.Origin] = true, elder.Origin != ""
+			isSame, sameOrigins[earlier.Origin] = true, earlier.Origin != ""
 		case r == sibling:
-			siblings = append(siblings, elder)
+			siblings = append(siblings, earlier)
 		}
 	}
-	for _, elder := range siblings {
+	for _, earlier := range siblings {
 		// Clones of one origin are one repository, though only one of them may show the work that is shared.
-		if !sameOrigins[elder.Origin] {
-			return elder, false, nil
+		if !sameOrigins[earlier.Origin] {
+			return earlier, false, nil
 		}
 	}
 	return nil, isSame, nil

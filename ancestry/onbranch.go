@@ -1,7 +1,6 @@
 package ancestry
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 )
@@ -26,17 +25,30 @@ func (p *Project) resolveBranch(ctx context.Context) (*ledger, *graph, error) {
 	if _, err := p.actual.BriefView(ctx); err != nil {
 		return nil, nil, err
 	}
-	l, loadErr := p.load()
-	known, err := p.loadAncestors()
-	if err := cmp.Or(loadErr, err); err != nil {
+	l, err := p.load()
+	if err != nil {
 		return nil, nil, err
 	}
-	l.readDormant()
-	scanErr := l.findCarriers(ctx)
-	g, err := l.seeHistory(ctx, known, true)
-	_, topicErr := l.showOwnTopic(ctx, g)
-	if err := cmp.Or(scanErr, err, topicErr, l.showBeforeShallow(ctx, g), l.err); err != nil {
+	ancestors, err := p.loadAncestors()
+	if err != nil {
+		return nil, nil, fmt.Errorf("read the cached ancestors: %w", err)
+	}
+	l.readUnreachable()
+	if err := l.findCarriers(ctx); err != nil {
 		return nil, nil, err
+	}
+	g, err := l.graphAtHead(ctx, ancestors, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, err := l.showOwnTopic(ctx, g); err != nil {
+		return nil, nil, err
+	}
+	if err := l.showBeforeShallow(ctx, g); err != nil {
+		return nil, nil, err
+	}
+	if l.err != nil {
+		return nil, nil, l.err
 	}
 	return l, g, nil
 }

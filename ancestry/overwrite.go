@@ -20,8 +20,9 @@ func (l *ledger) overwrite(w *work, change lines.Set) {
 	reach := overwriteReach
 	mayUndo := w.topic != "" && w.lines.OnlyRemoves()
 	for _, earlier := range slices.Backward(l.work[:slices.Index(l.work, w)]) {
-		sameBranch := earlier.topic == w.topic && (w.topic != "" || earlier.branch == w.branch)
-		cameAlong := earlier.topic == "" && earlier.uncommitted && earlier.worktree == w.worktree
+		sameBranch := earlier.isOn(w.branch, w.topic)
+		// A draft from a trunk comes along when its worktree switches to a topic.
+		cameAlong := earlier.isOnTrunk() && earlier.uncommitted && earlier.worktree == w.worktree
 		if len(earlier.lines) == 0 || !sameBranch && !cameAlong {
 			continue
 		}

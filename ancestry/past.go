@@ -13,14 +13,27 @@ import (
 // edits. They reach a trunk in many commits, so each of those gets a link that says which lines it brought.
 
 const (
+	// pastIdentity is the identity of such work, which has no author and subject to be known by.
 	pastIdentity = "past"
-	// arrivedPrefix begins the identity of such a link. The lines follow in base64.
-	arrivedPrefix = "="
 	// A branch with fewer lines than this cannot be judged, and wrongly hiding costs more than wrongly showing.
-	leastJudged = 10
+	minJudgedLines = 10
 	// nameReusedAfter is the silence after which a branch's name is taken for another branch's.
 	nameReusedAfter = 30 * 24 * time.Hour
 )
+
+// Such a link has its lines in place of a commit's identity. That form is stored and sent, and only these two functions know it.
+
+func arrivalIdentity(hashes []byte) string { return "=" + base64.StdEncoding.EncodeToString(hashes) }
+
+// arrivedLines reports whether the link is such a one. What cannot be decoded has no lines.
+func (l Link) arrivedLines() (hashes []byte, isArrival bool) {
+	encoded, isArrival := strings.CutPrefix(l.Identity, "=")
+	hashes, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil || !isArrival {
+		return nil, isArrival
+	}
+	return hashes, true
+}
 
 func (w *work) isPast() bool { return w.identity == pastIdentity }
 
@@ -42,27 +55,27 @@ func pastWork(head, session, branch string, at time.Time, edits []Edit) Work {
 	return Work{Stamp: record.Stamp, Records: []Record{record}}
 }
 
-func (w *work) noteArrived(c *git.Commit, change lines.Set) {
+func (w *work) linkArrivedLines(c *git.Commit, change lines.Set) {
 	if shared := w.lines.Filter(change.Has); len(shared) > 0 && c.Time >= w.headTime {
-		w.link(c.ID, arrivedPrefix+base64.StdEncoding.EncodeToString(shared.Bytes()))
+		w.link(c.ID, arrivalIdentity(shared.Bytes()))
 	}
 }
 
 // arrived counts the work's lines that the visible commits have brought, and names the commit that brought most.
-func (w *work) arrived(g *graph) (count int, chiefly string) {
+func (w *work) arrived(g *graph) (count int, largest string) {
 	var all lines.Set
 	most := 0
 	for _, link := range w.links {
-		data, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(link.Identity, arrivedPrefix))
-		if err != nil || !g.shows(link.Target) {
+		data, _ := link.arrivedLines()
+		if !g.shows(link.Target) {
 			continue
 		}
 		all = all.With(lines.FromBytes(data))
 		if len(data) > most {
-			most, chiefly = len(data), link.Target
+			most, largest = len(data), link.Target
 		}
 	}
-	return w.lines.Shared(all), chiefly
+	return w.lines.Shared(all), largest
 }
 
 // showArrived shows each old branch on which the work of any one session has arrived.
@@ -89,7 +102,7 @@ func (g *graph) showIfArrived(branch []*work) {
 	for _, w := range branch {
 		if carrier != "" {
 			g.show(w.stamp, reason{ruleArrived, carrier})
-		} else if total < leastJudged && g.shows(w.head) {
+		} else if total < minJudgedLines && g.shows(w.head) {
 			g.show(w.stamp, reason{ruleFallBack, w.head})
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // showOwnTopic shows the work of the checkout's topic, except what a reset has dropped.
-// It returns the files that the answer rests on.
+// It returns the files that the answer depends on.
 func (l *ledger) showOwnTopic(ctx context.Context, g *graph) (watched []string, err error) {
 	c := l.Checkout
 	own := slices.DeleteFunc(slices.Clone(l.work), func(w *work) bool { return w.topic == "" || w.topic != c.Topic || g.shows(w.stamp) })

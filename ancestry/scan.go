@@ -1,8 +1,8 @@
 package ancestry
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -35,7 +35,7 @@ func (l *ledger) findCarriers(ctx context.Context) error {
 	if version != l.clone.Seen {
 		branches, err := c.repo().Branches(ctx)
 		if err != nil {
-			return err
+			return fmt.Errorf("list the branches: %w", err)
 		}
 		tips = []string{c.Head}
 		for _, branch := range branches {
@@ -46,12 +46,13 @@ func (l *ledger) findCarriers(ctx context.Context) error {
 		}
 	}
 	if err := l.describe(ctx); err != nil {
-		return err
+		return fmt.Errorf("read the lines of recorded commits: %w", err)
 	}
 	if err := l.enqueue(ctx, tips); err != nil {
-		return err
+		return fmt.Errorf("list new commits: %w", err)
 	}
-	l.clone.Tips, l.clone.Seen, l.clone.Revision = tips, version, l.loaded+1
+	l.clone.Tips, l.clone.Seen = tips, version
+	l.clone.Revision = l.loadedAt + 1
 	return l.readQueue(ctx)
 }
 
@@ -59,14 +60,17 @@ func (l *ledger) readQueue(ctx context.Context) error {
 	if len(l.clone.Queue) == 0 {
 		return nil
 	}
-	l.readDormant()
+	l.readUnreachable()
 	m := newMatcher(ctx, l)
 	done, err := l.Checkout.repo().ReadCommits(ctx, l.clone.Queue, m.match)
 	if m.err != nil {
-		done = min(done, slices.Index(l.clone.Queue, m.failedAt))
+		done, err = min(done, slices.Index(l.clone.Queue, m.failedAt)), m.err
 	}
 	l.clone.Queue = l.clone.Queue[done:]
-	return cmp.Or(m.err, err)
+	if err != nil {
+		return fmt.Errorf("read new commits: %w", err)
+	}
+	return nil
 }
 
 // describe fetches the lines of commits that were entered as work without them.
@@ -80,7 +84,7 @@ func (l *ledger) describe(ctx context.Context) error {
 	done, err := l.Checkout.repo().ReadCommits(ctx, ids, func(c *git.Commit) {
 		w, change := l.byStamp[c.ID], c.Net()
 		w.headTime, w.identity, w.lines = c.Time, identityOf(c), change.Sample()
-		w.revision, w.changed = l.loaded+1, true
+		w.revision, w.changed = l.loadedAt+1, true
 		l.overwrite(w, change)
 	})
 	for _, id := range ids[:done] {
@@ -97,7 +101,7 @@ func (l *ledger) describe(ctx context.Context) error {
 func (l *ledger) enqueue(ctx context.Context, tips []string) error {
 	newTips := slices.DeleteFunc(slices.Clone(tips), func(tip string) bool { return slices.Contains(l.clone.Tips, tip) })
 	if len(newTips) > 0 || len(l.clone.Queue) > 0 {
-		l.readDormant()
+		l.readUnreachable()
 	}
 	oldest, oldestLate := int64(math.MaxInt64), int64(math.MaxInt64)
 	for _, w := range l.work {

@@ -1,33 +1,25 @@
 package ancestry
 
 import (
-	"context"
 	"database/sql"
-	"encoding/base64"
 	"slices"
-	"strings"
-
-	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
-
-// Elsewhere stands in the ledger for the worktree of work that a member of the team sent. It is stored, so it cannot be reworded.
-const Elsewhere = "another member's checkout"
 
 // A Shared is the part of a project's ledger that goes with some rows.
 type Shared struct {
 	// Records describe the rows' stamps, and the work that those stand on and link to.
 	Records []Record
-	// Unsettled are the stamps of turns that have not ended. They have no records.
-	Unsettled []string
+	// Provisional are the stamps of turns that have not ended. They have no records.
+	Provisional []string
 }
 
 // Share returns what another store needs to know of some stamps, and of all of a topic's if one is named.
 // Unlike [Export], it reads no more of the ledger than that.
 func (p *Project) Share(stamps []string, topic string) (shared Shared, err error) {
-	l := &ledger{Project: p, byStamp: map[string]*work{}}
+	l := p.emptyLedger()
 	queue := slices.Clone(stamps)
 	if topic != "" {
-		l.read("topic <> '' AND topic = ?2", topic)
+		l.readTopic(topic)
 		for _, w := range l.work {
 			queue = append(queue, w.stamp)
 		}
@@ -46,11 +38,12 @@ func (p *Project) Share(stamps []string, topic string) (shared Shared, err error
 		switch w := l.byStamp[stamp]; {
 		case w == nil:
 		case w.isProvisional():
-			shared.Unsettled = append(shared.Unsettled, stamp)
+			shared.Provisional = append(shared.Provisional, stamp)
 		default:
 			record := w.record()
 			record.Uncommitted = w.uncommitted
-			shared.Records, queue = append(shared.Records, record), append(queue, w.head)
+			shared.Records = append(shared.Records, record)
+			queue = append(queue, w.head)
 			for _, link := range w.links {
 				queue = append(queue, link.Target)
 			}
@@ -70,27 +63,16 @@ func (r Record) Keeping(keep func(hashes []byte) []byte) Record {
 	links := r.Links
 	r.Links = nil
 	for _, link := range links {
-		if encoded, hasLines := strings.CutPrefix(link.Identity, arrivedPrefix); hasLines {
-			// What cannot be decoded has no lines to keep.
-			hashes, _ := base64.StdEncoding.DecodeString(encoded)
-			if hashes = keep(hashes); len(hashes) == 0 {
+		if hashes, isArrival := link.arrivedLines(); isArrival {
+			kept := keep(hashes)
+			if len(kept) == 0 {
 				continue
 			}
-			link.Identity = arrivedPrefix + base64.StdEncoding.EncodeToString(hashes)
+			link.Identity = arrivalIdentity(kept)
 		}
 		r.Links = append(r.Links, link)
 	}
 	return r
-}
-
-// Receive is [Project.Import] for what a member of the team sends again and again.
-// A record replaces the one that was received before, and never touches this store's own work.
-func (p *Project) Receive(ctx context.Context, records []Record) error {
-	isMalformed := func(stamp string) bool { return stamp == "" || strings.Trim(stamp, "0123456789abcdef+~") != "" }
-	return p.bringIn(ctx, slices.DeleteFunc(slices.Clone(records), func(r Record) bool {
-		return isMalformed(r.Stamp) || len(r.Lines) > 8*lines.MaxSample || len(r.Branch)+len(r.Topic)+len(r.Identity)+len(r.Undoes) > 2048 ||
-			slices.ContainsFunc(r.Links, func(link Link) bool { return isMalformed(link.Target) || strings.Contains(link.Identity, ",") })
-	}), Elsewhere)
 }
 
 // Topics returns the identity of the topic branch of each stamp that is on one.
@@ -105,8 +87,8 @@ func (p *Project) Topics() (map[string]string, error) {
 	return topics, err
 }
 
-// Marks returns the signs by which the project is known in any clone.
-func (p *Project) Marks() ([]string, error) {
-	marks, err := column(p.db, "SELECT mark FROM project_marks WHERE project = ? ORDER BY mark DESC", p.ID)
-	return slices.DeleteFunc(marks, func(mark string) bool { return !isPortable(mark) }), err
+// Fingerprints returns those by which the project is known in any clone.
+func (p *Project) Fingerprints() ([]string, error) {
+	fingerprints, err := column(p.db, "SELECT mark FROM project_marks WHERE project = ? ORDER BY mark DESC", p.ID)
+	return slices.DeleteFunc(fingerprints, func(fingerprint string) bool { return !isPortable(fingerprint) }), err
 }

@@ -3,7 +3,6 @@ package ancestry
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"testing"
 )
 
@@ -30,7 +29,7 @@ func TestATeammatesRecordNeverReplacesOwnWork(t *testing.T) {
 
 func TestARecordKeepsOnlyTheGivenLines(t *testing.T) {
 	arrived := func(hashes string) Link {
-		return Link{"cc", arrivedPrefix + base64.StdEncoding.EncodeToString([]byte(hashes))}
+		return Link{"cc", arrivalIdentity([]byte(hashes))}
 	}
 	keep := func(hashes []byte) []byte { return bytes.ReplaceAll(hashes, []byte("-secret-"), nil) }
 	for lines, want := range map[string]string{"-public--secret-": "-public-", "-public--secret--secret-": ""} {

@@ -2,6 +2,7 @@ package ancestry
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,66 +10,76 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
-// stamp applies the Stamp rule. Uncommitted lines that are new since the last
-// look make a draft, which later rows share while it stays uncommitted.
-// Otherwise the stamp is HEAD, or an empty draft on a topic with no commit of its own.
+// stamp applies the Stamp rule, and returns the work that the worktree stands for now.
+// Uncommitted lines that are new since the last call make a fresh draft, which later rows share while it stays uncommitted.
+// Otherwise the work is HEAD, or an empty draft on a topic with no commit of its own.
 func (l *ledger) stamp(ctx context.Context) (present *work, isFresh bool, err error) {
 	c := l.Checkout
-	base, err := l.baseWork(ctx)
+	head, err := l.addHead(ctx)
 	if err != nil {
-		return nil, false, err
+		return nil, false, fmt.Errorf("find the branch's own commit: %w", err)
 	}
-	if c.Operation == "merge" {
-		// The uncommitted lines are the other branch's work.
-		return base(), false, nil
+	// During a merge, the uncommitted lines are the other branch's work.
+	if c.Operation != "merge" {
+		present, isFresh, err = l.draftOfWorktree(ctx)
 	}
-	looking, cancel := timeouts.Share(ctx, 0.8)
+	switch {
+	case err != nil || present != nil:
+		return present, isFresh, err
+	case head != nil:
+		return head, false, nil
+	}
+	return l.emptyDraft(), false, nil
+}
+
+// draftOfWorktree returns the draft of the uncommitted lines, or nil if they are nobody's work.
+func (l *ledger) draftOfWorktree(ctx context.Context) (draft *work, isFresh bool, err error) {
+	c := l.Checkout
+	comparing, cancel := timeouts.Share(ctx, 0.8)
 	defer cancel()
-	change, err := c.repo().Uncommitted(looking, c.Head, nil)
+	change, err := c.repo().Uncommitted(comparing, c.Head, nil)
 	if err != nil {
-		return nil, false, err
+		return nil, false, fmt.Errorf("compare the worktree: %w", err)
 	}
 	before, dirty := l.worktree, change.Net()
 	l.worktree.Head, l.worktree.Dirty = c.Head, dirty
-	defer l.noteUncommitted(l.draftsHere(), change.All())
+	// The Overwrite rule below still needs to know which drafts were uncommitted before.
+	defer markUncommitted(l.draftsHere(), change.All())
 
-	fresh := dirty.Filter(func(x lines.Line) bool { return !before.Dirty.Has(x) })
-	if len(fresh) > 0 {
-		draft, err := l.newDraft(ctx, fresh, change)
-		if err != nil {
-			return nil, false, err
+	fresh := dirty.Without(before.Dirty)
+	if len(fresh) == 0 {
+		last := l.byStamp[before.Draft]
+		if last != nil && last.head == c.Head && last.topic == c.Topic && last.lines.HalfIn(dirty) {
+			return last, false, nil
 		}
-		if before.Head == c.Head {
-			// Lines that were never committed leave no removal in the diff.
-			gone := before.Dirty.Filter(func(x lines.Line) bool { return !dirty.Has(x) && change.Paths[x.Path()] != "" })
-			fresh = fresh.With(gone.Reversed())
-		}
-		l.overwrite(draft, fresh)
-		l.worktree.Draft = draft.stamp
-		return draft, true, nil
+		return nil, false, nil
 	}
-	if draft := l.byStamp[before.Draft]; draft != nil && draft.head == c.Head && draft.topic == c.Topic && draft.lines.HalfIn(dirty) {
-		return draft, false, nil
+	draft, err = l.newDraft(ctx, fresh, change)
+	if err != nil {
+		return nil, false, err
 	}
-	return base(), false, nil
+	if before.Head == c.Head {
+		// Lines that were never committed leave no removal in the diff.
+		gone := before.Dirty.Without(dirty).Filter(func(line lines.Line) bool { return change.Paths[line.Path()] != "" })
+		fresh = fresh.With(gone.Reversed())
+	}
+	l.overwrite(draft, fresh)
+	l.worktree.Draft = draft.stamp
+	return draft, true, nil
 }
 
-// baseWork enters HEAD as work where it is this branch's own, and returns a
-// function that gives the work for a clean tree.
-func (l *ledger) baseWork(ctx context.Context) (func() *work, error) {
+// addHead enters HEAD as work and returns it. On a topic with no commit of its own it returns nil,
+// since the commit that the topic was forked from would show its rows to every sibling.
+func (l *ledger) addHead(ctx context.Context) (*work, error) {
 	c := l.Checkout
 	if known := l.find(c.Head); c.Topic != "" && (known == nil || known.topic != c.Topic) {
 		own, err := c.repo().OwnCommit(ctx, c.Head, c.Branch)
-		if err != nil {
+		if err != nil || own == "" {
 			return nil, err
-		}
-		if own == "" {
-			return l.emptyDraft, nil
 		}
 		l.add(own, c.Branch, c.Topic)
 	}
-	head := l.add(c.Head, c.Branch, c.Topic)
-	return func() *work { return head }, nil
+	return l.add(c.Head, c.Branch, c.Topic), nil
 }
 
 // emptyDraft is named after the topic's last real work, so that turns in a row share one.
@@ -122,11 +133,12 @@ func (l *ledger) draftsHere() (drafts []*work) {
 	return drafts
 }
 
-// noteUncommitted records which drafts are still uncommitted, for other worktrees to see.
-func (l *ledger) noteUncommitted(drafts []*work, dirty lines.Set) {
+// markUncommitted records which drafts are still uncommitted, for other worktrees to see.
+func markUncommitted(drafts []*work, dirty lines.Set) {
 	for _, w := range drafts {
 		if uncommitted := w.lines.HalfIn(dirty); uncommitted != w.uncommitted {
-			w.uncommitted, w.changed = uncommitted, true
+			w.uncommitted = uncommitted
+			w.changed = true
 		}
 	}
 }

@@ -34,7 +34,7 @@ func saveState[T any](tx *sql.Tx, name, project string, value T) error {
 
 func (p *Project) stateName(kind, place string) string { return kind + ":" + p.ID + ":" + place }
 
-// A project's revision counts the changes to its work, so that a cache can tell when it is stale.
+// A project's revision counts the changes to its work, so that a cache knows when it is stale.
 func (p *Project) revision() (revision int64, err error) {
 	err = p.db.QueryRow("SELECT coalesce((SELECT value FROM ancestry_state WHERE name = ?), 0)",
 		p.stateName("revision", "")).Scan(&revision)
@@ -80,4 +80,11 @@ func column(db *sql.DB, query string, args ...any) (values []string, err error) 
 		return rows.Scan(&values[len(values)-1])
 	}, query, args...)
 	return values, err
+}
+
+// jsonList makes one SQL parameter of a list.
+func jsonList(values []string) string {
+	// Strings always encode.
+	data, _ := json.Marshal(values)
+	return string(data)
 }

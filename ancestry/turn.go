@@ -6,6 +6,7 @@ import (
 	"time"
 )
 
+// provisionalInfix takes the place of a draft's plus in the stamp of a running turn. Stamps are stored and sent, so their form is fixed.
 const provisionalInfix = "+~"
 
 // A Turn is the part of a session between a prompt and its reply.
@@ -34,9 +35,10 @@ func (p *Project) Begin(tx *sql.Tx, turn Turn) error {
 	}
 	const insert = `INSERT INTO work (project, stamp, head, branch, topic, worktree, time, session, uncommitted, lines)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, iif(?2 = ?3, NULL, x'')) ON CONFLICT (project, stamp) DO `
+	// A stamp that is known already changes only if this event is its earliest, or its first edit.
+	const update = "UPDATE SET time = min(time, ?7), uncommitted = max(uncommitted, ?9) WHERE ?7 < time OR ?9 > uncommitted"
 	at := turn.Time.UnixMilli()
-	result, err := tx.Exec(insert+"UPDATE SET time = min(time, ?7), uncommitted = max(uncommitted, ?9) WHERE ?7 < time OR ?9 > uncommitted",
-		p.ID, c.Provisional(turn), c.Head, c.Branch, c.Topic, c.Root, at, turn.Session, turn.Edited)
+	result, err := tx.Exec(insert+update, p.ID, c.Provisional(turn), c.Head, c.Branch, c.Topic, c.Root, at, turn.Session, turn.Edited)
 	if err != nil {
 		return err
 	}
@@ -44,7 +46,7 @@ func (p *Project) Begin(tx *sql.Tx, turn Turn) error {
 		return err
 	}
 	if c.Topic == "" || c.OwnHead {
-		// If the turn is never settled, its rows go with this commit.
+		// HEAD becomes work too. If the turn is never finalized, its rows go with this commit.
 		if _, err := tx.Exec(insert+"NOTHING", p.ID, c.Head, c.Head, c.Branch, c.Topic, c.Root, at-1, "", false); err != nil {
 			return err
 		}
@@ -53,16 +55,15 @@ func (p *Project) Begin(tx *sql.Tx, turn Turn) error {
 	return err
 }
 
-// HasUnfinishedTurn reports whether the session has an unsettled turn other than this one,
-// or the worktree has one that ended while git could not answer.
+// HasUnfinishedTurn reports whether the session has a provisional turn other than this one, or the worktree has a postponed one.
 func (p *Project) HasUnfinishedTurn(turn Turn) (found bool, err error) {
-	err = p.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM work INDEXED BY work_provisional WHERE session <> '' AND session = ?1 AND stamp <> ?2)
-		OR EXISTS (SELECT 1 FROM work INDEXED BY work_provisional WHERE session <> '' AND session > ?3 AND session < char(unicode(?3) + 1) AND worktree = ?4)`,
-		turn.Session, p.Checkout.Provisional(turn), anyone, p.Checkout.Root).Scan(&found)
+	err = p.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM `+ofRunningTurn+` AND stamp <> ?2)
+		OR EXISTS (SELECT 1 FROM work INDEXED BY work_provisional WHERE session <> '' AND postponed AND worktree = ?3)`,
+		turn.Session, p.Checkout.Provisional(turn), p.Checkout.Root).Scan(&found)
 	return found, err
 }
 
-// IsProvisional reports whether a stamp belongs to a turn that has not been settled.
+// IsProvisional reports whether a stamp belongs to a turn that has not been finalized.
 func IsProvisional(stamp string) bool { return strings.Contains(stamp, provisionalInfix) }
 
 // Backdate lets a row join a provisional stamp though it is older than the turn's

@@ -68,6 +68,12 @@ var workflows = map[string]string{
 		"cd origin\necho all new words > one.txt; git add -A; git commit -qC a\ncd dev\ngit switch -q main; git pull -q\nsees one after",
 	"carry: not a namesake": "git switch -qc a\nwork one\nask after\n" +
 		"cd origin\necho all new words > one.txt; commit one\ncd dev\ngit switch -q main; git pull -q\nsees",
+	"carry: not a sibling of the same second": "git switch -qc a; echo left words here > f; commit f; git switch -qc b main; echo other text > f; commit f\n" +
+		"git switch -q a\nask one\ngit switch -q main; git merge -q b\nsees",
+	"carry: the first of many parts": "for name in p q r s t; do echo a line for file $name > $name; done\nask one\n" +
+		"git switch -qc a; git add p; git commit -qm p; git clean -qf; git switch -q main\nsees\ngit merge -q a\nsees one",
+	"carry: not a commit of other lines": "for name in p q r s t; do echo a line for file $name > $name; done\nask one\n" +
+		"git switch -qc a; echo something else entirely > p; git add p; git commit -qm p; git clean -qf; git switch -q main\nsees one",
 	"carry: not by an earlier commit": "work early\nprintf 'func one\\nload_one\\ncheck_one\\n' > one.txt; commit old; git rm -q one.txt; commit gone\n" +
 		"git switch -qc a; echo by hand > h; commit h\nwork one\ngit switch -q main\nsees early",
 	"clock: a commit dated ahead":             "git switch -qc a\nedit one\nGIT_COMMITTER_DATE='4000000000 +0000' commit one\nask after\nland a\nsees one after",
@@ -161,13 +167,16 @@ func TestExplain(t *testing.T) {
 	w := newWorld(t, t.TempDir(), "")
 	w.play(squashStory)
 	for word, want := range map[string]string{"one": "true carried by " + w.sh("git rev-parse --short=7 HEAD"), "sibling": "false only on b"} {
-		if visible, why := w.project().Explain(ctx, w.stampOf(word)); fmt.Sprint(visible, " ", why) != want {
+		if visible, why := w.project().Explainer(ctx)(w.stampOf(word)); fmt.Sprint(visible, " ", why) != want {
 			t.Errorf("%s: %v %s, want %s", word, visible, why, want)
 		}
 	}
 }
 
 func TestFortyThousandCommitsAndAColdStartThatIsCutShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes 40,000 commits")
+	}
 	w := newWorld(t, t.TempDir(), "")
 	var script strings.Builder
 	for i := range 40_000 {
@@ -211,12 +220,12 @@ func TestPastRowsGetTheirBranchsCommit(t *testing.T) {
 	own := w.sh("git rev-parse HEAD")
 	w.play("land a")
 	for branch, want := range map[string]string{"main": start, "a": own, "gone": "", "HEAD": ""} {
-		if got := w.project().WorkAt(ctx, branch, time.Unix(int64(before), 0)).Stamp; got != want {
-			t.Errorf("%s: got %q, want %q", branch, got, want)
+		if got, _ := w.project().workAt(ctx, branch, time.Unix(int64(before), 0)); got.Stamp != want {
+			t.Errorf("%s: got %q, want %q", branch, got.Stamp, want)
 		}
 	}
 	w.check(w.project().Import(ctx, []Record{{Stamp: own, Branch: "a"}}))
-	if visible, why := w.project().Explain(ctx, own); !visible {
+	if visible, why := w.project().Explainer(ctx)(own); !visible {
 		t.Errorf("squashed work is hidden: %s", why)
 	}
 }

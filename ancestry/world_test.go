@@ -81,7 +81,7 @@ func (w *world) check(err error) {
 }
 
 func (w *world) project() *Project {
-	ctx, cancel := w.patience()
+	ctx, cancel := w.context()
 	defer cancel()
 	p, err := Open(ctx, w.ix.DB(), Locate(ctx, w.dir))
 	if w.isFaulty && err != nil {
@@ -99,7 +99,7 @@ func (w *world) project() *Project {
 	return p
 }
 
-func (w *world) patience() (context.Context, context.CancelFunc) {
+func (w *world) context() (context.Context, context.CancelFunc) {
 	if w.isFaulty {
 		return context.WithTimeout(ctx, 2*time.Second)
 	}
@@ -168,7 +168,7 @@ func (w *world) play(script string) {
 func (w *world) hook(word string, edit index.Row) {
 	p, turn := w.project(), Turn{Session: "s", ID: fmt.Sprint(w.turn), Time: time.Now(), Edited: edit.Path != ""}
 	if interrupted, _ := p.HasUnfinishedTurn(Turn{Session: "another"}); interrupted {
-		// As at a prompt, a turn that git could not look at is settled first.
+		// As at a prompt, a turn that git could not look at is finalized first.
 		_, _ = p.Settle(ctx, "another", index.Restamp)
 	}
 	batch := index.NewBatch(index.Row{Project: p.ID, Session: "s", Text: word, Time: turn.Time, Stamp: p.Checkout.Provisional(turn), Path: edit.Path, Lines: edit.Lines})
@@ -180,7 +180,7 @@ func (w *world) hook(word string, edit index.Row) {
 func (w *world) stop() {
 	w.turn++
 	p := w.project()
-	ctx, cancel := w.patience()
+	ctx, cancel := w.context()
 	defer cancel()
 	if _, err := p.Settle(ctx, "s", index.Restamp); !w.isFaulty {
 		w.check(err)
@@ -195,7 +195,7 @@ func (w *world) stampOf(word string) string {
 
 func (w *world) visible() []string {
 	p := w.project()
-	ctx, cancel := w.patience()
+	ctx, cancel := w.context()
 	defer cancel()
 	view, _ := p.View(ctx)
 	words, err := column(w.ix.DB(), "SELECT text FROM observations WHERE project = ? ORDER BY text", p.ID)

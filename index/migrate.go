@@ -21,10 +21,10 @@ var format2 string
 //go:embed format3.sql
 var format3Tables string
 
-//go:embed bookmarks.sql
-var moveBookmarks string
+//go:embed format3_state.sql
+var format3State string
 
-var format3 = format3Tables + moveBookmarks
+var format3 = format3Tables + format3State
 
 // migrate brings the store to the last format in one transaction, so an
 // interrupted run leaves the old store whole.

@@ -100,3 +100,13 @@ func TestATombstoneSaysWhy(t *testing.T) {
 	check(t, ix.Prune(ctx, []string{"c"}))
 	ix.expect(t, "SELECT group_concat(key || ' ' || reason) FROM tombstones", "a pruned,b forgotten,c forgotten")
 }
+
+func TestAPostponedTurnOfAnOlderFormatStaysPostponed(t *testing.T) {
+	path := formatOne(t, 1)
+	db, err := sql.Open("sqlite3", path)
+	check(t, err)
+	_, err = db.Exec("UPDATE work SET session = iif(id = (SELECT min(id) FROM work), '!ended', 'running')")
+	check(t, errors.Join(err, db.Close()))
+	const turns = "SELECT group_concat(turn) FROM (SELECT DISTINCT session || ' ' || postponed AS turn FROM work ORDER BY 1)"
+	openAt(t, path).expect(t, turns, "ended 1,running 0")
+}

@@ -34,7 +34,7 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 			lost = append(lost, table)
 		}
 	}
-	if _, err := ix.db.ExecContext(ctx, moveBookmarks+afterSalvage); err != nil {
+	if _, err := ix.db.ExecContext(ctx, format3State+afterSalvage); err != nil {
 		return saved, lost, fmt.Errorf("complete the new store: %w", err)
 	}
 	return saved, lost, ix.Rebuild(ctx)
@@ -159,7 +159,7 @@ func (c *tableCopy) scan(ctx context.Context, clause string, args ...any) (reach
 	columns := strings.Join(c.columns, ", ")
 	rows, damage := c.from.QueryContext(ctx, fmt.Sprintf("SELECT %s FROM damaged.%s NOT INDEXED %s", columns, c.table, clause), args...)
 	if damage != nil {
-		return false, nil //nolint:nilerr // See tableCopy.
+		return false, nil // See tableCopy.
 	}
 	defer rows.Close()
 	insert := fmt.Sprintf("INSERT OR IGNORE INTO %s (%s) VALUES (?%s)", c.into, columns, strings.Repeat(", ?", len(c.columns)-1))

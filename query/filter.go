@@ -16,16 +16,8 @@ import (
 type Visibility struct {
 	Known  bool
 	Stamps []string
-}
-
-// shelves returns the entries that each stand for much old work, as in ancestry's brief view.
-func (v Visibility) shelves() (shelves []string) {
-	for _, stamp := range v.Stamps {
-		if strings.HasPrefix(stamp, "@") {
-			shelves = append(shelves, stamp)
-		}
-	}
-	return shelves
+	// Archives each stand for the stamps of much old work, which ancestry has listed in its own table.
+	Archives []string
 }
 
 // A Filter selects rows. Each field that is set narrows the selection.
@@ -107,12 +99,12 @@ func (f Filter) clause(t table) clause {
 	c := clause{sql: "1"}
 	switch v := f.Visibility; {
 	case !v.Known:
-	case len(v.Stamps) == 0:
+	case len(v.Stamps) == 0 && len(v.Archives) == 0:
 		c.and("o.commit_sha IS NULL")
-	case len(v.shelves()) > 0:
+	case len(v.Archives) > 0:
 		c.and(`(o.commit_sha IS NULL OR o.commit_sha IN (SELECT value FROM json_each(?)) OR
 			(SELECT shelf FROM work WHERE work.project = o.project AND stamp = o.commit_sha) IN (SELECT value FROM json_each(?)))`,
-			jsonList(v.Stamps), jsonList(v.shelves()))
+			jsonList(v.Stamps), jsonList(v.Archives))
 	default:
 		// One JSON parameter, because SQLite limits the number of placeholders.
 		c.and("(o.commit_sha IS NULL OR o.commit_sha IN (SELECT value FROM json_each(?)))", jsonList(v.Stamps))

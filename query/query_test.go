@@ -160,8 +160,8 @@ func TestTheThreeFormsOfVisibility(t *testing.T) {
 	}{
 		{Visibility{}, []string{"word:", "word:a", "word:b"}},
 		{Visibility{Known: true}, []string{"word:"}},
-		{Visibility{true, []string{"a"}}, []string{"word:", "word:a"}},
-		{Visibility{true, many}, []string{"word:", "word:b"}},
+		{Visibility{Known: true, Stamps: []string{"a"}}, []string{"word:", "word:a"}},
+		{Visibility{Known: true, Stamps: many}, []string{"word:", "word:b"}},
 	} {
 		for _, kind := range []index.Kind{index.Note, index.Snapshot} {
 			for _, text := range []string{"word", ""} {
@@ -178,7 +178,7 @@ func TestHiddenRowsNeitherCrowdOutNorLeak(t *testing.T) {
 	for i := range 5000 {
 		rows = append(rows, index.Row{Stamp: "sibling", Text: fmt.Sprint("deadlock deadlock ", i)})
 	}
-	ix, filter := store(t, rows...), Filter{Project: "p", Visibility: Visibility{true, []string{"main"}}}
+	ix, filter := store(t, rows...), Filter{Project: "p", Visibility: Visibility{Known: true, Stamps: []string{"main"}}}
 	expect(t, found(t, ix, "deadlock", filter, 1), visible)
 	if result, err := Search(ctx, ix, "giftcrad", filter, 1); err != nil || result.Corrections != nil {
 		t.Errorf("a hidden word was offered: %+v, %v", result, err)
@@ -255,7 +255,7 @@ func TestSearchReturnsExactlyTheVisibleMatches(t *testing.T) {
 	ix, project := store(t), 0
 	rapid.Check(t, func(rt *rapid.T) {
 		project++
-		filter := Filter{Project: fmt.Sprint(project), Visibility: Visibility{true, rapid.SliceOf(stamps).Draw(rt, "visible")}}
+		filter := Filter{Project: fmt.Sprint(project), Visibility: Visibility{Known: true, Stamps: rapid.SliceOf(stamps).Draw(rt, "visible")}}
 		asked := rapid.SliceOfN(vocabulary, 1, 2).Draw(rt, "query")
 		var rows []index.Row
 		var want []string

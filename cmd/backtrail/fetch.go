@@ -37,7 +37,7 @@ func (c *fetchCmd) Validate() error {
 }
 
 func (c *fetchCmd) Run(e *env) (err error) {
-	request := fetch.FetchRequest{Targets: c.Targets, TTL: fetch.DefaultTTL, AllowPrivate: c.AllowPrivate, Progress: progress("fetched")}
+	request := fetch.Request{Targets: c.Targets, TTL: fetch.DefaultTTL, AllowPrivate: c.AllowPrivate, Progress: progress("fetched")}
 	if c.Site {
 		request.TTL, request.MaxPages = 0, *cmp.Or(c.MaxPages, new(fetch.DefaultMaxPages))
 	}

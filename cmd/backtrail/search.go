@@ -41,7 +41,7 @@ func (c *searchCmd) Run(e *env) error {
 	// The process ends before its garbage would matter.
 	debug.SetGCPercent(400)
 	return e.with(func(w *workspace.Workspace) error {
-		result, err := search.Search(e.ctx, w, search.SearchRequest{
+		result, err := search.Search(e.ctx, w, search.Request{
 			Query: strings.Join(c.Words, " "), Kinds: c.Kind, Since: c.Since, Until: c.Until, Session: c.Session, File: c.File,
 			Branch: c.Branch, Client: c.Client, Author: c.Author, Project: c.Project,
 			AllBranches: c.AllBranches, AllProjects: c.AllProjects, Limit: c.Limit,

@@ -122,3 +122,9 @@ func projectWithID(w *workspace.Workspace, id string) (*ancestry.Project, error)
 	}
 	return ancestry.Named(w.Index.DB(), id), nil
 }
+
+// ShareAClone reports whether a folder exists, and is in any worktree of the clone that the other folder is in.
+func ShareAClone(folder, other string) bool {
+	repo := git.Find(folder)
+	return paths.Exists(folder) && repo.GitDir != "" && repo.CommonDir() == git.Find(other).CommonDir()
+}

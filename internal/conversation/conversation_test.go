@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
 // parse reads rows from a script such as "prompt Fix it | edit a.go 3 | reply Done". A kind with a dash in front is a subagent's.
@@ -152,11 +151,11 @@ func TestOutcome(t *testing.T) {
 func TestLinesThatWereTakenBackDoNotCount(t *testing.T) {
 	c := parse("prompt A | edit a.go 9 | reply tried | prompt B | edit b.go 2 | reply kept | prompt C | edit a.go 0 | reply undone")
 	undo := ChangeOf(c[0].Rows[1]).Reversed()
-	c[2].Rows[1].Lines = index.LineHashes(lines.Set(undo[:3]).With(nil).Bytes())
+	c[2].Rows[1].Lines = index.LineHashes(undo[:3].With(nil).Bytes())
 	if got := c.Outcome(nil).Report; got != "tried" {
 		t.Errorf("with 3 of 9 lines taken back: got %q", got)
 	}
-	c[2].Rows[1].Lines = index.LineHashes(lines.Set(undo[:5]).With(nil).Bytes())
+	c[2].Rows[1].Lines = index.LineHashes(undo[:5].With(nil).Bytes())
 	if got := c.Outcome(nil).Report; got != "undone" {
 		t.Errorf("with 5 of 9 lines taken back: got %q", got)
 	}

@@ -94,7 +94,7 @@ func (s source) read(ctx context.Context, data []byte) (page Page, err error) {
 		text, err = fromPDF(ctx, data)
 		split = chunk.Pages
 	case strings.HasPrefix(media, "text/"):
-		text, err = decode(data, s.contentType, media == "text/html")
+		text, err = decode(data, s.contentType)
 	default:
 		err = fmt.Errorf("%w (%s), not text", errNoText, media)
 	}

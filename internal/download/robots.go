@@ -8,96 +8,54 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/jimsmart/grobotstxt"
 )
 
-// robots are the rules of one host's robots.txt for backtrail, by RFC 9309.
-type robots struct {
-	rules    []robotRule
-	delay    time.Duration
-	sitemaps []string
+// robots is the text of one host's robots.txt.
+type robots string
+
+func (r robots) allows(address *url.URL) bool {
+	return grobotstxt.AgentAllowed(string(r), userAgent, address.String())
 }
 
-type robotRule struct {
-	pattern string
-	allows  bool
-}
+func (r robots) sitemaps() []string { return grobotstxt.Sitemaps(string(r)) }
 
 // maxDelay bounds the pause that a site may ask for between requests.
 const maxDelay = 10 * time.Second
 
-// parseRobots takes the groups that name backtrail, or else those for everyone.
-func parseRobots(text string) robots {
-	groups := map[string]*robots{"*": {}}
-	var current []*robots
-	var sitemaps []string
-	isNaming := false
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		line, _, _ = strings.Cut(line, "#")
-		name, value, _ := strings.Cut(line, ":")
-		name, value = strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value)
-		switch name {
-		case "sitemap":
-			sitemaps = append(sitemaps, value)
-		case "user-agent":
-			if !isNaming {
-				current, isNaming = nil, true
-			}
-			if agent, _, _ := strings.Cut(strings.ToLower(value), "/"); agent == "*" || agent == userAgent {
-				groups[agent] = cmp.Or(groups[agent], &robots{})
-				current = append(current, groups[agent])
-			}
-		case "allow", "disallow", "crawl-delay":
-			isNaming = false
-			for _, group := range current {
-				group.add(name, value)
-			}
-		}
-	}
-	ours := cmp.Or(groups[userAgent], groups["*"])
-	ours.sitemaps = sitemaps
-	return *ours
+// delay returns the Crawl-delay for backtrail, or else the one for everyone.
+func (r robots) delay() time.Duration {
+	reader := &delayReader{ParseHandler: grobotstxt.NewRobotsMatcher(), delays: map[string]time.Duration{}}
+	grobotstxt.Parse(string(r), reader)
+	return min(cmp.Or(reader.delays[userAgent], reader.delays["*"]), maxDelay)
 }
 
-func (r *robots) add(name, value string) {
-	if name != "crawl-delay" && value != "" {
-		r.rules = append(r.rules, robotRule{unescaped(value), name == "allow"})
-	} else if delay, err := time.ParseDuration(value + "s"); err == nil {
-		r.delay = min(delay, maxDelay)
-	}
+// A delayReader collects Crawl-delay lines. They are not in the standard, so the library only passes them on.
+type delayReader struct {
+	grobotstxt.ParseHandler
+	// agents are those of the latest run of User-agent lines, which ended at lastLine.
+	agents   []string
+	lastLine int
+	delays   map[string]time.Duration
 }
 
-func unescaped(path string) string {
-	if plain, err := url.PathUnescape(path); err == nil {
-		return plain
+func (d *delayReader) HandleUserAgent(line int, agent string) {
+	if line > d.lastLine+1 {
+		d.agents = nil
 	}
-	return path
+	d.agents = append(d.agents, strings.ToLower(agent))
+	d.lastLine = line
 }
 
-// allows goes by the longest rule that matches. In a tie, Allow wins.
-func (r robots) allows(address *url.URL) bool {
-	path, best := unescaped(address.RequestURI()), robotRule{allows: true}
-	for _, rule := range r.rules {
-		if longer := len(rule.pattern) - len(best.pattern); (longer > 0 || longer == 0 && rule.allows) && rule.matches(path) {
-			best = rule
-		}
+func (d *delayReader) HandleUnknownAction(_ int, name, value string) {
+	delay, err := time.ParseDuration(value + "s")
+	if err != nil || !strings.EqualFold(name, "crawl-delay") {
+		return
 	}
-	return best.allows
-}
-
-// matches reads * as any text, and a last $ as the end.
-func (r robotRule) matches(path string) bool {
-	pattern, mustEnd := strings.CutSuffix(r.pattern, "$")
-	parts := strings.Split(pattern, "*")
-	rest, ok := strings.CutPrefix(path, parts[0])
-	for i, part := range parts[1:] {
-		if mustEnd && i == len(parts)-2 {
-			return ok && strings.HasSuffix(rest, part)
-		}
-		var found bool
-		_, rest, found = strings.Cut(rest, part)
-		ok = ok && found
+	for _, agent := range d.agents {
+		d.delays[agent] = delay
 	}
-	return ok && (!mustEnd || rest == "")
 }
 
 // robotsOf reads a host's rules. A host with none allows all, and one that cannot say allows nothing.
@@ -105,15 +63,15 @@ func (c *Client) robotsOf(ctx context.Context, address *url.URL) (robots, error)
 	data, err := c.getBytes(ctx, resolve(address, "/robots.txt"))
 	status, isStatus := errors.AsType[statusError](err)
 	if status/100 == 5 {
-		return robots{}, fmt.Errorf("its robots.txt cannot be read: %w", err)
+		return "", fmt.Errorf("its robots.txt cannot be read: %w", err)
 	}
 	if hasNone := isStatus || errors.Is(err, errRedirects); hasNone {
-		return robots{}, nil
+		return "", nil
 	}
-	return parseRobots(string(data)), err
+	return robots(data), err
 }
 
-// getBytes returns a file that is not for reading.
+// getBytes returns the raw body of a file, such as a sitemap, and follows its redirects.
 func (c *Client) getBytes(ctx context.Context, address string) ([]byte, error) {
 	for range maxRedirects + 1 {
 		a, err := c.download(ctx, address, Validators{})

@@ -161,7 +161,7 @@ func (c *crawl) mayRequest(address *url.URL) error {
 		return errForbidden
 	}
 	select {
-	case <-time.After(rules.delay):
+	case <-time.After(rules.delay()):
 	case <-c.ctx.Done():
 	}
 	return nil

@@ -16,7 +16,7 @@ const maxSitemaps = 20
 
 // mapped returns the pages in the site's sitemaps. They only add to its links, so one that cannot be read is passed over.
 func (c *crawl) mapped() (pages []string) {
-	files := resolveAll(c.folder, append([]string{"sitemap.xml"}, c.robots[originOf(c.folder)].sitemaps...))
+	files := resolveAll(c.folder, append([]string{"sitemap.xml"}, c.robots[originOf(c.folder)].sitemaps()...))
 	if len(files) == 1 {
 		files = resolveAll(c.folder, []string{"sitemap.xml", "/sitemap.xml"})
 	}

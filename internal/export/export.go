@@ -1,3 +1,4 @@
+// Package export writes stored rows as JSON Lines, which import reads back.
 package export
 
 import (
@@ -20,14 +21,14 @@ type Exported struct {
 	About *index.Session `json:"session_info,omitempty"`
 }
 
-// An ExportRequest selects rows as a person words it. With nothing set, it is this project's rows and snapshots, of every branch.
-type ExportRequest struct {
+// An Request selects rows as a person words it. With nothing set, it is this project's rows and snapshots, of every branch.
+type Request struct {
 	AllProjects            bool
 	Session, Branch, Since string
 	Kinds                  []string
 }
 
-func (r ExportRequest) filter(ctx context.Context, w *workspace.Workspace) (filter query.Filter, err error) {
+func (r Request) filter(ctx context.Context, w *workspace.Workspace) (filter query.Filter, err error) {
 	filter, err = w.ProjectFilter(ctx, r.AllProjects || r.Session != "")
 	if err == nil && r.Session != "" {
 		filter.Session, err = sessionid.Find(ctx, w.Index, r.Session)
@@ -42,7 +43,7 @@ func (r ExportRequest) filter(ctx context.Context, w *workspace.Workspace) (filt
 }
 
 // Export calls write for each selected row.
-func Export(ctx context.Context, w *workspace.Workspace, request ExportRequest, write func(Exported) error) error {
+func Export(ctx context.Context, w *workspace.Workspace, request Request, write func(Exported) error) error {
 	filter, err := request.filter(ctx, w)
 	if err != nil {
 		return err
@@ -68,7 +69,7 @@ func Export(ctx context.Context, w *workspace.Workspace, request ExportRequest, 
 			line := Exported{Row: rowjson.Of(row), About: sessions[row.Session]}
 			line.Lines = row.Lines
 			delete(sessions, row.Session)
-			if work := workFor(row.Stamp); work.Stamp != "" || len(work.Marks) > 0 {
+			if work := workFor(row.Stamp); work.Stamp != "" || len(work.Fingerprints) > 0 {
 				line.Work = &work
 			}
 			if err := write(line); err != nil {

@@ -29,8 +29,8 @@ const DefaultTTL = 24 * time.Hour
 
 const parallelFetches = 6
 
-// A FetchRequest names URLs, files and folders to index.
-type FetchRequest struct {
+// A Request names URLs, files and folders to index.
+type Request struct {
 	Targets      []string
 	TTL          time.Duration
 	AllowPrivate bool
@@ -62,7 +62,7 @@ type Fetched struct {
 }
 
 // Fetch indexes sources side by side. One that fails keeps its old copy and does not stop the rest.
-func Fetch(ctx context.Context, w *workspace.Workspace, request FetchRequest) ([]Fetched, error) {
+func Fetch(ctx context.Context, w *workspace.Workspace, request Request) ([]Fetched, error) {
 	p, err := w.RecordedProject(ctx)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func Fetch(ctx context.Context, w *workspace.Workspace, request FetchRequest) ([
 type fetcher struct {
 	*workspace.Workspace
 	project *ancestry.Project
-	request FetchRequest
+	request Request
 	client  *download.Client
 	stamp   func() (string, error)
 	scope   query.Filter

@@ -1,3 +1,4 @@
+// Package forget selects the rows that forget and prune remove. Package erase removes them.
 package forget
 
 import (
@@ -19,8 +20,8 @@ import (
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// A ForgetRequest selects rows to remove: IDs, and the rows that match all of the other fields.
-type ForgetRequest struct {
+// A Request selects rows to remove: IDs, and the rows that match all of the other fields.
+type Request struct {
 	IDs                               []string
 	Session, Source, Before, Matching string
 	// Document is a source exactly as it is stored, where Source is as a person names it.
@@ -29,7 +30,7 @@ type ForgetRequest struct {
 	Project bool
 }
 
-func (r ForgetRequest) isNarrowed() bool {
+func (r Request) isNarrowed() bool {
 	return r.Session+r.Source+r.Document+r.Before+r.Matching != ""
 }
 
@@ -63,14 +64,14 @@ type planner struct {
 	ctx     context.Context
 	w       *workspace.Workspace
 	p       *ancestry.Project
-	request ForgetRequest
+	request Request
 	Removal
 	chosen map[string]bool
 	quoted *erase.Quotes
 }
 
 // PlanForget finds the rows of a request, on every branch and among those that only remotes still hold. It changes nothing.
-func PlanForget(ctx context.Context, w *workspace.Workspace, request ForgetRequest) (Removal, error) {
+func PlanForget(ctx context.Context, w *workspace.Workspace, request Request) (Removal, error) {
 	if !request.isNarrowed() && !request.Project && len(request.IDs) == 0 {
 		return Removal{}, hint.With(errors.New("nothing is selected"), "give ids, --session, --source, --before, --matching or --project")
 	}

@@ -39,7 +39,7 @@ func (t *team) migrateFormat2() error {
 	if err := json.Unmarshal([]byte(value), &old); err != nil {
 		return err
 	}
-	kin, err := t.p.Kin()
+	kin, err := t.p.RelatedClones()
 	if err != nil {
 		return err
 	}

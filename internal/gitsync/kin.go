@@ -15,7 +15,7 @@ import (
 
 // followClones keeps each remote with the clone that it was set up in, when that has become a project of its own.
 func (t *team) followClones() error {
-	kin, err := t.p.Kin()
+	kin, err := t.p.RelatedClones()
 	if err != nil || !slices.ContainsFunc(kin, func(p *ancestry.Project) bool { return p.ID != t.p.ID }) {
 		return err
 	}

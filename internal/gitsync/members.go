@@ -89,7 +89,7 @@ func (x *exchange) isNameTaken(m *Member, author string) bool {
 
 // isApart reports whether a commit is of another project. One outside git has no marks, and is whichever its user says.
 func (x *exchange) isApart(v version) (bool, error) {
-	marks, err := x.p.Marks()
+	marks, err := x.p.Fingerprints()
 	// Repositories from one template have one root. Only in a repository of its own can their memories meet.
 	if x.remote.ProofURL != "" && ancestry.AreSiblings(marks, v.Marks) {
 		return true, err

@@ -24,9 +24,9 @@ type Preview struct {
 	// Author is the name that it would go under, and Key the fingerprint of the key that would sign it.
 	Author, Key string
 	Rows        map[index.Kind]int
-	// Unsettled counts the rows that wait for their turn to end.
-	Unsettled int
-	TakesBack bool
+	// Provisional counts the rows that wait for their turn to end.
+	Provisional int
+	TakesBack   bool
 	// Others counts the other members.
 	Others int
 }
@@ -63,7 +63,7 @@ func (t *team) preview(r *Remote, p *proof.Proof) (Preview, error) {
 	err = d.fill(func(string, []byte) {})
 	preview := Preview{
 		Remote: r.Label(), URL: r.URL, Level: r.Level, Author: t.author(), Key: fingerprint(t.key.public()),
-		Rows: d.fresh, Unsettled: d.unsettled, TakesBack: d.takesBack(),
+		Rows: d.fresh, Provisional: d.unsettled, TakesBack: d.takesBack(),
 	}
 	if r.Level.needsProof() {
 		preview.ProofURL = r.ProofURL

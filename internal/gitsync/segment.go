@@ -87,7 +87,7 @@ func (d *draft) withoutUnsettled(rows []index.Row) ([]index.Row, error) {
 		}
 	}
 	shared, err := d.p.Share(stamps, "")
-	settled := slices.DeleteFunc(rows, func(row index.Row) bool { return slices.Contains(shared.Unsettled, row.Stamp) })
+	settled := slices.DeleteFunc(rows, func(row index.Row) bool { return slices.Contains(shared.Provisional, row.Stamp) })
 	d.unsettled += len(rows) - len(settled)
 	return settled, err
 }

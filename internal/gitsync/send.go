@@ -86,7 +86,7 @@ func (x *exchange) commit(b base, p *proof.Proof) (*draft, string, error) {
 		return nil, "", err
 	}
 	d.onlyTakesBack = x.isHeld
-	marks, err := x.p.Marks()
+	marks, err := x.p.Fingerprints()
 	if err != nil {
 		return nil, "", err
 	}
@@ -125,7 +125,7 @@ func (x *exchange) commit(b base, p *proof.Proof) (*draft, string, error) {
 func (x *exchange) push(d *draft, commit string) error {
 	r, ref := x.remote, refPrefix+x.remote.Self
 	onRemote := x.tips[r.Self]
-	x.Unsettled = d.unsettled
+	x.Provisional = d.unsettled
 	if commit == onRemote {
 		return x.cache.SetRef(x.ctx, sentRef, commit)
 	}

@@ -33,8 +33,8 @@ type Request struct {
 type Outcome struct {
 	Remote                           string
 	Sent, Received, Changed, Removed int
-	// Unsettled counts the rows that wait for their turn to end.
-	Unsettled int
+	// Provisional counts the rows that wait for their turn to end.
+	Provisional int
 	// TookBack is set once the remote has confirmed that what is no longer shared is gone.
 	TookBack bool
 	// Unsigned names the members from whom something came without a signature.

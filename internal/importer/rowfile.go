@@ -33,7 +33,7 @@ func (r waitingRow) isAbbreviated() bool {
 
 func (f *rowFile) add(ctx context.Context, line rowLine) error {
 	f.count++
-	t, err := f.run.targets.named(ctx, strings.TrimSpace(line.Project), line.Work.Marks)
+	t, err := f.run.targets.named(ctx, strings.TrimSpace(line.Project), line.Work.Fingerprints)
 	if err != nil {
 		return err
 	}

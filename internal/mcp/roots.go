@@ -8,8 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/backtrail-dev/backtrail/internal/git"
-	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/checkouts"
 )
 
 // The server stays where it was launched, but the agent may have entered a worktree.
@@ -53,14 +52,8 @@ func rootsOf(ctx context.Context, call *sdk.CallToolRequest) (roots []string, as
 
 // workingFolder follows only a root in the same clone.
 func workingFolder(roots []string, launched string) string {
-	if at := slices.IndexFunc(roots, func(root string) bool { return isSameClone(root, launched) }); at >= 0 {
+	if at := slices.IndexFunc(roots, func(root string) bool { return checkouts.ShareAClone(root, launched) }); at >= 0 {
 		return roots[at]
 	}
 	return launched
-}
-
-// isSameClone reports whether a folder exists, and is in any worktree of the clone that has another.
-func isSameClone(folder, other string) bool {
-	repo := git.Find(folder)
-	return paths.Exists(folder) && repo.GitDir != "" && repo.CommonDir() == git.Find(other).CommonDir()
 }

@@ -35,7 +35,7 @@ type searchInput struct {
 }
 
 func runSearch(ctx context.Context, w *workspace.Workspace, in searchInput) (string, error) {
-	result, err := search.Search(ctx, w, search.SearchRequest{
+	result, err := search.Search(ctx, w, search.Request{
 		Query: in.Query, Kinds: strings.FieldsFunc(in.Kind, func(r rune) bool { return r == ',' }), File: in.File, Since: in.Since, Session: in.Session,
 		AllBranches: in.AllBranches, Limit: min(cmp.Or(in.Limit, search.DefaultLimit), maxHits), ExceptOpenPrompt: true,
 	})
@@ -95,7 +95,7 @@ func (o Options) fetch(ctx context.Context, w *workspace.Workspace, in fetchInpu
 	if strings.TrimSpace(in.URL) == "" {
 		return "", errors.New("url is empty; give a URL or a path in the project")
 	}
-	request := fetch.FetchRequest{Targets: []string{in.URL}, TTL: fetch.DefaultTTL, AllowPrivate: o.AllowPrivate, Confined: true}
+	request := fetch.Request{Targets: []string{in.URL}, TTL: fetch.DefaultTTL, AllowPrivate: o.AllowPrivate, Confined: true}
 	if in.Site {
 		request.MaxPages = maxSitePages
 	}

@@ -1,3 +1,4 @@
+// Package note adds, lists and pins notes.
 package note
 
 import (

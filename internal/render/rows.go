@@ -113,7 +113,7 @@ func fateRun(indent string, fate blame.Fate) run {
 }
 
 // Hidden words how many hits other branches have, with the option that shows them.
-func Hidden(result search.SearchResult, option string) string {
+func Hidden(result search.Result, option string) string {
 	count := fmt.Sprint(result.Hidden, " more")
 	switch {
 	case result.HiddenAreGood:

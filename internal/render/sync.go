@@ -29,8 +29,8 @@ func waiting(preview gitsync.Preview) string {
 	if preview.TakesBack {
 		text += "; some that was sent is taken back"
 	}
-	if preview.Unsettled > 0 {
-		text += "; " + plain.Count(preview.Unsettled, "row") + " must wait until a turn ends"
+	if preview.Provisional > 0 {
+		text += "; " + plain.Count(preview.Provisional, "row") + " must wait until a turn ends"
 	}
 	return text
 }
@@ -110,8 +110,8 @@ func Exchanged(o gitsync.Outcome) string {
 	if len(o.Unsigned) > 0 {
 		text += " What came from " + strings.Join(o.Unsigned, ", ") + " is unsigned."
 	}
-	if o.Unsettled > 0 {
-		text += " " + plain.Count(o.Unsettled, "row") + " must wait until a turn ends."
+	if o.Provisional > 0 {
+		text += " " + plain.Count(o.Provisional, "row") + " must wait until a turn ends."
 	}
 	return text
 }

@@ -75,7 +75,7 @@ func fixOf(ctx context.Context, w *workspace.Workspace, failure index.Row, visib
 }
 
 // withCarried puts first, if the query is a commit's id, an edit from each conversation that wrote the commit.
-func withCarried(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request SearchRequest, hits []query.Hit) []query.Hit {
+func withCarried(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request Request, hits []query.Hit) []query.Hit {
 	id := strings.ToLower(strings.TrimSpace(request.Query))
 	isNarrowed := len(request.Kinds) > 0 || request.Since+request.Until+request.Session+request.File+request.Branch+request.Client+request.Author != ""
 	if len(id) < 7 || strings.Trim(id, "0123456789abcdef") != "" || isNarrowed || p.Checkout.Head == "" {

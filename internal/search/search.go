@@ -19,8 +19,8 @@ import (
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// A SearchRequest is a search as a person or an agent words it.
-type SearchRequest struct {
+// A Request is a search as a person or an agent words it.
+type Request struct {
 	Query                               string
 	Kinds                               []string
 	Since, Until, Session, File, Branch string
@@ -55,8 +55,8 @@ type Hit struct {
 	whole index.Row
 }
 
-// A SearchResult is hits, and notices that are no part of them.
-type SearchResult struct {
+// A Result is hits, and notices that are no part of them.
+type Result struct {
 	Hits    []Hit
 	Notices []string
 	// Hidden counts the hits on other branches, when there are few here. Otherwise it counts
@@ -75,7 +75,7 @@ const (
 )
 
 // Search searches history and documents.
-func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) (result SearchResult, err error) {
+func Search(ctx context.Context, w *workspace.Workspace, request Request) (result Result, err error) {
 	if request.Limit < 1 {
 		return result, fmt.Errorf("the limit is %d, and must be 1 or more", request.Limit)
 	}
@@ -123,7 +123,7 @@ func Search(ctx context.Context, w *workspace.Workspace, request SearchRequest) 
 	return result, err
 }
 
-func searchedProject(ctx context.Context, w *workspace.Workspace, request SearchRequest) (*ancestry.Project, error) {
+func searchedProject(ctx context.Context, w *workspace.Workspace, request Request) (*ancestry.Project, error) {
 	if request.Project == "" {
 		return w.Project(ctx)
 	}
@@ -143,7 +143,7 @@ func HitsOf(found []query.Hit) []Hit {
 }
 
 // find puts a file's edits before its reads, of which the last is enough.
-func find(ctx context.Context, w *workspace.Workspace, request SearchRequest, filter query.Filter) (query.Result, error) {
+func find(ctx context.Context, w *workspace.Workspace, request Request, filter query.Filter) (query.Result, error) {
 	if request.File == "" || len(filter.Kinds) > 0 {
 		return query.Search(ctx, w.Index, request.Query, filter, request.Limit)
 	}
@@ -158,7 +158,7 @@ func find(ctx context.Context, w *workspace.Workspace, request SearchRequest, fi
 	return found, err
 }
 
-func countHidden(ctx context.Context, w *workspace.Workspace, request SearchRequest, filter query.Filter) (int, error) {
+func countHidden(ctx context.Context, w *workspace.Workspace, request Request, filter query.Filter) (int, error) {
 	visible := filter.Visibility
 	filter.Visibility, request.Limit = query.Visibility{}, MaxHidden+fewHits
 	found, err := find(ctx, w, request, filter)
@@ -174,7 +174,7 @@ func countHidden(ctx context.Context, w *workspace.Workspace, request SearchRequ
 }
 
 // filterOf reads a request's filters. A session is found whatever its branch and project.
-func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request SearchRequest) (f query.Filter, err error) {
+func filterOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request Request) (f query.Filter, err error) {
 	f = query.Filter{Project: p.ID, Branch: request.Branch, Client: strings.ToLower(request.Client), Author: request.Author}
 	f.Kinds, err = index.ParseKinds(request.Kinds)
 	if err != nil {

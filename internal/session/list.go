@@ -1,3 +1,4 @@
+// Package session lists sessions and reads their conversations.
 package session
 
 import (

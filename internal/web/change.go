@@ -47,7 +47,7 @@ type forgetPage struct {
 
 // planForget reads a request for one row, one document, one site or one session.
 func planForget(v *visit) (data forgetPage, err error) {
-	request := forget.ForgetRequest{IDs: v.Form["id"], Document: v.FormValue("source"), Source: v.FormValue("site"), Session: v.FormValue("session")}
+	request := forget.Request{IDs: v.Form["id"], Document: v.FormValue("source"), Source: v.FormValue("site"), Session: v.FormValue("session")}
 	if data.plan, err = forget.PlanForget(v.ctx, v.w, request); err != nil {
 		return data, badRequest{err}
 	}

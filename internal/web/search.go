@@ -16,8 +16,8 @@ import (
 const hitsOnPage, mostHits = 20, 200
 
 type searchPage struct {
-	search.SearchResult
-	Request search.SearchRequest
+	search.Result
+	Request search.Request
 	Kinds   []index.Kind
 	// IsNarrowed is set if any filter is.
 	IsNarrowed bool
@@ -29,7 +29,7 @@ type searchPage struct {
 func showSearch(v *visit) error {
 	v.Section = "search"
 	field := func(name string) string { return strings.TrimSpace(v.FormValue(name)) }
-	r := search.SearchRequest{
+	r := search.Request{
 		Query: field("q"), Kinds: strings.FieldsFunc(strings.Join(v.Form["kind"], ","), func(r rune) bool { return r == ',' }),
 		Since: field("since"), Until: field("until"), Session: field("session"), File: field("file"), Branch: field("branch"),
 		Client: field("client"), Author: field("author"), AllBranches: field("all_branches") != "", AllProjects: field("all_projects") != "",
@@ -39,7 +39,7 @@ func showSearch(v *visit) error {
 	data.IsNarrowed = len(r.Kinds) > 0 || r.Since+r.Until+r.Session+r.File+r.Branch+r.Client+r.Author != "" || r.AllBranches || r.AllProjects
 	v.Title = cmp.Or(r.Query, "Search")
 	var err error
-	if data.SearchResult, err = search.Search(v.ctx, v.w, r); err != nil {
+	if data.Result, err = search.Search(v.ctx, v.w, r); err != nil {
 		// The form stays, so that the mistake can be mended.
 		data.Problem = problem{err.Error(), workspace.Hint(err)}
 		return respond(v, http.StatusBadRequest, "search", data)
@@ -48,7 +48,7 @@ func showSearch(v *visit) error {
 		data.More = atRow(v.Here("limit", strconv.Itoa(r.Limit+2*hitsOnPage)), data.Hits[r.Limit-1].ID)
 	}
 	if data.Hidden > 0 {
-		data.Elsewhere, _, _ = strings.Cut(render.Hidden(data.SearchResult, ""), ";")
+		data.Elsewhere, _, _ = strings.Cut(render.Hidden(data.Result, ""), ";")
 	}
 	return respond(v, http.StatusOK, "search", data)
 }

@@ -46,7 +46,7 @@ func (w *Workspace) splitDisabled(ctx context.Context, split ancestry.Split) err
 	if err != nil || !isDisabled {
 		return err
 	}
-	clones, err := ancestry.Named(w.Index.DB(), split.From).Kin()
+	clones, err := ancestry.Named(w.Index.DB(), split.From).RelatedClones()
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,12 @@
--- Moves the state that format 2 kept in one table to the tables that it has now.
---
--- Format 2 kept only a hash of each name, so an entry is recognised by its value. The hash stays its key.
+-- Converts format 2's state, once the tables of format 3 exist. A salvage runs this too.
+
+-- Format 2 put an exclamation mark before the session of a postponed turn.
+UPDATE work SET session = substr(session, 2), postponed = 1 WHERE session <> '' AND session GLOB '!*';
+
+-- A cached view had its archives among its stamps.
+DELETE FROM ancestry_state WHERE name GLOB 'view:*';
+
+-- The rest was in one table, with only a hash of each name, so an entry is recognised by its value. The hash stays its key.
 -- The table is scanned once. Its many small entries about transcripts' records stay where they are.
 
 CREATE TABLE moving AS SELECT * FROM format2_bookmarks

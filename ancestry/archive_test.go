@@ -9,14 +9,14 @@ import (
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-func shelveEagerly(t *testing.T) {
-	usual := keptOpen
-	keptOpen = 2
-	t.Cleanup(func() { keptOpen = usual })
+func archiveEagerly(t *testing.T) {
+	usual := keptRecent
+	keptRecent = 2
+	t.Cleanup(func() { keptRecent = usual })
 }
 
-func TestShelvedWorkIsSeenAsBefore(t *testing.T) {
-	shelveEagerly(t)
+func TestArchivedWorkIsSeenAsBefore(t *testing.T) {
+	archiveEagerly(t)
 	w := newWorld(t, t.TempDir(), "")
 	w.play(`git branch release
 		git switch -qc late
@@ -31,15 +31,15 @@ func TestShelvedWorkIsSeenAsBefore(t *testing.T) {
 		work four
 		work five
 		sees one after two three four five`)
-	shelved := func(word string) string {
-		shelves, err := column(w.ix.DB(), "SELECT substr(shelf, 1, 1) FROM work WHERE stamp = ?", w.stampOf(word))
+	archiveOf := func(word string) string {
+		archives, err := column(w.ix.DB(), "SELECT substr(shelf, 1, 1) FROM work WHERE stamp = ?", w.stampOf(word))
 		w.check(err)
-		return shelves[0]
+		return archives[0]
 	}
-	if got := shelved("one") + shelved("late") + shelved("five"); got != shelfPrefix+dormant {
-		t.Fatalf("the shelves are %q", got)
+	if got := archiveOf("one") + archiveOf("late") + archiveOf("five"); got != "@-" {
+		t.Fatalf("the archives are %q", got)
 	}
-	if visible, why := w.project().Explain(ctx, w.stampOf("one")); !visible || !strings.HasPrefix(why, "carried by") {
+	if visible, why := w.project().Explainer(ctx)(w.stampOf("one")); !visible || !strings.HasPrefix(why, "carried by") {
 		t.Errorf("got %v, %s", visible, why)
 	}
 	view, err := w.project().BriefView(ctx)
@@ -59,8 +59,8 @@ func TestShelvedWorkIsSeenAsBefore(t *testing.T) {
 		sees plan late one after two three four five`)
 }
 
-func TestShelvingChangesNoView(t *testing.T) {
-	shelveEagerly(t)
+func TestArchivingChangesNoView(t *testing.T) {
+	archiveEagerly(t)
 	TestMainSeesMergedWorkAndNoOther(t)
 }
 

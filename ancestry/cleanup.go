@@ -44,12 +44,6 @@ func Scrub(tx *sql.Tx, project string, stamps, branches, worktrees []string) err
 	return nil
 }
 
-func loadAll(db *sql.DB, project string) (*ledger, error) {
-	l := &ledger{Project: Named(db, project), byStamp: map[string]*work{}}
-	l.read("?2 = ''", "")
-	return l, l.err
-}
-
 // Rescan forgets all that was learned from git's history except the links, so that the next calls read it again.
 func Rescan(tx *sql.Tx) error {
 	_, err := tx.Exec(`DELETE FROM ancestry_state WHERE name LIKE 'clone:%' OR name LIKE 'ancestors:%' OR name LIKE 'view:%' OR name LIKE 'shelves:%';
@@ -78,7 +72,7 @@ func Collect(ctx context.Context, db *sql.DB, used map[string]bool, before time.
 			}
 		}
 	}
-	return collectState(ctx, db)
+	return dropStateOfRemovedFolders(ctx, db)
 }
 
 // neededFor returns the work that is wanted, and all that it may go with.
@@ -94,7 +88,9 @@ func (l *ledger) neededFor(isWanted func(*work) bool) map[*work]bool {
 		if needed[w] {
 			continue
 		}
-		needed[w], queue = true, append(append(queue, l.byStamp[w.head]), topics[w.topic]...)
+		needed[w] = true
+		queue = append(queue, l.byStamp[w.head])
+		queue = append(queue, topics[w.topic]...)
 		delete(topics, w.topic)
 		for _, link := range w.links {
 			queue = append(queue, l.byStamp[link.Target])
@@ -114,8 +110,8 @@ func (p *Project) remove(tx *sql.Tx, unneeded []*work) error {
 	return err
 }
 
-// collectState goes by the folder at the end of each name. A checkout's own entry stays, since its disk may come back.
-func collectState(ctx context.Context, db *sql.DB) error {
+// dropStateOfRemovedFolders finds each entry's folder at the end of its name. A checkout's own entry stays, since its disk may come back.
+func dropStateOfRemovedFolders(ctx context.Context, db *sql.DB) error {
 	names, err := column(db, "SELECT name FROM ancestry_state WHERE name LIKE '%:/%' AND name NOT LIKE 'checkout:%'")
 	if err != nil {
 		return err

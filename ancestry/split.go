@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"path/filepath"
 	"slices"
 
@@ -51,31 +50,33 @@ func review(ctx context.Context, db *sql.DB, c Checkout, own *clone) (string, er
 	if err != nil {
 		return own.project, err
 	}
-	var elders []*clone
+	var older []*clone
 	for _, other := range clones {
-		if other.place == own.place {
+		if other.folder == own.folder {
 			other = own
 		}
-		hasLeft, err := other.leaveIfSibling(ctx, db, elders)
+		hasLeft, err := other.leaveIfSibling(ctx, db, older)
 		if err != nil {
 			return own.project, err
 		}
 		if !hasLeft {
-			elders = append(elders, other)
+			older = append(older, other)
 		}
 	}
 	remote := ""
 	if own.Origin != hadOrigin {
-		remote = c.remoteMark(ctx)
+		remote = c.remoteFingerprint(ctx)
 	}
 	own.Head = c.Head
 	return own.project, transact(ctx, db, func(tx *sql.Tx) error {
 		if isPortable(remote) {
-			err = addMarks(tx, own.project, remote)
+			if err := addFingerprints(tx, own.project, remote); err != nil {
+				return err
+			}
 		}
-		// Another process may have moved it meanwhile.
-		_, saveErr := tx.Exec("UPDATE ancestry_state SET value = ? WHERE name = ?", own.encoded(), checkoutName(own.place))
-		return errors.Join(err, saveErr)
+		// Another process may have moved the clone to another project meanwhile, so only its state is written.
+		_, err := tx.Exec("UPDATE ancestry_state SET value = ? WHERE name = ?", own.encoded(), checkoutName(own.folder))
+		return err
 	})
 }
 
@@ -85,14 +86,14 @@ func (c *clone) encoded() []byte {
 	return data
 }
 
-func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, elders []*clone) (bool, error) {
-	if len(elders) == 0 || c.isGone() {
+func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, older []*clone) (bool, error) {
+	if len(older) == 0 || c.isGone() {
 		return false, nil
 	}
 	if err := c.read(ctx, c.checkout()); err != nil {
 		return false, err
 	}
-	siblingOf, _, err := c.among(ctx, elders)
+	siblingOf, _, err := c.among(ctx, older)
 	if err != nil || siblingOf == nil {
 		return false, err
 	}
@@ -100,7 +101,7 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, elders []*clone)
 	if err != nil {
 		return false, err
 	}
-	others, err := projectsWithMarks(db, roots...)
+	others, err := projectsWithFingerprints(db, roots...)
 	if err != nil {
 		return false, err
 	}
@@ -111,7 +112,7 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, elders []*clone)
 	if split.Worktrees, err = c.worktrees(ctx, db, siblingOf); err != nil {
 		return false, err
 	}
-	m := c.checkout().marks(ctx)
+	m := c.checkout().fingerprints(ctx)
 	if split.To == "" {
 		split.To = m.branchOff()
 	}
@@ -125,14 +126,14 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, elders []*clone)
 // worktrees returns those in the project's history that are this clone's and not the other's.
 func (c *clone) worktrees(ctx context.Context, db *sql.DB, other *clone) ([]string, error) {
 	repo := c.checkout().repo()
-	own := append(repo.LinkedWorktrees(), c.place)
+	own := append(repo.LinkedWorktrees(), c.folder)
 	places, err := column(db, "SELECT substr(name, 10) FROM ancestry_state WHERE name LIKE 'checkout:%' AND project = ? AND CAST(value AS TEXT) ->> 'Birth' = ?",
 		c.project, c.Birth)
 	if err != nil {
 		return nil, err
 	}
 	// It was in these places before a move.
-	own = append(own, slices.DeleteFunc(places, func(place string) bool { return git.At(place).GitDir != "" })...)
+	own = append(own, slices.DeleteFunc(places, func(folder string) bool { return git.At(folder).GitDir != "" })...)
 	recorded, err := column(db, "SELECT DISTINCT worktree FROM work WHERE project = ?", c.project)
 	if err != nil {
 		return nil, err
@@ -142,7 +143,7 @@ func (c *clone) worktrees(ctx context.Context, db *sql.DB, other *clone) ([]stri
 			continue
 		}
 		// A worktree that is gone is known by where it lay, or else by a commit that it stood on.
-		isOwn := git.Find(root).Folder() == c.place
+		isOwn := git.Find(root).Folder() == c.folder
 		if !isOwn && !other.isGone() {
 			if isOwn, err = c.hasCommitsOf(ctx, db, root, other); err != nil {
 				return nil, err
@@ -168,9 +169,9 @@ func (c *clone) hasCommitsOf(ctx context.Context, db *sql.DB, worktree string, o
 	return len(here) > len(there), err
 }
 
-func (c *clone) leave(tx *sql.Tx, split Split, m marks, roots []string) error {
-	for _, mark := range []string{m.remote, m.birth, m.path} {
-		if _, err := tx.Exec("DELETE FROM project_marks WHERE project = ? AND mark = ?", split.From, mark); err != nil {
+func (c *clone) leave(tx *sql.Tx, split Split, m fingerprints, roots []string) error {
+	for _, fingerprint := range []string{m.remote, m.birth, m.path} {
+		if _, err := tx.Exec("DELETE FROM project_marks WHERE project = ? AND mark = ?", split.From, fingerprint); err != nil {
 			return err
 		}
 	}
@@ -178,24 +179,20 @@ func (c *clone) leave(tx *sql.Tx, split Split, m marks, roots []string) error {
 		m.name != "name:"+Named(nil, split.From).Name()); err != nil {
 		return err
 	}
-	if err := addMarks(tx, split.To, append(m.all(), roots...)...); err != nil {
+	if err := addFingerprints(tx, split.To, append(m.all(), roots...)...); err != nil {
 		return err
 	}
 	if err := moveWork(tx, split); err != nil {
 		return err
 	}
-	if err := saveState(tx, "parting:"+digest(split.From, c.place), "", split); err != nil {
+	if err := saveState(tx, "parting:"+digest(split.From, c.folder), "", split); err != nil {
 		return err
 	}
-	return saveState(tx, checkoutName(c.place), split.To, c.checkoutState)
+	return saveState(tx, checkoutName(c.folder), split.To, c.checkoutState)
 }
 
 // moveWork gives each side the drafts and topics of its own worktrees. Both keep the rest, which either may have rows on.
 func moveWork(tx *sql.Tx, split Split) error {
-	worktrees, err := json.Marshal(split.Worktrees)
-	if err != nil {
-		return err
-	}
 	if _, err := Named(nil, split.From).nextRevision(tx); err != nil {
 		return err
 	}
@@ -206,7 +203,7 @@ func moveWork(tx *sql.Tx, split Split) error {
 	const (
 		isLeaving = "worktree IN (SELECT value FROM json_each(:worktrees))"
 		isPrivate = "(stamp <> head OR topic <> '') AND worktree NOT IN ('', :elsewhere)"
-		columns   = "stamp, head, head_time, branch, topic, worktree, time, session, uncommitted, identity, undoes, lines, paths"
+		columns   = "stamp, head, head_time, branch, topic, worktree, time, session, postponed, uncommitted, identity, undoes, lines, paths"
 	)
 	for _, statement := range []string{
 		"INSERT OR IGNORE INTO work (project, revision, " + columns + ") SELECT :to, :revision, " + columns +
@@ -217,7 +214,7 @@ func moveWork(tx *sql.Tx, split Split) error {
 		"DELETE FROM work_links WHERE project = :from AND stamp NOT IN (SELECT stamp FROM work WHERE project = :from)",
 	} {
 		_, err := tx.Exec(statement, sql.Named("from", split.From), sql.Named("to", split.To), sql.Named("revision", revision),
-			sql.Named("worktrees", string(worktrees)), sql.Named("elsewhere", Elsewhere))
+			sql.Named("worktrees", jsonList(split.Worktrees)), sql.Named("elsewhere", Elsewhere))
 		if err != nil {
 			return err
 		}

@@ -3,8 +3,7 @@ package ancestry
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
+	"fmt"
 	"slices"
 	"sort"
 	"strings"
@@ -25,20 +24,11 @@ type timeline struct {
 	isWhole bool
 }
 
-// WorkAt returns the work for a row from the past, which names a branch and a
-// time but no commit. Pass it to [Project.Import] before storing the row.
-// The stamp is "" if the repository knows nothing of that branch.
+// PastWork returns the work for a row from the past, which names a branch and a time but no commit.
+// Pass it to [Project.Import] before storing the row. The stamp is "" if the repository knows nothing of that time.
 //
-// On a trunk it is the commit that the branch pointed at by then. On a topic
-// it is the next commit made there, or else the last.
-func (p *Project) WorkAt(ctx context.Context, branch string, at time.Time) Work {
-	// Without git's answer, the repository knows nothing.
-	work, _ := p.workAt(ctx, branch, at)
-	return work
-}
-
-// PastWork is [Project.WorkAt] for part of a session, which began at a time. On a branch that is
-// gone, the work is the session's edits, and it is seen wherever their lines have arrived.
+// On a branch that is gone, the work is the session's edits, and it is seen wherever their lines have arrived.
+// It stands on the trunk as that was when the session began.
 func (p *Project) PastWork(ctx context.Context, session, branch string, began, at time.Time, edits []Edit) (Work, error) {
 	work, err := p.workAt(ctx, branch, at)
 	if work.Stamp != "" || err != nil || p.timelines[branch] == nil || p.timelines[branch].isTrunk {
@@ -53,6 +43,7 @@ func (p *Project) PastWork(ctx context.Context, session, branch string, began, a
 	return Work{}, nil
 }
 
+// workAt returns the commit that a trunk pointed at by a time. For a topic it returns the next commit made there, or else the last.
 func (p *Project) workAt(ctx context.Context, branch string, at time.Time) (Work, error) {
 	if p.Checkout.GitDir == "" || branch == "" || branch == "HEAD" {
 		return Work{}, nil
@@ -120,7 +111,7 @@ func (p *Project) timeline(ctx context.Context, branch string) (*timeline, error
 	c := p.Checkout
 	if p.timelines == nil {
 		p.timelines, p.headLog = map[string]*timeline{}, c.repo().HeadLog(c.Branch)
-		p.trunks = append([]string{c.repo().DefaultBranch()}, trunkNames...)
+		p.trunks = c.trunkNames()
 	}
 	t := &timeline{pointed: c.branchLog(branch), tip: c.repo().Ref("refs/heads/" + branch)}
 	if t.tip == "" {
@@ -146,12 +137,18 @@ func (p *Project) readTopic(ctx context.Context, branch string, t *timeline) err
 	for _, entry := range made {
 		ids = append(ids, entry.Commit)
 	}
-	present, presentErr := c.repo().Existing(ctx, ids)
+	present, err := c.repo().Existing(ctx, ids)
+	if err != nil {
+		return fmt.Errorf("look for the commits of %s: %w", branch, err)
+	}
 	made = slices.DeleteFunc(made, func(e git.Move) bool { return !slices.Contains(present, e.Commit) })
 	unmerged, err := c.repo().FirstParents(ctx, t.tip, c.trunkTips())
+	if err != nil {
+		return fmt.Errorf("list the commits of %s: %w", branch, err)
+	}
 	t.own = slices.Concat(made, unmerged)
 	slices.SortStableFunc(t.own, func(a, b git.Move) int { return cmp.Compare(a.Time, b.Time) })
-	return errors.Join(presentErr, err)
+	return nil
 }
 
 // HasKnown reports whether the repository has or had a topic branch of that name.
@@ -159,11 +156,10 @@ func (c Checkout) HasKnown(branch string) bool {
 	if c.GitDir == "" || branch == "HEAD" || c.IsTrunk(branch) {
 		return false
 	}
-	return c.repo().Ref("refs/heads/"+branch)+c.repo().Ref("refs/remotes/origin/"+branch) != "" ||
-		slices.ContainsFunc(c.repo().HeadLog(c.Branch), func(e git.Move) bool { return e.Branch == branch || strings.HasPrefix(e.Message, "merge "+branch+":") })
-}
-
-// Folders returns where the checkouts of all known projects have been.
-func Folders(db *sql.DB) ([]string, error) {
-	return column(db, "SELECT DISTINCT substr(mark, 6) FROM project_marks WHERE mark >= 'path:' AND mark < 'path;'")
+	if c.repo().Ref("refs/heads/"+branch) != "" || c.repo().Ref("refs/remotes/origin/"+branch) != "" {
+		return true
+	}
+	return slices.ContainsFunc(c.repo().HeadLog(c.Branch), func(e git.Move) bool {
+		return e.Branch == branch || strings.HasPrefix(e.Message, "merge "+branch+":")
+	})
 }
