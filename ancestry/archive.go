@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // An archive keeps old work out of memory, so that a call does not cost more as the years go by. Recent work has the zero value.
@@ -124,7 +125,8 @@ func (l *ledger) saveArchives(tx *sql.Tx, moved []*work) error {
 	name := l.stateName(archivesState, "")
 	var stored archives
 	var data []byte
-	isStored := tx.QueryRow("SELECT value FROM ancestry_state WHERE name = ?", name).Scan(&data) == nil && json.Unmarshal(data, &stored) == nil
+	isStored := tx.QueryRow("SELECT value FROM ancestry_state WHERE name = ?", name).Scan(&data) == nil &&
+		json.Unmarshal(data, &stored) == nil
 	if isStored && stored.Generation != l.archives.Generation {
 		// Another process has archived meanwhile.
 		return nil
@@ -159,7 +161,7 @@ func (l *ledger) assignArchives(ctx context.Context) (moved []*work, err error) 
 		return nil, err
 	}
 	l.readArchivesAhead(&ancestors)
-	old := slices.DeleteFunc(slices.Clone(l.work[:max(len(l.work)-keptRecent, 0)]), func(w *work) bool {
+	old := lists.Without(l.work[:max(len(l.work)-keptRecent, 0)], func(w *work) bool {
 		return w.isInUse() || ancestors.Has(w.archive.commit)
 	})
 	commits := slices.Clone(l.archives.Commits)

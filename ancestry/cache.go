@@ -37,7 +37,8 @@ func (p *Project) cachedView() (View, bool) {
 
 func (p *Project) cacheView(tx *sql.Tx, view View, cached cachedView) error {
 	root := p.Checkout.Root
-	_, err := tx.Exec("INSERT OR REPLACE INTO ancestry_state VALUES (?, ?, ?)", p.stateName("stamps", root), p.ID, strings.Join(view.Stamps, " "))
+	_, err := tx.Exec("INSERT OR REPLACE INTO ancestry_state VALUES (?, ?, ?)", p.stateName("stamps", root), p.ID,
+		strings.Join(view.Stamps, " "))
 	if err != nil {
 		return err
 	}

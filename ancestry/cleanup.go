@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // Tables names the tables that hold what cannot be derived again.
@@ -83,7 +85,7 @@ func (l *ledger) neededFor(isWanted func(*work) bool) map[*work]bool {
 	}
 	delete(topics, "")
 	needed := map[*work]bool{nil: true}
-	for queue := slices.DeleteFunc(slices.Clone(l.work), func(w *work) bool { return !isWanted(w) }); len(queue) > 0; queue = queue[1:] {
+	for queue := lists.Keep(l.work, func(w *work) bool { return isWanted(w) }); len(queue) > 0; queue = queue[1:] {
 		w := queue[0]
 		if needed[w] {
 			continue

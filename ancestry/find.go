@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // Find returns the project that rows from elsewhere belong to, given the name
@@ -15,7 +16,7 @@ import (
 // project with one of the fingerprints, or with that ID; else, without fingerprints, the only
 // project in a folder of that name; else a new project whose ID is name.
 func Find(db *sql.DB, name string, fingerprints []string) (*Project, error) {
-	fingerprints = slices.DeleteFunc(slices.Clone(fingerprints), func(fingerprint string) bool { return !isPortable(fingerprint) })
+	fingerprints = lists.Keep(fingerprints, func(fingerprint string) bool { return isPortable(fingerprint) })
 	id, err := projectOfExport(db, name, fingerprints)
 	if id == "" && len(fingerprints) == 0 && err == nil {
 		id, err = projectWithName(db, name)
@@ -50,7 +51,8 @@ func (p *Project) Name() string {
 const offshootPrefix = "offshoot:"
 
 func isPortable(fingerprint string) bool {
-	return strings.HasPrefix(fingerprint, "root:") || strings.HasPrefix(fingerprint, "remote:") || strings.HasPrefix(fingerprint, offshootPrefix)
+	return strings.HasPrefix(fingerprint, "root:") || strings.HasPrefix(fingerprint, "remote:") ||
+		strings.HasPrefix(fingerprint, offshootPrefix)
 }
 
 // AreSiblings reports whether two projects' fingerprints say that they only began from the same template:

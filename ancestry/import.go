@@ -11,6 +11,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // Elsewhere stands in for the worktree of work that a teammate sent. It is stored, so it cannot be reworded.
@@ -25,7 +26,7 @@ func (p *Project) Import(ctx context.Context, records []Record) error {
 // Receive is [Project.Import] for what a teammate sends again and again.
 // A record replaces the one that was received before, and never touches this store's own work.
 func (p *Project) Receive(ctx context.Context, records []Record) error {
-	return p.addRecords(ctx, slices.DeleteFunc(slices.Clone(records), Record.isMalformed), Elsewhere)
+	return p.addRecords(ctx, lists.Without(records, Record.isMalformed), Elsewhere)
 }
 
 func (r Record) isMalformed() bool {
@@ -96,7 +97,8 @@ func (r Record) work(worktree string) *work {
 func (p *Project) storedWork(stamp string) (*work, error) {
 	var w work
 	var hashes []byte
-	err := p.db.QueryRow("SELECT lines, head_time, worktree FROM work WHERE project = ? AND stamp = ?", p.ID, stamp).Scan(&hashes, &w.headTime, &w.worktree)
+	err := p.db.QueryRow("SELECT lines, head_time, worktree FROM work WHERE project = ? AND stamp = ?", p.ID,
+		stamp).Scan(&hashes, &w.headTime, &w.worktree)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}
@@ -127,7 +129,8 @@ func (p *Project) saveImported(tx *sql.Tx, batch []*work) error {
 			continue
 		}
 		// A teammate sends a branch's name only once the branch is pushed.
-		if _, err := tx.Exec("UPDATE work SET branch = ? WHERE project = ? AND stamp = ? AND branch = ''", w.branch, p.ID, w.stamp); err != nil {
+		if _, err := tx.Exec("UPDATE work SET branch = ? WHERE project = ? AND stamp = ? AND branch = ''", w.branch, p.ID,
+			w.stamp); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // Two repositories that were begun from one template share a root commit, as two clones do.
@@ -160,7 +161,7 @@ type comparison struct {
 func (c *clone) compare(ctx context.Context, other *clone) (comparison, error) {
 	repo := c.checkout().repo()
 	// A folder that was copied brings its reflog along.
-	made := slices.DeleteFunc(slices.Clone(other.Made), func(commit string) bool { return slices.Contains(c.Made, commit) })
+	made := lists.Without(other.Made, func(commit string) bool { return slices.Contains(c.Made, commit) })
 	present, err := repo.Existing(ctx, slices.Concat(other.Tips, made))
 	if err != nil {
 		return comparison{}, err

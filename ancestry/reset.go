@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // showOwnTopic shows the work of the checkout's topic, except what a reset has dropped.
 // It returns the files that the answer depends on.
 func (l *ledger) showOwnTopic(ctx context.Context, g *graph) (watched []string, err error) {
 	c := l.Checkout
-	own := slices.DeleteFunc(slices.Clone(l.work), func(w *work) bool { return w.topic == "" || w.topic != c.Topic || g.shows(w.stamp) })
+	own := lists.Without(l.work, func(w *work) bool { return w.topic == "" || w.topic != c.Topic || g.shows(w.stamp) })
 	var dropped []string
 	if len(own) > 0 {
 		dropped, err = c.droppedByReset(ctx)

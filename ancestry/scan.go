@@ -9,6 +9,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // maxQueued bounds how far back one scan goes. Newer commits are preferred.
@@ -99,7 +100,7 @@ func (l *ledger) describe(ctx context.Context) error {
 // enqueue adds the commits that could carry any work and have not been read,
 // and those read before that could carry work that was learned late.
 func (l *ledger) enqueue(ctx context.Context, tips []string) error {
-	newTips := slices.DeleteFunc(slices.Clone(tips), func(tip string) bool { return slices.Contains(l.clone.Tips, tip) })
+	newTips := lists.Without(tips, func(tip string) bool { return slices.Contains(l.clone.Tips, tip) })
 	if len(newTips) > 0 || len(l.clone.Queue) > 0 {
 		l.readUnreachable()
 	}

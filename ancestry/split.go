@@ -106,7 +106,8 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, older []*clone) 
 		return false, err
 	}
 	split := Split{From: c.project}
-	if split.To, err = c.chooseProject(ctx, db, slices.DeleteFunc(others, func(id string) bool { return id == c.project }), ""); err != nil {
+	if split.To, err = c.chooseProject(ctx, db, slices.DeleteFunc(others, func(id string) bool { return id == c.project }),
+		""); err != nil {
 		return false, err
 	}
 	if split.Worktrees, err = c.worktrees(ctx, db, siblingOf); err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // A timeline is where one branch has pointed, as far as the repository still knows.
@@ -131,7 +132,7 @@ func (p *Project) readTopic(ctx context.Context, branch string, t *timeline) err
 	if topic, created := topicOf(branch, t.pointed); topic != unknownTopic {
 		t.topic, t.created = topic, created
 	}
-	made := slices.Concat(t.pointed, slices.DeleteFunc(slices.Clone(p.headLog), func(e git.Move) bool { return e.Branch != branch }))
+	made := slices.Concat(t.pointed, lists.Keep(p.headLog, func(e git.Move) bool { return e.Branch == branch }))
 	made = slices.DeleteFunc(made, func(e git.Move) bool { return !e.IsCommit() })
 	var ids []string
 	for _, entry := range made {

@@ -69,6 +69,7 @@ func IsProvisional(stamp string) bool { return strings.Contains(stamp, provision
 // Backdate lets a row join a provisional stamp though it is older than the turn's
 // first hook. Call it in the transaction that stores the row.
 func (p *Project) Backdate(tx *sql.Tx, stamp string, at time.Time) error {
-	_, err := tx.Exec("UPDATE work SET time = ?1 WHERE project = ?2 AND stamp = ?3 AND session <> '' AND time > ?1", at.UnixMilli(), p.ID, stamp)
+	_, err := tx.Exec("UPDATE work SET time = ?1 WHERE project = ?2 AND stamp = ?3 AND session <> '' AND time > ?1",
+		at.UnixMilli(), p.ID, stamp)
 	return err
 }

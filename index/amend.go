@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -57,7 +56,8 @@ func Conclude(tx *sql.Tx, session string, handles []string, outcome func(command
 func replaceText(tx *sql.Tx, id string, row Row) error {
 	err := execAll(tx, []string{id}, unindexObservations)
 	if err == nil {
-		_, err = tx.Exec("UPDATE observations SET text = ?, parts = ?, command_len = ? WHERE key = ?", row.Text, parts(row.Text), len(row.Command), id)
+		_, err = tx.Exec("UPDATE observations SET text = ?, parts = ?, command_len = ? WHERE key = ?", row.Text,
+			parts(row.Text), len(row.Command), id)
 	}
 	if err != nil {
 		return err
@@ -72,8 +72,12 @@ func (ix *Index) Reclean(ctx context.Context, rows []Row) error {
 		err := ix.Transact(ctx, func(tx *sql.Tx) error {
 			for _, row := range chunk {
 				row = row.Clean()
-				_, err := tx.Exec("UPDATE observations SET source = ?, digest = ?, lines = nullif(?, x'') WHERE key = ?", row.Source, row.Digest, []byte(row.Lines), row.ID)
-				if err := cmp.Or(err, replaceText(tx, row.ID, row)); err != nil {
+				_, err := tx.Exec("UPDATE observations SET source = ?, digest = ?, lines = nullif(?, x'') WHERE key = ?",
+					row.Source, row.Digest, []byte(row.Lines), row.ID)
+				if err != nil {
+					return err
+				}
+				if err := replaceText(tx, row.ID, row); err != nil {
 					return err
 				}
 			}

@@ -67,7 +67,8 @@ func Classify(err error) error {
 	isNoRoom := func(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 	switch {
 	case errors.Is(err, ErrBusy), errors.Is(err, ErrCorrupt), errors.Is(err, ErrFull):
-	case isNoRoom(err), isSQLite && (cause.Code == sqlite3.ErrFull || isNoRoom(cause.SystemErrno) || cause.ExtendedCode == noRoomForSharedMemory):
+	case isNoRoom(err), isSQLite && (cause.Code == sqlite3.ErrFull || isNoRoom(cause.SystemErrno) ||
+		cause.ExtendedCode == noRoomForSharedMemory):
 		return fmt.Errorf("%w: %w", ErrFull, err)
 	case cause.Code == sqlite3.ErrBusy, cause.Code == sqlite3.ErrLocked:
 		return fmt.Errorf("%w: %w", ErrBusy, err)
@@ -83,7 +84,8 @@ const noRoomForSharedMemory = sqlite3.ErrNoExtended(10 | 19<<8)
 // IsUnavailable reports whether an error is the store's own, so that any other write would meet it too.
 func IsUnavailable(err error) bool {
 	var cause sqlite3.Error
-	return errors.As(err, &cause) && !slices.Contains([]sqlite3.ErrNo{sqlite3.ErrConstraint, sqlite3.ErrTooBig, sqlite3.ErrMismatch}, cause.Code)
+	return errors.As(err, &cause) && !slices.Contains([]sqlite3.ErrNo{sqlite3.ErrConstraint, sqlite3.ErrTooBig,
+		sqlite3.ErrMismatch}, cause.Code)
 }
 
 func isUnwritable(err error) bool {

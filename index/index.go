@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-// Errors that callers tell apart with [errors.Is].
+// Errors that callers distinguish with [errors.Is].
 var (
 	ErrBusy    = errors.New("the store is locked by another process")
 	ErrCorrupt = errors.New("the store is damaged")

@@ -199,7 +199,8 @@ func (r Row) Clean() Row {
 		r.Text = cleanText(r.Text, maxText)
 	}
 	r.Lines = r.Lines[:min(len(r.Lines), maxHashes)]
-	for _, field := range []*string{&r.Session, &r.Branch, &r.Agent, &r.Path, &r.Source, &r.Ref, &r.Status, &r.Digest, &r.Client, &r.Author} {
+	for _, field := range []*string{&r.Session, &r.Branch, &r.Agent, &r.Path, &r.Source, &r.Ref, &r.Status, &r.Digest,
+		&r.Client, &r.Author} {
 		*field = cleanText(*field, maxField)
 	}
 	return r

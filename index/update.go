@@ -43,7 +43,8 @@ func OfferPin(tx *sql.Tx, id string, isOffered bool) error {
 
 // CloseOffer pins an offered note or leaves it unpinned. It reports false if no note with that ID and text is on offer.
 func CloseOffer(tx *sql.Tx, note Row, pinned bool) (bool, error) {
-	n, err := affected(tx.Exec("UPDATE observations SET pinned = ? WHERE key = ? AND text = ? AND key IN offered_pins", pinned, note.ID, note.Text))
+	n, err := affected(tx.Exec("UPDATE observations SET pinned = ? WHERE key = ? AND text = ? AND key IN offered_pins",
+		pinned, note.ID, note.Text))
 	if err != nil || n == 0 {
 		return false, err
 	}

@@ -132,7 +132,8 @@ func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
 		} else {
 			n, err = affected(insert.ExecContext(ctx, ids.next, r.ID, r.Project, r.Session, string(r.Kind),
 				r.Time.UnixMilli(), r.Stamp, r.Branch, r.Worktree, r.Agent, r.Path, r.Source, r.Ref, r.Status,
-				r.Digest, r.ExitCode, r.DurationMS, r.Pinned, len(r.Command), r.Text, r.parts, r.Client, []byte(r.Lines), r.Rewound, origin))
+				r.Digest, r.ExitCode, r.DurationMS, r.Pinned, len(r.Command), r.Text, r.parts, r.Client, []byte(r.Lines),
+				r.Rewound, origin))
 			ids.next += n
 		}
 		if err != nil {

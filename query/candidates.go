@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // A candidate is a matching row on its way to becoming a hit.
@@ -55,7 +56,7 @@ const firstFew = 5
 // withoutHidden drops the hidden among some ranked rows. missed counts those that would have been among the
 // first few hits, with at least half of the best score, and that no visible row repeats.
 func withoutHidden(ranked []*candidate) (visible []*candidate, missed int) {
-	visible = slices.DeleteFunc(slices.Clone(ranked), func(c *candidate) bool { return c.isHidden })
+	visible = lists.Without(ranked, func(c *candidate) bool { return c.isHidden })
 	for _, c := range ranked[:min(len(ranked), firstFew)] {
 		repeats := func(other *candidate) bool { return other.repeatKey() == c.repeatKey() }
 		if c.isHidden && 2*c.score >= ranked[0].score && !slices.ContainsFunc(visible, repeats) {
@@ -133,21 +134,29 @@ func (s searcher) rankedFirst(t table, e expression, want int) (statement clause
 // commonRows are the counts of rows that make a word common: in a large project, and in those so large that every word has that many.
 var commonRows = []int{2000, 8000, 32_000}
 
-// byRarity parts a query's terms, if it has only plain ones, there are both sorts, and the rare ones alone fill want.
+// byRarity splits a query's terms into rare and common ones.
+// It returns neither unless all terms are plain words, both kinds occur, and the rare ones alone match want rows.
 func (s searcher) byRarity(e expression, want int) (rare, common []term, err error) {
 	common, rows := e.ranked(), 0
 	if len(common) < 2 || e.isExact || e.match() != anyOf(common) {
 		return nil, nil, nil
 	}
 	for _, limit := range commonRows {
-		common = slices.DeleteFunc(common, func(t term) bool {
-			n, countErr := s.count(t, limit)
-			if err = cmp.Or(err, countErr); n < limit {
-				rare, rows = append(rare, t), rows+n
+		var stillCommon []term
+		for _, t := range common {
+			n, err := s.count(t, limit)
+			switch {
+			case err != nil:
+				return nil, nil, err
+			case n < limit:
+				rare = append(rare, t)
+				rows += n
+			default:
+				stillCommon = append(stillCommon, t)
 			}
-			return n < limit
-		})
-		if err != nil || len(common) == 0 {
+		}
+		common = stillCommon
+		if len(common) == 0 {
 			break
 		}
 		if rows >= want {
@@ -168,8 +177,8 @@ func (s searcher) count(t term, limit int) (n int, err error) {
 	return n, err
 }
 
-// mostTelling keeps the phrases and the rarest words, up to maxTerms in all and in their order.
-func (s searcher) mostTelling(terms []term) ([]term, error) {
+// mostDistinctive keeps the phrases and the rarest words, up to maxTerms in all and in their order.
+func (s searcher) mostDistinctive(terms []term) ([]term, error) {
 	counts := map[term]int{}
 	for _, t := range terms {
 		if t.required {
@@ -179,7 +188,7 @@ func (s searcher) mostTelling(terms []term) ([]term, error) {
 		if err != nil {
 			return nil, err
 		}
-		// A word that no row holds tells nothing.
+		// A word that no row contains cannot rank anything.
 		counts[t] = cmp.Or(n, countLimit+1)
 	}
 	return rarest(terms, counts, maxTerms), nil
@@ -187,7 +196,7 @@ func (s searcher) mostTelling(terms []term) ([]term, error) {
 
 func rarest(terms []term, counts map[term]int, keep int) []term {
 	sorted := slices.SortedStableFunc(slices.Values(terms), func(a, b term) int { return counts[a] - counts[b] })
-	return slices.DeleteFunc(slices.Clone(terms), func(t term) bool {
+	return lists.Without(terms, func(t term) bool {
 		return !t.required && !slices.Contains(sorted[:min(keep, len(sorted))], t)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/toolchain"
 )
 
@@ -24,7 +25,7 @@ func (c *candidate) repeatKey() [3]string {
 
 const (
 	// A line of this length that two edits share is a copy, and not a coincidence.
-	leastCopied = 40
+	minCopied = 40
 	// perPage is how many of ten hits one session gets, while others match at least half as well.
 	perPage, page = 6, 10
 )
@@ -35,7 +36,7 @@ func choose(found []*candidate, e expression, limit int) (chosen []*candidate) {
 	for _, c := range found {
 		keys := [][3]string{c.repeatKey()}
 		if c.Kind == index.Edit && len(chosen) < limit+page && first[keys[0]] == nil {
-			if line := m.bestLine(c.Text); len(line) >= leastCopied {
+			if line := m.bestLine(c.Text); len(line) >= minCopied {
 				keys = append(keys, [3]string{"line", line})
 			}
 		}
@@ -69,7 +70,7 @@ func (s searcher) workingCommand(e expression) (*candidate, error) {
 	if len(s.filter.Kinds) > 0 && !slices.Contains(s.filter.Kinds, index.Command) {
 		return nil, nil
 	}
-	if subject := slices.DeleteFunc(slices.Clone(e.terms), func(t term) bool { return inList(" run runs command ", t.text) }); len(subject) > 0 {
+	if subject := lists.Without(e.terms, func(t term) bool { return t.isOneOf("run", "runs", "command") }); len(subject) > 0 {
 		e.terms = subject
 	}
 	s.filter.Kinds = []index.Kind{index.Command}
@@ -82,7 +83,7 @@ func (s searcher) workingCommand(e expression) (*candidate, error) {
 			continue
 		}
 		run := toolchain.NewRun(c.Command)
-		if run.OnlyLooks {
+		if run.IsReadOnly {
 			continue
 		}
 		// What was run most often, and is shortest, is the usual way.

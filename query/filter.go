@@ -183,7 +183,9 @@ func (f Filter) lookup() (c clause, ok bool) {
 		// The range holds the file itself and all that is in a folder of that name, since "0" follows "/".
 		c = clause{"SELECT id FROM edits_by_path WHERE path >= ? AND path < ?", []any{path, path + "0"}}
 	case len(f.Kinds) == 1 && (f.Kinds[0] == index.Note || f.Kinds[0] == index.Doc) && f.Source == "" && !f.Pinned:
-		c = clause{"SELECT id FROM projects CROSS JOIN notes_and_docs ON id > number << 32 AND id < (number + 1) << 32 WHERE project = ?", []any{f.Project}}
+		c = clause{
+			"SELECT id FROM projects CROSS JOIN notes_and_docs ON id > number << 32 AND id < (number + 1) << 32 WHERE project = ?", []any{f.Project},
+		}
 	default:
 		return c, false
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
@@ -37,10 +38,11 @@ func (t term) spellings() []spelling {
 	if len(typed) > 1 && isName && strings.Trim(t.text, "0123456789_-") != "" {
 		all = append(all, spelling{[]string{strings.Join(typed, "")}, t.prefix})
 	}
-	if number := strings.TrimPrefix(strings.ToLower(t.text), "v"); strings.Contains(number, ".") && strings.Trim(number, "0123456789.") == "" {
+	if number := strings.TrimPrefix(strings.ToLower(t.text), "v"); strings.Contains(number, ".") &&
+		strings.Trim(number, "0123456789.") == "" {
 		// A version is written with and without its v.
 		all = []spelling{{tokensOf(number), t.prefix}, {tokensOf("v" + number), t.prefix}}
-	} else if len(t.text) >= 7 && strings.Trim(t.text, "0123456789abcdef") == "" && strings.ContainsAny(t.text, "0123456789") && strings.ContainsAny(t.text, "abcdef") {
+	} else if looksLikeCommitID(t.text) {
 		// A short commit id finds the long one.
 		all[0].prefix = true
 	}
@@ -128,11 +130,17 @@ func (e expression) ranked() []term {
 // match selects the rows that have every phrase, any term, and nothing that is excluded.
 func (e expression) match() string {
 	match := anyOf(e.ranked())
-	if required := slices.DeleteFunc(slices.Clone(e.terms), func(t term) bool { return !t.required }); len(required) > 0 {
+	if required := lists.Keep(e.terms, func(t term) bool { return t.required }); len(required) > 0 {
 		match = group([]string{allOf(required), match}, " AND ")
 	}
 	if len(e.excluded) > 0 {
 		match += " NOT " + anyOf(e.excluded)
 	}
 	return match
+}
+
+func looksLikeCommitID(text string) bool {
+	const digits, letters = "0123456789", "abcdef"
+	isHex := strings.Trim(text, digits+letters) == ""
+	return len(text) >= 7 && isHex && strings.ContainsAny(text, digits) && strings.ContainsAny(text, letters)
 }

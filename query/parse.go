@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/words"
 )
 
@@ -61,13 +62,13 @@ func parse(text string) (e expression) {
 			e.add(false, t)
 		}
 	}
-	has := func(list string) bool {
-		return slices.ContainsFunc(e.terms, func(t term) bool { return inList(list, t.text) })
+	has := func(choices ...string) bool {
+		return slices.ContainsFunc(e.terms, func(t term) bool { return t.isOneOf(choices...) })
 	}
-	e.wantsCommand = has(" how command ") && has(runningWords)
-	e.wantsReason = has(" why ")
-	if telling := slices.DeleteFunc(slices.Clone(e.terms), term.isStopWord); len(telling) > 0 {
-		e.terms = telling
+	e.wantsCommand = has("how", "command") && has("run", "runs", "build", "start", "launch", "deploy", "install", "lint", "test")
+	e.wantsReason = has("why")
+	if significant := lists.Without(e.terms, term.isStopWord); len(significant) > 0 {
+		e.terms = significant
 	}
 	return e
 }
@@ -112,8 +113,8 @@ func termsOf(word string) (terms []term) {
 	return terms
 }
 
-// scriptRuns parts Latin from the CJK that it touches, and turns a long run of
-// CJK, whose words cannot be told apart, into overlapping pairs.
+// scriptRuns splits Latin text from the CJK that it touches.
+// CJK has no spaces between words, so a long run becomes overlapping pairs of characters.
 func scriptRuns(text string) (runs []string) {
 	for text != "" {
 		start := strings.IndexFunc(text, words.IsCJK)
@@ -138,7 +139,6 @@ func (t term) isStopWord() bool {
 	return !t.required && !t.prefix && words.IsStopWord(t.text)
 }
 
-// inList looks a word up in a list that begins and ends with a space. A string costs nothing at start-up.
-func inList(list, word string) bool { return strings.Contains(list, " "+strings.ToLower(word)+" ") }
-
-const runningWords = " run runs build start launch deploy install lint test "
+func (t term) isOneOf(choices ...string) bool {
+	return slices.Contains(choices, strings.ToLower(t.text))
+}

@@ -70,7 +70,7 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 	}
 	corrections, err := s.respell(&e)
 	if err == nil && len(e.terms) > maxTerms {
-		e.terms, err = s.mostTelling(e.terms)
+		e.terms, err = s.mostDistinctive(e.terms)
 	}
 	if err != nil {
 		return Result{}, err
@@ -81,7 +81,9 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 		command, err = s.workingCommand(e)
 		if command != nil {
 			command.score = found[0].score
-			found = slices.Insert(slices.DeleteFunc(found, func(c *candidate) bool { return c.repeatKey() == command.repeatKey() }), 0, command)
+			found = slices.Insert(slices.DeleteFunc(found, func(c *candidate) bool {
+				return c.repeatKey() == command.repeatKey()
+			}), 0, command)
 		}
 	}
 	found = found[:min(len(found), limit)]

@@ -22,9 +22,13 @@ const (
 )
 
 // everyday words turn up in any work on any code.
-const everyday = " add added again bug change changes check code continue error errors expected fail failed failing fails " +
-	"failure file files fix fixed get go good got implement issue know like line look looks make need new now ok okay one " +
-	"please run see still sure test tests thanks think try update use using want way work works yes "
+var everyday = []string{
+	"add", "added", "again", "bug", "change", "changes", "check", "code", "continue", "error", "errors", "expected",
+	"fail", "failed", "failing", "fails", "failure", "file", "files", "fix", "fixed", "get", "go", "good", "got",
+	"implement", "issue", "know", "like", "line", "look", "looks", "make", "need", "new", "now", "ok", "okay", "one",
+	"please", "run", "see", "still", "sure", "test", "tests", "thanks", "think", "try", "update", "use", "using", "want",
+	"way", "work", "works", "yes",
+}
 
 // Related returns up to limit rows that are about the same thing as text,
 // which is prose and not a query. It returns nothing rather than a weak match:
@@ -57,7 +61,7 @@ func (s searcher) tellingTerms(text string) (terms []term, counts map[term]int, 
 	for word := range strings.FieldsSeq(plain.Text(text)) {
 		for _, t := range termsOf(word) {
 			t.prefix, t.asTyped = false, true
-			if _, tried := counts[t]; tried || len(counts) == relatedWordsTried || !t.isTelling() {
+			if _, tried := counts[t]; tried || len(counts) == relatedWordsTried || !t.isDistinctive() {
 				continue
 			}
 			counts[t], err = s.count(t, relatedCommon)
@@ -96,9 +100,9 @@ func isAbout(found []occurrence, terms []term, counts map[term]int) bool {
 	return (isSpecific || names > 0) && (evidence >= 3 || names == len(terms)) && 2*(len(held)+names) >= len(terms)
 }
 
-func (t term) isTelling() bool {
+func (t term) isDistinctive() bool {
 	return len(t.text) >= 3 && len(t.text) <= 80 && strings.ContainsFunc(t.text, unicode.IsLetter) &&
-		!t.isStopWord() && !inList(everyday, t.text)
+		!t.isStopWord() && !t.isOneOf(everyday...)
 }
 
 func (t term) sameStem(other term) bool { return words.Stem(t.text) == words.Stem(other.text) }

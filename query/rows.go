@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -163,13 +162,16 @@ func Around(ctx context.Context, ix *index.Index, row index.Row, n int, visibili
 	}
 	side := func(comparison, direction string) ([]index.Row, error) {
 		where := filter.clause(observations)
-		where.and("(o.time, o.id) "+comparison+" (?, coalesce((SELECT id FROM observations WHERE key = ?), 1 << 62))", row.Time.UnixMilli(), row.ID)
+		where.and("(o.time, o.id) "+comparison+" (?, coalesce((SELECT id FROM observations WHERE key = ?), 1 << 62))",
+			row.Time.UnixMilli(), row.ID)
 		return selectRows(ctx, ix, observations, where, fmt.Sprintf("ORDER BY o.time %s, o.id %[1]s LIMIT %d", direction, max(n, 0)))
 	}
-	before, beforeErr := side("<", "DESC")
-	after, afterErr := side(">", "ASC")
+	if before, err = side("<", "DESC"); err != nil {
+		return nil, nil, err
+	}
 	slices.Reverse(before)
-	return before, after, cmp.Or(beforeErr, afterErr)
+	after, err = side(">", "ASC")
+	return before, after, err
 }
 
 // Hidden returns the IDs of those rows that a reader does not see.

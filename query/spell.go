@@ -70,15 +70,15 @@ func (s searcher) closest(typed string) (string, error) {
 		allowed = 2
 	}
 	stems, err := s.nearStems(typed, allowed)
-	best, bestSlips := "", allowed+1
+	best, bestDistance := "", allowed+1
 	for _, near := range stems[:min(len(stems), 8)] {
 		spellings, err := s.wordsWithStem(near)
 		if err != nil {
 			return "", err
 		}
 		for _, word := range spellings {
-			if n := min(slips(typed, word), slips(words.Stem(typed), near)); n < bestSlips {
-				best, bestSlips = word, n
+			if n := min(editDistance(typed, word), editDistance(words.Stem(typed), near)); n < bestDistance {
+				best, bestDistance = word, n
 			}
 		}
 	}
@@ -109,23 +109,24 @@ func (s searcher) nearStems(typed string, allowed int) ([]string, error) {
 		}
 	}
 	for _, r := range ranges {
-		err := each(s.ctx, s.ix, "SELECT term, doc FROM temp.vocabulary WHERE term >= ? AND term <= ?", []any{r[0], r[1]}, func(rows *sql.Rows) error {
-			var n near
-			err := rows.Scan(&n.stem, &n.rows)
-			length := utf8.RuneCountInString(n.stem)
-			if length < 3 || length > len(letters)+allowed || length < len(letters)-7 {
+		err := each(s.ctx, s.ix, "SELECT term, doc FROM temp.vocabulary WHERE term >= ? AND term <= ?", []any{r[0], r[1]},
+			func(rows *sql.Rows) error {
+				var n near
+				err := rows.Scan(&n.stem, &n.rows)
+				length := utf8.RuneCountInString(n.stem)
+				if length < 3 || length > len(letters)+allowed || length < len(letters)-7 {
+					return err
+				}
+				n.cost = editDistance(typedStem, n.stem)
+				for end := max(length-1, 1); end <= min(length+1, len(letters)); end++ {
+					n.cost = min(n.cost, editDistance(string(letters[:end]), n.stem))
+				}
+				if n.cost <= allowed {
+					n.cost = 2*n.cost + max(0, len(letters)-length)
+					found = append(found, n)
+				}
 				return err
-			}
-			n.cost = slips(typedStem, n.stem)
-			for end := max(length-1, 1); end <= min(length+1, len(letters)); end++ {
-				n.cost = min(n.cost, slips(string(letters[:end]), n.stem))
-			}
-			if n.cost <= allowed {
-				n.cost = 2*n.cost + max(0, len(letters)-length)
-				found = append(found, n)
-			}
-			return err
-		})
+			})
 		if err != nil {
 			return nil, err
 		}
@@ -158,8 +159,8 @@ func (s searcher) wordsWithStem(wanted string) (found []string, err error) {
 	return found, err
 }
 
-// slips counts the letters to add, drop, change or swap to turn one word into the other.
-func slips(from, to string) int {
+// editDistance counts the letters to add, drop, change or swap to turn one word into the other.
+func editDistance(from, to string) int {
 	a, b := []rune(from), []rune(to)
 	twoBack, previous, current := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range previous {

@@ -55,7 +55,7 @@ func listed(runs []*run) []*run {
 		switch {
 		case r.IsCheck && len(checks) < keptChecks:
 			checks = append(checks, r)
-		case r.OnlyLooks:
+		case r.IsReadOnly:
 			looks = append(looks, r)
 		default:
 			others = append(others, r)
@@ -77,7 +77,7 @@ func commands(listed []*run) section {
 			result = "was run by the user"
 		}
 		it := out.add(-r.place, code(r.Command, 120)+" "+result, code(r.Command, 220)+" "+result)
-		if r.OnlyLooks || strings.Contains(r.Command, "<<") {
+		if r.IsReadOnly || strings.Contains(r.Command, "<<") {
 			// The rest is a pattern, or the content of a file.
 			it.forms = it.forms[:1]
 		}

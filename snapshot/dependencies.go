@@ -27,10 +27,14 @@ func (w *writer) dependencies(runs, shown []*run) section {
 					continue
 				}
 				seen[key] = true
-				it := item{forms: []string{code(d.Name, 80) + " (" + d.Manager + ")"}, place: slices.Index(actions, d.Action), spare: isTest}
+				it := item{
+					forms: []string{code(d.Name, 80) + " (" + d.Manager + ")"}, place: slices.Index(actions, d.Action), spare: isTest,
+				}
 				it.group = strings.ToUpper(d.Action[:1]) + d.Action[1:]
 				// A path is one of the repository's own folders, and no dependency.
-				isNews := !strings.HasPrefix(d.Name, ".") && !slices.ContainsFunc(shown, func(r *run) bool { return strings.Contains(r.Command, d.Name) })
+				isNews := !strings.HasPrefix(d.Name, ".") && !slices.ContainsFunc(shown, func(r *run) bool {
+					return strings.Contains(r.Command, d.Name)
+				})
 				if !isTest {
 					changed = append(changed, it)
 				} else if isNews {

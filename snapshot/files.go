@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
@@ -52,7 +53,7 @@ func (w *writer) undone() (files []string) {
 		return nil
 	}
 	for _, file := range first(paths(w.Rows, index.Edit), maxEdited) {
-		if w.IsUndone(slices.DeleteFunc(slices.Clone(w.Rows), func(row index.Row) bool { return row.Kind != index.Edit || row.Path != file })) {
+		if w.IsUndone(lists.Keep(w.Rows, func(row index.Row) bool { return row.Kind == index.Edit && row.Path == file })) {
 			files = append(files, file)
 		}
 	}

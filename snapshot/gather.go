@@ -34,7 +34,9 @@ func Gather(ctx context.Context, ix *index.Index, s Signals, scope query.Filter)
 	pinned.Pinned = true
 	s.Pinned = g.newest(pinned, 100)
 	if len(s.Rows) > 0 {
-		s.Proxied = g.newest(query.Filter{Project: scope.Project, Worktree: s.Tree.Root, Own: true, Source: ProxySource, Since: s.Rows[0].Time}, 50)
+		s.Proxied = g.newest(query.Filter{
+			Project: scope.Project, Worktree: s.Tree.Root, Own: true, Source: ProxySource, Since: s.Rows[0].Time,
+		}, 50)
 		s.Notes = g.notes(s, scope.Project)
 	} else {
 		s.Recent, s.Titles = g.recent(s, scope)

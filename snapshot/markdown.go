@@ -11,6 +11,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/guidetext"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 )
@@ -97,7 +98,7 @@ func (p page) isSound() bool {
 func withoutUnsound(sections []section) []section {
 	sections = slices.Clone(sections)
 	for i, s := range sections {
-		sound := slices.DeleteFunc(slices.Clone(s.items), func(it item) bool {
+		sound := lists.Without(s.items, func(it item) bool {
 			return slices.ContainsFunc(it.forms, func(form string) bool {
 				alone := section{title: s.title, items: []item{{forms: []string{form}, group: it.group, bare: it.bare}}}
 				return !render("", []section{alone}, [][]int{{1}}).isSound()

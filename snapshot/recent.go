@@ -6,6 +6,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -41,7 +42,7 @@ func (g *gatherer) recent(s Signals, scope query.Filter) (sessions [][]index.Row
 	own := scope
 	own.Own = true
 	prompts := g.candidates(own, index.Prompt)
-	inWorktree := slices.DeleteFunc(slices.Clone(prompts), func(r index.Row) bool { return r.Worktree != s.Tree.Root })
+	inWorktree := lists.Keep(prompts, func(r index.Row) bool { return r.Worktree == s.Tree.Root })
 	var onBranch []index.Row
 	if s.Tree.Branch != "" {
 		branch := own
@@ -49,7 +50,7 @@ func (g *gatherer) recent(s Signals, scope query.Filter) (sessions [][]index.Row
 		onBranch = g.candidates(branch, index.Prompt)
 	}
 	inFolder := g.inFolder(s.Folder, own, prompts)
-	both := slices.DeleteFunc(slices.Clone(inFolder), func(r index.Row) bool { return r.Branch != s.Tree.Branch })
+	both := lists.Keep(inFolder, func(r index.Row) bool { return r.Branch == s.Tree.Branch })
 	take(slices.Concat(both, inFolder, onBranch), 1)
 	take(slices.Concat(inFolder, inWorktree, prompts), recentSessions)
 	if len(sessions) < recentSessions {

@@ -58,7 +58,7 @@ func (s Signals) topics() []string {
 		parts = append(parts, plain.Cut(request.Text, 300))
 	}
 	for _, failure := range first(stillFailing(readRuns(rows, nil)), 1) {
-		if !failure.IsErrand() {
+		if !failure.IsIncidental() {
 			parts = append(parts, strings.Join(excerpt.Explain(failure.Output(), 2), "\n"))
 		}
 	}

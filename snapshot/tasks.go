@@ -94,10 +94,14 @@ func (w *writer) plan(row *index.Row) []string {
 	}
 	heading, _, _ := strings.Cut(strings.TrimLeft(row.Text, "# \n"), "\n")
 	if requests > 0 {
-		return []string{fmt.Sprintf("An earlier plan, from %s ago: %s (%s)", plain.Count(requests, "request"), code(heading, 100), span(row.ID))}
+		return []string{
+			fmt.Sprintf("An earlier plan, from %s ago: %s (%s)", plain.Count(requests, "request"), code(heading, 100), span(row.ID)),
+		}
 	}
 	label := fmt.Sprintf("Plan approved %s (%s):", plain.Age(row.Time, w.Now), span(row.ID))
-	return append([]string{label + " " + code(heading, 100)}, growing(300, MaxBudget, func(limit int) string { return label + fence(row.Text, limit) })...)
+	return append([]string{label + " " + code(heading, 100)}, growing(300, MaxBudget, func(limit int) string {
+		return label + fence(row.Text, limit)
+	})...)
 }
 
 // PinnedRoom is how many units of pinned notes a guide of the default budget has room for, however full it is.
@@ -106,7 +110,9 @@ const PinnedRoom = 1000
 func (w *writer) pinnedNotes() section {
 	out := section{title: "Pinned notes", floor: 20, share: 45}
 	for i, note := range slices.Backward(w.Pinned) {
-		out.add(i, growing(200, MaxBudget, func(limit int) string { return code(note.Text, limit) + by(note) + " (" + span(note.ID) + ")" })...)
+		out.add(i, growing(200, MaxBudget, func(limit int) string {
+			return code(note.Text, limit) + by(note) + " (" + span(note.ID) + ")"
+		})...)
 	}
 	return out
 }

@@ -62,7 +62,8 @@ func main() {
 			checked = total
 		}
 	}
-	fmt.Printf("%d kills %v left the store whole. %d sessions are as acknowledged, and %d are forgotten.\n", *kills, t.killed, len(t.kept), len(t.forgotten))
+	fmt.Printf("%d kills %v left the store whole. %d sessions are as acknowledged, and %d are forgotten.\n", *kills,
+		t.killed, len(t.kept), len(t.forgotten))
 }
 
 // run starts a command and may kill it, at any moment of the time that it usually takes.

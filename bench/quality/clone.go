@@ -35,7 +35,8 @@ var realClone = sync.OnceValue(func() clone {
 func scoreLinking() {
 	prompts := func(flags ...string) map[string]int {
 		counts := map[string]int{}
-		for _, r := range decode[[]row]([]byte(realClone().run(append([]string{"search", "--json", "--kind", "prompt", "--limit", "100000"}, flags...)...))) {
+		for _, r := range decode[[]row]([]byte(realClone().run(append([]string{"search", "--json", "--kind", "prompt",
+			"--limit", "100000"}, flags...)...))) {
 			counts[r.Session]++
 		}
 		return counts
@@ -51,5 +52,6 @@ func scoreLinking() {
 			hidden.addIf(!isVisible)
 		}
 	}
-	fmt.Printf("Main sees %.0f of the %.0f sessions that merged, and hides %.0f of the %.0f that did not.\n", kept.sum, kept.count, hidden.sum, hidden.count)
+	fmt.Printf("Main sees %.0f of the %.0f sessions that merged, and hides %.0f of the %.0f that did not.\n", kept.sum,
+		kept.count, hidden.sum, hidden.count)
 }

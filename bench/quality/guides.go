@@ -10,7 +10,9 @@ import (
 	"unicode/utf16"
 )
 
-var factKinds = []string{"last request", "branch", "last 10 edited files", "open tasks", "last 3 build or test commands", "files edited next"}
+var factKinds = []string{
+	"last request", "branch", "last 10 edited files", "open tasks", "last 3 build or test commands", "files edited next",
+}
 
 type fact struct{ kind, text string }
 
@@ -70,7 +72,8 @@ func facts(before, after []entry) (all []fact) {
 		}
 	}
 	next = slices.DeleteFunc(lastDistinct(next, 10), func(path string) bool { return !slices.Contains(seen, path) })
-	for i, texts := range [][]string{{start(request, 120)}, {branch}, lastDistinct(edited, 10), openTasks(before), lastDistinct(commands, 3), next} {
+	for i, texts := range [][]string{{start(request, 120)}, {branch}, lastDistinct(edited, 10), openTasks(before),
+		lastDistinct(commands, 3), next} {
 		for _, text := range texts {
 			if text != "" {
 				all = append(all, fact{factKinds[i], text})
@@ -148,7 +151,8 @@ func scoreGuides() {
 		session, wanted := t.entries[cut].Session, facts(t.entries[:cut], t.entries[cut:])
 		s := newStore(session)
 		s.run(lines.String(), "import", "-")
-		guide, brief := s.run("", "session", "resume", "--session", session), s.run("", "session", "resume", "--session", session, "--budget", "2500")
+		guide, brief := s.run("", "session", "resume", "--session", session),
+			s.run("", "session", "resume", "--session", session, "--budget", "2500")
 		summary.add(t.entries[theirs].Message.Content.text(), wanted)
 		missed := full.add(guide, wanted)
 		report := fmt.Sprintf("%s\nMISSED %q\n\n%s\nMISSED AT 2500 %q\n", guide, missed, brief, small.add(brief, wanted))
@@ -162,12 +166,15 @@ func scoreGuides() {
 			lost[title] += len(new(tally).add(strings.Replace(guide, section, "", 1), wanted)) - len(missed)
 		}
 	}
-	fmt.Printf("| Facts at %.0f compactions | Count | Client's summary | Guide | Guide at 2,500 |\n|---|---|---|---|---|\n", full.length.count)
+	fmt.Printf("| Facts at %.0f compactions | Count | Client's summary | Guide | Guide at 2,500 |\n|---|---|---|---|---|\n",
+		full.length.count)
 	for _, kind := range factKinds {
-		fmt.Printf("| %s | %.0f | %s | %s | %s |\n", kind, full.byKind[kind].count, summary.byKind[kind], full.byKind[kind], small.byKind[kind])
+		fmt.Printf("| %s | %.0f | %s | %s | %s |\n", kind, full.byKind[kind].count, summary.byKind[kind], full.byKind[kind],
+			small.byKind[kind])
 	}
 	fmt.Printf("| all | %.0f | %s | %s | %s |\n", full.all.count, summary.all, full.all, small.all)
-	fmt.Printf("| mean length, UTF-16 units | | %.0f | %.0f | %.0f |\n\n", summary.length.value(), full.length.value(), small.length.value())
+	fmt.Printf("| mean length, UTF-16 units | | %.0f | %.0f | %.0f |\n\n", summary.length.value(), full.length.value(),
+		small.length.value())
 	fmt.Println("| Section | Mean length | Facts that only it holds |\n|---|---|---|")
 	for _, title := range sectionTitles {
 		fmt.Printf("| %s | %.0f | %d |\n", title, sizes[title]/full.length.count, lost[title])
@@ -175,5 +182,6 @@ func scoreGuides() {
 }
 
 var sectionTitles = []string{
-	"Last request", "Progress", "Working tree", "Failures", "Tasks", "Files, newest first", "Commands, newest first", "Dependencies", "Earlier requests (past)",
+	"Last request", "Progress", "Working tree", "Failures", "Tasks", "Files, newest first", "Commands, newest first",
+	"Dependencies", "Earlier requests (past)",
 }

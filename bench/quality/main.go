@@ -40,7 +40,8 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"recorded", scoreRecorded}, {"search", scoreSearch}, {"guides", scoreGuides}, {"truth", scoreTruth}, {"linking", scoreLinking}, {"why", scoreWhy}, {"seen", countSeenBefore}, {"pages", scorePages}, {"sync", scoreSync}} {
+	}{{"recorded", scoreRecorded}, {"search", scoreSearch}, {"guides", scoreGuides}, {"truth", scoreTruth},
+		{"linking", scoreLinking}, {"why", scoreWhy}, {"seen", countSeenBefore}, {"pages", scorePages}, {"sync", scoreSync}} {
 		if slices.Contains(strings.Split(*only, ","), part.name) {
 			part.run()
 			fmt.Println()

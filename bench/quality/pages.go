@@ -39,7 +39,9 @@ func scorePages() {
 		check(os.WriteFile(strings.TrimSuffix(path, ".html")+".md", []byte(text), 0o600))
 		letters := func(text string) string { return strings.Join(word.FindAllString(text, -1), "") }
 		held := func(list []string) int {
-			return len(slices.DeleteFunc(slices.Clone(list), func(part string) bool { return !strings.Contains(letters(text), letters(part)) }))
+			return len(slices.DeleteFunc(slices.Clone(list), func(part string) bool {
+				return !strings.Contains(letters(text), letters(part))
+			}))
 		}
 		got, gotTotal := wordCounts(text)
 		want, wantTotal := wordCounts(expected.Text)

@@ -81,7 +81,8 @@ func scoreRecorded() {
 	}
 	check(os.WriteFile(filepath.Join(work, "unrecorded.txt"), []byte(report.String()), 0o600))
 	fmt.Println("| In the transcripts | Count | Stored, and stored once |\n|---|---|---|")
-	for i, name := range []string{"Prompts typed while the agent worked", "Words typed with a refusal", "The agent's messages of 200 characters or more"} {
+	for i, name := range []string{"Prompts typed while the agent worked", "Words typed with a refusal",
+		"The agent's messages of 200 characters or more"} {
 		fmt.Printf("| %s | %.0f | %s |\n", name, shares[i].count, shares[i])
 	}
 }

@@ -120,7 +120,9 @@ func score(e engine) (s searchScore) {
 				})
 				s.recall.add(float64(len(found)) / float64(len(q.Evidence)))
 			}
-			s.topSession.addIf(len(hits) > 0 && slices.ContainsFunc(q.Evidence, func(id string) bool { return strings.HasPrefix(id, hits[0].Session+":") }))
+			s.topSession.addIf(len(hits) > 0 && slices.ContainsFunc(q.Evidence, func(id string) bool {
+				return strings.HasPrefix(id, hits[0].Session+":")
+			}))
 		}
 	}
 	search := e(realSessions())
@@ -145,8 +147,10 @@ func score(e engine) (s searchScore) {
 func scoreSearch() {
 	plain, ours := score(plainFTS5), score(backtrail(*binary))
 	fmt.Println("| Set | Measure | Plain FTS5 | backtrail |\n|---|---|---|---|")
-	fmt.Printf("| LoCoMo, categories 1-4, %.0f questions | share of evidence turns in the top 10 | %s | %s |\n", ours.recall.count, plain.recall, ours.recall)
-	fmt.Printf("| LoCoMo, all categories, %.0f questions | top hit is in an evidence session | %s | %s |\n", ours.topSession.count, plain.topSession, ours.topSession)
+	fmt.Printf("| LoCoMo, categories 1-4, %.0f questions | share of evidence turns in the top 10 | %s | %s |\n",
+		ours.recall.count, plain.recall, ours.recall)
+	fmt.Printf("| LoCoMo, all categories, %.0f questions | top hit is in an evidence session | %s | %s |\n",
+		ours.topSession.count, plain.topSession, ours.topSession)
 	fmt.Printf("| Real sessions, %.0f commit subjects | its session is first / in the first 5 | %s / %s | %s / %s |\n",
 		ours.first.count, plain.first, plain.firstFive, ours.first, ours.firstFive)
 	fmt.Printf("| Of those, the %.0f held out | the same | %s / %s | %s / %s |\n",

@@ -97,7 +97,7 @@ func scoreTruth() {
 				relatedShare.add(float64(len(related)) / float64(max(len(guide), 1)))
 				hasRelated.addIf(related != "")
 				name := fmt.Sprintf("%s-%d.md", filepath.Base(t.path)[:8], i)
-				check(os.WriteFile(filepath.Join(work, "read", name), []byte(guide+sequel(t.entries[i+1:])), 0o600))
+				check(os.WriteFile(filepath.Join(work, "read", name), []byte(guide+following(t.entries[i+1:])), 0o600))
 			}
 		}
 		r.guideAt(len(t.entries))
@@ -111,8 +111,8 @@ func scoreTruth() {
 	fmt.Printf("| the same | %.0f | mean part of the guide that it takes | %s |\n", relatedShare.count, relatedShare)
 }
 
-// sequel says what the agent did next, for a reader to judge a guide by.
-func sequel(entries []entry) (text string) {
+// following says what the agent did next, for a reader to judge a guide by.
+func following(entries []entry) (text string) {
 	next := calls(entries)
 	for _, c := range next[:min(len(next), 6)] {
 		text += "\nNEXT " + c.Name + " " + start(c.Input.FilePath+c.Input.Command, 120)

@@ -51,7 +51,9 @@ func timeAncestry() {
 		commits := p.history(p.dir, 200_000)
 		p.load(*binary, func(out *json.Encoder) {
 			for i := range stamps {
-				check(out.Encode(importLine{Kind: "reply", Text: fmt.Sprint("row ", i), Branch: "main", Commit: commits[i*len(commits)/stamps]}))
+				check(out.Encode(importLine{
+					Kind: "reply", Text: fmt.Sprint("row ", i), Branch: "main", Commit: commits[i*len(commits)/stamps],
+				}))
 			}
 		})
 		p.git("config", "gc.auto", "0")
@@ -71,7 +73,8 @@ func timeAncestry() {
 		}
 	}
 	view(&series{name: "cold"})
-	same, committed, switched := &series{name: "visibility, nothing changed"}, &series{name: "visibility, after a commit"}, &series{name: "visibility, after a branch switch"}
+	same, committed, switched := &series{name: "visibility, nothing changed"}, &series{name: "visibility, after a commit"},
+		&series{name: "visibility, after a branch switch"}
 	full, e := p.gitSeries("rev-list", "HEAD"), newEvents(p.dir)
 	for i := range 15 {
 		view(same)
@@ -89,5 +92,6 @@ func timeAncestry() {
 		}
 	}
 	printTimes(full, same, committed, switched)
-	fmt.Printf("The slowest of the three takes 1/%.0f of one git rev-list HEAD.\n", full.median()/max(same.median(), committed.median(), switched.median()))
+	fmt.Printf("The slowest of the three takes 1/%.0f of one git rev-list HEAD.\n",
+		full.median()/max(same.median(), committed.median(), switched.median()))
 }

@@ -153,7 +153,9 @@ func timeResume(large place) (resume, peerResume *series) {
 		{name: "session resume, 1,000,000 rows", expect: "## Last request", command: func(int) *exec.Cmd {
 			return withInput(large.Command(large.dir, *binary, "session", "resume", "--if-snapshot"), ours.compacted())
 		}},
-		{name: "context-mode, resume", expect: "session_knowledge", command: func(int) *exec.Cmd { return other.peer("sessionstart.mjs", theirs.compacted()) }},
+		{name: "context-mode, resume", expect: "session_knowledge", command: func(int) *exec.Cmd {
+			return other.peer("sessionstart.mjs", theirs.compacted())
+		}},
 	}
 	interleave(*runs/3, reads...)
 	return reads[0], reads[1]

@@ -74,12 +74,14 @@ func writeTranscript(w writer, path string) int64 {
 		case "read":
 			use.Name, use.Input, answer.Content, res = "Read", map[string]string{"file_path": row.Path}, source, &result{Original: source}
 		case "edit":
-			use.Name, use.Input, res = "Edit", map[string]string{"file_path": row.Path, "old_string": w.code(), "new_string": w.code()}, &result{Original: source}
+			use.Name, use.Input, res = "Edit",
+				map[string]string{"file_path": row.Path, "old_string": w.code(), "new_string": w.code()}, &result{Original: source}
 		case "command":
 			use.Name, use.Input, answer.Content = "Bash", map[string]string{"command": row.Command}, w.testOutput()
 			res = &result{Stdout: answer.Content}
 		default:
-			use.Name, use.Input, answer.Content, answer.IsError = "Bash", map[string]string{"command": row.Command}, "Exit code 1\n"+w.errors(), true
+			use.Name, use.Input, answer.Content, answer.IsError = "Bash", map[string]string{"command": row.Command},
+				"Exit code 1\n"+w.errors(), true
 		}
 		emit("assistant", use, nil)
 		emit("user", answer, res)

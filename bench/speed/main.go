@@ -41,7 +41,8 @@ func main() {
 		name string
 		run  func()
 	}{{"hooks", timeHooks}, {"search", timeSearch}, {"why", timeWhy}, {"web", timeWeb}, {"clients", timeClients},
-		{"catchup", timeCatchUp}, {"turns", timeTurns}, {"tree", timeLargeTree}, {"ancestry", timeAncestry}, {"real", timeRealImport}, {"import", timeImport}, {"upgrade", timeUpgrade},
+		{"catchup", timeCatchUp}, {"turns", timeTurns}, {"tree", timeLargeTree}, {"ancestry", timeAncestry},
+		{"real", timeRealImport}, {"import", timeImport}, {"upgrade", timeUpgrade},
 		{"sync", timeSync}} {
 		if wanted(part.name) {
 			part.run()
@@ -63,7 +64,9 @@ func prepare() {
 	check(os.Setenv(workVariable, work))
 	steps := [][]string{{"go", "build", "-tags", "fts5", "-ldflags", "-s -w", "-o", filepath.Join(work, "bare"), "./bench/speed/bare"}}
 	if peer := filepath.Join(work, "peer"); wanted("hooks") && !exists(peer) {
-		steps = append(steps, []string{"npm", "install", "--prefix", peer, "--ignore-scripts", "--no-audit", "--no-fund", "context-mode@1.0.169", "bun"})
+		steps = append(steps, []string{
+			"npm", "install", "--prefix", peer, "--ignore-scripts", "--no-audit", "--no-fund", "context-mode@1.0.169", "bun",
+		})
 	}
 	if wanted("upgrade") && !exists(releaseBinary()) {
 		steps = append(steps, []string{"sh", "-c", buildRelease()})

@@ -22,7 +22,9 @@ func timeRealImport() {
 		p.copyTranscripts("beside", func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("/home/dev/cli"), []byte(p.dir)) })
 		for i := range 10 {
 			// Each copy gets ids of its own, or it would add no row.
-			p.copyTranscripts(fmt.Sprint("tenfold/", i), func(text []byte) []byte { return ids.ReplaceAll(text, fmt.Append(nil, "${0}", i)) })
+			p.copyTranscripts(fmt.Sprint("tenfold/", i), func(text []byte) []byte {
+				return ids.ReplaceAll(text, fmt.Append(nil, "${0}", i))
+			})
 		}
 	})
 	fmt.Println("| Real transcripts | Rows | Import, s | encoding/json, s | Ratio | Peak memory, MB | Store / its text |\n|---|---|---|---|---|---|---|")

@@ -11,7 +11,9 @@ func timeSearch() {
 	for _, rows := range []int{1_000_000, 10_000_000} {
 		p := store(rows)
 		search := func(name string, words func(i int) string) *series {
-			return &series{name: name, expect: " ago ", command: func(i int) *exec.Cmd { return p.Command(p.dir, *binary, "search", words(i)) }}
+			return &series{name: name, expect: " ago ", command: func(i int) *exec.Cmd {
+				return p.Command(p.dir, *binary, "search", words(i))
+			}}
 		}
 		hook := p.hook("hook, command", newEvents(p.dir).command)
 		rare := search("search, rare word", func(i int) string { return wordAt(8000 + i) })
@@ -20,6 +22,7 @@ func timeSearch() {
 		})
 		interleave(*runs/3, hook, rare, question)
 		printTimes(hook, rare, question)
-		fmt.Printf("At %d rows a rare word costs %.1f hooks, and a question %.1f.\n\n", rows, rare.median()/hook.median(), question.median()/hook.median())
+		fmt.Printf("At %d rows a rare word costs %.1f hooks, and a question %.1f.\n\n", rows, rare.median()/hook.median(),
+			question.median()/hook.median())
 	}
 }

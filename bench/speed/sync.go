@@ -67,10 +67,11 @@ func (t team) timeNewRows() {
 			t.clone(p)
 			p.run("", "sync", "--remote", sender.Path("remote"), "--share", "none", "--yes")
 		})
-		all = append(all, &series{name: fmt.Sprint("send 100 new rows beside ", rows), expect: "sent 100 rows", command: func(int) *exec.Cmd {
-			t.record(sender, 100)
-			return sender.Command(sender.dir, *binary, "sync")
-		}}, &series{name: fmt.Sprint("receive 100 new rows beside ", rows), expect: "received 100.", command: func(int) *exec.Cmd {
+		all = append(all, &series{name: fmt.Sprint("send 100 new rows beside ", rows), expect: "sent 100 rows",
+			command: func(int) *exec.Cmd {
+				t.record(sender, 100)
+				return sender.Command(sender.dir, *binary, "sync")
+			}}, &series{name: fmt.Sprint("receive 100 new rows beside ", rows), expect: "received 100.", command: func(int) *exec.Cmd {
 			return receiver.Command(receiver.dir, *binary, "sync")
 		}})
 	}
@@ -114,5 +115,6 @@ func (t team) timeFirstSync() {
 		log.Panic("a sync with nothing new opened its cache")
 	}
 	printTimes(idle, list, hook)
-	fmt.Printf("With nothing new, a sync costs %.2f of two git ls-remote calls and a hook.\n", idle.median()/(2*list.median()+hook.median()))
+	fmt.Printf("With nothing new, a sync costs %.2f of two git ls-remote calls and a hook.\n",
+		idle.median()/(2*list.median()+hook.median()))
 }

@@ -26,8 +26,9 @@ func aged(turns int) place {
 			for i := range turns {
 				topic, at := i/turnsPerTopic, start.Add(time.Duration(i)*(360*24*time.Hour/time.Duration(turns)))
 				record := ancestry.Record{
-					Stamp: fmt.Sprintf("%s+%012x", commits[topic], i), Branch: fmt.Sprint("topic", topic), Topic: fmt.Sprintf("%012x", topic),
-					Time: at.UnixMilli(), HeadTime: at.Unix(), Lines: lines.OfEdit(w.path(), "", w.lines(12, 12, w.name)).Bytes(),
+					Stamp: fmt.Sprintf("%s+%012x", commits[topic], i), Branch: fmt.Sprint("topic", topic),
+					Topic: fmt.Sprintf("%012x", topic),
+					Time:  at.UnixMilli(), HeadTime: at.Unix(), Lines: lines.OfEdit(w.path(), "", w.lines(12, 12, w.name)).Bytes(),
 				}
 				if topic%abandonedEvery != 1 {
 					record.Links = []ancestry.Link{{Target: commits[topic+1], Identity: fmt.Sprintf("%012x:%.7s", topic, commits[topic])}}
@@ -65,9 +66,15 @@ func timeTurns() {
 			return e.stop()
 		}
 		all = append(all,
-			&series{name: "hook, end of turn" + label, command: func(i int) *exec.Cmd { return withInput(p.Command(p.dir, *binary, "hook"), stop(i)) }},
-			&series{name: "search after it" + label, command: func(i int) *exec.Cmd { return p.Command(p.dir, *binary, "search", wordAt(3000+i)) }},
-			&series{name: "show of ten ids" + label, expect: "visible", command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, show...) }})
+			&series{name: "hook, end of turn" + label, command: func(i int) *exec.Cmd {
+				return withInput(p.Command(p.dir, *binary, "hook"), stop(i))
+			}},
+			&series{name: "search after it" + label, command: func(i int) *exec.Cmd {
+				return p.Command(p.dir, *binary, "search", wordAt(3000+i))
+			}},
+			&series{name: "show of ten ids" + label, expect: "visible", command: func(int) *exec.Cmd {
+				return p.Command(p.dir, *binary, show...)
+			}})
 		memory = max(p.peakMB(stop(0).String(), "hook"), p.peakMB("", "search", wordAt(3000)), p.peakMB("", show...))
 	}
 	interleave(*runs/3, all...)

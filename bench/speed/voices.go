@@ -38,7 +38,8 @@ func claudeVoice(e *events, transcript string) (string, func(string) [4]step) {
 		return jsonLine(`{"type":$,"sessionId":$,"cwd":$,"gitBranch":"main","promptId":$,"timestamp":$,"parentUuid":$,"uuid":$,"message":{"role":$,"content":[`+block+`]}}`, values...)
 	}
 	hook := func(fields string, values ...string) string {
-		return jsonLine(`{"session_id":$,"cwd":$,"prompt_id":$,"transcript_path":$,`+fields+`}`, append([]string{e.session, e.dir, e.turn, transcript}, values...)...)
+		return jsonLine(`{"session_id":$,"cwd":$,"prompt_id":$,"transcript_path":$,`+fields+`}`,
+			append([]string{e.session, e.dir, e.turn, transcript}, values...)...)
 	}
 	const text, result = `{"type":"text","text":$}`, `{"type":"tool_result","tool_use_id":$,"content":$}`
 	return jsonLine(`{"type":"mode","sessionId":$}`, e.session), func(output string) [4]step {
@@ -66,7 +67,8 @@ func codexVoice(e *events, transcript string) (string, func(string) [4]step) {
 		return event(`"type":"item_completed","item":{`+fields+`}`, values...)
 	}
 	hook := func(fields string, values ...string) string {
-		return jsonLine(`{"session_id":$,"cwd":$,"turn_id":$,"transcript_path":$,`+fields+`}`, append([]string{e.session, e.dir, e.turn, transcript}, values...)...)
+		return jsonLine(`{"session_id":$,"cwd":$,"turn_id":$,"transcript_path":$,`+fields+`}`,
+			append([]string{e.session, e.dir, e.turn, transcript}, values...)...)
 	}
 	const call = `"hook_event_name":"PostToolUse","tool_name":$,"tool_use_id":$,"tool_input":{"command":$},"tool_response":$`
 	header := jsonLine(`{"timestamp":$,"type":"session_meta","payload":{"id":$,"cwd":$,"history_mode":"paginated"}}`, now(), e.session, e.dir)
@@ -96,7 +98,8 @@ func geminiVoice(e *events, transcript string) (string, func(string) [4]step) {
 		return jsonLine(`{"id":$,"timestamp":$,"type":$,"content":$}`, e.uuid(), now(), role, text)
 	}
 	hook := func(fields string, values ...string) string {
-		return jsonLine(`{"session_id":$,"cwd":$,"transcript_path":$,"timestamp":$,`+fields+`}`, append([]string{e.session, e.dir, transcript, now()}, values...)...)
+		return jsonLine(`{"session_id":$,"cwd":$,"transcript_path":$,"timestamp":$,`+fields+`}`,
+			append([]string{e.session, e.dir, transcript, now()}, values...)...)
 	}
 	// A call is written when it is scheduled, and again after its hook.
 	call := func(id, tool, args, output string) (scheduled step, finished string) {
@@ -110,7 +113,8 @@ func geminiVoice(e *events, transcript string) (string, func(string) [4]step) {
 	}
 	return jsonLine(`{"sessionId":$,"projectHash":"0"}`, e.session), func(output string) [4]step {
 		t := e.turnText()
-		command, commandEnd := call(t.commandID, "run_shell_command", jsonLine(`{"command":$}`, t.command), "Output: "+output+"\nProcess Group PGID: 7")
+		command, commandEnd := call(t.commandID, "run_shell_command", jsonLine(`{"command":$}`, t.command),
+			"Output: "+output+"\nProcess Group PGID: 7")
 		edit, editEnd := call(t.editID, "write_file", jsonLine(`{"file_path":$,"content":$}`, t.path, t.code), "ok")
 		return [4]step{
 			{"", hook(`"hook_event_name":"BeforeAgent","prompt":$`, t.prompt)},
@@ -124,7 +128,10 @@ func geminiVoice(e *events, transcript string) (string, func(string) [4]step) {
 // opencodeVoice has no transcript: the plugin sends everything.
 func opencodeVoice(e *events, _ string) (string, func(string) [4]step) {
 	send := func(sort, fields string, values ...string) step {
-		return step{payload: jsonLine(`{"opencode":$,"session":$,"turn":$,"cwd":$,`+fields+`}`, append([]string{sort, e.session, e.turn, e.dir}, values...)...)}
+		return step{
+			payload: jsonLine(`{"opencode":$,"session":$,"turn":$,"cwd":$,`+fields+`}`,
+				append([]string{sort, e.session, e.turn, e.dir}, values...)...),
+		}
 	}
 	return "", func(output string) [4]step {
 		t := e.turnText()

@@ -44,7 +44,8 @@ func timeWeb() {
 	pages := []*series{
 		page("home", "/", "Older"), page("home, further back", "/"+regexp.MustCompile(`\?after=\w+`).FindString(home), "Newest"),
 		page("a session", sessions[len(sessions)-1], "To resume"),
-		page("search, a question", "/search?q="+strings.Join([]string{"why", "is", wordAt(30), wordAt(80), wordAt(350), wordAt(1550)}, "+"), "<mark>"),
+		page("search, a question", "/search?q="+strings.Join([]string{"why", "is", wordAt(30), wordAt(80), wordAt(350),
+			wordAt(1550)}, "+"), "<mark>"),
 		page("a folder", "/file/", "internal/"), page("notes", "/notes", "Pin"), page("documents", "/documents", "chunk"),
 		page("a document", "/document?source="+name, "prose"),
 	}

@@ -40,9 +40,13 @@ func timeWhy() {
 	}
 	p.write(files[0], "replaced\n")
 	p.git("commit", "-qam", "replace")
-	why := &series{name: "why FILE:LINE", expect: "asked", command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, "why", files[5]+":2") }}
+	why := &series{name: "why FILE:LINE", expect: "asked", command: func(int) *exec.Cmd {
+		return p.Command(p.dir, *binary, "why", files[5]+":2")
+	}}
 	reworded := reword(p, files[6])
-	again := &series{name: "why, a reworded line", expect: "had another form", command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, "why", reworded) }}
+	again := &series{name: "why, a reworded line", expect: "had another form", command: func(int) *exec.Cmd {
+		return p.Command(p.dir, *binary, "why", reworded)
+	}}
 	blame, hook := p.gitSeries("blame", "-w", "-L1,5", "--", files[5]), p.hook("hook, command", e.command)
 	interleave(*runs/3, why, again, blame, hook)
 	printTimes(why, again, blame, hook)
@@ -69,7 +73,9 @@ func reword(p place, file string) string {
 // timeFate times two searches that differ in their last word, which leads to turns that edited or to turns that talked.
 func timeFate(p place, name, lead, edited, talked string) {
 	search := func(hits, word, expect string) *series {
-		return &series{name: name + ", " + hits, expect: expect, command: func(int) *exec.Cmd { return p.Command(p.dir, *binary, "search", lead, word) }}
+		return &series{name: name + ", " + hits, expect: expect, command: func(int) *exec.Cmd {
+			return p.Command(p.dir, *binary, "search", lead, word)
+		}}
 	}
 	with, without := search("with a fate", edited, "were removed by"), search("with none", talked, "reply")
 	for word, wanted := range map[string]int{edited: whyTurns, talked: 0} {
@@ -81,5 +87,6 @@ func timeFate(p place, name, lead, edited, talked string) {
 	interleave(*runs, with, without, idle)
 	printTimes(with, without, idle)
 	added := with.median() - without.median()
-	fmt.Printf("Fate adds %.0f%% to %s, or two idle git processes and %.0f%%.\n\n", 100*added/without.median(), name, 100*(added-2*idle.median())/without.median())
+	fmt.Printf("Fate adds %.0f%% to %s, or two idle git processes and %.0f%%.\n\n", 100*added/without.median(), name,
+		100*(added-2*idle.median())/without.median())
 }

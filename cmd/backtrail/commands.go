@@ -15,9 +15,16 @@ type listing struct {
 }
 
 func listings() []listing {
-	const setUp, ask, add, share, control, agent = "Set up:", "Ask the history:", "Add to it:", "Share it:", "Control what is kept:", "Run by your agent:"
+	const (
+		setUp   = "Set up:"
+		ask     = "Ask the history:"
+		add     = "Add to it:"
+		share   = "Share it:"
+		control = "Control what is kept:"
+		agent   = "Run by your agent:"
+	)
 	return []listing{
-		{setUp, "init", &initCmd{}, "Wire backtrail into ${clients}."},
+		{setUp, "init", &initCmd{}, "Install backtrail's hooks and MCP server in ${clients}."},
 		{setUp, "import", &importCmd{}, "Bring in past sessions, exports and other tools' history."},
 		{setUp, "doctor", &doctorCmd{}, "Say what is wrong and how to fix it."},
 		{setUp, "completion", &completionCmd{}, "Print the shell code for tab completion."},

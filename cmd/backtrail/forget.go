@@ -27,7 +27,9 @@ func (forgetCmd) Help() string {
 
 func (c *forgetCmd) Run(e *env) error {
 	return e.withClosing(func(w *workspace.Workspace) error {
-		plan, err := forget.PlanForget(e.ctx, w, forget.Request{IDs: c.IDs, Session: c.Session, Source: c.Source, Before: c.Before, Matching: c.Matching, Project: c.Project})
+		plan, err := forget.PlanForget(e.ctx, w, forget.Request{
+			IDs: c.IDs, Session: c.Session, Source: c.Source, Before: c.Before, Matching: c.Matching, Project: c.Project,
+		})
 		if err == nil {
 			err = printPage(func(p *render.Page) { p.Hits(search.HitsOf(plan.Matches), false) })
 		}

@@ -27,7 +27,9 @@ func (c *importCmd) Run(e *env) error {
 	// Little stays alive, so the usual setting would collect all the time.
 	debug.SetGCPercent(300)
 	return e.withClosing(func(w *workspace.Workspace) error {
-		summary, err := importer.Import(e.ctx, w, importer.Options{Paths: c.Paths, Stdin: os.Stdin, IncludeOff: c.IncludeOff, Progress: progress("read")})
+		summary, err := importer.Import(e.ctx, w, importer.Options{
+			Paths: c.Paths, Stdin: os.Stdin, IncludeOff: c.IncludeOff, Progress: progress("read"),
+		})
 		for _, problem := range summary.Problems {
 			warn("skipped %s", problem)
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 type initCmd struct {
-	Agents     []string `name:"agent" enum:"${agents}" help:"Wire only this client: ${agents}. Repeatable (default: Claude Code, and each other one that is installed)." placeholder:"NAME"`
+	Agents     []string `name:"agent" enum:"${agents}" help:"Set up only this client: ${agents}. Repeatable (default: Claude Code, and each other one that is installed)." placeholder:"NAME"`
 	Scope      string   `enum:"user,project,local" default:"user" help:"Which settings to edit: user (all projects), project (shared with the team) or local."`
 	NoBriefing bool     `help:"Do not brief new sessions on earlier work."`
 	DryRun     bool     `help:"Say what would change, and change nothing."`

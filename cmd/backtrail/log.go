@@ -27,7 +27,10 @@ func (logCmd) Help() string {
 const usualSessions = 20
 
 func (c *logCmd) Run(e *env) error {
-	request := history.LogRequest{Range: c.Range, Since: c.Since, Until: c.Until, Branch: c.Branch, File: c.File, AllBranches: c.AllBranches, AllProjects: c.AllProjects}
+	request := history.LogRequest{
+		Range: c.Range, Since: c.Since, Until: c.Until, Branch: c.Branch, File: c.File, AllBranches: c.AllBranches,
+		AllProjects: c.AllProjects,
+	}
 	if c.Range+c.Since+c.Branch == "" && !c.JSON {
 		request.Limit = usualSessions
 	}
@@ -48,14 +51,14 @@ func (c *logCmd) Run(e *env) error {
 		} else if len(sessions) == 0 && !c.JSON {
 			warn("no work is recorded for that; %s", c.wider())
 		} else if err == nil {
-			err = c.tellUnseen(e, w, request, sessions)
+			err = c.warnOfOmissions(e, w, request, sessions)
 		}
 		return err
 	})
 }
 
-// tellUnseen says what a log leaves out, since it reads as all that was done.
-func (c *logCmd) tellUnseen(e *env, w *workspace.Workspace, request history.LogRequest, listed []history.LogEntry) error {
+// warnOfOmissions says what a log leaves out, since it reads as all that was done.
+func (c *logCmd) warnOfOmissions(e *env, w *workspace.Workspace, request history.LogRequest, listed []history.LogEntry) error {
 	if c.JSON {
 		return nil
 	}

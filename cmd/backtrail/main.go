@@ -36,13 +36,17 @@ func run(args []string) int {
 		args = append(args[min(len(args), 1):], "--help")
 	}
 	var grammar cli
-	parser := kong.Must(&grammar, append(commandsFor(args), kong.Name("backtrail"), kong.Vars{"version": versionLine(), "clients": clients.Titles(), "agents": strings.Join(clients.Names(), ",")},
+	options := append(commandsFor(args),
+		kong.Name("backtrail"),
 		kong.Description("backtrail gives a coding agent its place back. Start with: backtrail init"),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))...)
+		kong.Vars{"version": versionLine(), "clients": clients.Titles(), "agents": strings.Join(clients.Names(), ",")},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)
+	parser := kong.Must(&grammar, options...)
 	if os.Getenv("COMP_LINE") != "" {
 		completion.Register(parser)
 	}
-	parsed, err := parser.Parse(freeExclusions(args))
+	parsed, err := parser.Parse(escapeExclusions(args))
 	var usage *kong.ParseError
 	if errors.As(err, &usage) {
 		command := "backtrail"

@@ -60,7 +60,8 @@ func newPage() *render.Page {
 func printPage(draw func(*render.Page)) error {
 	page := newPage()
 	draw(page)
-	if _, height, _ := term.GetSize(int(os.Stdout.Fd())); height > 0 && strings.Count(page.String(), "\n") >= height && runPager(page.String()) {
+	if _, height, _ := term.GetSize(int(os.Stdout.Fd())); height > 0 && strings.Count(page.String(), "\n") >= height &&
+		runPager(page.String()) {
 		return nil
 	}
 	_, err := os.Stdout.WriteString(page.String())

@@ -62,16 +62,18 @@ func (c *searchCmd) Run(e *env) error {
 	})
 }
 
-// freeExclusions lets search take -word, which kong would read as short flags. A space in front hides the dash.
-func freeExclusions(args []string) []string {
+// escapeExclusions lets search take -word, which kong would read as short flags. A space in front hides the dash.
+func escapeExclusions(args []string) []string {
 	start := slices.IndexFunc(args, func(arg string) bool { return arg == "search" || arg == "proxy" })
 	if start < 0 || start > 2 || args[start] != "search" {
 		return args
 	}
 	args = slices.Clone(args)
 	for i := start + 1; i < len(args) && args[i] != "--"; i++ {
-		isWords := strings.Contains(args[i], " ") && !strings.Contains(args[i], "=")
-		if strings.HasPrefix(args[i], "-") && (isWords || !strings.HasPrefix(args[i], "--")) && args[i] != "-h" && args[i-1] != "--limit" {
+		isPhrase := strings.Contains(args[i], " ") && !strings.Contains(args[i], "=")
+		isFlag := args[i] == "-h" || strings.HasPrefix(args[i], "--") && !isPhrase
+		isNegativeLimit := args[i-1] == "--limit"
+		if strings.HasPrefix(args[i], "-") && !isFlag && !isNegativeLimit {
 			args[i] = " " + args[i]
 		}
 	}

@@ -35,7 +35,8 @@ func (c *syncCmd) Validate() error {
 
 func (c *syncCmd) Run(e *env) error {
 	request := gitsync.Request{
-		Remote: c.Remote, Level: gitsync.Level(c.Share), Auto: c.Auto, DryRun: c.DryRun, MayPrompt: isTerminal(os.Stdin), Consent: c.consent,
+		Remote: c.Remote, Level: gitsync.Level(c.Share), Auto: c.Auto, DryRun: c.DryRun, MayPrompt: isTerminal(os.Stdin),
+		Consent: c.consent,
 	}
 	return e.with(func(w *workspace.Workspace) error {
 		switch {

@@ -132,6 +132,9 @@ func (h *timeline) syncAndCheck(wasSent map[string]map[string]bool) {
 }
 
 func TestNoMarkerIsOnARemoteWithoutItsProof(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a short run draws too few stories to send anything")
+	}
 	t.Parallel()
 	sentInAll := 0
 	rapid.Check(t, func(rt *rapid.T) {

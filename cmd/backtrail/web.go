@@ -30,7 +30,7 @@ func (c *webCmd) Validate() error {
 }
 
 func (c *webCmd) Run(e *env) error {
-	// A store that cannot be opened is better told of here than on each page.
+	// A store that cannot be opened is better reported here than on each page.
 	if err := e.withClosing(func(*workspace.Workspace) error { return nil }); err != nil {
 		return err
 	}

@@ -1,9 +1,8 @@
-// Package autosync starts a sync in the background. A hook asks it, so it costs one look at a file.
+// Package autosync starts a sync in the background. Hooks call it, so the check is one stat of a file.
 package autosync
 
 import (
-	"cmp"
-	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,8 +35,11 @@ func (s Timer) Set(isOn bool) error {
 	case err == nil || !isOn:
 		return nil
 	}
-	// The first session that starts is due.
-	return errors.Join(os.WriteFile(string(s), nil, 0o600), os.Chtimes(string(s), time.Time{}, time.Unix(1, 0)))
+	if err := os.WriteFile(string(s), nil, 0o600); err != nil {
+		return err
+	}
+	// An old time makes the first session that starts due.
+	return os.Chtimes(string(s), time.Time{}, time.Unix(1, 0))
 }
 
 // IsDue reports whether a sync should start.
@@ -49,15 +51,19 @@ func (s Timer) IsDue() bool {
 // Launch starts a sync of the project in dir, and does not wait for it.
 func (s Timer) Launch(store, dir string) error {
 	self, err := os.Executable()
-	if err := cmp.Or(err, os.Chtimes(string(s), time.Time{}, time.Now())); err != nil {
-		return err
+	if err != nil {
+		return fmt.Errorf("find this program: %w", err)
+	}
+	if err := os.Chtimes(string(s), time.Time{}, time.Now()); err != nil {
+		return fmt.Errorf("note the time of the sync: %w", err)
 	}
 	cmd := exec.Command(self, "--db", store, "sync", "--background")
 	// With no terminal and no helper that opens a window, nothing can ask for a password.
-	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir = dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = append(os.Environ(), "GIT_ASKPASS=", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never")
 	if err := cmd.Start(); err != nil {
-		return err
+		return fmt.Errorf("start the sync: %w", err)
 	}
 	return cmd.Process.Release()
 }

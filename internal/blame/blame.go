@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -18,6 +17,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -67,7 +67,8 @@ func Open(ctx context.Context, w *workspace.Workspace) (*Blamer, error) {
 	case p.Checkout.Root == "":
 		return nil, hint.With(fmt.Errorf("this project is %w on this machine", ErrNoRepository), "clone it, and run backtrail there")
 	case p.Checkout.GitDir == "":
-		return nil, hint.With(fmt.Errorf("%s is %w", p.Checkout.Root, ErrNoRepository), "find a file's edits with `backtrail search --file PATH`")
+		return nil, hint.With(fmt.Errorf("%s is %w", p.Checkout.Root, ErrNoRepository),
+			"find a file's edits with `backtrail search --file PATH`")
 	case p.Checkout.Head == "":
 		return nil, hint.With(fmt.Errorf("the repository at %s has %w", p.Checkout.Root, ErrNoCommit), "make the first commit")
 	}
@@ -116,7 +117,7 @@ func (b *Blamer) editsBetween(ctx context.Context, path string, since, until tim
 		}
 		b.edits[path] = edits
 	}
-	edits := slices.DeleteFunc(slices.Clone(b.edits[path]), func(e *Edit) bool { return e.Time.Before(since) || e.Time.After(until) })
+	edits := lists.Without(b.edits[path], func(e *Edit) bool { return e.Time.Before(since) || e.Time.After(until) })
 	return edits[max(0, len(edits)-maxEdits):], nil
 }
 

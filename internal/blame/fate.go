@@ -9,6 +9,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -100,7 +101,7 @@ func (p PendingFates) Wait() map[string]Fate {
 
 // changesOf returns the change of each turn that has one of the rows and edited this project.
 func (b *Blamer) changesOf(ctx context.Context, rows []index.Row) (turns []*turnChange) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool {
+	rows = lists.Without(rows, func(row index.Row) bool {
 		return row.Project != b.Project.ID || row.Session == "" || row.Kind == index.Snapshot || row.Kind == index.Doc
 	})
 	if len(rows) == 0 || b.Project.Checkout.Head == "" {
@@ -112,7 +113,9 @@ func (b *Blamer) changesOf(ctx context.Context, rows []index.Row) (turns []*turn
 	}
 	byLastEdit := map[string]*turnChange{}
 	for i, row := range rows {
-		edits := slices.DeleteFunc(editsOf[i], func(e index.Row) bool { return e.Project != b.Project.ID || !conversation.IsProjectEdit(e) })
+		edits := slices.DeleteFunc(editsOf[i], func(e index.Row) bool {
+			return e.Project != b.Project.ID || !conversation.IsProjectEdit(e)
+		})
 		if len(edits) == 0 {
 			continue
 		}
@@ -157,7 +160,7 @@ func (b *Blamer) markHidden(ctx context.Context, turns []*turnChange) {
 func (turn *turnChange) fateAfter(inHead lines.Set, commits []*git.Commit) Fate {
 	missing := turn.added.Without(inHead)
 	remaining := len(turn.added) - len(missing)
-	removed, mostRemoved := 0, 0
+	removed, maxRemoved := 0, 0
 	var remover *git.Commit
 	for _, commit := range commits {
 		if time.Unix(commit.Time, 0).Before(turn.lastEdit.Time.Add(-ClockSlack)) {
@@ -168,8 +171,8 @@ func (turn *turnChange) fateAfter(inHead lines.Set, commits []*git.Commit) Fate 
 		renamed := countRenamed(gone, commit)
 		remaining += renamed
 		removed += len(gone) - renamed
-		if len(gone)-renamed > mostRemoved {
-			remover, mostRemoved = commit, len(gone)-renamed
+		if len(gone)-renamed > maxRemoved {
+			remover, maxRemoved = commit, len(gone)-renamed
 		}
 	}
 	switch fateLabel(len(turn.added), remaining, removed) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
@@ -124,7 +125,7 @@ func linesOf(blamed []git.BlamedLine) []Line {
 
 // attributeLines sets the commit and the edit of each line that is from one of some commits. The id "" is the worktree.
 func (b *Blamer) attributeLines(ctx context.Context, all []Line, path string, ids []string) error {
-	committed := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "" })
+	committed := lists.Without(ids, func(id string) bool { return id == "" })
 	commits, err := b.Commits(ctx, committed)
 	if err != nil {
 		return err

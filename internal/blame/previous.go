@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/source"
 )
@@ -35,7 +36,7 @@ func (b *Blamer) PreviousVersion(ctx context.Context, file File, asked []Line) (
 	// A partial clone may lack the file, and the answers are complete without it.
 	files, _ := b.Repo().Files(ctx, parent, []string{first.Path})
 	old := NewFile(first.Path, string(files[first.Path]))
-	added := slices.DeleteFunc(slices.Clone(asked), func(l Line) bool { return l.Commit != first.Commit })
+	added := lists.Keep(asked, func(l Line) bool { return l.Commit == first.Commit })
 	line, oldIndex := closestPair(added, file, old, removed)
 	if oldIndex < 0 {
 		return PreviousVersion{}, false, nil

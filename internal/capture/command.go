@@ -25,7 +25,7 @@ func commandRows(e Event, c ancestry.Checkout, row index.Row) []index.Row {
 		return nil
 	}
 	if row.Status == index.Background {
-		// Whatever tells of its end names it by one of these.
+		// The event that reports its end names it by one of these.
 		row.Ref = cmp.Or(row.Ref, e.Call)
 	}
 	row = judged(e, row, calls)

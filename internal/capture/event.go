@@ -35,16 +35,16 @@ type Event struct {
 	Before, After string
 	// OutputFile has the whole of a command's output, of which Text is only a part.
 	OutputFile string
-	// ExitCode is nil when it is unknown. Failed is set when the agent was told of an error.
+	// ExitCode is nil when it is unknown. Failed is set when the client reported an error to the agent.
 	ExitCode *int
 	Failed   bool
 	Duration time.Duration
 	// Touched are the files that the agent says a command changed.
 	Touched []string
-	// ReportedAs is the user's message in which a client told the model of a command.
+	// ReportedAs is the user's message in which a client reported a command to the model.
 	ReportedAs string
 
-	// Covers are the prompts that a summary is of, where no transcript can tell.
+	// Covers are the prompts that a summary is of, for a client whose transcript does not say.
 	Covers []Event
 	// Secrets are the project's own, which none of its rows may hold.
 	Secrets redact.Known

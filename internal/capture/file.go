@@ -15,7 +15,7 @@ import (
 // maxDigested keeps a digest cheap enough for a hook.
 const maxDigested = 1 << 20
 
-// FileDigest returns a short hash of a file's content, or "" if that is not cheap to tell.
+// FileDigest returns a short hash of a file's content, or "" if that is not cheap to read.
 func FileDigest(root, path string) string {
 	data, ok := readSmall(root, path)
 	if !ok {
@@ -24,7 +24,7 @@ func FileDigest(root, path string) string {
 	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data))
 }
 
-// LinesOf returns the lines of a file in the worktree at root, or none if that is not cheap to tell.
+// LinesOf returns the lines of a file in the worktree at root, or none if that is not cheap to read.
 func LinesOf(root, path string) lines.Set {
 	text, _ := readSmall(root, path)
 	return lines.OfEdit(path, "", string(text))
@@ -45,7 +45,7 @@ func ChangedSince(root string, row index.Row) bool {
 }
 
 // IsUndone reports whether the file in the worktree at root has lost most of the lines that some edits to it added,
-// and has all that they removed, whatever took the edits back. Where that cannot be told, it reports false.
+// and has all that they removed, whatever took the edits back. If that is unknown, it reports false.
 func IsUndone(root string, edits []index.Row) bool {
 	var net lines.Set
 	for _, edit := range edits {

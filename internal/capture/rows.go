@@ -76,7 +76,7 @@ func keyed(row index.Row, e Event) index.Row {
 	row = row.Clean()
 	kind := row.Kind
 	if kind == index.Message {
-		// Until a call follows it, a message cannot be told from a reply.
+		// Until a call follows it, a message looks the same as a reply.
 		kind = index.Reply
 	}
 	row.ID = index.Key(string(kind), strings.Join(strings.Fields(row.Text), " "), turn)

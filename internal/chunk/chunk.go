@@ -13,6 +13,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 )
@@ -103,7 +104,7 @@ func split(title, source string, isMarkdown bool) (d Document) {
 			}
 			if !hasText {
 				path[0] = d.Title
-				label = strings.Join(slices.Compact(slices.DeleteFunc(slices.Clone(path[:]), func(h string) bool { return h == "" })), " > ")
+				label = strings.Join(slices.Compact(lists.Without(path[:], func(h string) bool { return h == "" })), " > ")
 			}
 			body.WriteString(part)
 			hasText = hasText || p.level == 0 && strings.TrimSpace(part) != ""
@@ -119,7 +120,9 @@ func ownTitle(pieces []piece) string {
 	if first < 0 || pieces[first].level > 1 {
 		return ""
 	}
-	hasText := slices.ContainsFunc(pieces[:first], func(p piece) bool { return strings.TrimSpace(p.text) != "" && endOfFrontMatter(p.text) == 0 })
+	hasText := slices.ContainsFunc(pieces[:first], func(p piece) bool {
+		return strings.TrimSpace(p.text) != "" && endOfFrontMatter(p.text) == 0
+	})
 	if hasText && slices.ContainsFunc(pieces[first+1:], func(p piece) bool { return p.level == 1 }) {
 		return ""
 	}
@@ -129,7 +132,8 @@ func ownTitle(pieces []piece) string {
 // IsDeeplyNested reports whether markdown would take too long to parse.
 func IsDeeplyNested(source string) bool {
 	for line := range strings.Lines(source) {
-		if markers := line[:len(line)-len(strings.TrimLeft(line, " \t>-*+.)0123456789"))]; len(markers) > maxNesting && strings.ContainsAny(markers, " \t>") {
+		if markers := line[:len(line)-len(strings.TrimLeft(line, " \t>-*+.)0123456789"))]; len(markers) > maxNesting &&
+			strings.ContainsAny(markers, " \t>") {
 			return true
 		}
 	}

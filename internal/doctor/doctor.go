@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/install"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/recorder"
 	"github.com/backtrail-dev/backtrail/internal/recording"
@@ -78,7 +78,8 @@ func (c *checkup) checkStore(ctx context.Context) *workspace.Workspace {
 	case advice != "":
 		c.Add(agent.Problem, "store", err.Error(), advice)
 	default:
-		c.Add(agent.Problem, "store", err.Error(), "make "+c.config.Store+", its -wal and -shm files and its folder writable, or choose another path with BACKTRAIL_DB")
+		c.Add(agent.Problem, "store", err.Error(),
+			"make "+c.config.Store+", its -wal and -shm files and its folder writable, or choose another path with BACKTRAIL_DB")
 	}
 	return w
 }
@@ -104,7 +105,8 @@ func (c *checkup) checkLastCapture(ctx context.Context, w *workspace.Workspace) 
 	case err != nil:
 		c.Add(agent.Warning, "last capture", err.Error(), workspace.Hint(err))
 	case len(last) == 0:
-		c.Add(agent.Warning, "last capture", "none in this project yet", "start a new session of your agent here, or run `backtrail import`")
+		c.Add(agent.Warning, "last capture", "none in this project yet",
+			"start a new session of your agent here, or run `backtrail import`")
 	default:
 		c.Add(agent.OK, "last capture", plain.Age(last[0].Time, time.Now()), "")
 		return last[0].Time
@@ -115,12 +117,14 @@ func (c *checkup) checkLastCapture(ctx context.Context, w *workspace.Workspace) 
 func (c *checkup) checkSpool() {
 	s := spool.Beside(c.config.Store)
 	if waiting := len(s.Names()); waiting > 0 {
-		c.Add(agent.Problem, "spool", plain.Count(waiting, "event")+" waiting in "+string(s), "they come in by themselves once the store can be written")
+		c.Add(agent.Problem, "spool", plain.Count(waiting, "event")+" waiting in "+string(s),
+			"they come in by themselves once the store can be written")
 	} else {
 		c.Add(agent.OK, "spool", "empty", "")
 	}
 	if aside := s.Aside(); aside > 0 {
-		c.Add(agent.Warning, "spool", plain.Count(aside, "event")+" could not be read, and is set aside in "+string(s), "delete the files that end in .damaged")
+		c.Add(agent.Warning, "spool", plain.Count(aside, "event")+" could not be read, and is set aside in "+string(s),
+			"delete the files that end in .damaged")
 	}
 }
 
@@ -142,6 +146,6 @@ func (c *checkup) checkLog(lastCapture time.Time) {
 
 func losesNoEvent(logged string) bool {
 	source, _, _ := strings.Cut(logged, ":")
-	isRetried := slices.Contains([]string{workspace.TranscriptLog, workspace.GitLog, workspace.SyncLog}, source)
+	isRetried := lists.IsOneOf(source, workspace.TranscriptLog, workspace.GitLog, workspace.SyncLog)
 	return isRetried || strings.Contains(logged, recorder.SpooledNotice)
 }

@@ -78,7 +78,8 @@ func (c *checkup) salvage(ctx context.Context, ix *index.Index, damaged string) 
 	if total, isKnown := index.CountRows(ctx, damaged); isKnown {
 		loss = plain.Count(max(total-saved, 0), "row") + " lost"
 	}
-	detail := fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read; %s", damaged, plain.Count(saved, "row"), loss)
+	detail := fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read; %s",
+		damaged, plain.Count(saved, "row"), loss)
 	c.Add(agent.Warning, "repair", detail, "run `backtrail import` to bring back the sessions that the client still has")
 }
 
@@ -92,6 +93,7 @@ func (c *checkup) rescan(ctx context.Context, w *workspace.Workspace) {
 		_, err = workspace.Visible(ctx, p)
 	}
 	if err != nil {
-		c.Add(agent.Warning, "visibility", "git's history could not be read afresh: "+err.Error(), "run `git status` here, and mend what it says")
+		c.Add(agent.Warning, "visibility", "git's history could not be read afresh: "+err.Error(),
+			"run `git status` here, and mend what it says")
 	}
 }

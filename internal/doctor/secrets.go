@@ -27,7 +27,8 @@ func (c *checkup) checkSecrets(ctx context.Context, w *workspace.Workspace) {
 	case c.fix:
 		c.Add(agent.OK, "secrets", "redacted "+count+", and rewrote the file", "")
 	default:
-		c.Add(agent.Warning, "secrets", "today's rules and secrets would redact "+count+", such as "+exposed[0].ID, "run `backtrail doctor --fix`")
+		c.Add(agent.Warning, "secrets", "today's rules and secrets would redact "+count+", such as "+exposed[0].ID,
+			"run `backtrail doctor --fix`")
 	}
 }
 

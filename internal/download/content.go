@@ -7,6 +7,8 @@ import (
 
 	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // A weight is how much text an element holds, and how much of that is in links.
@@ -45,16 +47,18 @@ var (
 	unread = []string{
 		"head", "script", "style", "noscript", "template", "svg", "iframe", "select", "input", "textarea", "dialog", "rt", "rp",
 	}
-	furnitureRoles = []string{"navigation", "banner", "contentinfo", "search", "dialog", "menu", "menubar", "toolbar"}
-	// Words of a class or id that mark navigation if the element is mostly links, and furniture whatever it holds.
-	navigationWords = []string{"nav", "navbar", "navigation", "menu", "sidebar", "toc", "pagination", "pager", "related", "banner", "header", "tags"}
-	furnitureWords  = []string{
+	boilerplateRoles = []string{"navigation", "banner", "contentinfo", "search", "dialog", "menu", "menubar", "toolbar"}
+	// Words of a class or id that mark navigation if the element is mostly links, and boilerplate whatever it holds.
+	navigationWords = []string{
+		"nav", "navbar", "navigation", "menu", "sidebar", "toc", "pagination", "pager", "related", "banner", "header", "tags",
+	}
+	boilerplateWords = []string{
 		"breadcrumb", "breadcrumbs", "footer", "cookie", "consent", "feedback", "share", "social", "newsletter",
 		"advert", "ads", "skip", "copyright", "linenos", "lineno", "ttc",
 	}
 )
 
-// mainContent strips a page of its furniture, and returns the element that holds its text.
+// mainContent strips a page of its boilerplate, and returns the element that holds its text.
 func mainContent(page *html.Node) *html.Node {
 	removeAll(page, func(node *html.Node) bool {
 		return slices.Contains(unread, node.Data) || isControl(node) || isHidden(node)
@@ -64,8 +68,8 @@ func mainContent(page *html.Node) *html.Node {
 	content := ws.landmark(page)
 	total := ws[content].prose()
 	removeAll(content, func(node *html.Node) bool {
-		// Whatever its name, an element with half of the text is no furniture.
-		return 2*ws[node].prose() < max(total, 1) && ws.isFurniture(node, content == page)
+		// Whatever its name, an element with half of the text is no boilerplate.
+		return 2*ws[node].prose() < max(total, 1) && ws.isBoilerplate(node, content == page)
 	})
 	if content != page {
 		return content
@@ -87,15 +91,19 @@ func removeAll(parent *html.Node, drop func(*html.Node) bool) {
 
 // isControl reports whether a node is a button, other than one that names a tab or a folded section.
 func isControl(node *html.Node) bool {
-	opensContent := attribute(node, "role") == "tab" || dom.NameIsHeading(node.Parent.Data) && node.Parent.FirstChild == node.Parent.LastChild ||
-		attribute(node, "aria-expanded") != "" && len(strings.Fields(dom.CollectText(node))) > 3
-	return node.Data == "button" && !opensContent
+	if node.Data != "button" {
+		return false
+	}
+	isWholeHeading := dom.NameIsHeading(node.Parent.Data) && node.Parent.FirstChild == node.Parent.LastChild
+	isSectionTitle := attribute(node, "aria-expanded") != "" && len(strings.Fields(dom.CollectText(node))) > 3
+	return attribute(node, "role") != "tab" && !isWholeHeading && !isSectionTitle
 }
 
 // isHidden leaves in what a click would show: a tab that is not in front, or a folded section.
 func isHidden(node *html.Node) bool {
 	hidden, found := dom.GetAttribute(node, "hidden")
-	if !found && attribute(node, "aria-hidden") != "true" || hidden == "until-found" || attribute(node, "role") == "tabpanel" {
+	isMarked := found || attribute(node, "aria-hidden") == "true"
+	if !isMarked || hidden == "until-found" || attribute(node, "role") == "tabpanel" {
 		return false
 	}
 	return !dom.ContainsNode(node, named("p", "pre", "table", "dl")) && (found || node.FirstChild == node.LastChild)
@@ -123,12 +131,12 @@ func (ws weights) landmark(page *html.Node) *html.Node {
 	return content
 }
 
-func (ws weights) isFurniture(node *html.Node, isWholePage bool) bool {
+func (ws weights) isBoilerplate(node *html.Node, isWholePage bool) bool {
 	w := ws[node]
 	mostlyLinks := 2*w.linked > w.text
 	switch {
 	case node.Data == "nav" || node.Data == "footer" && node.Parent.Data != "blockquote" ||
-		slices.Contains(furnitureRoles, attribute(node, "role")):
+		slices.Contains(boilerplateRoles, attribute(node, "role")):
 		return true
 	case node.Data == "header":
 		return isWholePage && !dom.ContainsNode(node, named("h1")) && node.Parent.Data != "article" && node.Parent.Data != "section"
@@ -141,17 +149,20 @@ func (ws weights) isFurniture(node *html.Node, isWholePage bool) bool {
 	}
 	names := attribute(node, "class")
 	// A section's id is made from its heading, which may well be "Cookies" or "Footer".
-	if node.Data == "div" && !dom.ContainsNode(node, func(inner *html.Node) bool { return dom.NameIsHeading(inner.Data) }) || mostlyLinks {
+	hasNoHeading := node.Data == "div" && !dom.ContainsNode(node, func(inner *html.Node) bool { return dom.NameIsHeading(inner.Data) })
+	if hasNoHeading || mostlyLinks {
 		names += " " + attribute(node, "id")
 	}
-	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(names), func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
-		return slices.Contains(furnitureWords, word) || mostlyLinks && slices.Contains(navigationWords, word)
+	words := strings.FieldsFunc(strings.ToLower(names), func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains(boilerplateWords, word) || mostlyLinks && slices.Contains(navigationWords, word)
 	})
 }
 
 func isCallout(node *html.Node) bool {
 	class := attribute(node, "class")
-	return attribute(node, "role") == "note" || strings.Contains(class, "admonition") || strings.Contains(class, "callout") || strings.Contains(class, "footnote")
+	return attribute(node, "role") == "note" || strings.Contains(class, "admonition") ||
+		strings.Contains(class, "callout") || strings.Contains(class, "footnote")
 }
 
 // core descends through wrappers to the element that holds nearly all of the prose.
@@ -160,27 +171,30 @@ func (ws weights) core(page *html.Node) *html.Node {
 	for {
 		children := dom.AllChildElements(content)
 		i := slices.IndexFunc(children, func(child *html.Node) bool {
-			return slices.Contains([]string{"html", "body", "div", "article", "section", "form", "center"}, child.Data) &&
+			return lists.IsOneOf(child.Data, "html", "body", "div", "article", "section", "form", "center") &&
 				ws[child].prose() > 0 && 10*ws[child].prose() >= 9*ws[page].prose()
 		})
-		if i < 0 || ws.hasTextBeside(children[i], content) || slices.ContainsFunc(children, func(child *html.Node) bool {
-			return dom.NameIsHeading(child.Data) || child.Data == "header" && ws[child].prose() > leastProse
-		}) {
+		hasTitle := slices.ContainsFunc(children, func(child *html.Node) bool {
+			return dom.NameIsHeading(child.Data) || child.Data == "header" && ws[child].prose() > minProse
+		})
+		if i < 0 || hasTitle || ws.hasTextBeside(children[i], content) {
 			return content
 		}
 		content = children[i]
 	}
 }
 
-// leastProse is about a sentence.
-const leastProse = 40
+// minProse is about a sentence.
+const minProse = 40
 
-// hasTextBeside reports whether outer has a title, code or a paragraph that inner has not, other than in its furniture.
+// hasTextBeside reports whether outer has a title, code or a paragraph that inner has not, other than in its boilerplate.
 func (ws weights) hasTextBeside(inner, outer *html.Node) bool {
 	return slices.ContainsFunc(dom.AllChildElements(outer), func(child *html.Node) bool {
-		if child == inner || ws.isFurniture(child, false) && !dom.ContainsNode(child, func(node *html.Node) bool { return node == inner }) {
+		isInner := func(node *html.Node) bool { return node == inner }
+		if child == inner || ws.isBoilerplate(child, false) && !dom.ContainsNode(child, isInner) {
 			return false
 		}
-		return named("h1", "pre")(child) || named("p", "dd", "table")(child) && ws[child].prose() > leastProse || ws.hasTextBeside(inner, child)
+		isParagraph := named("p", "dd", "table")(child) && ws[child].prose() > minProse
+		return named("h1", "pre")(child) || isParagraph || ws.hasTextBeside(inner, child)
 	})
 }

@@ -29,7 +29,7 @@ var (
 // A Page is a document as it was read.
 type Page struct {
 	chunk.Document
-	// Notice tells of anything that was left out.
+	// Notice describes anything that was left out.
 	Notice string
 	// MovedTo is set, and nothing else, for a page that only sends its reader on.
 	MovedTo string
@@ -48,7 +48,9 @@ type source struct {
 }
 
 // textTypes are read as plain text, like all of text/*.
-var textTypes = []string{"application/json", "application/xml", "application/yaml", "application/x-yaml", "application/toml", "application/javascript"}
+var textTypes = []string{
+	"application/json", "application/xml", "application/yaml", "application/x-yaml", "application/toml", "application/javascript",
+}
 
 // mediaOf trusts a type that says text. Any other may only mean that the server did not know.
 func (s source) mediaOf(data []byte) string {

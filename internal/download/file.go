@@ -64,7 +64,8 @@ func Folder(root string) (paths []string, err error) {
 		switch {
 		case entry.IsDir() && path != root && (name[0] == '.' || name == "node_modules" || name == "vendor"):
 			return filepath.SkipDir
-		case entry.Type().IsRegular() && name[0] != '.' && (isMarkdown(name) || isHTML(name) || hasExtension(name, ".txt", ".text", ".rst", ".adoc")):
+		case entry.Type().IsRegular() && name[0] != '.' &&
+			(isMarkdown(name) || isHTML(name) || hasExtension(name, ".txt", ".text", ".rst", ".adoc")):
 			paths = append(paths, path)
 		}
 		if len(paths) > maxFolderFiles {

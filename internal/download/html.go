@@ -44,7 +44,8 @@ func fromHTML(source string, address *url.URL, page *Page) (title, markdown stri
 	switch {
 	case target != "" && (isAtOnce || len(markdown) < stubSize):
 		*page = Page{MovedTo: target}
-	case hasScript && len(lower) < stubSize/2 && (strings.TrimSpace(lower) == "" || says("javascript") || says("loading") || says("redirecting")):
+	case hasScript && len(lower) < stubSize/2 &&
+		(strings.TrimSpace(lower) == "" || says("javascript") || says("loading") || says("redirecting")):
 		return "", "", errNeedsScript
 	}
 	return title, markdown, err

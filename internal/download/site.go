@@ -1,7 +1,6 @@
 package download
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
@@ -26,7 +26,7 @@ type Site struct {
 	// Keep is given each page that is part of the site, one at a time, with ErrNotModified or the reason why
 	// it could not be read now.
 	Keep func(page Page, err error) error
-	// Progress, if set, is told as each page is done.
+	// Progress, if set, is called as each page is done.
 	Progress func(done, total int)
 }
 
@@ -85,8 +85,11 @@ func (c *Client) Crawl(ctx context.Context, site Site) (Report, error) {
 	err := run.begin()
 	for budget := requestsPerPage * site.MaxPages; err == nil && len(run.queue) > 0 && run.kept < site.MaxPages && budget > 0; {
 		wave := run.queue[:min(len(run.queue), parallelRequests, site.MaxPages-run.kept)]
-		run.queue, budget = run.queue[len(wave):], budget-len(wave)
-		err = cmp.Or(run.visit(wave), ctx.Err())
+		run.queue = run.queue[len(wave):]
+		budget -= len(wave)
+		if err = run.visit(wave); err == nil {
+			err = ctx.Err()
+		}
 		if total := min(run.kept+len(run.queue), site.MaxPages); site.Progress != nil && run.kept < total {
 			site.Progress(run.kept, total)
 		}
@@ -107,16 +110,21 @@ func (c *crawl) begin() error {
 	page := Page{MovedTo: c.URL}
 	var err error
 	for hops := 0; page.MovedTo != ""; hops++ {
-		address, parseErr := url.Parse(page.MovedTo)
 		if hops > maxRedirects {
 			return errRedirects
-		} else if err := cmp.Or(parseErr, c.mayRequest(address)); err != nil {
+		}
+		address, parseErr := url.Parse(page.MovedTo)
+		if parseErr != nil {
+			return parseErr
+		}
+		if err := c.mayRequest(address); err != nil {
 			return err
 		}
 		page, err = c.read(page.MovedTo)
 		c.folder = folderOf(address, page.Links)
 	}
-	if err != nil && !errors.Is(err, ErrNotModified) && (!errors.Is(err, errEmpty) || len(page.Links) == 0) {
+	isOnlyLinks := errors.Is(err, errEmpty) && len(page.Links) > 0
+	if err != nil && !errors.Is(err, ErrNotModified) && !isOnlyLinks {
 		return err
 	}
 	c.seen[keyOf(page.URL)] = true
@@ -202,7 +210,7 @@ func (c *crawl) visit(wave []string) error {
 
 // take keeps a page or says why not, and queues those that it leads to.
 func (c *crawl) take(page Page, err error) error {
-	page.Links = slices.DeleteFunc(slices.Clone(page.Links), func(link string) bool { return !c.isInside(link) })
+	page.Links = lists.Keep(page.Links, func(link string) bool { return c.isInside(link) })
 	if c.folder != nil {
 		c.enqueue(page.Links)
 	}

@@ -15,7 +15,8 @@ import (
 // isLayout reports whether a table only arranges the page, or holds what no line of markdown can.
 func isLayout(table *html.Node) bool {
 	return slices.ContainsFunc(dom.AllChildElements(table), func(part *html.Node) bool {
-		return dom.ContainsNode(part, named("table", "pre", "h1", "h2", "h3", "h4", "h5", "h6")) || dom.ContainsNode(part, hasClass("fragment"))
+		return dom.ContainsNode(part, named("table", "pre", "h1", "h2", "h3", "h4", "h5", "h6")) ||
+			dom.ContainsNode(part, hasClass("fragment"))
 	}) || len(dom.FindAllNodes(table, named("td", "th"))) <= 1
 }
 

@@ -112,7 +112,7 @@ func (g *gemini) await(holds func() bool) {
 		if isIdle && holds() {
 			return
 		}
-		if time.Since(start) > patience/4 {
+		if time.Since(start) > timeout/4 {
 			g.Fatalf("gemini is stuck, with the title %q, at:\n%s", g.title, plain.Ending(escapeCode.ReplaceAllString(screen, ""), 4000))
 		}
 	}

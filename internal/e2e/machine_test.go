@@ -113,15 +113,15 @@ func (m *machine) guideIn(request string) string {
 	return guide
 }
 
-// patience is how long a client may run before it is taken to be stuck.
-const patience = 4 * time.Minute
+// timeout is how long a client may run before it is taken to be stuck.
+const timeout = 4 * time.Minute
 
-// command prepares a client. It is killed, with its children, when the test ends or runs out of patience.
+// command prepares a client. It is killed, with its children, when the test ends or runs out of timeout.
 func (m *machine) command(client string, args ...string) *exec.Cmd {
 	cmd := m.Command(m.repo, client, args...)
 	cmd.Env = append(cmd.Env, "SHELL="+m.Path("bin", "bash"), "TMPDIR="+m.Path("tmp"))
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
-	stuck := time.AfterFunc(patience, func() { kill(cmd) })
+	stuck := time.AfterFunc(timeout, func() { kill(cmd) })
 	m.Cleanup(func() {
 		stuck.Stop()
 		kill(cmd)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/recorder"
 	"github.com/backtrail-dev/backtrail/internal/secrets"
 	"github.com/backtrail-dev/backtrail/internal/state"
@@ -105,7 +106,7 @@ func reclean(ctx context.Context, w *workspace.Workspace, ids []string) error {
 }
 
 func (p Plan) removeSessionDetails(ctx context.Context, ix *index.Index) error {
-	gone := slices.DeleteFunc(slices.Clone(p.Sessions), func(session string) bool { return ix.HasSession(ctx, session) })
+	gone := lists.Without(p.Sessions, func(session string) bool { return ix.HasSession(ctx, session) })
 	return ix.Transact(ctx, func(tx *sql.Tx) error {
 		if err := index.BlankTitles(tx, slices.Concat(p.Sessions, p.Titles)); err != nil {
 			return err

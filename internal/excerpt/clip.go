@@ -57,7 +57,7 @@ func tail(text string, size int) string {
 	return text[start:]
 }
 
-// errorLines returns the most telling lines of text that fit in size bytes, in their order.
+// errorLines returns the most significant lines of text that fit in size bytes, in their order.
 func errorLines(text string, size int) string {
 	var out strings.Builder
 	for _, line := range choose(classify(text), size, size) {

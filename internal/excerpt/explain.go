@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // maxClassified bounds the lines kept in memory for one log.
@@ -156,7 +158,7 @@ func MentionsFailure(output string) bool { return len(classify(output)) > 0 }
 func ShowsSuccess(output string) bool {
 	words := strings.FieldsFunc(strings.ToLower(output), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return len(words) > 0 && words[len(words)-1] == "0" || slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains([]string{"ok", "pass", "passed", "passing", "success", "successfully", "finished", "issues"}, word)
+		return lists.IsOneOf(word, "ok", "pass", "passed", "passing", "success", "successfully", "finished", "issues")
 	})
 }
 
@@ -171,7 +173,7 @@ var noise = sync.OnceValue(func() *regexp.Regexp {
 // Signature returns a failure's causes without the noise of one run, or "" if
 // they are too vague to recognise again.
 func Signature(output string) string {
-	var telling []string
+	var significant []string
 	causes := 0
 	lines, ending := classify(output), output[max(0, len(output)-1200):]
 	hasSubject := slices.ContainsFunc(lines, func(l line) bool { return l.weight == subject })
@@ -186,14 +188,14 @@ func Signature(output string) string {
 		if l.weight == cause && (l.proof || hasSubject || strings.Contains(ending, strings.TrimSuffix(l.text, "…"))) {
 			causes += len(text)
 		}
-		telling = append(telling, text)
-		if len(telling) == 40 {
+		significant = append(significant, text)
+		if len(significant) == 40 {
 			break
 		}
 	}
 	if causes < len("Error: exit status 127") {
 		return ""
 	}
-	slices.Sort(telling)
-	return strings.Join(slices.Compact(telling), "\n")
+	slices.Sort(significant)
+	return strings.Join(slices.Compact(significant), "\n")
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// A weight says how much a line tells about a failure.
+// A weight says how much a line reveals about a failure.
 type weight int
 
 const (

@@ -4,6 +4,7 @@ package export
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
@@ -21,25 +22,32 @@ type Exported struct {
 	About *index.Session `json:"session_info,omitempty"`
 }
 
-// An Request selects rows as a person words it. With nothing set, it is this project's rows and snapshots, of every branch.
+// A Request selects the rows to export. With nothing set, it is this project's rows and snapshots, of every branch.
 type Request struct {
 	AllProjects            bool
 	Session, Branch, Since string
 	Kinds                  []string
 }
 
-func (r Request) filter(ctx context.Context, w *workspace.Workspace) (filter query.Filter, err error) {
-	filter, err = w.ProjectFilter(ctx, r.AllProjects || r.Session != "")
-	if err == nil && r.Session != "" {
-		filter.Session, err = sessionid.Find(ctx, w.Index, r.Session)
+func (r Request) filter(ctx context.Context, w *workspace.Workspace) (query.Filter, error) {
+	filter, err := w.ProjectFilter(ctx, r.AllProjects || r.Session != "")
+	if err != nil {
+		return filter, err
 	}
-	kinds, kindsErr := index.ParseKinds(r.Kinds)
-	filter.Branch, filter.Kinds = r.Branch, kinds
-	if kinds == nil {
+	if r.Session != "" {
+		if filter.Session, err = sessionid.Find(ctx, w.Index, r.Session); err != nil {
+			return filter, err
+		}
+	}
+	if filter.Kinds, err = index.ParseKinds(r.Kinds); err != nil {
+		return filter, err
+	}
+	if filter.Kinds == nil {
 		filter.Kinds = index.Kinds()
 	}
-	timeErr := filter.SetPeriod(r.Since, "")
-	return filter, cmp.Or(err, kindsErr, timeErr)
+	filter.Branch = r.Branch
+	err = filter.SetPeriod(r.Since, "")
+	return filter, err
 }
 
 // Export calls write for each selected row.
@@ -50,21 +58,21 @@ func Export(ctx context.Context, w *workspace.Workspace, request Request, write 
 	}
 	projects, err := query.Tally(ctx, w.Index, filter, query.ByProject)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the projects: %w", err)
 	}
 	for _, project := range projects {
 		workFor, err := ancestry.Export(w.Index.DB(), project.Key)
 		if err != nil {
-			return err
+			return fmt.Errorf("read the work of %s: %w", project.Key, err)
 		}
 		filter.Project = project.Key
 		sessions, err := sessionsOf(ctx, w, filter)
 		if err != nil {
-			return err
+			return fmt.Errorf("read the sessions of %s: %w", project.Key, err)
 		}
 		for row, err := range query.All(ctx, w.Index, filter) {
 			if err != nil {
-				return err
+				return fmt.Errorf("read the rows of %s: %w", project.Key, err)
 			}
 			line := Exported{Row: rowjson.Of(row), About: sessions[row.Session]}
 			line.Lines = row.Lines
@@ -89,7 +97,7 @@ func sessionsOf(ctx context.Context, w *workspace.Workspace, filter query.Filter
 		if err != nil {
 			return nil, err
 		}
-		if about.Title+about.Parent+about.PullRequest != "" {
+		if cmp.Or(about.Title, about.Parent, about.PullRequest) != "" {
 			sessions[group.Key] = &about
 		}
 	}

@@ -38,7 +38,7 @@ type Request struct {
 	Confined bool
 	// MaxPages, unless it is zero, makes each target a site of up to that many pages.
 	MaxPages int
-	// Progress, if set, is told as each source is done.
+	// Progress, if set, is called as each source is done.
 	Progress func(done, total int)
 }
 
@@ -54,7 +54,7 @@ type Fetched struct {
 	Time time.Time `json:"time"`
 	// State is "indexed", "fresh" if no request was made, or "unchanged".
 	State string `json:"-"`
-	// Notices tell of what was left out.
+	// Notices describe what was left out.
 	Notices []string `json:"-"`
 	Err     error    `json:"-"`
 

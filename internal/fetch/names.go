@@ -32,7 +32,7 @@ func cleanSource(source string) string {
 }
 
 // Select narrows a filter to the document that a person names by its URL or path.
-// For a folder or a site it selects more, and isSelected tells those that lie in it.
+// For a folder or a site it selects more, and isSelected picks those that lie in it.
 func Select(w *workspace.Workspace, c ancestry.Checkout, target string, filter *query.Filter) (isSelected func(index.Row) bool) {
 	info, err := os.Stat(w.Absolute(target))
 	switch {

@@ -16,7 +16,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/state"
 )
 
-// DefaultMaxPages is how many pages of a site are fetched unless told otherwise.
+// DefaultMaxPages is how many pages of a site are fetched by default.
 const DefaultMaxPages = 200
 
 // maxFailures is how many of a site's bad pages are named.
@@ -46,12 +46,15 @@ type site struct {
 
 func (s *site) crawl(address string) error {
 	listed, err := Sources(s.ctx, s.Workspace, "")
+	if err != nil {
+		return fmt.Errorf("list the stored sites: %w", err)
+	}
 	if at := slices.IndexFunc(listed, func(f Fetched) bool { return f.Pages > 0 && isSameSite(f.Source, s.Source) }); at >= 0 {
 		s.Source = listed[at].Source
 	}
-	pages, pagesErr := Sources(s.ctx, s.Workspace, s.Source)
-	if err := cmp.Or(err, pagesErr); err != nil {
-		return err
+	pages, err := Sources(s.ctx, s.Workspace, s.Source)
+	if err != nil {
+		return fmt.Errorf("list the site's stored pages: %w", err)
 	}
 	var known []string
 	for _, page := range pages {
@@ -97,7 +100,8 @@ func (s *site) keep(page download.Page, readErr error) error {
 	switch {
 	case err != nil:
 	case readErr == nil:
-		kept.Title, kept.Chunks, s.indexed = page.Title, len(page.Chunks), s.indexed+1
+		kept.Title, kept.Chunks = page.Title, len(page.Chunks)
+		s.indexed++
 		err = s.replace(s.ctx, old, index.Row{Source: source, Ref: s.Source}, page)
 	case errors.Is(readErr, download.ErrNotModified) && time.Since(old.Checked) >= s.request.TTL:
 		err = s.confirm(s.ctx, source, old)
@@ -112,17 +116,20 @@ func (s *site) keep(page download.Page, readErr error) error {
 }
 
 // dropLost removes the pages that are no longer part of the site, unless it is the site itself that seems to be away.
-func (s *site) dropLost(report download.Report, known []string, isList bool) (err error) {
+func (s *site) dropLost(report download.Report, known []string, isList bool) error {
 	unwanted := slices.DeleteFunc(report.Unwanted, func(address string) bool { return !slices.Contains(known, address) })
 	if len(unwanted) > s.Pages && !isList {
 		s.Notices = append(s.Notices, fmt.Sprintf("kept the old copies of %s that redirect or have no text of their own now, "+
-			"as during maintenance or behind a sign-in; if the site has moved, forget it and fetch it again", plain.Count(len(unwanted), "page")))
+			"as during maintenance or behind a sign-in; if the site has moved, forget it and fetch it again",
+			plain.Count(len(unwanted), "page")))
 		unwanted = nil
 	}
 	for _, address := range append(unwanted, report.Gone...) {
-		err = cmp.Or(err, s.drop(address))
+		if err := s.drop(address); err != nil {
+			return fmt.Errorf("remove %s: %w", address, err)
+		}
 	}
-	return err
+	return nil
 }
 
 func (s *site) drop(address string) error {

@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -55,7 +55,7 @@ func Sources(ctx context.Context, w *workspace.Workspace, site string) ([]Fetche
 
 // withoutAnswers leaves out what the agent's own fetch tool said of a page, if there is a copy of the page itself.
 func withoutAnswers(rows []index.Row) []index.Row {
-	if own := slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return row.Session != "" }); len(own) > 0 {
+	if own := lists.Keep(rows, func(row index.Row) bool { return row.Session == "" }); len(own) > 0 {
 		return own
 	}
 	return rows
@@ -89,8 +89,11 @@ func Read(ctx context.Context, w *workspace.Workspace, source, id string) (title
 		filter.Visibility = query.Visibility{}
 		rows, err = query.Oldest(ctx, w.Index, filter, math.MaxInt32)
 	}
+	if err != nil {
+		return "", nil, fmt.Errorf("read %s: %w", source, err)
+	}
 	if source == "" || len(rows) == 0 {
-		return "", nil, cmp.Or(err, fmt.Errorf("%q: %w", source, ErrUnknown))
+		return "", nil, fmt.Errorf("%q: %w", source, ErrUnknown)
 	}
 	rows = withoutAnswers(rows)
 	for _, row := range rows {

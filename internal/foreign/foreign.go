@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,7 +26,7 @@ const Magic = "SQLite format 3\x00"
 // A source is one table of another tool.
 type source struct {
 	table string
-	// column tells this table from another of the same name.
+	// column distinguishes this table from another of the same name.
 	column string
 	// row gives the row its project as the tool names it: a path, or a folder's name.
 	row func(record) index.Row
@@ -56,7 +57,9 @@ var sources = []source{
 			Command: r["original_cmd"], Text: r["original_cmd"], DurationMS: duration}
 	}},
 	{"parse_failures", "raw_command", func(r record) index.Row {
-		row := index.Row{Kind: index.Failure, Source: "history.db", Command: r["raw_command"], Text: r["raw_command"] + "\n" + r["error_message"]}
+		row := index.Row{
+			Kind: index.Failure, Source: "history.db", Command: r["raw_command"], Text: r["raw_command"] + "\n" + r["error_message"],
+		}
 		if r["fallback_succeeded"] == "1" || r["fallback_succeeded"] == "true" {
 			// Only the tool's own parser failed; the command ran.
 			row.Kind = index.Command
@@ -77,10 +80,11 @@ func Read(ctx context.Context, path string, visit func(index.Row, error) error) 
 		return err
 	}
 	defer db.Close()
-	has := func(table, column string) (found bool) {
-		err = cmp.Or(err, db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM pragma_table_info(?) WHERE name = ?)", table, column).Scan(&found))
-		return found
+	columns, err := columnsOf(ctx, db)
+	if err != nil {
+		return fmt.Errorf("list its tables: %w", err)
 	}
+	has := func(table, column string) bool { return slices.Contains(columns[table], column) }
 	if has("session_snapshots", "snapshot_md") && has("observations", "commit_sha") {
 		return errors.New("it is a backtrail store; run `backtrail --db FILE export --all-projects` on it and import the output")
 	}
@@ -91,6 +95,9 @@ func Read(ctx context.Context, path string, visit func(index.Row, error) error) 
 			sessions[r.agentSession()] = record{"project": r["project"], "memory_session_id": r.session()}
 			return nil
 		})
+		if err != nil {
+			return err
+		}
 	}
 	// Only observations and summaries say that their worktree was merged. They are read first.
 	merged := map[string]string{}
@@ -107,10 +114,11 @@ func Read(ctx context.Context, path string, visit func(index.Row, error) error) 
 		})
 	}
 	for _, s := range sources {
-		if has(s.table, s.column) {
-			known, err = true, read(s)
+		if !has(s.table, s.column) {
+			continue
 		}
-		if err != nil {
+		known = true
+		if err := read(s); err != nil {
 			return err
 		}
 	}
@@ -120,6 +128,18 @@ func Read(ctx context.Context, path string, visit func(index.Row, error) error) 
 	return nil
 }
 
+// columnsOf returns the column names of each ordinary table. A virtual table may need a module that is not linked in.
+func columnsOf(ctx context.Context, db *sql.DB) (map[string][]string, error) {
+	const listing = `(SELECT t.name AS tbl, c.name AS col FROM sqlite_schema t, pragma_table_info(t.name) c
+		WHERE t.type = 'table' AND t.rootpage > 0)`
+	columns := map[string][]string{}
+	err := eachRecord(ctx, db, listing, func(r record) error {
+		columns[r["tbl"]] = append(columns[r["tbl"]], r["col"])
+		return nil
+	})
+	return columns, err
+}
+
 func eachRecord(ctx context.Context, db *sql.DB, table string, visit func(record) error) error {
 	rows, err := db.QueryContext(ctx, "SELECT * FROM "+table)
 	if err != nil {
@@ -127,11 +147,15 @@ func eachRecord(ctx context.Context, db *sql.DB, table string, visit func(record
 	}
 	defer rows.Close()
 	names, err := rows.Columns()
-	values, targets := make([]sql.NullString, len(names)), make([]any, len(names))
+	if err != nil {
+		return err
+	}
+	values := make([]sql.NullString, len(names))
+	targets := make([]any, len(names))
 	for i := range values {
 		targets[i] = &values[i]
 	}
-	for err == nil && rows.Next() {
+	for rows.Next() {
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
@@ -139,9 +163,11 @@ func eachRecord(ctx context.Context, db *sql.DB, table string, visit func(record
 		for i, name := range names {
 			r[name] = values[i].String
 		}
-		err = visit(r)
+		if err := visit(r); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, rows.Err())
+	return rows.Err()
 }
 
 func (s source) convert(r record) (row index.Row, err error) {

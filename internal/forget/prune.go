@@ -96,11 +96,11 @@ func remedyCommands(ctx context.Context, w *workspace.Workspace) (map[string]boo
 	}
 	needed := map[string]bool{}
 	for _, failure := range failures {
-		sequel, err := query.Oldest(ctx, w.Index, query.Filter{Session: failure.Session, Since: failure.Time}, remedy.Reach)
+		following, err := query.Oldest(ctx, w.Index, query.Filter{Session: failure.Session, Since: failure.Time}, remedy.Reach)
 		if err != nil {
 			return nil, err
 		}
-		if found, ok := remedy.Find(failure, sequel); ok {
+		if found, ok := remedy.Find(failure, following); ok {
 			for _, id := range found.Runs {
 				needed[id] = true
 			}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
@@ -99,7 +100,7 @@ func (a *Ancestors) Update(ctx context.Context, r Repo, head string, commits []s
 		return err
 	}
 	a.Verdicts[verdictKey(head)] = ancestor
-	unknown := slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return a.Verdicts[verdictKey(commit)] != unasked })
+	unknown := lists.Keep(commits, func(commit string) bool { return a.Verdicts[verdictKey(commit)] == unasked })
 	if len(unknown) <= maxAskedDirectly {
 		asking, cancel := timeouts.Share(ctx, 0.5)
 		defer cancel()

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // A BlamedLine is one line of a file, with where it came from.
@@ -80,7 +82,7 @@ const MaxRead = 4 << 20
 
 // Files returns the content of those of paths that a commit has.
 func (r Repo) Files(ctx context.Context, commit string, paths []string) (map[string][]byte, error) {
-	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return strings.ContainsAny(path, "\r\n") })
+	paths = lists.Without(paths, func(path string) bool { return strings.ContainsAny(path, "\r\n") })
 	questions, files := make([]string, len(paths)), map[string][]byte{}
 	for i, path := range paths {
 		questions[i] = commit + ":" + path

@@ -30,7 +30,10 @@ func OpenCache(ctx context.Context, dir, like string) (Cache, error) {
 		c.isSHA256 = strings.Contains(readText(dir, "config"), "sha256")
 		return c, c.dropLocks()
 	}
-	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
+	if err := os.RemoveAll(dir); err != nil {
+		return c, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return c, err
 	}
 	format := "--object-format=sha1"
@@ -137,7 +140,8 @@ func (c Cache) Read(ctx context.Context, blobs []Blob, visit func(Blob, io.Reade
 	for _, blob := range blobs {
 		ids = append(ids, blob.ID)
 	}
-	return c.repo.stream(ctx, ids, []string{"-c", "core.packedGitLimit=32m", "-c", "core.packedGitWindowSize=8m", "-c", "core.deltaBaseCacheLimit=16m", "cat-file", "--batch=%(objectsize)"}, func(out *bufio.Reader) error {
+	return c.repo.stream(ctx, ids, []string{"-c", "core.packedGitLimit=32m", "-c", "core.packedGitWindowSize=8m", "-c",
+		"core.deltaBaseCacheLimit=16m", "cat-file", "--batch=%(objectsize)"}, func(out *bufio.Reader) error {
 		for _, blob := range blobs {
 			if header, err := out.ReadString('\n'); err != nil || number(strings.TrimSpace(header)) != blob.Size {
 				return errors.Join(fmt.Errorf("%s is missing from the cache", blob.Path), err)
@@ -215,7 +219,8 @@ func (c Cache) Scrub(ctx context.Context) error {
 		os.Remove(path)
 	}
 	err := c.SetRef(ctx, outgoing, "")
-	for _, args := range [][]string{{"reflog", "expire", "--expire=now", "--all"}, {"repack", "-a", "-d", "-q", "--window=0"}, {"prune", "--expire=now"}} {
+	for _, args := range [][]string{{"reflog", "expire", "--expire=now", "--all"},
+		{"repack", "-a", "-d", "-q", "--window=0"}, {"prune", "--expire=now"}} {
 		if err == nil {
 			_, err = c.repo.output(ctx, nil, args...)
 		}

@@ -22,7 +22,7 @@ func withoutDotGit(path string) string {
 // birthFile is written once, when git makes the repository from its usual template.
 const birthFile = "description"
 
-// BirthVersion tells this repository from another that later takes its place.
+// BirthVersion distinguishes this repository from another that later takes its place.
 func (r Repo) BirthVersion() string {
 	if version := FileVersion(r.CommonDir(), birthFile); version != "" {
 		return version
@@ -30,7 +30,7 @@ func (r Repo) BirthVersion() string {
 	return birthOf(filepath.Join(r.CommonDir(), "objects"))
 }
 
-// BirthID stays the same when the repository is moved within its disk. It is empty if it cannot be told.
+// BirthID stays the same when the repository is moved within its disk. It is empty if the system has no such id.
 func (r Repo) BirthID() string {
 	if r.GitDir == "" {
 		return ""

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 const (
@@ -77,7 +79,7 @@ func (r Remote) connect(ctx context.Context, repo Repo) (Repo, error) {
 // overriding returns the settings which, read after those that are present, have the effect of the wanted ones.
 func overriding(present, wanted []setting) []setting {
 	valuesOf := func(settings []setting, key string) []setting {
-		return slices.DeleteFunc(slices.Clone(settings), func(s setting) bool { return s.key != key })
+		return lists.Keep(settings, func(s setting) bool { return s.key == key })
 	}
 	// Helpers and headers add up to lists, which an empty value clears. All keys of helpers share one list.
 	added := []setting{{"credential.helper", ""}}

@@ -41,10 +41,11 @@ func (r Repo) History(ctx context.Context, tips, except []string) ([]string, err
 
 // Changes is History without merges, oldest first: the newest limit commits from the time since on.
 func (r Repo) Changes(ctx context.Context, tips, except []string, since int64, limit int) ([]string, error) {
-	return r.revList(ctx, between(tips, except), "--no-merges", "--reverse", fmt.Sprint("--max-age=", since), fmt.Sprint("--max-count=", limit))
+	return r.revList(ctx, between(tips, except), "--no-merges", "--reverse", fmt.Sprint("--max-age=", since),
+		fmt.Sprint("--max-count=", limit))
 }
 
-// FirstParents returns where a branch has pointed, as its history tells, oldest first.
+// FirstParents returns where a branch has pointed, according to its history, oldest first.
 func (r Repo) FirstParents(ctx context.Context, tip string, except []string) (moves []Move, err error) {
 	if tip == "" {
 		return nil, nil
@@ -101,7 +102,7 @@ func (r Repo) IsAncestor(ctx context.Context, commit, head string) (bool, error)
 	return len(ahead) == 0 && err == nil, err
 }
 
-// IsBehind is [Repo.IsAncestor] for commits that may be missing. It is false if git cannot tell.
+// IsBehind is [Repo.IsAncestor] for commits that may be missing. It is false if git cannot answer.
 func (r Repo) IsBehind(ctx context.Context, commit, head string) bool {
 	if !IsCommitID(commit) || !IsCommitID(head) {
 		return false
@@ -160,7 +161,8 @@ func (r Repo) Resolve(ctx context.Context, revision string) ([]string, error) {
 
 // Range returns the newest limit commits of a range such as main..HEAD, without merges and oldest first.
 func (r Repo) Range(ctx context.Context, revisions string, limit int) ([]string, error) {
-	return r.output(ctx, nil, "rev-list", "--no-merges", "--reverse", fmt.Sprint("--max-count=", limit), "--end-of-options", revisions, "--")
+	return r.output(ctx, nil, "rev-list", "--no-merges", "--reverse", fmt.Sprint("--max-count=", limit), "--end-of-options",
+		revisions, "--")
 }
 
 // Between returns the newest limit commits of HEAD and the local branches from a span of time, without merges

@@ -125,7 +125,8 @@ func (r Repo) ReadCommits(ctx context.Context, ids []string, visit func(*Commit)
 // readPatches reads ids until one is too large or
 // a partial clone lacks its blobs. That one counts as read, as far as it got.
 func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)) (done int, err error) {
-	done, err = r.readLog(ctx, ids, []string{"diff-tree", "--stdin", "-r", "--root", "--always"}, nil, visit, func(*Commit) bool { return false })
+	done, err = r.readLog(ctx, ids, []string{"diff-tree", "--stdin", "-r", "--root", "--always"}, nil, visit,
+		func(*Commit) bool { return false })
 	if err != nil {
 		return done, err
 	}
@@ -135,7 +136,8 @@ func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)
 // Removing returns the newest commits behind head that changed any of paths since a time, newest first. Unless isWhole
 // is set, they hold only those files, and end where the last of the lost lines is removed.
 func (r Repo) Removing(ctx context.Context, head string, paths []string, since time.Time, lost lines.Set, isWhole bool) ([]*Commit, error) {
-	args := []string{"log", "--no-merges", "--full-history", "--no-follow", "--no-relative", "--no-notes", "--src-prefix=a/", "--dst-prefix=b/",
+	args := []string{"log", "--no-merges", "--full-history", "--no-follow", "--no-relative", "--no-notes", "--src-prefix=a/",
+		"--dst-prefix=b/",
 		"--root", "--max-count=300", fmt.Sprint("--max-age=", since.Unix()), head}
 	if isWhole {
 		args = append(args, "--full-diff")
@@ -149,7 +151,9 @@ func (r Repo) Removing(ctx context.Context, head string, paths []string, since t
 
 // readLog reads commits with their patches from a command that prints them.
 // It asks isEnough after each commit, and about one that is partly read before it waits for more.
-func (r Repo) readLog(ctx context.Context, input, command, paths []string, visit func(*Commit), isEnough func(*Commit) bool) (done int, err error) {
+func (r Repo) readLog(
+	ctx context.Context, input, command, paths []string, visit func(*Commit), isEnough func(*Commit) bool,
+) (done int, err error) {
 	var current *Commit
 	var patch patchReader
 	finish := func() {
@@ -158,7 +162,8 @@ func (r Repo) readLog(ctx context.Context, input, command, paths []string, visit
 			done++
 		}
 	}
-	args := slices.Concat(command, []string{"--encoding=UTF-8", "--format=%x00%H%x00%P%x00%ct%x00%at%x00%ae %s"}, patchOptions, []string{"--"}, paths)
+	args := slices.Concat(command, []string{"--encoding=UTF-8", "--format=%x00%H%x00%P%x00%ct%x00%at%x00%ae %s"},
+		patchOptions, []string{"--"}, paths)
 	err = r.stream(ctx, input, args, func(out *bufio.Reader) error {
 		return eachLine(out, func(text []byte) error {
 			if len(text) > 0 && text[0] == 0 {

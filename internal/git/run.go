@@ -135,7 +135,9 @@ func (r Repo) records(ctx context.Context, limit int, args ...string) (records [
 
 // environment is for git's work on this machine. It drops GIT_DIR and its kin, which would point git at another repository.
 func environment() []string {
-	kept := []string{"GIT_EXEC_PATH", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"}
+	kept := []string{
+		"GIT_EXEC_PATH", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS",
+	}
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return strings.HasPrefix(name, "GIT_") && !slices.Contains(kept, name) &&

@@ -25,8 +25,8 @@ type draft struct {
 	// topics are those that the composed rows are on.
 	topics map[string]bool
 	difference
-	// unsettled counts the rows that wait for their turn to end.
-	unsettled int
+	// provisional counts the rows that wait for their turn to end.
+	provisional int
 }
 
 func (t *team) newDraft(r *Remote, b base, p *proof.Proof) (*draft, error) {

@@ -45,7 +45,8 @@ func (t *team) newFilter(r *Remote, b base, p *proof.Proof) (*filter, error) {
 
 // branchNames returns the clone's branches, and those that rows were recorded on.
 func (t *team) branchNames() ([]string, error) {
-	names, err := t.w.Index.Column(t.ctx, "SELECT DISTINCT branch FROM work WHERE project = ? AND worktree <> ?", t.p.ID, ancestry.Elsewhere)
+	names, err := t.w.Index.Column(t.ctx, "SELECT DISTINCT branch FROM work WHERE project = ? AND worktree <> ?", t.p.ID,
+		ancestry.Elsewhere)
 	if err != nil || t.p.Checkout.GitDir == "" {
 		return names, err
 	}
@@ -100,7 +101,7 @@ func (t *team) choosePushed(f *filter, r *Remote, b base) error {
 	return nil
 }
 
-// ancestryCheck returns a function that says whether a commit is another or behind it. Where git cannot tell, it is not.
+// ancestryCheck returns a function that says whether a commit is another or behind it. If git cannot answer, it is not.
 func (t *team) ancestryCheck() func(commit, later string) bool {
 	known := map[[2]string]bool{}
 	return func(commit, later string) bool {

@@ -18,7 +18,8 @@ func (x *exchange) checkGone(commit string) error {
 		return fmt.Errorf("check that what was taken back is gone: %w", err)
 	}
 	if refs[refPrefix+x.remote.Self] != commit {
-		return hint.With(fmt.Errorf("%s%s is not as it was just pushed, so what was taken back may still be there", refPrefix, x.remote.Self),
+		return hint.With(fmt.Errorf("%s%s is not as it was just pushed, so what was taken back may still be there",
+			refPrefix, x.remote.Self),
 			"sync again")
 	}
 	return nil

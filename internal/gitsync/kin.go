@@ -3,6 +3,7 @@ package gitsync
 import (
 	"database/sql"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -75,6 +76,8 @@ func (t *team) handOver(r *Remote, to *team) error {
 		_ = os.Rename(t.cacheDir(r), to.cacheDir(r))
 	}
 	os.Remove(t.proofFile(r))
-	err := to.save(t.saveRemotes, func(tx *sql.Tx) error { return t.dropMembers(tx, r) })
-	return errors.Join(err, os.RemoveAll(t.cacheDir(r)), t.noteAuto(), to.noteAuto())
+	if err := to.save(t.saveRemotes, func(tx *sql.Tx) error { return t.dropMembers(tx, r) }); err != nil {
+		return fmt.Errorf("hand %s over to %s: %w", r.Label(), to.p.ID, err)
+	}
+	return errors.Join(os.RemoveAll(t.cacheDir(r)), t.noteAuto(), to.noteAuto())
 }

@@ -26,7 +26,7 @@ type manifest struct {
 	Format int    `json:"format"`
 	Author string `json:"author"`
 	Level  Level  `json:"level"`
-	// Marks tell the project from others on the same remote.
+	// Fingerprints distinguish the project from others on the same remote.
 	Marks []string `json:"marks"`
 
 	// The second release wrote none of the rest, and signed nothing.

@@ -14,13 +14,14 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 var memberID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
 
 func (t *team) membersAt(r *Remote) []*Member {
-	return slices.DeleteFunc(slices.Clone(t.Members), func(m *Member) bool { return m.URL != r.URL })
+	return lists.Keep(t.Members, func(m *Member) bool { return m.URL == r.URL })
 }
 
 // member returns what is known of a member of this remote. Another address may lead to the same member, with the same key.
@@ -83,7 +84,8 @@ func (x *exchange) nameMember(m *Member, given string) error {
 
 func (x *exchange) isNameTaken(m *Member, author string) bool {
 	return slices.ContainsFunc(x.Members, func(other *Member) bool {
-		return other.ID != m.ID && other.Name != "" && !other.IsApart && strings.EqualFold(norm.NFKC.String(other.Author), norm.NFKC.String(author))
+		return other.ID != m.ID && other.Name != "" && !other.IsApart &&
+			strings.EqualFold(norm.NFKC.String(other.Author), norm.NFKC.String(author))
 	})
 }
 

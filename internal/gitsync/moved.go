@@ -45,7 +45,7 @@ func (x *exchange) claimMovedRef() bool {
 	r := x.remote
 	for _, old := range x.Remotes {
 		if old != r && r.Level != None && r.Tip == "" && x.tips[old.Self] != "" {
-			// The higher number forces a new commit, by which dropOldAddresses tells the same repository from a copy.
+			// The higher number forces a new commit, by which dropOldAddresses distinguishes the same repository from a copy.
 			r.Self, r.Tip, r.Sequence = old.Self, old.Tip, old.Sequence+1
 			r.Forgot = old.Forgot
 			x.hasClaimed = true

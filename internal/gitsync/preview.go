@@ -63,7 +63,7 @@ func (t *team) preview(r *Remote, p *proof.Proof) (Preview, error) {
 	err = d.fill(func(string, []byte) {})
 	preview := Preview{
 		Remote: r.Label(), URL: r.URL, Level: r.Level, Author: t.author(), Key: fingerprint(t.key.public()),
-		Rows: d.fresh, Provisional: d.unsettled, TakesBack: d.takesBack(),
+		Rows: d.fresh, Provisional: d.provisional, TakesBack: d.takesBack(),
 	}
 	if r.Level.needsProof() {
 		preview.ProofURL = r.ProofURL

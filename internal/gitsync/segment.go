@@ -87,9 +87,9 @@ func (d *draft) withoutUnsettled(rows []index.Row) ([]index.Row, error) {
 		}
 	}
 	shared, err := d.p.Share(stamps, "")
-	settled := slices.DeleteFunc(rows, func(row index.Row) bool { return slices.Contains(shared.Provisional, row.Stamp) })
-	d.unsettled += len(rows) - len(settled)
-	return settled, err
+	final := slices.DeleteFunc(rows, func(row index.Row) bool { return slices.Contains(shared.Provisional, row.Stamp) })
+	d.provisional += len(rows) - len(final)
+	return final, err
 }
 
 // recordsOf returns the git work of rows. For a row that only the remote has, the ledger may know none.

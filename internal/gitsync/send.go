@@ -125,7 +125,7 @@ func (x *exchange) commit(b base, p *proof.Proof) (*draft, string, error) {
 func (x *exchange) push(d *draft, commit string) error {
 	r, ref := x.remote, refPrefix+x.remote.Self
 	onRemote := x.tips[r.Self]
-	x.Provisional = d.unsettled
+	x.Provisional = d.provisional
 	if commit == onRemote {
 		return x.cache.SetRef(x.ctx, sentRef, commit)
 	}

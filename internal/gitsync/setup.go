@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 var errNoRemote = hint.With(errors.New("no remote is set up for sync in this project, so nothing was sent"),
@@ -22,7 +23,7 @@ func (t *team) named(given string) ([]*Remote, error) {
 		}
 		urls = append(urls, resolved...)
 	}
-	return slices.DeleteFunc(slices.Clone(t.Remotes), func(r *Remote) bool { return r.Name != given && !slices.Contains(urls, r.URL) }), nil
+	return lists.Without(t.Remotes, func(r *Remote) bool { return r.Name != given && !slices.Contains(urls, r.URL) }), nil
 }
 
 // find returns the remotes that a name means, which is all of them for none.
@@ -44,7 +45,8 @@ func (t *team) find(given string) ([]*Remote, error) {
 func (t *team) findOne(given string) ([]*Remote, error) {
 	remotes, err := t.find(given)
 	if given == "" && slices.ContainsFunc(remotes, func(r *Remote) bool { return r.Label() != remotes[0].Label() }) {
-		return nil, hint.With(errors.New("this project has more than one remote"), "name one with --remote; `backtrail sync --status` lists them")
+		return nil, hint.With(errors.New("this project has more than one remote"),
+			"name one with --remote; `backtrail sync --status` lists them")
 	}
 	return remotes, err
 }
@@ -113,7 +115,9 @@ func (t *team) toSetUp(request Request) ([]*Remote, error) {
 		return nil, err
 	}
 	// An address that it no longer pushes to is only ever narrowed.
-	remotes = slices.DeleteFunc(remotes, func(r *Remote) bool { return !slices.Contains(urls, r.URL) && r.Level.rank() <= request.Level.rank() })
+	remotes = slices.DeleteFunc(remotes, func(r *Remote) bool {
+		return !slices.Contains(urls, r.URL) && r.Level.rank() <= request.Level.rank()
+	})
 	for _, url := range urls {
 		if slices.ContainsFunc(remotes, func(r *Remote) bool { return r.URL == url }) {
 			continue

@@ -25,7 +25,7 @@ type Request struct {
 	OnlyAuto bool
 	// MayPrompt lets git ask for a password.
 	MayPrompt bool
-	// Consent is asked before more is shared than was agreed before. In a dry run it is only told.
+	// Consent is asked before more is shared than was agreed before. In a dry run it is only informed.
 	Consent func(Preview) bool
 }
 

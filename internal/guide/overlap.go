@@ -32,7 +32,8 @@ func overlaps(ctx context.Context, w *workspace.Workspace, s snapshot.Signals, s
 			continue
 		}
 		files = append(files, row.Path)
-		edits, err := query.Newest(ctx, w.Index, query.Filter{Project: scope.Project, File: "./" + row.Path, Kinds: []index.Kind{index.Edit}}, overlapEdits)
+		edits, err := query.Newest(ctx, w.Index,
+			query.Filter{Project: scope.Project, File: "./" + row.Path, Kinds: []index.Kind{index.Edit}}, overlapEdits)
 		if err != nil {
 			return nil, err
 		}

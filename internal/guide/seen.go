@@ -2,11 +2,11 @@ package guide
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/remedy"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -20,7 +20,7 @@ func SeenBefore(ctx context.Context, w *workspace.Workspace, p *ancestry.Project
 	}
 	same := query.Filter{Project: p.ID, Kinds: []index.Kind{index.Failure}, Digest: failure.Digest}
 	rows, err := query.Newest(ctx, w.Index, same, 50)
-	elsewhere := slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return row.Session == failure.Session })
+	elsewhere := lists.Without(rows, func(row index.Row) bool { return row.Session == failure.Session })
 	if err != nil || len(elsewhere) == 0 || len(rows)-len(elsewhere) > 1 {
 		return "", err
 	}
@@ -40,11 +40,11 @@ func SeenBefore(ctx context.Context, w *workspace.Workspace, p *ancestry.Project
 			continue
 		}
 		tried[earlier.Session], scope.Session, scope.Since = true, earlier.Session, earlier.Time
-		sequel, err := query.Oldest(ctx, w.Index, scope, remedy.Reach)
+		following, err := query.Oldest(ctx, w.Index, scope, remedy.Reach)
 		if err != nil {
 			return "", err
 		}
-		if found, ok := remedy.Find(earlier, sequel); ok {
+		if found, ok := remedy.Find(earlier, following); ok {
 			return found.Describe(time.Now()), nil
 		}
 	}

@@ -32,7 +32,7 @@ func Without(text string) string {
 	}
 }
 
-// isOpening tells a guide from text about one: its sentence comes before any section.
+// isOpening distinguishes a guide from text about one: its sentence comes before any section.
 func isOpening(rest string) bool {
 	opening, _, _ := strings.Cut(rest[:min(len(rest), maxOpening)], "## ")
 	return strings.Contains(opening, "This is a record") && strings.Contains(opening, Disclaimer)

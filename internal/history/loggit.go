@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -26,7 +27,8 @@ func (l *logger) sessionsInRange(ctx context.Context, revisions string) (map[str
 	}
 	ids, err := l.blamer.Repo().Range(ctx, revisions, maxLogCommits)
 	if err != nil {
-		return nil, nil, hint.With(fmt.Errorf("%s is no range of commits here: %w", revisions, err), "write it as for git log, such as main..HEAD")
+		return nil, nil, hint.With(fmt.Errorf("%s is no range of commits here: %w", revisions, err),
+			"write it as for git log, such as main..HEAD")
 	}
 	commits, err := l.blamer.Commits(ctx, ids)
 	if err != nil {
@@ -140,7 +142,7 @@ func (l *logger) isMerged(ctx context.Context, stamps []string) (isMerged *bool,
 			return nil, fmt.Errorf("find what has merged: %w", err)
 		}
 	}
-	unmerged := slices.DeleteFunc(slices.Clone(stamps), l.isOnTrunk)
+	unmerged := lists.Without(stamps, l.isOnTrunk)
 	return new(2*len(unmerged) < len(stamps)), nil
 }
 

@@ -98,7 +98,9 @@ func textOf(row *index.Row) string {
 }
 
 // lastExchanges returns the last prompts and replies of some sessions, which are newest first, as one conversation.
-func lastExchanges(ctx context.Context, w *workspace.Workspace, sessions []index.Ancestor, withRewound bool) (conversation.Conversation, error) {
+func lastExchanges(
+	ctx context.Context, w *workspace.Workspace, sessions []index.Ancestor, withRewound bool,
+) (conversation.Conversation, error) {
 	var rows []index.Row
 	for _, session := range sessions {
 		filter := query.Filter{Session: session.ID, Until: session.Until, Kinds: []index.Kind{index.Prompt, index.Reply}, MainAgent: true}

@@ -249,7 +249,9 @@ func (x explainer) originsOf(ctx context.Context, all []blame.Line, path string,
 }
 
 // previousVersion returns nil if the lines are new, or if their previous version adds nothing to the answers.
-func (x explainer) previousVersion(ctx context.Context, file blame.File, asked []blame.Line, terms termSet, answers []Answer) (*PreviousVersion, error) {
+func (x explainer) previousVersion(
+	ctx context.Context, file blame.File, asked []blame.Line, terms termSet, answers []Answer,
+) (*PreviousVersion, error) {
 	found, exists, err := x.blamer.PreviousVersion(ctx, file, asked)
 	if err != nil || !exists {
 		return nil, err

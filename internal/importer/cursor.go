@@ -57,7 +57,9 @@ type progress struct {
 
 // seek moves source, which buffers file, to where the last read stopped, and returns the cursor there.
 // It starts over if the file was replaced, if its reader has a new version, or if mustReread says so.
-func (r *run) seek(ctx context.Context, file *os.File, source *bufio.Reader, mustReread func(progress) bool) (start cursor, isUnchanged bool, err error) {
+func (r *run) seek(
+	ctx context.Context, file *os.File, source *bufio.Reader, mustReread func(progress) bool,
+) (start cursor, isUnchanged bool, err error) {
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() {
 		return cursor{}, false, err

@@ -148,7 +148,9 @@ func (e evidence) score() (score int) {
 
 func evidenceFor(c ancestry.Checkout, root string, events []capture.Event) evidence {
 	const minLines = 3
-	found := evidence{isListed: git.At(c.Root).HadWorktree(root), hasBranch: c.HasKnown(events[0].Branch), hasName: strings.HasPrefix(root, c.Root)}
+	found := evidence{
+		isListed: git.At(c.Root).HadWorktree(root), hasBranch: c.HasKnown(events[0].Branch), hasName: strings.HasPrefix(root, c.Root),
+	}
 	for _, e := range events {
 		path, isInside := strings.CutPrefix(e.Path, root+"/")
 		if !isInside || !paths.Exists(filepath.Join(c.Root, path)) {

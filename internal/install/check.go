@@ -99,7 +99,8 @@ func (c *check) judgePart(status agent.Status, scope agent.Scope) {
 	again := c.command(scope, "")
 	switch missing := slices.IndexFunc(status.Programs, func(program string) bool { return !isRunnable(program) }); {
 	case c.hasPlugin:
-		c.Add(agent.Problem, status.Subject, "both the plugin and "+status.Where+" provide this, so the agent gets it twice", c.command(scope, " --uninstall"))
+		c.Add(agent.Problem, status.Subject, "both the plugin and "+status.Where+" provide this, so the agent gets it twice",
+			c.command(scope, " --uninstall"))
 	case missing >= 0:
 		c.Add(agent.Problem, status.Subject, status.Where+" names "+status.Programs[missing]+", which cannot be run", again)
 	case status.Problem != "":

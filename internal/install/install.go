@@ -23,7 +23,9 @@ type Options struct {
 
 // Run installs or removes backtrail's hooks and MCP server, and returns what it did, line by line.
 func Run(ctx context.Context, config workspace.Config, options Options) (report []string, err error) {
-	request := agent.Request{Target: TargetOf(ctx, config), Briefing: !options.NoBriefing, DryRun: options.DryRun, Uninstall: options.Uninstall}
+	request := agent.Request{
+		Target: TargetOf(ctx, config), Briefing: !options.NoBriefing, DryRun: options.DryRun, Uninstall: options.Uninstall,
+	}
 	if !options.Uninstall {
 		request.Program, err = program(config, options.Scope)
 		if err != nil {
@@ -50,7 +52,9 @@ func (o Options) clients(target agent.Target) []*agent.Client {
 func apply(ctx context.Context, client *agent.Client, scope agent.Scope, request agent.Request) (report []string, err error) {
 	setup := client.Installation
 	if !slices.Contains(setup.Scopes, scope) {
-		return []string{fmt.Sprintf("%s has no %s scope, so it was left as it is. Use --scope user or --scope project for it.", client.Title, scope)}, nil
+		return []string{
+			fmt.Sprintf("%s has no %s scope, so it was left as it is. Use --scope user or --scope project for it.", client.Title, scope),
+		}, nil
 	}
 	home, err := setup.Home()
 	if err != nil && scope != agent.Project {
@@ -100,7 +104,8 @@ func rehearse(ctx context.Context, parts []agent.Part, request agent.Request) er
 
 func describe(change agent.Change, client *agent.Client, request agent.Request) []string {
 	if len(change.Manual) > 0 {
-		return indented(fmt.Sprintf("%s is not on PATH, so %s was left as it is. To finish, run:", client.Installation.Program, change.What), change.Manual)
+		return indented(fmt.Sprintf("%s is not on PATH, so %s was left as it is. To finish, run:",
+			client.Installation.Program, change.What), change.Manual)
 	}
 	var format string
 	switch isRemoval := request.Uninstall || change.IsCleanup; {

@@ -34,7 +34,9 @@ type sessionsInput struct {
 }
 
 func sessions(ctx context.Context, w *workspace.Workspace, in sessionsInput) (string, error) {
-	logged, next, err := history.Log(ctx, w, history.LogRequest{Since: in.Since, Branch: in.Branch, Range: in.Range, AllBranches: in.AllBranches, Limit: maxHits})
+	logged, next, err := history.Log(ctx, w, history.LogRequest{
+		Since: in.Since, Branch: in.Branch, Range: in.Range, AllBranches: in.AllBranches, Limit: maxHits,
+	})
 	if err != nil {
 		return "", err
 	}
@@ -51,7 +53,7 @@ type sessionInput struct {
 	Page    int    `json:"page,omitempty" jsonschema:"From 1"`
 }
 
-// pageSize leaves room in a result for the line that tells of more pages.
+// pageSize leaves room in a result for the line that announces more pages.
 const pageSize = maxResult - 1000
 
 func readSession(ctx context.Context, w *workspace.Workspace, in sessionInput) (string, error) {

@@ -37,7 +37,9 @@ func rootsOf(ctx context.Context, call *sdk.CallToolRequest) (roots []string, as
 		// A client that does not answer has no roots.
 		listed, _ = call.Session.ListRoots(ctx, nil)
 	case listed == nil && call.Params.RequestState == "":
-		return nil, &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{rootsRequest: &sdk.ListRootsParams{}}, RequestState: rootsRequest}
+		return nil, &sdk.CallToolResult{
+			InputRequests: sdk.InputRequestMap{rootsRequest: &sdk.ListRootsParams{}}, RequestState: rootsRequest,
+		}
 	}
 	if listed == nil {
 		return nil, nil

@@ -47,9 +47,13 @@ func newServer(options Options) *sdk.Server {
 		Description: "List past sessions by day and branch, with title, outcome, commits and whether they merged."})
 	addTool(server, options, readSession, &sdk.Tool{Name: "session", Annotations: readOnly,
 		Description: "Read a past conversation, with its tool calls folded."})
-	addTool(server, options, addNote, &sdk.Tool{Name: "note", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false)},
+	addTool(server, options, addNote, &sdk.Tool{Name: "note", Annotations: &sdk.ToolAnnotations{
+		DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false),
+	},
 		Description: "Store a decision or fact that later sessions need and the code does not show."})
-	addTool(server, options, options.fetch, &sdk.Tool{Name: "fetch", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(true)},
+	addTool(server, options, options.fetch, &sdk.Tool{Name: "fetch", Annotations: &sdk.ToolAnnotations{
+		DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(true),
+	},
 		Description: "Index a web page, a site, a PDF, or a file or folder in the project, without reading it all. Returns its outline, or with query its best passages."})
 	addTool(server, options, giveGuide, &sdk.Tool{Name: "guide", Annotations: readOnly,
 		Description: "Get a session's current Session Guide: last request, failures, tasks and files."})
@@ -57,7 +61,9 @@ func newServer(options Options) *sdk.Server {
 }
 
 // addTool opens the store for each call, since the server outlives a branch switch, an upgrade and a repair.
-func addTool[In any](server *sdk.Server, options Options, run func(context.Context, *workspace.Workspace, In) (string, error), tool *sdk.Tool) {
+func addTool[In any](
+	server *sdk.Server, options Options, run func(context.Context, *workspace.Workspace, In) (string, error), tool *sdk.Tool,
+) {
 	sdk.AddTool(server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		roots, ask := rootsOf(ctx, request)
 		if ask != nil {
@@ -65,7 +71,8 @@ func addTool[In any](server *sdk.Server, options Options, run func(context.Conte
 		}
 		config := options.Config
 		config.Dir = workingFolder(roots, config.Absolute("."))
-		text, err := call(workspace.Interactive(ctx), config, func(ctx context.Context, w *workspace.Workspace) (string, error) { return run(ctx, w, in) })
+		text, err := call(workspace.Interactive(ctx), config,
+			func(ctx context.Context, w *workspace.Workspace) (string, error) { return run(ctx, w, in) })
 		if err != nil {
 			text += "error: " + plain.Text(err.Error())
 			if advice := workspace.Hint(err); advice != "" {
@@ -79,7 +86,9 @@ func addTool[In any](server *sdk.Server, options Options, run func(context.Conte
 	})
 }
 
-func call(ctx context.Context, config workspace.Config, run func(context.Context, *workspace.Workspace) (string, error)) (text string, err error) {
+func call(
+	ctx context.Context, config workspace.Config, run func(context.Context, *workspace.Workspace) (string, error),
+) (text string, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)

@@ -36,7 +36,8 @@ type searchInput struct {
 
 func runSearch(ctx context.Context, w *workspace.Workspace, in searchInput) (string, error) {
 	result, err := search.Search(ctx, w, search.Request{
-		Query: in.Query, Kinds: strings.FieldsFunc(in.Kind, func(r rune) bool { return r == ',' }), File: in.File, Since: in.Since, Session: in.Session,
+		Query: in.Query, Kinds: strings.FieldsFunc(in.Kind, func(r rune) bool { return r == ',' }), File: in.File,
+		Since: in.Since, Session: in.Session,
 		AllBranches: in.AllBranches, Limit: min(cmp.Or(in.Limit, search.DefaultLimit), maxHits), ExceptOpenPrompt: true,
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -28,7 +29,7 @@ func Notes(ctx context.Context, w *workspace.Workspace, allBranches bool) ([]row
 	}
 	filter.Kinds = []index.Kind{index.Note}
 	notes, err := query.Newest(ctx, w.Index, filter, math.MaxInt32)
-	pinned := slices.DeleteFunc(slices.Clone(notes), func(note index.Row) bool { return !note.Pinned })
+	pinned := lists.Keep(notes, func(note index.Row) bool { return note.Pinned })
 	return rowjson.List(append(pinned, slices.DeleteFunc(notes, func(note index.Row) bool { return note.Pinned })...)), err
 }
 

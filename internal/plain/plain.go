@@ -43,7 +43,8 @@ func escapeLength(text string) int {
 	text = text[:min(len(text), 512)]
 	switch {
 	case strings.HasPrefix(text, "\x1b["):
-		if end := strings.IndexFunc(text[2:], func(r rune) bool { return r < ' ' || r > '?' }); end >= 0 && text[2+end] >= '@' && text[2+end] <= '~' {
+		if end := strings.IndexFunc(text[2:], func(r rune) bool { return r < ' ' || r > '?' }); end >= 0 &&
+			text[2+end] >= '@' && text[2+end] <= '~' {
 			return end + 3
 		}
 	case strings.HasPrefix(text, "\x1b]"):

@@ -8,6 +8,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 const (
@@ -62,7 +63,7 @@ func (p *Proof) match(s Session) matches {
 		}
 	}
 	for key, edits := range byFile {
-		if len(telling(held[key.place])) >= enoughLines {
+		if len(significant(held[key.place])) >= enoughLines {
 			continue
 		}
 		// Someone else may well have made the same small change, such as a version's bump.
@@ -78,7 +79,7 @@ func (p *Proof) match(s Session) matches {
 
 // since leaves out the changes that were there before an edit.
 func (p *Proof) since(edit index.Row, changes []Change, s Session) []Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
+	return lists.Without(changes, func(c Change) bool {
 		switch age := edit.Time.Unix() - c.Time; {
 		case age < 0:
 			return false

@@ -65,13 +65,15 @@ func Read(ctx context.Context, repo git.Repo, commits []string, branches map[str
 func changesOf(c *lines.Change, time int64) (changes []Change) {
 	all, verbatim, net := c.All().ByFile(), c.Verbatim().ByFile(), c.Net().ByFile()
 	for path := range c.Paths {
-		changes = append(changes, Change{Path: path, Time: time, Lines: all[path], Verbatim: verbatim[path], Size: len(telling(net[path]))})
+		changes = append(changes, Change{
+			Path: path, Time: time, Lines: all[path], Verbatim: verbatim[path], Size: len(significant(net[path])),
+		})
 	}
 	return changes
 }
 
-// telling returns the lines by which work is judged: those that it added, or else those that it removed.
-func telling(work lines.Set) lines.Set {
+// significant returns the lines by which work is judged: those that it added, or else those that it removed.
+func significant(work lines.Set) lines.Set {
 	if added := work.Added(); len(added) > 0 {
 		return added
 	}

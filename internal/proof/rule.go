@@ -124,7 +124,7 @@ func (t turn) isHeld(edits matches) bool {
 		}
 	}
 	for at := range work {
-		if !telling(work[at]).HalfIn(held[at]) {
+		if !significant(work[at]).HalfIn(held[at]) {
 			return false
 		}
 	}

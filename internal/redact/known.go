@@ -99,14 +99,17 @@ func (s setting) secrets() (secrets []string) {
 		return nil
 	}
 	isLong := len(value) >= longKnown && !strings.ContainsAny(value, " /.@,")
-	if s.hasSecretName() || isLong || slices.ContainsFunc(strings.FieldsFunc(value, isNotInWords), mixesLettersAndDigits) || hasRandomPart(value) {
+	isMixed := slices.ContainsFunc(strings.FieldsFunc(value, isNotInWords), mixesLettersAndDigits)
+	if s.hasSecretName() || isLong || isMixed || hasRandomPart(value) {
 		return []string{value}
 	}
 	return nil
 }
 
 // plainSettings end the names of what says how a program runs, and opens nothing.
-var plainSettings = []string{"model", "name", "host", "region", "version", "bucket", "queue", "image", "driver", "hasher", "algorithm", "mode", "level"}
+var plainSettings = []string{
+	"model", "name", "host", "region", "version", "bucket", "queue", "image", "driver", "hasher", "algorithm", "mode", "level",
+}
 
 func (s setting) endsIn(words ...string) bool {
 	name := strings.TrimRight(strings.ToLower(s.name), "_-0123456789")

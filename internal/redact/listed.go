@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
+)
 
 const (
 	// listReach is how far after the word "key" a listed key may begin, with other fields between them.
@@ -15,7 +19,7 @@ func listedKeys(text, lower string, present *sieve) (spans []span) {
 	for at := present.first(lower, "key"); at >= 0; at = indexFrom(lower, "key", at+1) {
 		n := nameAround(text, lower, span{at, at + len("key")})
 		suffix := strings.Trim(n.suffix, "_-0123456789")
-		if suffix != "" && suffix != "s" && suffix != "name" && suffix != "string" || strings.Contains(strings.ToLower(n.stem), "pub") {
+		if !lists.IsOneOf(suffix, "", "s", "name", "string") || strings.Contains(strings.ToLower(n.stem), "pub") {
 			continue
 		}
 		near := span{max(n.end, searched), min(n.end+listReach, len(text))}

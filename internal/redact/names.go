@@ -22,7 +22,8 @@ var (
 	// "pass" is a word of its own too. Before it, the first of these make it a password, and the others make it none.
 	passwordOwners = []string{
 		"db", "database", "sql", "pg", "postgres", "redis", "mongo", "mq", "user", "admin", "root", "login", "auth", "account",
-		"mail", "smtp", "imap", "ftp", "ssh", "ldap", "bind", "proxy", "http", "api", "key", "store", "cert", "vault", "wifi", "vpn", "oracle", "new", "old",
+		"mail", "smtp", "imap", "ftp", "ssh", "ldap", "bind", "proxy", "http", "api", "key", "store", "cert", "vault",
+		"wifi", "vpn", "oracle", "new", "old",
 	}
 	otherPasses = []string{"first", "second", "third", "last", "final", "next", "single", "multi", "two", "compiler", "render", "boarding"}
 )
@@ -94,7 +95,8 @@ func (n name) isAnotherPass(value string) bool {
 func (n name) meansSecret() bool {
 	switch n.word {
 	case "key":
-		return n.follows(secretKeyKinds...) || strings.HasSuffix(n.text, "_KEY") && !n.follows("public", "primary", "foreign", "cache", "sort", "partition")
+		return n.follows(secretKeyKinds...) ||
+			strings.HasSuffix(n.text, "_KEY") && !n.follows("public", "primary", "foreign", "cache", "sort", "partition")
 	case "pass", "pwd", "auth":
 		// Not "bypass", "oauth", "passed" or a test's verdict.
 		isCapital := n.text[len(n.text)-len(n.suffix)-len(n.word)] < 'a' && strings.ToUpper(n.text) != n.text

@@ -40,7 +40,8 @@ func randomValues(text string, within span) (spans []span) {
 			word.end++
 		}
 		at = word.end
-		if label, value, ok := strings.Cut(text[word.start:word.end], "="); ok && hasRandomPart(value) && !hasRandomPart(label) && !isLocator(label) {
+		label, value, hasLabel := strings.Cut(text[word.start:word.end], "=")
+		if hasLabel && hasRandomPart(value) && !hasRandomPart(label) && !isLocator(label) {
 			word.start += len(label) + 1
 		}
 		if value := text[word.start:word.end]; !isLocator(value) && hasRandomPart(value) {
@@ -58,10 +59,13 @@ func isNotInKeys(r rune) bool {
 	return r > unicode.MaxASCII || !isAlphanumeric(byte(r)) && !strings.ContainsRune("+/_-", r)
 }
 
+var idPrefixes = []string{"h1:", "sha1-", "sha256", "sha512", "toolu_", "msg_", "req_", "call_"}
+
 // isLocator recognises paths, addresses, checksums and the ids of calls, which look random and hide nothing.
 func isLocator(value string) bool {
-	return strings.Contains(value, "://") || strings.HasPrefix(value, "/") && strings.Count(value, "/") > 2 ||
-		slices.ContainsFunc([]string{"h1:", "sha1-", "sha256", "sha512", "toolu_", "msg_", "req_", "call_"}, func(opening string) bool { return strings.HasPrefix(value, opening) })
+	isPath := strings.HasPrefix(value, "/") && strings.Count(value, "/") > 2
+	isID := slices.ContainsFunc(idPrefixes, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
+	return strings.Contains(value, "://") || isPath || isID
 }
 
 // isRandom reports whether text changes between capitals, small letters and digits more often than any name does.

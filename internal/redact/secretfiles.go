@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -35,7 +36,7 @@ func IsSecretFile(path string) bool {
 	path = "/" + strings.ToLower(filepath.ToSlash(path))
 	name, extension := filepath.Base(path), filepath.Ext(path)
 	switch {
-	case slices.Contains([]string{".example", ".sample", ".template", ".dist", ".pub"}, extension), name == ".key", name == "process.env":
+	case lists.IsOneOf(extension, ".example", ".sample", ".template", ".dist", ".pub"), name == ".key", name == "process.env":
 		return false
 	case strings.HasPrefix(name, ".env."), slices.Contains(secretExtensions, extension):
 		return true
@@ -49,7 +50,9 @@ func namesSecretFile(word string) bool {
 	// git show names a file as REVISION:PATH, a flag as --file=PATH, and a glob may end one.
 	word = strings.TrimRight(word[strings.LastIndexAny(word, ":=@")+1:], "*/")
 	// In ".data.key" and "self.env" the ending is a field's name.
-	isField := !strings.Contains(word, "/") && (path.Ext(word) == ".key" && word[0] == '.' || strings.HasPrefix(word, "self.") || strings.HasSuffix(word, "meta.env"))
+	isJQPath := path.Ext(word) == ".key" && word[0] == '.'
+	isAttribute := strings.HasPrefix(word, "self.") || strings.HasSuffix(word, "meta.env")
+	isField := !strings.Contains(word, "/") && (isJQPath || isAttribute)
 	return strings.ContainsAny(word, "._") && !isField && (IsSecretFile(word) || slices.Contains(secretFolders, path.Base(word)))
 }
 
@@ -77,13 +80,12 @@ func SecretFiles(command, output string) (string, string) {
 		return ": " + withheld + " > " + file, hide(output)
 	}
 	for i, call := range calls {
-		passesOn := i+1 < len(calls) && calls[i+1].Piped && !slices.Contains([]string{"head", "tail", "wc", "sort", "grep"}, calls[i+1].Program())
+		passesOn := i+1 < len(calls) && calls[i+1].Piped && !lists.IsOneOf(calls[i+1].Program(), "head", "tail", "wc", "sort", "grep")
 		if !passesOn {
 			named -= handled(call)
 		}
 		// After the file was sourced, its content is in the environment.
-		if slices.Contains([]string{"env", "printenv", "set", "export"}, call.Program()) && len(call.Args) < 3 && !strings.HasPrefix(strings.Join(call.Args[1:], ""), "-") ||
-			(call.Program() == "echo" || call.Program() == "printf") && strings.Contains(strings.ReplaceAll(call.String(), "$?", ""), "$") {
+		if printsVariables(call) {
 			return command, hide(output)
 		}
 	}
@@ -93,19 +95,48 @@ func SecretFiles(command, output string) (string, string) {
 	return command, withoutSecretLines(output)
 }
 
+func printsVariables(call shell.Call) bool {
+	switch call.Program() {
+	case "env", "printenv", "set", "export":
+		return len(call.Args) < 3 && !strings.HasPrefix(strings.Join(call.Args[1:], ""), "-")
+	case "echo", "printf":
+		return strings.Contains(strings.ReplaceAll(call.String(), "$?", ""), "$")
+	}
+	return false
+}
+
 // handled counts the mentions in a call that cannot lead to the file being printed.
 func handled(call shell.Call) (count int) {
-	isHandler := slices.Contains(handlers, call.Program()) && !slices.Contains(call.Args, "-exec") && !slices.Contains(call.Args, "/dev/stdout") ||
-		call.Program() == "git" && len(call.Args) > 1 && slices.Contains(gitHandlers, call.Args[1])
+	// git and gh are given substitutions for a message, whose text is prose.
+	takesProse := lists.IsOneOf(call.Program(), "git", "gh")
+	onlyHandles := isHandler(call)
 	for i, arg := range call.Args {
-		flag, _, _ := strings.Cut(arg, "=")
-		isGiven := slices.Contains(fileFlags, flag) || i > 0 && (slices.Contains(fileFlags, call.Args[i-1]) || call.Program() == "ssh" && call.Args[i-1] == "-i")
-		isRun := call.Program() != "git" && call.Program() != "gh" && (strings.Contains(arg, "$(") || strings.Contains(arg, "`"))
-		if (isHandler || isGiven) && !isRun {
+		runsACommand := !takesProse && (strings.Contains(arg, "$(") || strings.Contains(arg, "`"))
+		if (onlyHandles || isFlagsFile(call, i)) && !runsACommand {
 			count += mentions(arg)
 		}
 	}
 	return count
+}
+
+func isHandler(call shell.Call) bool {
+	if call.Program() == "git" {
+		return len(call.Args) > 1 && slices.Contains(gitHandlers, call.Args[1])
+	}
+	mayPrint := slices.Contains(call.Args, "-exec") || slices.Contains(call.Args, "/dev/stdout")
+	return slices.Contains(handlers, call.Program()) && !mayPrint
+}
+
+// isFlagsFile reports whether an argument is the value of one of fileFlags, or ssh's key.
+func isFlagsFile(call shell.Call, i int) bool {
+	if flag, _, _ := strings.Cut(call.Args[i], "="); slices.Contains(fileFlags, flag) {
+		return true
+	}
+	if i == 0 {
+		return false
+	}
+	previous := call.Args[i-1]
+	return slices.Contains(fileFlags, previous) || call.Program() == "ssh" && previous == "-i"
 }
 
 // writtenSecretFile returns a file of secrets that the command writes text to, or "".

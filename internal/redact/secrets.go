@@ -39,7 +39,9 @@ var secretRules = []secretRule{
 		pattern: `(?:configure set \S*(?:secret|token)\S*|^\s*ENV \w*(?:TOKEN|SECRET|PASSWORD|_KEY)|-(?:store|key)pass) +(\S+)`},
 	{name: "basic auth flag", keywords: []string{"curl "},
 		pattern: `\s(?:-u ?|--user[ =])["']?[^\s:"']*:([^\s"']+)`},
-	{name: "password flag", keywords: []string{"mysql", "mariadb", "mongo", "sshpass", "login ", "redis-cli", "sqlcmd", "bcp ", "zip ", "unzip ", "ldap"},
+	{name: "password flag", keywords: []string{
+		"mysql", "mariadb", "mongo", "sshpass", "login ", "redis-cli", "sqlcmd", "bcp ", "zip ", "unzip ", "ldap",
+	},
 		pattern: `\b(?:(?:mysql|mariadb)\w*` + flags + `-p|sshpass -p ?|(?:\w+ (?:registry )?login|mongo\w*)` + flags + `-p ?|redis-cli` + flags + `-a |` +
 			`(?:sqlcmd|bcp|zip|unzip)` + flags + `-P ?|ldap\w+` + flags + `-w )` + word,
 		unless: isPortMapping},
@@ -60,7 +62,7 @@ const (
 	readers = `-stdin\b|--stdin\b|--with-token|\bsecrets? (?:set|create|put|versions)|chpasswd|\bpasswd\b|sudo -S|passphrase-fd|\blogin\b|kinit`
 )
 
-// isPortAndPath tells "8443/users/me" in a URL whose path holds an address from a password with a slash in it.
+// isPortAndPath distinguishes "8443/users/me" in a URL whose path holds an address from a password with a slash in it.
 func isPortAndPath(value string) bool {
 	port := len(value) - len(strings.TrimLeft(value, "0123456789"))
 	return 2 <= port && port <= 5 && port < len(value) && strings.Contains("/?#", value[port:port+1])

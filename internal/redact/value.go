@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // gap is what may stand between a name and its value. The first group is the operator, if there is one.
@@ -48,7 +50,9 @@ func givenValue(text string, n name) (span, bool) {
 		}
 		return span{at + offset, at + offset + len(value)}, isQuotedSecret(value, n, between)
 	}
-	if operator == "," || operator == "" && (!isFlag || between == "" || strings.HasPrefix(line, "-")) || strings.HasPrefix(line, "=") {
+	isFlagsValue := isFlag && between != "" && !strings.HasPrefix(line, "-")
+	isAssigned := operator != "" && operator != "," || operator == "" && isFlagsValue
+	if isComparison := strings.HasPrefix(line, "="); !isAssigned || isComparison {
 		return span{}, false
 	}
 	value := line
@@ -111,7 +115,7 @@ func isQuotedSecret(value string, n name, between string) bool {
 	return n.isPassword() || between == "=" || !isWords || len(value) >= 16 && !strings.Contains(value, " ")
 }
 
-// looksLikeSecret tells an unquoted secret from code and prose, as in
+// looksLikeSecret distinguishes an unquoted secret from code and prose, as in
 // `token = lexer.Next()` or "the password: it is never stored".
 func looksLikeSecret(value, name string, standsAlone bool) bool {
 	value = strings.TrimRight(value, ")}].")
@@ -150,9 +154,11 @@ func isPlaceholder(value string) bool {
 	value = strings.Trim(value, `"'`)
 	if name, ok := strings.CutPrefix(value, "$"); ok {
 		// $TOKEN, ${token} and $(cat file), but not a password hash such as $2b$10$….
-		return name != "" && !strings.Contains(name, "$") && (name[0] > '9' || name[0] == '(') && !isRandom(name) || strings.HasPrefix(name, "{")
+		beginsAsAName := name != "" && (name[0] > '9' || name[0] == '(')
+		isVariable := beginsAsAName && !strings.Contains(name, "$") && !isRandom(name)
+		return isVariable || strings.HasPrefix(name, "{")
 	}
-	return slices.Contains([]string{"true", "false", "null", "none", "undefined"}, strings.ToLower(value)) ||
+	return lists.IsOneOf(strings.ToLower(value), "true", "false", "null", "none", "undefined") ||
 		strings.Trim(value, "*.xX") == "" || strings.HasSuffix(value, "REDACTED") ||
 		slices.ContainsFunc([]string{"<", "{{", "%s", redacted[:len(redacted)-1]},
 			func(opening string) bool { return strings.HasPrefix(value, opening) })

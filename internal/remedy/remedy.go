@@ -32,16 +32,16 @@ type Remedy struct {
 	Rows int
 }
 
-// Find looks for a failure's fix in sequel, the rows of its session from its time on.
+// Find looks for a failure's fix in following, the rows of its session from its time on.
 // It reports false unless the same command passed, after something was changed.
-func Find(failure index.Row, sequel []index.Row) (Remedy, bool) {
+func Find(failure index.Row, following []index.Row) (Remedy, bool) {
 	r := Remedy{Failure: failure}
 	open, requests := toolchain.NewRun(failure.Command), 0
-	if open.IsErrand() {
+	if open.IsIncidental() {
 		return r, false
 	}
-	start := slices.IndexFunc(sequel, func(row index.Row) bool { return row.ID == failure.ID })
-	for i, row := range sequel[start+1:] {
+	start := slices.IndexFunc(following, func(row index.Row) bool { return row.ID == failure.ID })
+	for i, row := range following[start+1:] {
 		switch {
 		case row.Kind == index.Prompt:
 			requests++
@@ -49,7 +49,7 @@ func Find(failure index.Row, sequel []index.Row) (Remedy, bool) {
 			r.Files = append(r.Files, row.Path)
 		case row.Kind == index.Command && row.Command != "" && row.Status == "":
 			run := toolchain.NewRun(row.Command)
-			if !run.OnlyLooks {
+			if !run.IsReadOnly {
 				r.Runs = append(r.Runs, row.ID)
 			}
 			if row.ExitCode != nil {
@@ -62,7 +62,7 @@ func Find(failure index.Row, sequel []index.Row) (Remedy, bool) {
 				r.Rows = i + 1
 				return r, len(r.Files)+len(r.Commands) > 0 && len(r.Files) <= maxFiles && requests <= maxRequests
 			}
-			if !run.OnlyLooks && !run.IsCheck && !slices.Contains(r.Commands, row.Command) {
+			if !run.IsReadOnly && !run.IsCheck && !slices.Contains(r.Commands, row.Command) {
 				r.Commands = append(r.Commands, row.Command)
 			}
 		}
@@ -70,7 +70,7 @@ func Find(failure index.Row, sequel []index.Row) (Remedy, bool) {
 	return r, false
 }
 
-// Describe tells the agent of the remedy in at most 400 characters.
+// Describe formats the remedy for the agent, in at most 400 characters.
 func (r Remedy) Describe(now time.Time) string {
 	whose := "an earlier session"
 	if r.Failure.Author != "" {

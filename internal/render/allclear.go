@@ -7,9 +7,13 @@ import (
 )
 
 // No word here denies or names anything, so a sentence made of them alone only says that all is well.
-const allClears = " all and are been both build builds catch changes checks clean clear complete completed did done everything excellent " +
-	"formatting good great green have here's i implementation including integration is lint linter linting made now of pass passed " +
-	"passes passing perfect summary tasks tests the unit verified was what work "
+var allClears = []string{
+	"all", "and", "are", "been", "both", "build", "builds", "catch", "changes", "checks", "clean", "clear", "complete",
+	"completed", "did", "done", "everything", "excellent", "formatting", "good", "great", "green", "have", "here's", "i",
+	"implementation", "including", "integration", "is", "lint", "linter", "linting", "made", "now", "of", "pass",
+	"passed", "passes", "passing", "perfect", "summary", "tasks", "tests", "the", "unit", "verified", "was", "what",
+	"work",
+}
 
 // WithoutAllClear returns an agent's report without an opening such as "Done. All 12 tests pass.", unless that is all of it.
 func WithoutAllClear(report string) string {
@@ -32,7 +36,7 @@ func isAllClear(sentence string) bool {
 	if strings.ContainsFunc(sentence, unicode.IsDigit) && !slices.Contains(said, "all") {
 		return false
 	}
-	return len(said) > 0 && !slices.ContainsFunc(said, func(word string) bool { return !strings.Contains(allClears, " "+word+" ") })
+	return len(said) > 0 && !slices.ContainsFunc(said, func(word string) bool { return !slices.Contains(allClears, word) })
 }
 
 // firstSentence cuts a text at its first line end, or the first mark that closes a sentence.

@@ -24,7 +24,9 @@ func Speaker(row rowjson.Row) string {
 }
 
 func (p *Page) facts(c session.Conversation) string {
-	facts := []string{"session " + c.ShortID, p.date(c.Started) + c.Started.Local().Format(" 15:04"), by("", c.Author), c.Branch, c.Client, c.PullRequest}
+	facts := []string{
+		"session " + c.ShortID, p.date(c.Started) + c.Started.Local().Format(" 15:04"), by("", c.Author), c.Branch, c.Client, c.PullRequest,
+	}
 	if c.Parent != "" {
 		facts = append(facts, "follows "+c.Parent)
 	}
@@ -42,7 +44,9 @@ func (p *Page) Conversation(c session.Conversation, isFull bool) {
 		case step.IsSaid():
 			if name := Speaker(first); name != last || first.Kind == index.Prompt {
 				last = name
-				p.line(run{map[bool]style{true: green, false: cyan}[name == "Agent"], "── " + name}, run{dim, "  " + first.Time.Local().Format("15:04") + "  " + first.ID})
+				p.line(run{map[bool]style{true: green, false: cyan}[name == "Agent"], "── " + name}, run{
+					dim, "  " + first.Time.Local().Format("15:04") + "  " + first.ID,
+				})
 			}
 			p.text.WriteString(strings.Trim(plain.Text(first.Text), "\n") + "\n")
 		case isFull:

@@ -49,7 +49,8 @@ func (p *Page) Log(sessions []history.LogEntry, withProject bool) {
 			place = here
 			p.line(run{green, "  " + place})
 		}
-		p.wrap("      ", 0, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{dim, by("  ", s.Author)}, run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
+		p.wrap("      ", 0, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{dim, by("  ", s.Author)},
+			run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
 		if outcome := cmp.Or(opening(s.Outcome, 240), edited(s.Files)); outcome != "" {
 			p.wrap("      ", 3, run{dim, "      " + outcome})
 		}
@@ -70,13 +71,15 @@ func edited(files []string) string {
 	return plain.Cut(plain.Line("Edited "+strings.Join(files, ", ")), 240)
 }
 
-// LogMarkdown tells of sessions in the order in which they happened, for a pull request.
+// LogMarkdown lists sessions in the order in which they happened, for a pull request.
 func (p *Page) LogMarkdown(sessions []history.LogEntry) {
-	for i, s := range slices.SortedStableFunc(slices.Values(sessions), func(a, b history.LogEntry) int { return a.Started.Compare(b.Started) }) {
+	for i, s := range slices.SortedStableFunc(slices.Values(sessions),
+		func(a, b history.LogEntry) int { return a.Started.Compare(b.Started) }) {
 		if i > 0 {
 			p.text.WriteString("\n")
 		}
-		facts := slices.DeleteFunc([]string{s.Ended.Local().Format("2 Jan 2006"), markdown.Inline(by("", s.Author)), markdown.Code(s.Branch), mergedWord(s)}, func(fact string) bool { return fact == "" })
+		facts := slices.DeleteFunc([]string{s.Ended.Local().Format("2 Jan 2006"), markdown.Inline(by("", s.Author)),
+			markdown.Code(s.Branch), mergedWord(s)}, func(fact string) bool { return fact == "" })
 		fmt.Fprintf(&p.text, "### %s\n\n%s\n", markdown.Inline(cmp.Or(s.Title, "Untitled")), strings.Join(facts, ", "))
 		if s.Outcome != "" {
 			p.text.WriteString("\n" + markdown.Quote(plain.Cut(s.Outcome, 1500)))

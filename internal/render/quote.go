@@ -59,7 +59,9 @@ func (q *quoter) answer(a history.Answer) {
 		}
 	}
 	for _, other := range a.OtherTurns {
-		q.quote("also", briefRequest(other.Request, q.limit), run{dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")"})
+		q.quote("also", briefRequest(other.Request, q.limit), run{
+			dim, "  (edit " + other.ID + ", " + plain.Count(other.Lines, "line") + ")",
+		})
 		if conversation.IsShort(other.Request) {
 			q.quote("led to", opening(other.Reply, q.limit*2/3))
 		}

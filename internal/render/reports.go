@@ -18,7 +18,7 @@ import (
 
 const maxOutline = 12
 
-// Fetched tells of one source: its title, its size and a short outline, and never its text.
+// Fetched prints one source: its title, its size and a short outline, and never its text.
 func (p *Page) Fetched(f fetch.Fetched) {
 	state := f.State
 	switch f.State {
@@ -43,7 +43,10 @@ func (p *Page) Fetched(f fetch.Fetched) {
 
 // Imported sums up an import.
 func (p *Page) Imported(s importer.Summary) {
-	p.wrap("", 0, run{text: fmt.Sprintf("Imported %s from %s and %s.", plain.Count(s.Added, "row"), plain.Count(s.Sessions, "session"), plain.Count(s.Files, "file"))})
+	p.wrap("", 0, run{
+		text: fmt.Sprintf("Imported %s from %s and %s.", plain.Count(s.Added, "row"), plain.Count(s.Sessions, "session"),
+			plain.Count(s.Files, "file")),
+	})
 	if s.Linked > 0 {
 		p.line(run{text: "Linked " + plain.Count(s.Linked, "row") + " from an earlier import to git."})
 	}
@@ -104,7 +107,9 @@ func (p *Page) Findings(findings []agent.Finding) {
 // Stats shows what is stored.
 func (p *Page) Stats(s stats.Stats) {
 	p.wrap("", 0, run{bold, s.Store})
-	p.wrap("", 0, run{text: fmt.Sprintf("%s on disk; %s with %s of text", plain.Size(s.SizeBytes), plain.Count(s.Rows, "row"), plain.Size(s.TextBytes))})
+	p.wrap("", 0, run{
+		text: fmt.Sprintf("%s on disk; %s with %s of text", plain.Size(s.SizeBytes), plain.Count(s.Rows, "row"), plain.Size(s.TextBytes)),
+	})
 	p.wrap("", 0, run{text: plain.Count(s.Sessions, "session") + "; " + plain.Count(s.Guides, "guide") + " given"})
 	if s.Spooled > 0 {
 		p.line(run{yellow, plain.Count(s.Spooled, "event") + " waiting in the spool"})

@@ -96,7 +96,8 @@ func (p *Page) whyLimits(e history.Explanation, traced int) {
 func isMostlyUntraced(e history.Explanation, traced int) bool { return 2*traced < e.Total }
 
 func tracedShare(e history.Explanation, traced int) string {
-	return strings.TrimSpace(fmt.Sprintf("%d of %d lines. The rest could not be traced to a conversation. %s", traced, e.Total, untracedCommit(e)))
+	return strings.TrimSpace(fmt.Sprintf("%d of %d lines. The rest could not be traced to a conversation. %s", traced,
+		e.Total, untracedCommit(e)))
 }
 
 // untracedCommit names the commit that most of the untraced lines are from, or returns "".

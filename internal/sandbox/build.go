@@ -9,7 +9,8 @@ import (
 // Build compiles backtrail into dir and returns its path. It must run inside the module.
 func Build(dir string) (string, error) {
 	binary := filepath.Join(dir, "backtrail")
-	out, err := exec.Command("go", "build", "-tags", "fts5", "-o", binary, "github.com/backtrail-dev/backtrail/cmd/backtrail").CombinedOutput()
+	out, err := exec.Command("go", "build", "-tags", "fts5", "-o", binary,
+		"github.com/backtrail-dev/backtrail/cmd/backtrail").CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("build backtrail: %w: %s", err, out)
 	}

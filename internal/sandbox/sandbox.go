@@ -54,7 +54,9 @@ func (h Home) Store() string { return h.Path("data", "backtrail", "history.db") 
 
 // Env is the whole environment. PATH holds only what was installed, so no real client is ever found.
 func (h Home) Env() []string {
-	env := []string{"HOME=" + string(h), "PATH=" + h.Path("bin"), "XDG_DATA_HOME=" + h.Path("data"), "GIT_CONFIG_NOSYSTEM=1", "LANG=C.UTF-8"}
+	env := []string{
+		"HOME=" + string(h), "PATH=" + h.Path("bin"), "XDG_DATA_HOME=" + h.Path("data"), "GIT_CONFIG_NOSYSTEM=1", "LANG=C.UTF-8",
+	}
 	// The same tests can so run on repositories with a reftable.
 	if format := os.Getenv("GIT_DEFAULT_REF_FORMAT"); format != "" {
 		env = append(env, "GIT_DEFAULT_REF_FORMAT="+format)

@@ -67,8 +67,9 @@ func place(ctx context.Context, w *workspace.Workspace, project, root string, hi
 }
 
 func fixOf(ctx context.Context, w *workspace.Workspace, failure index.Row, visible query.Visibility) (string, error) {
-	sequel, err := query.Oldest(ctx, w.Index, query.Filter{Session: failure.Session, Since: failure.Time, Visibility: visible}, remedy.Reach)
-	if found, ok := remedy.Find(failure, sequel); ok {
+	following, err := query.Oldest(ctx, w.Index,
+		query.Filter{Session: failure.Session, Since: failure.Time, Visibility: visible}, remedy.Reach)
+	if found, ok := remedy.Find(failure, following); ok {
 		return found.Steps(), err
 	}
 	return "", err

@@ -42,7 +42,7 @@ type Hit struct {
 	Changed bool `json:"file_changed,omitempty"`
 	// Request is the prompt behind an edit, in a search by file.
 	Request string `json:"request,omitempty"`
-	// Title is its session's, and ShortSession as much of that session's id as tells it from the others.
+	// Title is its session's, and ShortSession as much of that session's id as distinguishes it from the others.
 	Title        string `json:"title,omitempty"`
 	ShortSession string `json:"-"`
 	// Heading is where in its document a hit is.
@@ -66,7 +66,7 @@ type Result struct {
 }
 
 const (
-	// DefaultLimit is how many hits a search returns unless told otherwise.
+	// DefaultLimit is how many hits a search returns by default.
 	DefaultLimit = 10
 	// fewHits is when other branches are worth a look.
 	fewHits = 3
@@ -103,7 +103,8 @@ func Search(ctx context.Context, w *workspace.Workspace, request Request) (resul
 		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; searched for %q instead", c.Typed, c.Used))
 	}
 	if len(found.Unknown) > 0 {
-		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; the hits are for the other words", strings.Join(found.Unknown, " ")))
+		result.Notices = append(result.Notices,
+			fmt.Sprintf("nothing matches %q; the hits are for the other words", strings.Join(found.Unknown, " ")))
 	}
 	if len(found.Hits) == 0 && filter.Client != "" && clients.Named(filter.Client) == nil {
 		result.Notices = append(result.Notices, fmt.Sprintf("the clients are %s", strings.Join(clients.Names(), ", ")))
@@ -137,7 +138,10 @@ func searchedProject(ctx context.Context, w *workspace.Workspace, request Reques
 func HitsOf(found []query.Hit) []Hit {
 	hits := make([]Hit, len(found))
 	for i, hit := range found {
-		hits[i] = Hit{Row: rowjson.Of(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score, Repeats: hit.Repeats, whole: hit.Row}
+		hits[i] = Hit{
+			Row: rowjson.Of(hit.Row), Snippet: hit.Snippet, Highlights: hit.Highlights, Score: hit.Score,
+			Repeats: hit.Repeats, whole: hit.Row,
+		}
 	}
 	return hits
 }

@@ -61,7 +61,8 @@ type Step []rowjson.Row
 
 // IsSaid reports whether the step is words to read.
 func (s Step) IsSaid() bool {
-	return s[0].Agent == "" && slices.Contains([]index.Kind{index.Prompt, index.Answer, index.Reply, index.Message, index.Plan, index.Note}, s[0].Kind)
+	return s[0].Agent == "" && slices.Contains([]index.Kind{index.Prompt, index.Answer, index.Reply, index.Message,
+		index.Plan, index.Note}, s[0].Kind)
 }
 
 // IsCompaction reports whether the step is what was kept at a compaction.

@@ -25,7 +25,8 @@ func Complete(ctx context.Context, ix *index.Index, prefix string) (string, erro
 	case len(ids) == 0:
 		return prefix, nil
 	case len(ids) > 1:
-		return "", hint.With(fmt.Errorf("more than one session begins with %q", prefix), "give more of the id; `backtrail session list --json` has them whole")
+		return "", hint.With(fmt.Errorf("more than one session begins with %q", prefix),
+			"give more of the id; `backtrail session list --json` has them whole")
 	}
 	return ids[0], nil
 }
@@ -40,7 +41,8 @@ func Find(ctx context.Context, ix *index.Index, prefix string) (string, error) {
 		return "", err
 	}
 	if !ix.HasSession(ctx, id) {
-		return "", hint.With(fmt.Errorf("%q: %w", prefix, ErrUnknown), "see `backtrail session list`; a beginning of an id needs six characters")
+		return "", hint.With(fmt.Errorf("%q: %w", prefix, ErrUnknown),
+			"see `backtrail session list`; a beginning of an id needs six characters")
 	}
 	return id, nil
 }

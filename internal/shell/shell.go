@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // maxParsed bounds the parser's work, which recurses on nested input.
@@ -41,7 +43,7 @@ func (c Call) Operands() []string {
 	if len(c.Args) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	return lists.Without(c.Args[1:], func(arg string) bool { return strings.HasPrefix(arg, "-") })
 }
 
 // Parse returns the calls of a command line in order. A line that is not valid
@@ -122,7 +124,7 @@ func (p *parser) call(expression *syntax.CallExpr, call Call) {
 		call.Args = append(call.Args, p.word(word))
 	}
 	call.Args = unwrap(call.Args)
-	isShell := slices.Contains([]string{"sh", "bash", "zsh"}, call.Program())
+	isShell := lists.IsOneOf(call.Program(), "sh", "bash", "zsh")
 	if isShell && len(call.Args) == 3 && (call.Args[1] == "-c" || call.Args[1] == "-lc") {
 		for _, inner := range Parse(call.Args[2]) {
 			inner.Masked = inner.Masked || call.Masked

@@ -134,7 +134,10 @@ func (s Spool) Remove(name string) { _ = os.Remove(filepath.Join(string(s), name
 // The store says so too, but the spool is used when the store cannot be read.
 func (s Spool) SetOff(project, root string, off bool) error {
 	if off {
-		return errors.Join(os.MkdirAll(string(s), 0o700), os.WriteFile(filepath.Join(string(s), offPrefix(root)+index.Key(project)), nil, 0o600))
+		if err := os.MkdirAll(string(s), 0o700); err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(string(s), offPrefix(root)+index.Key(project)), nil, 0o600)
 	}
 	var err error
 	files, _ := os.ReadDir(string(s))

@@ -11,13 +11,15 @@ func pageKey(project, source string) string { return index.Key("page " + project
 
 // Page returns what fetch knows of a source besides its rows, as fetch's own JSON. It is empty for an unknown source.
 func Page(ctx context.Context, ix *index.Index, project, source string) (details []byte, err error) {
-	_, err = readRow(ctx, ix, "a fetched page's details", "SELECT details FROM fetched_pages WHERE key = ?", pageKey(project, source), &details)
+	_, err = readRow(ctx, ix, "a fetched page's details", "SELECT details FROM fetched_pages WHERE key = ?",
+		pageKey(project, source), &details)
 	return details, err
 }
 
 // SetPage stores what [Page] returns. firstRow is the ID of the page's first chunk, or "" if it has none.
 func SetPage(tx *sql.Tx, project, source, firstRow string, details []byte) error {
-	return write(tx, "a fetched page's details", "INSERT OR REPLACE INTO fetched_pages VALUES (?, ?, ?)", pageKey(project, source), firstRow, string(details))
+	return write(tx, "a fetched page's details", "INSERT OR REPLACE INTO fetched_pages VALUES (?, ?, ?)",
+		pageKey(project, source), firstRow, string(details))
 }
 
 // DropRemovedPages removes the details of the pages whose rows are gone, since they name other pages.

@@ -45,7 +45,8 @@ func DropTranscripts(tx *sql.Tx, sessions []string) error {
 
 // RecordOwner returns the session in which the message with a record id was first seen, or "". A fork's copy has the same id.
 func RecordOwner(ctx context.Context, ix *index.Index, record string) (session string, err error) {
-	_, err = readRow(ctx, ix, "a record's session", "SELECT session_id FROM transcript_records WHERE key = ?1"+orFormat2, recordKey(record), &session)
+	_, err = readRow(ctx, ix, "a record's session", "SELECT session_id FROM transcript_records WHERE key = ?1"+orFormat2,
+		recordKey(record), &session)
 	return session, err
 }
 

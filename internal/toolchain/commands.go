@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -43,13 +44,16 @@ var (
 	}
 	gitViewers = []string{
 		"status", "log", "diff", "show", "grep", "blame", "ls-files", "ls-tree", "rev-parse", "rev-list", "cat-file",
-		"merge-base", "reflog", "check-ignore", "show-ref", "for-each-ref", "diff-tree", "describe", "shortlog", "fsck", "count-objects", "verify-pack", "ls-remote",
+		"merge-base", "reflog", "check-ignore", "show-ref", "for-each-ref", "diff-tree", "describe", "shortlog", "fsck",
+		"count-objects", "verify-pack", "ls-remote",
 	}
 	// askingWords make any tool only answer, as in "gh pr view" and "git stash list".
-	askingWords = []string{"list", "ls", "view", "show", "status", "version", "help", "info", "doc", "env", "ps", "logs", "checks", "diff", "get-url"}
+	askingWords = []string{
+		"list", "ls", "view", "show", "status", "version", "help", "info", "doc", "env", "ps", "logs", "checks", "diff", "get-url",
+	}
 )
 
-// tool returns a call without its launcher, and with one name for python3.12, pip3 and their kin.
+// tool returns a call without its launcher, and with one name for python3.12, pip3 and the like.
 func tool(call shell.Call) shell.Call {
 	if name := strings.TrimRight(call.Program(), ".0123456789"); name == "python" || name == "pip" {
 		call.Args = append([]string{name}, call.Args[1:]...)
@@ -71,17 +75,27 @@ func tool(call shell.Call) shell.Call {
 }
 
 // valueFlags take the next argument, which is therefore no subcommand or package. Those under "" do so for every tool.
-var valueFlags = map[string]string{
-	"": "-C --package --filter --workspace --prefix --dir --cwd --features --manifest-path --path --git --index-url " +
-		"--extra-index-url --registry --group --extra --python --target --branch --rename --precise --optional --with " +
-		"--loglevel --omit --include --only-binary --no-binary --tag --rev --index --constraint --requirement --find-links",
-	"go": "-o -p -run -tags -timeout -count -bench -ldflags -coverprofile", "git": "-c", "npm": "-w", "pnpm": "-F", "npx": "-p",
-	"cargo": "-p -F", "pip": "-r -c -e -i -t -f", "uv": "-r -c -e -i -p -P --upgrade-package",
+var valueFlags = map[string][]string{
+	"": {
+		"-C", "--package", "--filter", "--prefix", "--dir", "--cwd", "--features", "--manifest-path", "--path", "--git",
+		"--index-url", "--extra-index-url", "--registry", "--group", "--extra", "--python", "--target", "--branch", "--rename",
+		"--precise", "--with", "--loglevel", "--omit", "--include", "--only-binary", "--no-binary", "--tag", "--rev",
+		"--index", "--constraint", "--requirement", "--find-links",
+	},
+	"go":  {"-o", "-p", "-run", "-tags", "-timeout", "-count", "-bench", "-ldflags", "-coverprofile"},
+	"git": {"-c"}, "npm": {"-w"}, "pnpm": {"-F"}, "npx": {"-p"}, "cargo": {"-p", "-F"},
+	"pip": {"-r", "-c", "-e", "-i", "-t", "-f"},
+	"uv":  {"-r", "-c", "-e", "-i", "-p", "-P", "--upgrade-package"},
 }
 
 func takesValue(call shell.Call, flag string) bool {
-	isSwitch := flag == "--optional" && call.Program() != "uv" || flag == "--workspace" && call.Program() != "npm"
-	return !isSwitch && strings.HasPrefix(flag, "-") && strings.Contains(" "+valueFlags[""]+" "+valueFlags[call.Program()]+" ", " "+flag+" ")
+	switch flag {
+	case "--optional":
+		return call.Program() == "uv"
+	case "--workspace":
+		return call.Program() == "npm"
+	}
+	return slices.Contains(valueFlags[""], flag) || slices.Contains(valueFlags[call.Program()], flag)
 }
 
 func operands(call shell.Call) []string {
@@ -131,21 +145,30 @@ func IsCheck(call shell.Call) bool {
 // isProbe reports whether exit code 1 from a call means "no", and not a failure.
 func isProbe(call shell.Call) bool {
 	if call.Program() == "git" {
-		return slices.Contains([]string{"grep", "diff", "check-ignore", "merge-base"}, subcommand(call))
+		return lists.IsOneOf(subcommand(call), "grep", "diff", "check-ignore", "merge-base")
 	}
 	return slices.Contains(probes, call.Program()) ||
 		call.Program() == "xargs" && slices.ContainsFunc(call.Args, func(arg string) bool { return arg == "grep" || arg == "rg" })
 }
 
-// OnlyLooks reports whether calls do no more than look around.
-func OnlyLooks(calls []shell.Call) bool {
-	return !slices.ContainsFunc(calls, func(call shell.Call) bool {
-		program := call.Program()
-		looks := slices.Contains(viewers, program) || slices.Contains(probes, program) || slices.Contains(shellSetup, program) ||
-			program == "git" && slices.Contains(gitViewers, subcommand(call)) || onlyAsks(call)
-		isInPlace := program == "sed" && writers[program].isOn(call)
-		return len(Written(call)) > 0 || isInPlace || hasFlag(call, "-delete") || !looks && (!call.Piped || program == "xargs" && !isProbe(call))
-	})
+// IsReadOnly reports whether calls change nothing.
+func IsReadOnly(calls []shell.Call) bool { return !slices.ContainsFunc(calls, mayChangeSomething) }
+
+func mayChangeSomething(call shell.Call) bool {
+	program := call.Program()
+	isInPlace := program == "sed" && writers[program].isOn(call)
+	switch {
+	case len(Written(call)) > 0, isInPlace, hasFlag(call, "-delete"):
+		return true
+	case slices.Contains(viewers, program), slices.Contains(probes, program), slices.Contains(shellSetup, program):
+		return false
+	case program == "git" && slices.Contains(gitViewers, subcommand(call)), onlyAsks(call):
+		return false
+	case program == "xargs" && call.Piped:
+		return !isProbe(call)
+	}
+	// Any other program after a pipe is taken for a filter.
+	return !call.Piped
 }
 
 func onlyAsks(call shell.Call) bool {
@@ -158,18 +181,19 @@ func onlyAsks(call shell.Call) bool {
 	}
 	if call.Program() == "git" {
 		// With no name to act on, these list what there is.
-		if slices.Contains([]string{"branch", "remote", "tag", "config"}, subcommand(call)) {
+		if lists.IsOneOf(subcommand(call), "branch", "remote", "tag", "config") {
 			return len(words) == 1 || hasFlag(call, "--list", "-l", "--get", "--contains", "--merged")
 		}
 		return len(words) > 1 && (subcommand(call) == "stash" || subcommand(call) == "worktree") && slices.Contains(askingWords, words[1])
 	}
-	return hasFlag(call, "--help", "--version") || slices.ContainsFunc(words[:min(len(words), 2)], func(word string) bool { return slices.Contains(askingWords, word) })
+	isAsking := func(word string) bool { return slices.Contains(askingWords, word) }
+	return hasFlag(call, "--help", "--version") || slices.ContainsFunc(words[:min(len(words), 2)], isAsking)
 }
 
 // Steps returns the calls that do a command line's work: not its changes of
 // folder, its labels, or the filters after a pipe.
 func Steps(calls []shell.Call) []shell.Call {
-	steps := slices.DeleteFunc(slices.Clone(calls), func(call shell.Call) bool {
+	steps := lists.Without(calls, func(call shell.Call) bool {
 		return !IsCheck(call) && (call.Piped || slices.Contains(shellSetup, call.Program()))
 	})
 	if len(steps) == 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -21,7 +22,7 @@ var announcement = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 func (r Run) Commits(output string, passed bool) (commits []Commit) {
 	var given []Commit
 	for _, call := range r.Calls {
-		if call.Program() == "git" && slices.Contains([]string{"commit", "revert", "cherry-pick"}, subcommand(call)) && !hasFlag(call, "--dry-run") {
+		if call.Program() == "git" && lists.IsOneOf(subcommand(call), "commit", "revert", "cherry-pick") && !hasFlag(call, "--dry-run") {
 			given = append(given, Commit{Subject: subjectOf(call), Amends: hasFlag(call, "--amend")})
 		}
 	}
@@ -56,6 +57,6 @@ func subjectOf(call shell.Call) string {
 func (r Run) Changes() bool {
 	return slices.ContainsFunc(r.Calls, func(call shell.Call) bool {
 		isCommit := call.Program() == "git" && (subcommand(call) == "add" || subcommand(call) == "commit")
-		return !isCommit && !IsCheck(call) && !OnlyLooks([]shell.Call{call})
+		return !isCommit && !IsCheck(call) && !IsReadOnly([]shell.Call{call})
 	})
 }

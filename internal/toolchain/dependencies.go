@@ -37,13 +37,19 @@ type manager struct {
 
 var managers = map[string]manager{
 	"cargo": {[]string{"add"}, []string{"remove", "rm"}, []string{"update", "upgrade"}, []string{"-p", "--package"}},
-	"npm":   {[]string{"install", "i", "add"}, []string{"uninstall", "remove", "rm", "un"}, []string{"update", "up"}, []string{"-w", "--workspace"}},
-	"pnpm":  {[]string{"add", "install", "i"}, []string{"remove", "rm", "uninstall"}, []string{"update", "up", "upgrade"}, []string{"--filter", "-F"}},
-	"yarn":  {[]string{"add"}, []string{"remove"}, []string{"upgrade", "up"}, []string{"workspace"}},
-	"bun":   {[]string{"add", "install", "i"}, []string{"remove", "rm"}, []string{"update"}, []string{"--filter"}},
-	"go":    {add: []string{"get"}},
-	"pip":   {add: []string{"install"}, remove: []string{"uninstall"}},
-	"uv":    {[]string{"add", "install"}, []string{"remove", "uninstall"}, []string{"lock", "sync"}, []string{"--package"}},
+	"npm": {
+		[]string{"install", "i", "add"}, []string{"uninstall", "remove", "rm", "un"}, []string{"update", "up"},
+		[]string{"-w", "--workspace"},
+	},
+	"pnpm": {
+		[]string{"add", "install", "i"}, []string{"remove", "rm", "uninstall"}, []string{"update", "up", "upgrade"},
+		[]string{"--filter", "-F"},
+	},
+	"yarn": {[]string{"add"}, []string{"remove"}, []string{"upgrade", "up"}, []string{"workspace"}},
+	"bun":  {[]string{"add", "install", "i"}, []string{"remove", "rm"}, []string{"update"}, []string{"--filter"}},
+	"go":   {add: []string{"get"}},
+	"pip":  {add: []string{"install"}, remove: []string{"uninstall"}},
+	"uv":   {[]string{"add", "install"}, []string{"remove", "uninstall"}, []string{"lock", "sync"}, []string{"--package"}},
 }
 
 // Dependencies returns the packages that a call adds, removes, updates, builds or tests by name.

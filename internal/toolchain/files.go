@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -59,7 +60,7 @@ func (w writer) files(call shell.Call) []string {
 	needsScript := w.script
 	for i := 1; i < len(call.Args); i++ {
 		switch arg := call.Args[i]; {
-		case w.script && slices.Contains([]string{"-e", "-pe", "-f"}, arg):
+		case w.script && lists.IsOneOf(arg, "-e", "-pe", "-f"):
 			needsScript = false
 			i++
 		case arg == "" || arg[0] == '-':
@@ -76,5 +77,5 @@ func (w writer) files(call shell.Call) []string {
 }
 
 func isLog(file string) bool {
-	return slices.Contains([]string{".log", ".out", ".tmp"}, path.Ext(file))
+	return lists.IsOneOf(path.Ext(file), ".log", ".out", ".tmp")
 }

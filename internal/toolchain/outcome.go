@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -46,7 +47,7 @@ func Judge(calls []shell.Call, exitCode int, output string) Outcome {
 		return Failed
 	}
 	isFiltered := slices.ContainsFunc(calls, func(call shell.Call) bool {
-		return call.Piped && !slices.Contains([]string{"tail", "tee", "cat"}, call.Program())
+		return call.Piped && !lists.IsOneOf(call.Program(), "tail", "tee", "cat")
 	})
 	if (len(steps[hidden].Writes) > 0 || isFiltered && output != "") && !excerpt.ShowsSuccess(output) {
 		return Unknown
@@ -54,7 +55,7 @@ func Judge(calls []shell.Call, exitCode int, output string) Outcome {
 	return Passed
 }
 
-// HidesExitCode reports whether only the output can tell if a build, test or install passed.
+// HidesExitCode reports whether only the output shows whether a build, test or install passed.
 func HidesExitCode(calls []shell.Call) bool { return slices.ContainsFunc(Steps(calls), isHiddenCheck) }
 
 func isHiddenCheck(call shell.Call) bool {
@@ -65,7 +66,7 @@ func answersNo(calls []shell.Call, exitCode int, output string) bool {
 	for _, last := range slices.Backward(calls) {
 		if !slices.Contains(shellSetup, last.Program()) {
 			return (exitCode == 1 || exitCode == exitXargs) && isProbe(last) &&
-				(OnlyLooks(calls) || !excerpt.MentionsFailure(output) || last.Piped && !excerpt.ShowsFailure(output))
+				(IsReadOnly(calls) || !excerpt.MentionsFailure(output) || last.Piped && !excerpt.ShowsFailure(output))
 		}
 	}
 	return false
@@ -74,14 +75,14 @@ func answersNo(calls []shell.Call, exitCode int, output string) bool {
 // showsFiles reports whether error lines in the output may only be a file's content.
 func showsFiles(call shell.Call) bool {
 	isSummary := slices.ContainsFunc(call.Args, func(arg string) bool {
-		return isLog(arg) || slices.Contains([]string{"--stat", "--name-only", "--oneline"}, arg)
+		return isLog(arg) || lists.IsOneOf(arg, "--stat", "--name-only", "--oneline")
 	})
-	return !isSummary && (slices.Contains([]string{"cat", "grep", "rg"}, call.Program()) ||
-		call.Program() == "git" && slices.Contains([]string{"diff", "show", "log"}, subcommand(call)))
+	return !isSummary && (lists.IsOneOf(call.Program(), "cat", "grep", "rg") ||
+		call.Program() == "git" && lists.IsOneOf(subcommand(call), "diff", "show", "log"))
 }
 
 // IsMistyped reports whether a command failed before it could do its work, which says nothing about the code.
 func IsMistyped(output string) bool {
-	return len(output) < 400 && slices.ContainsFunc([]string{"command not found", "cd: ", ":cd:", "directory not found", "no task ", "Missing script", "[setup failed]"},
-		func(sign string) bool { return strings.Contains(output, sign) })
+	signs := []string{"command not found", "cd: ", ":cd:", "directory not found", "no task ", "Missing script", "[setup failed]"}
+	return len(output) < 400 && slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(output, sign) })
 }

@@ -14,7 +14,8 @@ import (
 // Agents reshape that output as they like, so it goes by what reads as prose, and not by any field's name.
 func ReviewComments(command, output string) (paragraphs []string) {
 	// Parsing a command is most of the cost, and few call either program.
-	if !strings.Contains(command, "gh ") && !strings.Contains(command, "glab ") || !slices.ContainsFunc(shell.Parse(command), readsComments) {
+	if !strings.Contains(command, "gh ") && !strings.Contains(command, "glab ") ||
+		!slices.ContainsFunc(shell.Parse(command), readsComments) {
 		return nil
 	}
 	for line := range strings.Lines(output) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -12,9 +13,9 @@ import (
 // compare equal whatever their changes of folder, redirections and pipes.
 type Run struct {
 	// IsCheck is set when it builds, tests or lints. Its goals are then only those steps.
-	IsCheck   bool
-	OnlyLooks bool
-	Calls     []shell.Call
+	IsCheck    bool
+	IsReadOnly bool
+	Calls      []shell.Call
 
 	goals []shell.Call
 }
@@ -25,13 +26,13 @@ var verbosityFlags = []string{"-v", "-vv", "-q", "--verbose", "--quiet", "--sile
 // NewRun reads a command line.
 func NewRun(command string) Run {
 	calls := shell.Parse(command)
-	run := Run{IsCheck: slices.ContainsFunc(calls, IsCheck), OnlyLooks: OnlyLooks(calls), Calls: calls}
+	run := Run{IsCheck: slices.ContainsFunc(calls, IsCheck), IsReadOnly: IsReadOnly(calls), Calls: calls}
 	for _, step := range Steps(calls) {
 		if IsCheck(step) {
 			step = tool(step)
-			step.Args = slices.DeleteFunc(slices.Clone(step.Args), func(arg string) bool { return slices.Contains(verbosityFlags, arg) })
+			step.Args = lists.Without(step.Args, func(arg string) bool { return slices.Contains(verbosityFlags, arg) })
 			// "npm run test" is "npm test".
-			if len(step.Args) > 2 && step.Args[1] == "run" && slices.Contains([]string{"npm", "pnpm", "yarn", "mise"}, step.Program()) {
+			if len(step.Args) > 2 && step.Args[1] == "run" && lists.IsOneOf(step.Program(), "npm", "pnpm", "yarn", "mise") {
 				step.Args = slices.Delete(step.Args, 1, 2)
 			}
 		} else if run.IsCheck {
@@ -40,7 +41,7 @@ func NewRun(command string) Run {
 		run.goals = append(run.goals, step)
 	}
 	// A formatter in front of a check is rarely what failed, and rarely run again with it.
-	if checks := slices.DeleteFunc(slices.Clone(run.goals), formats); len(checks) > 0 {
+	if checks := lists.Without(run.goals, formats); len(checks) > 0 {
 		run.goals = checks
 	}
 	return run
@@ -53,7 +54,7 @@ func (r Run) Done() bool { return len(r.goals) == 0 }
 
 // After returns the run without the goals that a later, passing run has met.
 func (r Run) After(passed Run) Run {
-	r.goals = slices.DeleteFunc(slices.Clone(r.goals), func(goal shell.Call) bool {
+	r.goals = lists.Without(r.goals, func(goal shell.Call) bool {
 		return slices.ContainsFunc(passed.goals, func(met shell.Call) bool { return covers(met, goal) })
 	})
 	return r
@@ -66,11 +67,11 @@ func (r Run) Repeats(earlier Run) bool {
 	})
 }
 
-// IsErrand reports whether the run only drives git or its host. Such a step is
+// IsIncidental reports whether the run only reads, or only calls git or gh. Such a step is
 // rarely run again in the same words, so its failure soon says nothing.
-func (r Run) IsErrand() bool {
-	return r.OnlyLooks || !slices.ContainsFunc(r.goals, func(goal shell.Call) bool {
-		return goal.Program() != "git" && goal.Program() != "gh" && !OnlyLooks([]shell.Call{goal})
+func (r Run) IsIncidental() bool {
+	return r.IsReadOnly || !slices.ContainsFunc(r.goals, func(goal shell.Call) bool {
+		return goal.Program() != "git" && goal.Program() != "gh" && !IsReadOnly([]shell.Call{goal})
 	})
 }
 
@@ -95,7 +96,7 @@ func covers(met, goal shell.Call) bool {
 	}
 	// A flag such as --features or --ignored may run what the whole suite does not.
 	narrows := !slices.ContainsFunc(goal.Args, func(arg string) bool {
-		return strings.HasPrefix(arg, "-") && !slices.Contains([]string{"-k", "-x", "-t", "--"}, arg)
+		return strings.HasPrefix(arg, "-") && !lists.IsOneOf(arg, "-k", "-x", "-t", "--")
 	})
 	return narrows && slices.ContainsFunc(suites, func(suite []string) bool {
 		return slices.Equal(met.Args, suite) && len(goal.Args) > len(suite) && slices.Equal(goal.Args[:len(suite)], suite)
@@ -124,7 +125,7 @@ func goCovers(met, goal shell.Call) bool {
 // Prepares reports whether the run does something besides checks that an earlier run did not, as in "go mod tidy && go test".
 func (r Run) Prepares(earlier Run) bool {
 	return slices.ContainsFunc(Steps(r.Calls), func(step shell.Call) bool {
-		return !IsCheck(step) && !OnlyLooks([]shell.Call{step}) &&
+		return !IsCheck(step) && !IsReadOnly([]shell.Call{step}) &&
 			!slices.ContainsFunc(earlier.Calls, func(call shell.Call) bool { return slices.Equal(call.Args, step.Args) })
 	})
 }

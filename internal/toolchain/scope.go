@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -44,7 +45,9 @@ func purposeOf(call shell.Call) purpose {
 }
 
 func isTask(call shell.Call, names []string) bool {
-	return slices.Contains(runners, call.Program()) && slices.ContainsFunc(operands(call), func(task string) bool { return slices.Contains(names, task) })
+	return slices.Contains(runners, call.Program()) && slices.ContainsFunc(operands(call), func(task string) bool {
+		return slices.Contains(names, task)
+	})
 }
 
 // selectors pick some of a suite's tests.
@@ -60,7 +63,8 @@ func hasFlag(call shell.Call, flags ...string) bool {
 // PicksTests reports whether the run chooses among tests, so that a suite's "ok" does not speak for all of them.
 func (r Run) PicksTests() bool {
 	return slices.ContainsFunc(r.goals, func(goal shell.Call) bool {
-		return hasFlag(goal, selectors...) || slices.ContainsFunc(goal.Args, func(arg string) bool { return strings.Contains(arg, "::") || strings.HasPrefix(arg, "TEST=") })
+		namesATest := func(arg string) bool { return strings.Contains(arg, "::") || strings.HasPrefix(arg, "TEST=") }
+		return hasFlag(goal, selectors...) || slices.ContainsFunc(goal.Args, namesATest)
 	})
 }
 
@@ -81,7 +85,7 @@ var variants = []string{"-tags", "-race", "--features", "--all-features", "--ign
 // Lacks reports whether the run calls a tool without a variant with which an earlier one called it.
 func (r Run) Lacks(earlier Run) bool {
 	return slices.ContainsFunc(earlier.goals, func(goal shell.Call) bool {
-		same := slices.DeleteFunc(slices.Clone(r.goals), func(call shell.Call) bool { return call.Program() != goal.Program() })
+		same := lists.Keep(r.goals, func(call shell.Call) bool { return call.Program() == goal.Program() })
 		return len(same) > 0 && slices.ContainsFunc(variants, func(flag string) bool {
 			return hasFlag(goal, flag) && !slices.ContainsFunc(same, func(call shell.Call) bool { return hasFlag(call, flag) })
 		})
@@ -90,31 +94,49 @@ func (r Run) Lacks(earlier Run) bool {
 
 // IsFiltered reports whether some of the run's output may have gone elsewhere.
 func (r Run) IsFiltered() bool {
-	return slices.ContainsFunc(r.Calls, func(call shell.Call) bool { return call.Piped && call.Program() != "cat" && call.Program() != "tee" })
+	return slices.ContainsFunc(r.Calls, func(call shell.Call) bool {
+		return call.Piped && call.Program() != "cat" && call.Program() != "tee"
+	})
 }
 
 // Without returns the run without the goals that a later, passing one has probably met: a whole
 // run for the same purpose, though under another name. Tests that pass were built, too.
 func (r Run) Without(passed Run) Run {
-	r.goals = slices.DeleteFunc(slices.Clone(r.goals), func(goal shell.Call) bool {
+	r.goals = lists.Without(r.goals, func(goal shell.Call) bool {
 		return IsCheck(goal) && slices.ContainsFunc(passed.goals, func(met shell.Call) bool { return probablyCovers(met, goal) })
 	})
 	return r
 }
 
-func probablyCovers(met, goal shell.Call) bool {
-	isRunner, isGoalRunner := slices.Contains(runners, met.Program()), slices.Contains(runners, goal.Program())
-	isWhole := !hasFlag(met, selectors...) && (slices.Contains(met.Args, "./...") || len(operands(met)) <= 1 && !strings.Contains(subcommand(met), "/"))
-	switch wanted := purposeOf(goal); {
-	case isTask(met, everyTest):
+// probablyCovers reports whether a check that passed has probably done the work of another.
+func probablyCovers(passed, goal shell.Call) bool {
+	isRunner := slices.Contains(runners, passed.Program())
+	isGoalRunner := slices.Contains(runners, goal.Program())
+	wanted := purposeOf(goal)
+	if isTask(passed, everyTest) {
 		return wanted != linting
-	case purposeOf(met) == runningTests && wanted != linting:
-		// A special task or flag may run what the usual tests leave out.
-		isSpecial := wanted == runningTests && isGoalRunner && !isTask(goal, usualTests) || hasFlag(goal, variants...)
-		return !isSpecial && (isTask(met, usualTests) && !slices.Contains(met.Args, "--") || !isRunner && isWhole && (isGoalRunner || met.Program() == goal.Program()))
-	default:
-		return purposeOf(met) == wanted && isWhole && isRunner != isGoalRunner
 	}
+	if purposeOf(passed) != runningTests || wanted == linting {
+		return purposeOf(passed) == wanted && isWhole(passed) && isRunner != isGoalRunner
+	}
+	// A special task or flag may run what the usual tests leave out.
+	isSpecialTask := wanted == runningTests && isGoalRunner && !isTask(goal, usualTests)
+	if isSpecialTask || hasFlag(goal, variants...) {
+		return false
+	}
+	if isRunner {
+		return isTask(passed, usualTests) && !slices.Contains(passed.Args, "--")
+	}
+	return isWhole(passed) && (isGoalRunner || passed.Program() == goal.Program())
+}
+
+// isWhole reports whether a check names no package, file or test.
+func isWhole(call shell.Call) bool {
+	if hasFlag(call, selectors...) {
+		return false
+	}
+	namesNothing := len(operands(call)) <= 1 && !strings.Contains(subcommand(call), "/")
+	return namesNothing || slices.Contains(call.Args, "./...")
 }
 
 // Key is the same for one command under any pipes, redirections and labels.
@@ -127,7 +149,7 @@ func (r Run) Key() string {
 	}
 	for _, step := range Steps(r.Calls) {
 		if IsCheck(step) {
-			step.Args = slices.DeleteFunc(slices.Clone(step.Args), func(arg string) bool { return slices.Contains(verbosityFlags, arg) })
+			step.Args = lists.Without(step.Args, func(arg string) bool { return slices.Contains(verbosityFlags, arg) })
 		}
 		steps = append(steps, step.String()+strings.Join(Written(step), " ")+step.Input)
 	}

@@ -15,7 +15,8 @@ import (
 // Done confirms the change that led to a page. The address holds only its name, so that no link can put words here.
 func (v *visit) Done() string {
 	return map[string]string{
-		"pinned": "Pinned. It is in every guide from now on.", "unpinned": "Unpinned. It can still be found.", "forgotten": "Forgotten for good.",
+		"pinned": "Pinned. It is in every guide from now on.", "unpinned": "Unpinned. It can still be found.",
+		"forgotten": "Forgotten for good.",
 	}[v.FormValue("done")]
 }
 
@@ -47,7 +48,9 @@ type forgetPage struct {
 
 // planForget reads a request for one row, one document, one site or one session.
 func planForget(v *visit) (data forgetPage, err error) {
-	request := forget.Request{IDs: v.Form["id"], Document: v.FormValue("source"), Source: v.FormValue("site"), Session: v.FormValue("session")}
+	request := forget.Request{
+		IDs: v.Form["id"], Document: v.FormValue("source"), Source: v.FormValue("site"), Session: v.FormValue("session"),
+	}
 	if data.plan, err = forget.PlanForget(v.ctx, v.w, request); err != nil {
 		return data, badRequest{err}
 	}

@@ -43,7 +43,8 @@ func file(v *visit) error {
 	case err != nil:
 		return err
 	case len(tracked) == 0 && path != "":
-		return hint.With(fmt.Errorf("%s: %w", path, errUntracked), "it may have been renamed, or be on another branch. Look for it under Files")
+		return hint.With(fmt.Errorf("%s: %w", path, errUntracked),
+			"it may have been renamed, or be on another branch. Look for it under Files")
 	case !slices.Contains(tracked, path):
 		return folder(v, path, tracked)
 	}
@@ -58,7 +59,7 @@ func file(v *visit) error {
 	return show(v, "file", path, data)
 }
 
-// Hue tells a turn's lines from those of the turns near it.
+// Hue distinguishes a turn's lines from those of the turns near it.
 func (filePage) Hue(answer int) int { return answer % 6 }
 
 func folder(v *visit, path string, tracked []string) error {

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // policy lets a page use only what this server has in files. It holds even if some text were to become markup.
@@ -52,7 +54,7 @@ func (g guard) around(next http.Handler) http.Handler {
 		isReading := r.Method == http.MethodGet || r.Method == http.MethodHead
 		hasCookie := slices.ContainsFunc(r.CookiesNamed(g.cookieName()), func(c *http.Cookie) bool { return isSame(c.Value, g.key) })
 		switch {
-		case r.Host == g.plainHost() && isReading && slices.Contains([]string{"/static/forward.js", "/static/icon.svg"}, r.URL.Path):
+		case r.Host == g.plainHost() && isReading && lists.IsOneOf(r.URL.Path, "/static/forward.js", "/static/icon.svg"):
 			next.ServeHTTP(w, r)
 		case r.Host == g.plainHost() && isReading:
 			g.forward(w, r)
@@ -62,7 +64,8 @@ func (g guard) around(next http.Handler) http.Handler {
 		case isReading && isSame(r.URL.Query().Get("key"), g.key):
 			g.admit(w, r)
 		case !hasCookie:
-			http.Error(w, "Open the address that `backtrail web` printed. It holds a key, which is new at each start.", http.StatusForbidden)
+			http.Error(w, "Open the address that `backtrail web` printed. It holds a key, which is new at each start.",
+				http.StatusForbidden)
 		case !isReading && !g.isFromOwnPage(r):
 			http.Error(w, "A change must come from one of this server's own pages.", http.StatusForbidden)
 		default:

@@ -12,8 +12,8 @@ import (
 const (
 	// openLanes is how many are drawn before the rest are folded away.
 	openLanes = 14
-	// mostLabels is how many dates have room.
-	mostLabels = 8
+	// maxLabels is how many dates have room.
+	maxLabels = 8
 )
 
 // A picture has sessions along time, on a lane for each branch. Places in it are percentages of its width.
@@ -77,7 +77,7 @@ func columnsOf(spans []history.Span) (columns []column) {
 		}
 		columns[len(columns)-1].last = at
 	}
-	step := (len(columns) + mostLabels - 1) / mostLabels
+	step := (len(columns) + maxLabels - 1) / maxLabels
 	for i := range columns {
 		columns[i].Left = percent(float64(i) / float64(len(columns)))
 		if i%step == 0 && i+step <= len(columns) {

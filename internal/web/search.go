@@ -13,7 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
-const hitsOnPage, mostHits = 20, 200
+const hitsOnPage, maxHits = 20, 200
 
 type searchPage struct {
 	search.Result
@@ -32,11 +32,13 @@ func showSearch(v *visit) error {
 	r := search.Request{
 		Query: field("q"), Kinds: strings.FieldsFunc(strings.Join(v.Form["kind"], ","), func(r rune) bool { return r == ',' }),
 		Since: field("since"), Until: field("until"), Session: field("session"), File: field("file"), Branch: field("branch"),
-		Client: field("client"), Author: field("author"), AllBranches: field("all_branches") != "", AllProjects: field("all_projects") != "",
-		Limit: min(cmp.Or(max(v.number("limit"), 0), hitsOnPage), mostHits),
+		Client: field("client"), Author: field("author"), AllBranches: field("all_branches") != "",
+		AllProjects: field("all_projects") != "",
+		Limit:       min(cmp.Or(max(v.number("limit"), 0), hitsOnPage), maxHits),
 	}
 	data := searchPage{Request: r, Kinds: index.Kinds()}
-	data.IsNarrowed = len(r.Kinds) > 0 || r.Since+r.Until+r.Session+r.File+r.Branch+r.Client+r.Author != "" || r.AllBranches || r.AllProjects
+	data.IsNarrowed = len(r.Kinds) > 0 || r.Since+r.Until+r.Session+r.File+r.Branch+r.Client+r.Author != "" ||
+		r.AllBranches || r.AllProjects
 	v.Title = cmp.Or(r.Query, "Search")
 	var err error
 	if data.Result, err = search.Search(v.ctx, v.w, r); err != nil {
@@ -44,7 +46,7 @@ func showSearch(v *visit) error {
 		data.Problem = problem{err.Error(), workspace.Hint(err)}
 		return respond(v, http.StatusBadRequest, "search", data)
 	}
-	if len(data.Hits) == r.Limit && r.Limit < mostHits {
+	if len(data.Hits) == r.Limit && r.Limit < maxHits {
 		data.More = atRow(v.Here("limit", strconv.Itoa(r.Limit+2*hitsOnPage)), data.Hits[r.Limit-1].ID)
 	}
 	if data.Hidden > 0 {

@@ -151,7 +151,7 @@ func (v *visit) newestRow() string {
 	return strings.Join(index.IDs(rows), "")
 }
 
-// newest lets an open page tell that there is more.
+// newest lets an open page detect that there is more.
 func newest(v *visit) error {
 	_, err := io.WriteString(v.out, v.newestRow())
 	return err

@@ -3,10 +3,10 @@ package web
 import (
 	"html/template"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
@@ -59,7 +59,8 @@ func mergedWord(isMerged *bool) string {
 func sentence(phrase string) string {
 	phrase = plain.Line(phrase)
 	// A path or a name at the start keeps its spelling.
-	if first, _, _ := strings.Cut(phrase, " "); slices.Contains([]string{"a", "it", "the", "there", "this", "nothing", "showing", "give", "find", "start", "clone", "run", "try", "only", "more"}, first) {
+	if first, _, _ := strings.Cut(phrase, " "); lists.IsOneOf(first, "a", "it", "the", "there", "this", "nothing", "showing",
+		"give", "find", "start", "clone", "run", "try", "only", "more") {
 		phrase = strings.ToUpper(phrase[:1]) + phrase[1:]
 	}
 	return strings.TrimSuffix(phrase, ".") + "."

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -33,10 +34,19 @@ func Fold(token string) string {
 }
 
 // IsStopWord reports whether an English word is too common to say what a text is about.
-func IsStopWord(word string) bool { return strings.Contains(stopWords, " "+strings.ToLower(word)+" ") }
+func IsStopWord(word string) bool {
+	_, found := slices.BinarySearch(stopWords, strings.ToLower(word))
+	return found
+}
 
-const stopWords = " a about after again all also am an and any are as at be because been before being both but by can " +
-	"can't could did didn't do does doesn't doing don't during each for from had has have having he her here hers him his " +
-	"how i i'm i've if in into is isn't it its just let me might more most my no nor not of on once only or other our " +
-	"own same she should so some such than that the their them then there these they this those to too us very was " +
-	"wasn't we we're were what when where which while who whom whose why will with won't would you your "
+// stopWords is sorted, for a binary search.
+var stopWords = []string{
+	"a", "about", "after", "again", "all", "also", "am", "an", "and", "any", "are", "as", "at", "be", "because", "been",
+	"before", "being", "both", "but", "by", "can", "can't", "could", "did", "didn't", "do", "does", "doesn't", "doing",
+	"don't", "during", "each", "for", "from", "had", "has", "have", "having", "he", "her", "here", "hers", "him", "his",
+	"how", "i", "i'm", "i've", "if", "in", "into", "is", "isn't", "it", "its", "just", "let", "me", "might", "more",
+	"most", "my", "no", "nor", "not", "of", "on", "once", "only", "or", "other", "our", "own", "same", "she", "should",
+	"so", "some", "such", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "to",
+	"too", "us", "very", "was", "wasn't", "we", "we're", "were", "what", "when", "where", "which", "while", "who", "whom",
+	"whose", "why", "will", "with", "won't", "would", "you", "your",
+}

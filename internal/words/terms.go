@@ -8,7 +8,7 @@ type Terms map[string][]string
 // NewTerms returns one that has seen nothing.
 func NewTerms() Terms { return Terms{} }
 
-// Of yields the stem of each telling word. A camelCase name gives itself as well as its pieces.
+// Of yields the stem of each significant word. A camelCase name gives itself as well as its pieces.
 func (known Terms) Of(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for start, end := range Tokens(text) {

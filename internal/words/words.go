@@ -87,7 +87,8 @@ func startsPiece(previous, r rune, rest string) bool {
 
 // IsCompound reports whether a token has more than one piece.
 func IsCompound(token string) bool {
-	if token[0] < utf8.RuneSelf && !strings.ContainsFunc(token[1:], func(r rune) bool { return r >= utf8.RuneSelf || 'A' <= r && r <= 'Z' }) {
+	if token[0] < utf8.RuneSelf && !strings.ContainsFunc(token[1:],
+		func(r rune) bool { return r >= utf8.RuneSelf || 'A' <= r && r <= 'Z' }) {
 		return false
 	}
 	for _, end := range Pieces(token) {

@@ -73,7 +73,8 @@ func (w *Workspace) ProjectNamed(ctx context.Context, name string) (*ancestry.Pr
 	case paths.Exists(w.Absolute(name)):
 		return w.In(w.Absolute(name)).Project(ctx)
 	}
-	return nil, hint.With(fmt.Errorf("%q is neither a project nor a folder", name), "`backtrail session list --all-projects` names each session's project")
+	return nil, hint.With(fmt.Errorf("%q is neither a project nor a folder", name),
+		"`backtrail session list --all-projects` names each session's project")
 }
 
 // RecordedProject returns the project of the working folder, or [recording.ErrOff].

@@ -19,7 +19,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if _, err := db.Exec("CREATE VIRTUAL TABLE IF NOT EXISTS events USING fts5(text); INSERT INTO events VALUES (?)", string(payload)); err != nil {
+	if _, err := db.Exec("CREATE VIRTUAL TABLE IF NOT EXISTS events USING fts5(text); INSERT INTO events VALUES (?)",
+		string(payload)); err != nil {
 		log.Fatal(err)
 	}
 	if err := db.Close(); err != nil {

@@ -59,7 +59,8 @@ var injectedTags = []string{
 var notTyped = []string{
 	"<local-command-", "<bash-", "<command-stdout", "[Request interrupted", "Stop hook feedback:", "Operation stopped by hook:",
 	"Caveat: The messages below were generated", summaryOpening,
-	"<teammate-message", "<agent-message", "<cross-session-message", "Another Claude session sent a message", "A peer session sent a message",
+	"<teammate-message", "<agent-message", "<cross-session-message", "Another Claude session sent a message",
+	"A peer session sent a message",
 }
 
 // builtIn are the client's own slash commands, which ask nothing of the agent.
@@ -97,7 +98,9 @@ func userEvent(e capture.Event, text string) capture.Event {
 
 // finishIn reads a task notification. It returns nil unless something has ended.
 func finishIn(notice string) *capture.Finish {
-	finish := &capture.Finish{Call: inTag(notice, "tool-use-id"), Handle: inTag(notice, "task-id"), OutputFile: outputFile(inTag(notice, "output-file"))}
+	finish := &capture.Finish{
+		Call: inTag(notice, "tool-use-id"), Handle: inTag(notice, "task-id"), OutputFile: outputFile(inTag(notice, "output-file")),
+	}
 	summary := inTag(notice, "summary")
 	if at := strings.LastIndex(summary, "exit code "); at >= 0 {
 		if code, err := strconv.Atoi(strings.Trim(summary[at+len("exit code "):], "). ")); err == nil {

@@ -58,7 +58,7 @@ type toolResponse struct {
 	OutputFile     string `json:"persistedOutputPath"`
 	Task           struct {
 		ID string `json:"id"`
-		// These tell of a command in the background.
+		// These describe a command in the background.
 		Handle   string `json:"task_id"`
 		ExitCode *int   `json:"exitCode"`
 		Output   string `json:"output"`

@@ -99,7 +99,8 @@ func (t *transcript) read(r record) {
 	if r.Dir != "" || r.Branch != "" {
 		t.Dir, t.Branch = r.Dir, r.Branch
 	}
-	if at, err := time.Parse(time.RFC3339Nano, r.Timestamp); err == nil && at.After(t.Clock) && (r.Type == "user" || r.Type == "assistant") {
+	if at, err := time.Parse(time.RFC3339Nano, r.Timestamp); err == nil && at.After(t.Clock) &&
+		(r.Type == "user" || r.Type == "assistant") {
 		t.Clock = at
 	}
 	e.Dir, e.Branch, e.Time, e.Turn = t.Dir, t.Branch, t.Clock, t.Turn

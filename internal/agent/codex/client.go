@@ -43,7 +43,8 @@ func (hookReader) Claims(fields agent.Fields) agent.Claim {
 	switch {
 	case !fields.Has("hook_event_name"):
 		return agent.NotMine
-	case fields.Has("turn_id"), string(transcript) == "null" && fields.Has("model"), strings.HasPrefix(filepath.Base(agent.Decode[string](transcript)), "rollout-"):
+	case fields.Has("turn_id"), string(transcript) == "null" && fields.Has("model"),
+		strings.HasPrefix(filepath.Base(agent.Decode[string](transcript)), "rollout-"):
 		return agent.Mine
 	}
 	return agent.IfNamed

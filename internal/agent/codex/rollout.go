@@ -93,7 +93,9 @@ func (t *rollout) State() any {
 }
 
 func (t *rollout) event() capture.Event {
-	return capture.Event{Session: t.Session, Agent: t.Agent, Turn: t.Turn, Dir: t.Dir, Branch: t.Branch, BranchIsUnsure: true, Time: t.Clock}
+	return capture.Event{
+		Session: t.Session, Agent: t.Agent, Turn: t.Turn, Dir: t.Dir, Branch: t.Branch, BranchIsUnsure: true, Time: t.Clock,
+	}
 }
 
 func (t *rollout) Read(line []byte) ([]agent.Item, error) {

@@ -24,7 +24,7 @@ type hookList struct {
 	} `json:"result"`
 }
 
-// countTrusted asks the client how many of our hooks it would run in a folder. Only it can tell whether one has changed since it was trusted.
+// countTrusted asks the client how many of our hooks it would run in a folder. Only the client knows whether one has changed since it was trusted.
 func countTrusted(dir string, ours []settings.Hook) (trusted int, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()

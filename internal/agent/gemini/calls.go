@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // parts are a message's content, which the client writes as a string or as a list.
@@ -59,7 +59,7 @@ type call struct {
 }
 
 func (c call) isFinished() bool {
-	return slices.Contains([]string{"success", "error", "cancelled"}, c.Status)
+	return lists.IsOneOf(c.Status, "success", "error", "cancelled")
 }
 
 type toolInput struct {
@@ -77,7 +77,7 @@ type toolInput struct {
 
 const subagentTool = "invoke_agent"
 
-// subagentOf names all of a session's subagents, which hooks cannot tell apart.
+// subagentOf names all of a session's subagents, which hooks cannot distinguish.
 func subagentOf(session string) string { return "subagent-" + index.Key(session) }
 
 func (c call) event(e capture.Event) capture.Event {
@@ -115,7 +115,8 @@ func (c call) event(e capture.Event) capture.Event {
 func command(e capture.Event, in toolInput, result string) capture.Event {
 	e.Kind, e.Command, e.ExitCode = index.Command, in.Command, new(0)
 	e.Dir = agent.Within(e.Dir, in.Dir)
-	result = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(result), "<untrusted_context>"), "</untrusted_context>"))
+	result = strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(result), "<untrusted_context>"),
+		"</untrusted_context>"))
 	_, output, found := strings.Cut("\n"+result, "\nOutput: ")
 	if !found {
 		e.Text, e.ExitCode = result, nil

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 const name = "gemini"
@@ -39,7 +40,7 @@ func (hookReader) Claims(fields agent.Fields) agent.Claim {
 	switch name := agent.Decode[string](fields["hook_event_name"]); {
 	case slices.Contains(events, name), name == "PreCompress", name == "BeforeTool", name == "AfterModel":
 		return agent.Mine
-	case fields.Has("timestamp") && slices.Contains([]string{"SessionStart", "SessionEnd", "Notification"}, name):
+	case fields.Has("timestamp") && lists.IsOneOf(name, "SessionStart", "SessionEnd", "Notification"):
 		return agent.Mine
 	}
 	return agent.NotMine

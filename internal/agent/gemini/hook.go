@@ -41,7 +41,7 @@ type modelMessage struct {
 	Content string `json:"content"`
 }
 
-// compressed is what the client has the model say after a summary. Nothing else tells of a compression.
+// compressed is what the client has the model say after a summary. There is no other sign of a compression.
 const compressed = "Got it. Thanks for the additional context!"
 
 func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
@@ -109,7 +109,7 @@ const (
 	cursorStep = 64 << 10
 )
 
-// hasCompressed reports whether the transcript tells of a compression that no guide has followed.
+// hasCompressed reports whether the transcript has a compression that no guide has followed.
 func (p payload) hasCompressed(cursor string) (isDue bool, next string) {
 	var from int64
 	guided := "none"

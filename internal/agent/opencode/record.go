@@ -124,7 +124,8 @@ func (p part) call(e capture.Event) capture.Event {
 	e.Call = p.Call
 	switch {
 	case strings.HasPrefix(p.Tool, "backtrail_"):
-	case p.State.Status == "error" && !strings.Contains(p.State.Error, "aborted") && !strings.Contains(p.State.Error, "rejected permission"):
+	case p.State.Status == "error" && !strings.Contains(p.State.Error, "aborted") &&
+		!strings.Contains(p.State.Error, "rejected permission"):
 		return agent.Failed(e, p.Tool, in.Path, in.Command, p.State.Error)
 	case p.State.Status != "completed":
 	case p.Tool == "bash":

@@ -40,7 +40,9 @@ func (f *File) set(object *hujson.Object, name string, value hujson.ValueTrimmed
 		existing.Value = value
 		return
 	}
-	added := hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(name)}, Value: hujson.Value{BeforeExtra: []byte(" "), Value: value}}
+	added := hujson.ObjectMember{
+		Name: hujson.Value{Value: hujson.String(name)}, Value: hujson.Value{BeforeExtra: []byte(" "), Value: value},
+	}
 	added.Name.BeforeExtra = f.makeRoom(&object.AfterExtra, len(object.Members), depth)
 	if n := len(object.Members); n > 0 && object.Members[n-1].Value.AfterExtra != nil {
 		added.Value.AfterExtra = trailingComma

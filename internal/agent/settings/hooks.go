@@ -7,6 +7,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -38,7 +39,7 @@ func isOurs(command, binary string) bool {
 		args = args[2:]
 	}
 	line := strings.Join(args, " ")
-	return slices.Contains([]string{"hook", "session snapshot", "session resume", "session resume --if-snapshot"}, line) ||
+	return lists.IsOneOf(line, "hook", "session snapshot", "session resume", "session resume --if-snapshot") ||
 		strings.HasPrefix(line, "hook --client ")
 }
 

@@ -7,7 +7,7 @@ type Change struct {
 	// words is how many more times each line, reduced to its word characters, was added than removed.
 	words map[Line]int
 	// whole is the same for lines with their punctuation, and for new blob ids.
-	// They tell of a change that leaves every word as it was, such as == to !=.
+	// They detect a change that leaves every word as it was, such as == to !=.
 	whole map[Line]int
 	// verbatim has each added line with its punctuation, however short it is.
 	verbatim Set
@@ -121,7 +121,7 @@ func (s Set) FoundIn(files map[string][]byte) (found Set) {
 	return found.With(nil)
 }
 
-// OfLine returns the hash of one line of a file, unless the line is too short to tell anything.
+// OfLine returns the hash of one line of a file, unless the line is too short to be significant.
 func OfLine(path, text string) (Line, bool) { return hashLine(HashPath(path), []byte(text)) }
 
 // OfText returns all by which a change could know the lines of a text, with their punctuation and without.

@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"hash/crc32"
 	"slices"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // A Line stands for one added or removed line of a file: a hash of its word
@@ -96,7 +98,7 @@ func (s Set) ByFile() map[Path]Set {
 
 // Filter returns the lines that keep accepts.
 func (s Set) Filter(keep func(Line) bool) Set {
-	return slices.DeleteFunc(slices.Clone(s), func(l Line) bool { return !keep(l) })
+	return lists.Keep(s, func(l Line) bool { return keep(l) })
 }
 
 // Without returns the lines of s that other lacks.
