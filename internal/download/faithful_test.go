@@ -56,7 +56,7 @@ func TestAPageComesOutRightOrIsRefused(t *testing.T) {
 	const sentence = "日本語の説明です。"
 	late := "<script>" + strings.Repeat("// padding\n", 200) + "</script>"
 	for _, c := range []struct{ encoding, header, head, want string }{
-		{"shift_jis", "", `<meta http-equiv=Content-Type content="text/html; charset=Shift_JIS">`, sentence},
+		{"shift_jis", "", late + `<meta http-equiv=Content-Type content="text/html; charset=Shift_JIS">`, sentence},
 		{"shift_jis", `; charset="sjis"`, "", sentence},
 		{"iso-2022-jp", "", "<meta charset=iso-2022-jp>", sentence},
 		{"utf-8", "; charset=iso-8859-1", "", sentence},
