@@ -18,6 +18,8 @@ var layers = []string{
 	"autosync download foreign offtime proof recording remedy secretfiles secrets spool",
 	"workspace",
 	"blame checkouts recorder",
+	"reach",
+	"fate identity",
 	"erase recovery",
 	"disable export fetch guide history importer install note proxy search stats",
 	"doctor forget gitsync hook session",

@@ -72,7 +72,7 @@ CREATE TABLE edits_by_path (path TEXT NOT NULL, id INTEGER NOT NULL, PRIMARY KEY
 CREATE TABLE notes_and_docs (id INTEGER PRIMARY KEY);
 CREATE TABLE sessions_by_stamp (stamp TEXT NOT NULL, session_id TEXT NOT NULL, PRIMARY KEY (stamp, session_id)) WITHOUT ROWID;
 
--- What is known of a session besides its rows.
+-- Every session that has rows, with what else is known of it.
 --   title_rank         whose the title is: 1 the client's, 2 the user's; 3 once it was forgotten, so that none comes back
 --   parent, forked_at  the session that it continues, and the time before which that session's rows are its past
 --   folder             where it was started
@@ -164,7 +164,7 @@ CREATE TABLE pin_choices (key TEXT PRIMARY KEY, pinned INTEGER NOT NULL) WITHOUT
 -- When a project's snapshots may have quoted rows that were then forgotten.
 CREATE TABLE forgotten_periods (key TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL);
 
--- What stats reports besides the rows.
+-- What stats reports besides the rows. The count 'sessions unlisted' marks a store whose older sessions are not in sessions yet.
 CREATE TABLE counters (name TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
 
 -- What format 2 kept under hashed names, and only a reader that knows the name can migrate. Nothing is added to it.
@@ -240,6 +240,20 @@ CREATE TABLE ancestry_state (
   project TEXT NOT NULL,
   value   BLOB NOT NULL
 );
+
+-- Tables of internal/reach ---------------------------------------------------
+
+-- How far each session's lines have got in each clone, as JSON. Derived, and used only while the session's rows
+-- have that version. refs is a hash of the clone's branches at the time, and reach_refs has their tips.
+CREATE TABLE session_reach (
+  session_id   TEXT NOT NULL,
+  clone        TEXT NOT NULL,
+  rows_version TEXT NOT NULL,
+  refs         TEXT NOT NULL,
+  reach        BLOB NOT NULL,
+  PRIMARY KEY (session_id, clone)
+);
+CREATE TABLE reach_refs (refs TEXT PRIMARY KEY, tips TEXT NOT NULL);
 
 -- Tables of sync ---------------------------------------------------------------
 

@@ -151,13 +151,13 @@ var archiveDepths = []int{16384, 4096, 1024, 256, 64, 16, 0}
 // assignArchives puts each piece of old work under the oldest of those commits that sees it, and returns the work that it moved.
 func (l *ledger) assignArchives(ctx context.Context) (moved []*work, err error) {
 	c := l.Checkout
-	trunk, err := c.repo().Latest(ctx, cmp.Or(first(c.trunkTips()), c.Head), archiveDepths[0]+1)
+	trunk, err := c.Repo().Latest(ctx, cmp.Or(first(c.trunkTips()), c.Head), archiveDepths[0]+1)
 	if err != nil || len(trunk) == 0 {
 		return nil, err
 	}
 	// Work that is archived under a commit that the trunk has lost needs another.
 	var ancestors git.Ancestors
-	if err := ancestors.Update(ctx, c.repo(), trunk[0], l.archives.Commits); err != nil {
+	if err := ancestors.Update(ctx, c.Repo(), trunk[0], l.archives.Commits); err != nil {
 		return nil, err
 	}
 	l.readArchivesAhead(&ancestors)

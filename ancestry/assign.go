@@ -97,7 +97,7 @@ func (l *ledger) workElsewhere(segment *work, turn []*work, end turnEnd) *work {
 // editsCameAlong reports whether a segment's uncommitted edits were taken to the present branch by a switch.
 func (l *ledger) editsCameAlong(segment *work, turn []*work, end turnEnd) bool {
 	c := l.Checkout
-	branchHasMoved := segment.branch != "" && c.repo().Ref("refs/heads/"+segment.branch) != segment.head
+	branchHasMoved := segment.branch != "" && c.Repo().Ref("refs/heads/"+segment.branch) != segment.head
 	if branchHasMoved || segment.worktree != c.Root {
 		return false
 	}

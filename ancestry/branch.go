@@ -1,6 +1,7 @@
 package ancestry
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"slices"
@@ -15,27 +16,54 @@ var usualTrunks = []string{"main", "master", "trunk", "develop"}
 
 // IsTrunk reports whether others start from a branch. It is also true of a detached HEAD, which has no branch.
 func (c Checkout) IsTrunk(branch string) bool {
-	return branch == "" || slices.Contains(usualTrunks, branch) || branch == c.repo().DefaultBranch()
+	return branch == "" || slices.Contains(usualTrunks, branch) || branch == c.Repo().DefaultBranch()
 }
 
 // trunkNames has origin's default branch first. That is "" if there is none.
 func (c Checkout) trunkNames() []string {
-	return append([]string{c.repo().DefaultBranch()}, usualTrunks...)
+	return append([]string{c.Repo().DefaultBranch()}, usualTrunks...)
+}
+
+// A Trunk is a branch that others start from. The local branch and origin's may each have what the other lacks.
+type Trunk struct {
+	Name string
+	Tips []string
+}
+
+// trunks returns those that the clone has, with origin's default branch first.
+func (c Checkout) trunks() (trunks []Trunk) {
+	for _, name := range c.trunkNames() {
+		tips := []string{c.Repo().Ref("refs/heads/" + name), c.Repo().Ref("refs/remotes/origin/" + name)}
+		tips = slices.DeleteFunc(slices.Compact(tips), func(tip string) bool { return tip == "" })
+		if len(tips) > 0 && !slices.ContainsFunc(trunks, func(t Trunk) bool { return t.Name == name }) {
+			trunks = append(trunks, Trunk{name, tips})
+		}
+	}
+	return trunks
+}
+
+// Trunks returns the branches that work merges into. The HEAD of an origin that is somebody's worktree
+// only says which branch was checked out there, so beside a usual trunk it does not count.
+func (c Checkout) Trunks(ctx context.Context) []Trunk {
+	trunks := c.trunks()
+	if len(trunks) < 2 || slices.Contains(usualTrunks, trunks[0].Name) {
+		return trunks
+	}
+	if host, path := c.Repo().Origin(ctx); host == "" && git.At(path).GitDir != "" {
+		return trunks[1:]
+	}
+	return trunks
 }
 
 func (c Checkout) trunkTips() (tips []string) {
-	for _, name := range c.trunkNames() {
-		for _, prefix := range []string{"refs/heads/", "refs/remotes/origin/"} {
-			if tip := c.repo().Ref(prefix + name); tip != "" {
-				tips = append(tips, tip)
-			}
-		}
+	for _, trunk := range c.trunks() {
+		tips = append(tips, trunk.Tips...)
 	}
 	return tips
 }
 
 func (c Checkout) branchLog(branch string) []git.Move {
-	return c.repo().Reflog("refs/heads/" + branch)
+	return c.Repo().Reflog("refs/heads/" + branch)
 }
 
 // unknownTopic stands for the identity of a branch whose creation has left its reflog.
@@ -66,7 +94,7 @@ func (p *Project) topicByName(branch string) (topic string, err error) {
 	var lastUsed int64
 	err = p.db.QueryRow("SELECT topic, time FROM work WHERE project = ? AND branch = ? AND topic <> '' ORDER BY time DESC LIMIT 1",
 		p.ID, branch).Scan(&topic, &lastUsed)
-	switch added := p.Checkout.repo().Added(); {
+	switch added := p.Checkout.Repo().Added(); {
 	case errors.Is(err, sql.ErrNoRows):
 		return digest(branch), nil
 	case err == nil && added.UnixMilli() > lastUsed:

@@ -50,7 +50,7 @@ func (p *Project) cacheView(tx *sql.Tx, view View, cached cachedView) error {
 // cannot be watched cheaply, such as another worktree being removed.
 func (p *Project) viewKey(revision int64, files string) string {
 	c := p.Checkout
-	return digest(fmt.Sprint(revision, time.Now().Unix()/600), c.Topic, c.headVersion(), c.repo().ShallowVersion(), files)
+	return digest(fmt.Sprint(revision, time.Now().Unix()/600), c.Topic, c.headVersion(), c.Repo().ShallowVersion(), files)
 }
 
 func (p *Project) versions(paths []string) string {
@@ -64,7 +64,7 @@ func (p *Project) versions(paths []string) string {
 // loadAncestors returns this worktree's answers, or else those of another worktree to start from.
 func (p *Project) loadAncestors() (*git.Ancestors, error) {
 	known := &git.Ancestors{}
-	clone := p.stateName("ancestors", p.Checkout.repo().CommonDir()+":")
+	clone := p.stateName("ancestors", p.Checkout.Repo().CommonDir()+":")
 	names, err := column(p.db, `SELECT name FROM ancestry_state WHERE name >= ?1 AND name < ?1 || ?2
 		ORDER BY name = ?3 DESC LIMIT 1`, clone, string(utf8.MaxRune), p.ancestorsName())
 	if len(names) > 0 {
@@ -74,5 +74,5 @@ func (p *Project) loadAncestors() (*git.Ancestors, error) {
 }
 
 func (p *Project) ancestorsName() string {
-	return p.stateName("ancestors", p.Checkout.repo().CommonDir()+":"+p.Checkout.Root)
+	return p.stateName("ancestors", p.Checkout.Repo().CommonDir()+":"+p.Checkout.Root)
 }

@@ -127,7 +127,7 @@ func (m *matcher) isAfter(c *git.Commit, w *work) bool {
 	pair := [2]string{c.ID, w.head}
 	isBehind, known := m.behind[pair]
 	if !known && m.err == nil {
-		isBehind, m.err = m.Checkout.repo().IsAncestor(m.ctx, c.ID, w.head)
+		isBehind, m.err = m.Checkout.Repo().IsAncestor(m.ctx, c.ID, w.head)
 		m.behind[pair], m.failedAt = isBehind, c.ID
 	}
 	return !isBehind && m.err == nil

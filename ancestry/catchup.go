@@ -15,7 +15,7 @@ func (l *ledger) catchUp() (made []git.Move) {
 	if version == cursor.Version {
 		return nil
 	}
-	log := c.repo().HeadLog(c.Branch)
+	log := c.Repo().HeadLog(c.Branch)
 	topics := map[string]branchIdentity{}
 	for _, entry := range log[l.firstUnread(log):] {
 		if !entry.IsCommit() {

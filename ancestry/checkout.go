@@ -46,20 +46,21 @@ func (c *Checkout) findTopic() {
 	}
 }
 
-func (c Checkout) repo() git.Repo { return git.Repo{Root: c.Root, GitDir: c.GitDir} }
+// Repo gives the packages of this module access to git.
+func (c Checkout) Repo() git.Repo { return git.Repo{Root: c.Root, GitDir: c.GitDir} }
 
 // Relative returns path relative to Root if it lies inside, and otherwise as it is.
-func (c Checkout) Relative(path string) string { return c.repo().Relative(path) }
+func (c Checkout) Relative(path string) string { return c.Repo().Relative(path) }
 
 // headVersion changes whenever HEAD moves, even if it comes back.
-func (c Checkout) headVersion() string { return c.Head + c.repo().HeadLogVersion() }
+func (c Checkout) headVersion() string { return c.Head + c.Repo().HeadLogVersion() }
 
 // Dirty returns the uncommitted files, as `git status --short` words them.
 func (c Checkout) Dirty(ctx context.Context) ([]string, error) {
 	if c.GitDir == "" {
 		return nil, nil
 	}
-	return c.repo().Status(ctx)
+	return c.Repo().Status(ctx)
 }
 
 // Expand returns the full ids of abbreviated commit ids, with one git process. It leaves out those that the repository lacks.
@@ -68,6 +69,6 @@ func (c Checkout) Expand(ctx context.Context, ids []string) map[string]string {
 		return nil
 	}
 	// If git fails, no id is expanded.
-	full, _ := c.repo().Expand(ctx, ids)
+	full, _ := c.Repo().Expand(ctx, ids)
 	return full
 }

@@ -1,12 +1,8 @@
 package ancestry
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
-
-	"github.com/backtrail-dev/backtrail/internal/git"
 )
 
 // Explainer asks git once, and returns a function that says whether a stamp is visible in the checkout and why,
@@ -15,7 +11,9 @@ func (p *Project) Explainer(ctx context.Context) func(stamp string) (visible boo
 	var explain func(stamp string) (bool, string)
 	if p.Checkout.Head == "" {
 		view, _ := p.View(ctx)
-		explain = func(string) (bool, string) { return !view.Known, "there is no HEAD here to compare it with" }
+		explain = func(stamp string) (bool, string) {
+			return !view.Known || slices.Contains(view.Stamps, stamp), "this branch has no commit to compare it with"
+		}
 	} else if l, g, err := p.resolve(ctx); err != nil {
 		explain = func(string) (bool, string) { return true, "everything is shown, because " + err.Error() }
 	} else {
@@ -82,44 +80,4 @@ func (l *ledger) whyVisible(g *graph, stamp string) string {
 		}
 		return "it goes with other work, and " + l.whyVisible(g, origin)
 	}
-}
-
-// Merged returns a function that says whether a stamp's work has reached the trunk, whatever is checked out.
-func (p *Project) Merged(ctx context.Context) (func(stamp string) bool, error) {
-	p = cmp.Or(p.actual, p)
-	// This brings the links up to date.
-	if _, err := p.BriefView(ctx); err != nil {
-		return nil, err
-	}
-	l, err := p.load()
-	if err != nil {
-		return nil, err
-	}
-	l.readUnreachable()
-	var graphs []*graph
-	// The local trunk and origin's may each have what the other lacks.
-	for _, tip := range slices.Compact(p.Checkout.trunkTips()) {
-		var ancestors git.Ancestors
-		if err := ancestors.Update(ctx, p.Checkout.repo(), tip, l.archives.Commits); err != nil {
-			return nil, fmt.Errorf("find the trunk's ancestors: %w", err)
-		}
-		l.readArchivesAhead(&ancestors)
-		g, err := l.graphAt(ctx, &ancestors, tip)
-		if err != nil {
-			return nil, err
-		}
-		graphs = append(graphs, g)
-	}
-	return func(stamp string) bool {
-		w := l.find(stamp)
-		return w != nil && slices.ContainsFunc(graphs, func(g *graph) bool { return g.hasMerged(w) })
-	}, l.err
-}
-
-func (g *graph) hasMerged(w *work) bool {
-	if !g.shows(w.stamp) {
-		return g.showsArchiveOf(w)
-	}
-	// A draft that is only shown with its HEAD is in no commit.
-	return g.visible[w.stamp].rule != ruleFallBack || w.isPast()
 }

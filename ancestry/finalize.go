@@ -77,7 +77,7 @@ func (p *Project) finalizeIn(ctx context.Context, root, session string, restamp 
 
 func (p *Project) finalizeHere(ctx context.Context, session string, restamp Restamp) (string, error) {
 	if p.Checkout.Head == "" {
-		return "", nil
+		return p.settleOrphan(ctx)
 	}
 	l, err := p.load()
 	if err != nil {

@@ -10,47 +10,53 @@ import (
 )
 
 // fingerprints are what a checkout is recognised by. Each is stored as its kind, a colon and its value.
-// offshoot is only for a project that shares its root with an older one.
-type fingerprints struct{ root, remote, birth, path, name, offshoot string }
+type fingerprints struct {
+	// root is the first commit, remote a hash of origin's address, and birth the identity of the repository's files on disk.
+	root, remote, birth string
+	// path and name are the folder's.
+	path, name string
+	// offshoot is set only for a project that began from the same root as an older one, and was split from it.
+	offshoot string
+}
 
-func (m fingerprints) all() []string {
-	return []string{m.root, m.remote, m.birth, m.path, m.name, m.offshoot}
+func (f fingerprints) all() []string {
+	return []string{f.root, f.remote, f.birth, f.path, f.name, f.offshoot}
 }
 
 func (c Checkout) folder() string {
 	if c.GitDir == "" {
 		return c.Root
 	}
-	return c.repo().Folder()
+	return c.Repo().Folder()
 }
 
 // fingerprints returns all but the root, which may take long to find.
 func (c Checkout) fingerprints(ctx context.Context) fingerprints {
 	folder := c.folder()
 	name := strings.TrimSuffix(filepath.Base(folder), ".git")
-	if isBare := folder == c.repo().CommonDir(); isBare && strings.HasPrefix(filepath.Base(folder), ".") {
+	if isBare := folder == c.Repo().CommonDir(); isBare && strings.HasPrefix(filepath.Base(folder), ".") {
 		// A bare clone in a hidden folder, such as .bare, goes by the folder that holds it.
 		name = filepath.Base(filepath.Dir(folder))
 	}
-	m := fingerprints{path: "path:" + folder, name: "name:" + name}
-	if id := c.repo().BirthID(); id != "" {
+	f := fingerprints{path: "path:" + folder, name: "name:" + name}
+	if id := c.Repo().BirthID(); id != "" {
 		// This follows a moved folder whose root commit is missing or was amended.
-		m.birth = "birth:" + id
+		f.birth = "birth:" + id
 	}
 	if c.GitDir != "" {
-		m.remote = c.remoteFingerprint(ctx)
+		f.remote = c.remoteFingerprint(ctx)
 	}
-	return m
+	return f
 }
 
-// branchOff returns the ID of a new project whose root another has already, and marks it as such.
-func (m *fingerprints) branchOff() string {
-	m.offshoot = offshootPrefix + digest(m.path, m.birth)
-	return m.projectID(m.offshoot)
+// markAsOffshoot returns the ID of a new project whose root another has already, and marks it as such.
+func (f *fingerprints) markAsOffshoot() string {
+	f.offshoot = offshootPrefix + digest(f.path, f.birth)
+	return f.projectID(f.offshoot)
 }
 
-func (m fingerprints) projectID(distinction string) string {
-	return strings.TrimPrefix(m.name, "name:") + "-" + digest(distinction)[:8]
+func (f fingerprints) projectID(fingerprint string) string {
+	return strings.TrimPrefix(f.name, "name:") + "-" + digest(fingerprint)[:8]
 }
 
 // projectsWithFingerprints returns those with any of the fingerprints, by the order of the fingerprints. Offshoots come last.
@@ -85,13 +91,14 @@ func addFingerprints(tx *sql.Tx, project string, fingerprints ...string) error {
 
 // rootFingerprint follows first parents to the root commit, and notes its progress in state.
 func (c Checkout) rootFingerprint(ctx context.Context, state *checkoutState) (string, error) {
-	err := c.repo().WalkToRoot(ctx, cmp.Or(state.Walked, c.Head), func(commit string) { state.Walked = commit })
+	err := c.Repo().WalkToRoot(ctx, cmp.Or(state.Walked, c.Head), func(commit string) { state.Walked = commit })
 	if ctx.Err() != nil {
+		// Time ran out, so the next call goes on from Walked.
 		return "", err
 	}
 	root := state.Walked
 	state.Walked = ""
-	if err != nil || slices.Contains(c.repo().ShallowEdges(), root) {
+	if err != nil || slices.Contains(c.Repo().ShallowEdges(), root) {
 		return "", err
 	}
 	return "root:" + root, nil
@@ -99,7 +106,7 @@ func (c Checkout) rootFingerprint(ctx context.Context, state *checkoutState) (st
 
 // remoteFingerprint names origin. An origin on this machine gets the fingerprint of its own folder.
 func (c Checkout) remoteFingerprint(ctx context.Context) string {
-	switch host, path := c.repo().Origin(ctx); {
+	switch host, path := c.Repo().Origin(ctx); {
 	case host != "":
 		return "remote:" + digest(host, path)
 	case path != "":

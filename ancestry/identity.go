@@ -25,7 +25,7 @@ func checkoutName(folder string) string { return "checkout:" + folder }
 func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 	own, birth := &clone{folder: c.folder()}, ""
 	if c.GitDir != "" {
-		birth = "git" + c.repo().BirthVersion()
+		birth = "git" + c.Repo().BirthVersion()
 	}
 	var err error
 	own.project, err = loadState(db, checkoutName(own.folder), &own.checkoutState)
@@ -34,7 +34,7 @@ func identify(ctx context.Context, db *sql.DB, c Checkout) (string, error) {
 		return "", err
 	case own.project != "" && c.GitDir == "", isKnown && c.Head == "":
 		return own.project, nil
-	case isKnown && own.Final && own.Head == c.Head && own.Config == c.repo().ConfigVersion():
+	case isKnown && own.Final && own.Head == c.Head && own.Config == c.Repo().ConfigVersion():
 		return own.project, nil
 	case isKnown && own.Final:
 		// After a failure it stays where it is, and the next call tries again.
@@ -95,7 +95,7 @@ func recognise(ctx context.Context, db *sql.DB, c Checkout, own *clone, m *finge
 	if id, err := projectWithFingerprint(db, m.remote, m.birth); id != "" || err != nil {
 		return id, err
 	}
-	if c.Head != "" && c.repo().ShallowVersion() != "" {
+	if c.Head != "" && c.Repo().ShallowVersion() != "" {
 		if id, err := projectWithCommit(ctx, db, c); id != "" || err != nil {
 			return id, err
 		}
@@ -137,7 +137,7 @@ func chooseAmongRelated(ctx context.Context, db *sql.DB, own *clone, m *fingerpr
 		// That clone was never compared, and may have been of this repository. By joining and leaving, this one takes its rows along.
 		return related[0], nil
 	}
-	return m.branchOff(), err
+	return m.markAsOffshoot(), err
 }
 
 // projectWithCommit recognises a shallow clone, which lacks the root, by a commit that rows were stamped with.
@@ -146,7 +146,7 @@ func projectWithCommit(ctx context.Context, db *sql.DB, c Checkout) (string, err
 	if err != nil {
 		return "", err
 	}
-	shared, _ := c.repo().Existing(ctx, slices.DeleteFunc(heads, func(head string) bool { return !git.IsCommitID(head) }))
+	shared, _ := c.Repo().Existing(ctx, slices.DeleteFunc(heads, func(head string) bool { return !git.IsCommitID(head) }))
 	ids, err := column(db, "SELECT project FROM work WHERE head = ? LIMIT 1", first(shared))
 	return first(ids), err
 }

@@ -112,7 +112,7 @@ func (w *work) mergePast(stored *work) {
 		w.lines = w.lines.With(stored.lines)
 		w.headTime = min(w.headTime, cmp.Or(stored.headTime, w.headTime))
 	}
-	w.lines = w.lines.With(nil).Sample()
+	w.lines = w.lines.Sorted().Sample()
 }
 
 func (p *Project) saveImported(tx *sql.Tx, batch []*work) error {
@@ -150,13 +150,13 @@ func (p *Project) unmerged(ctx context.Context, commits []string) map[string]boo
 	p.questions++
 	if p.questions == questionsBeforeReading {
 		// After a failure, git is asked about each commit as before.
-		p.onTrunk, _ = c.repo().Reachable(ctx, trunks)
+		p.onTrunk, _ = c.Repo().Reachable(ctx, trunks)
 	}
 	commits = slices.DeleteFunc(commits, p.onTrunk.Has)
 	if len(commits) == 0 || len(trunks) == 0 {
 		return nil
 	}
-	ids, err := c.repo().History(ctx, commits, trunks)
+	ids, err := c.Repo().History(ctx, commits, trunks)
 	if err != nil {
 		// Reading too many is only slow.
 		ids = commits

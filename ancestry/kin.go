@@ -50,7 +50,7 @@ func (p *Project) ForeignTo(ctx context.Context, clonePath string) func(worktree
 		if err != nil || !git.IsCommitID(first(heads)) {
 			return err != nil
 		}
-		present, err := clones[home].checkout().repo().Existing(ctx, heads)
+		present, err := clones[home].checkout().Repo().Existing(ctx, heads)
 		return err != nil || len(present) == 0
 	}
 	known := map[string]bool{}

@@ -56,7 +56,7 @@ func (p *Project) load() (*ledger, error) {
 	readState(l, p.stateName(archivesState, ""), &l.archives)
 	if p.Checkout.GitDir != "" {
 		readState(l, p.stateName("worktree", p.Checkout.Root), &l.worktree)
-		readState(l, p.stateName("clone", p.Checkout.repo().CommonDir()), &l.clone)
+		readState(l, p.stateName("clone", p.Checkout.Repo().CommonDir()), &l.clone)
 		readState(l, p.stateName("log", p.Checkout.Root), &l.log)
 	}
 	if l.err != nil {
@@ -153,7 +153,7 @@ func (l *ledger) save(tx *sql.Tx) (revision int64, err error) {
 	if err := saveState(tx, l.stateName("log", l.Checkout.Root), l.ID, l.log); err != nil {
 		return 0, err
 	}
-	return revision, saveState(tx, l.stateName("clone", l.Checkout.repo().CommonDir()), l.ID, l.clone)
+	return revision, saveState(tx, l.stateName("clone", l.Checkout.Repo().CommonDir()), l.ID, l.clone)
 }
 
 // saveChanged returns the project's new revision.

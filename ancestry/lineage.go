@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -63,6 +64,21 @@ func clonesOf(db *sql.DB, project string) (clones []*clone, err error) {
 	return clones, err
 }
 
+// Clones returns the project as seen from each of its clones that is still there, in the order in which the store met them.
+// Their checkouts only say where they are.
+func (p *Project) Clones() (found []*Project, err error) {
+	clones, err := clonesOf(p.db, p.ID)
+	if err != nil {
+		return nil, fmt.Errorf("list the project's clones: %w", err)
+	}
+	for _, c := range clones {
+		if checkout := c.checkout(); checkout.GitDir != "" {
+			found = append(found, &Project{ID: p.ID, Checkout: checkout, db: p.db})
+		}
+	}
+	return found, nil
+}
+
 // addressKey leaves out the host, which differs between ssh aliases and after a move.
 func addressKey(path string) string { return digest(strings.ToLower(strings.TrimSuffix(path, ".git"))) }
 
@@ -71,8 +87,8 @@ const keptCommits = 20
 
 // read brings a lineage up to date. It starts git only if the clone's settings have changed.
 func (l *lineage) read(ctx context.Context, c Checkout) error {
-	if config := c.repo().ConfigVersion(); config != l.Config {
-		remotes, err := c.repo().Remotes(ctx)
+	if config := c.Repo().ConfigVersion(); config != l.Config {
+		remotes, err := c.Repo().Remotes(ctx)
 		if err != nil {
 			return err
 		}
@@ -87,10 +103,10 @@ func (l *lineage) read(ctx context.Context, c Checkout) error {
 	l.Tips, l.Made, l.MadeOnTrunk = slices.Compact(c.trunkTips()), nil, false
 	if len(l.Tips) == 0 {
 		// Its trunk has a name of its own.
-		l.Tips = []string{c.repo().Head().Commit}
+		l.Tips = []string{c.Repo().Head().Commit}
 	}
 	trunks := c.trunkNames()
-	for _, move := range c.repo().HeadLog(c.repo().Head().Branch) {
+	for _, move := range c.Repo().HeadLog(c.Repo().Head().Branch) {
 		l.First = cmp.Or(l.First, move.Commit)
 		if move.IsCommit() {
 			l.Made, l.MadeOnTrunk = append(l.Made, move.Commit), l.MadeOnTrunk || slices.Contains(trunks, move.Branch)
@@ -159,7 +175,7 @@ type comparison struct {
 }
 
 func (c *clone) compare(ctx context.Context, other *clone) (comparison, error) {
-	repo := c.checkout().repo()
+	repo := c.checkout().Repo()
 	// A folder that was copied brings its reflog along.
 	made := lists.Without(other.Made, func(commit string) bool { return slices.Contains(c.Made, commit) })
 	present, err := repo.Existing(ctx, slices.Concat(other.Tips, made))

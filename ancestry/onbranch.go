@@ -9,7 +9,7 @@ import (
 func (p *Project) OnBranch(branch string) (*Project, error) {
 	c := Checkout{Root: p.Checkout.Root, GitDir: p.Checkout.GitDir, Branch: branch}
 	if c.GitDir != "" {
-		c.Head = c.repo().Ref("refs/heads/" + branch)
+		c.Head = c.Repo().Ref("refs/heads/" + branch)
 	}
 	if c.Head == "" {
 		return nil, fmt.Errorf("there is no branch %q", branch)

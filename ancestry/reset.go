@@ -28,7 +28,7 @@ func (l *ledger) showOwnTopic(ctx context.Context, g *graph) (watched []string, 
 	if err == nil && slices.ContainsFunc(own, isDropped) {
 		// A soft or mixed reset leaves the lines in the worktree.
 		var change *lines.Change
-		change, err = c.repo().Uncommitted(ctx, c.Head, nil)
+		change, err = c.Repo().Uncommitted(ctx, c.Head, nil)
 		if err == nil {
 			dirty, watched = change.All(), slices.Collect(maps.Values(change.Paths))
 		}
@@ -49,7 +49,7 @@ func (c Checkout) droppedByReset(ctx context.Context) ([]string, error) {
 		if i == 0 || !strings.HasPrefix(entry.Message, "reset: ") {
 			continue
 		}
-		commits, err := c.repo().History(ctx, []string{log[i-1].Commit}, []string{entry.Commit, c.Head})
+		commits, err := c.Repo().History(ctx, []string{log[i-1].Commit}, []string{entry.Commit, c.Head})
 		if err != nil {
 			return nil, err
 		}

@@ -34,7 +34,7 @@ func (l *ledger) findCarriers(ctx context.Context) error {
 	c := l.Checkout
 	tips, version := l.clone.Tips, c.headVersion()
 	if version != l.clone.Seen {
-		branches, err := c.repo().Branches(ctx)
+		branches, err := c.Repo().Branches(ctx)
 		if err != nil {
 			return fmt.Errorf("list the branches: %w", err)
 		}
@@ -63,7 +63,7 @@ func (l *ledger) readQueue(ctx context.Context) error {
 	}
 	l.readUnreachable()
 	m := newMatcher(ctx, l)
-	done, err := l.Checkout.repo().ReadCommits(ctx, l.clone.Queue, m.match)
+	done, err := l.Checkout.Repo().ReadCommits(ctx, l.clone.Queue, m.match)
 	if m.err != nil {
 		done, err = min(done, slices.Index(l.clone.Queue, m.failedAt)), m.err
 	}
@@ -82,7 +82,7 @@ func (l *ledger) describe(ctx context.Context) error {
 			ids = append(ids, w.stamp)
 		}
 	}
-	done, err := l.Checkout.repo().ReadCommits(ctx, ids, func(c *git.Commit) {
+	done, err := l.Checkout.Repo().ReadCommits(ctx, ids, func(c *git.Commit) {
 		w, change := l.byStamp[c.ID], c.Net()
 		w.headTime, w.identity, w.lines = c.Time, identityOf(c), change.Sample()
 		w.revision, w.changed = l.loadedAt+1, true
@@ -121,7 +121,7 @@ func (l *ledger) enqueue(ctx context.Context, tips []string) error {
 		if walk.since == math.MaxInt64 {
 			continue
 		}
-		ids, err := l.Checkout.repo().Changes(ctx, walk.tips, walk.except, walk.since, maxQueued)
+		ids, err := l.Checkout.Repo().Changes(ctx, walk.tips, walk.except, walk.since, maxQueued)
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ import (
 func (l *ledger) graphAtHead(ctx context.Context, ancestors *git.Ancestors, hasMoved bool) (*graph, error) {
 	c, g := l.Checkout, l.newGraph()
 	commits := l.commitsThatMatter(g)
-	err := ancestors.Update(ctx, c.repo(), c.Head, commits)
+	err := ancestors.Update(ctx, c.Repo(), c.Head, commits)
 	if err == nil && l.readArchivesAhead(ancestors) {
 		// The branch was forked before some archives, whose work is now in the ledger too.
 		if hasMoved {
@@ -21,7 +21,7 @@ func (l *ledger) graphAtHead(ctx context.Context, ancestors *git.Ancestors, hasM
 		g = l.newGraph()
 		commits = l.commitsThatMatter(g)
 		if err == nil {
-			err = ancestors.Update(ctx, c.repo(), c.Head, commits)
+			err = ancestors.Update(ctx, c.Repo(), c.Head, commits)
 		}
 	}
 	if err == nil && hasMoved {
@@ -37,7 +37,7 @@ func (l *ledger) graphAtHead(ctx context.Context, ancestors *git.Ancestors, hasM
 func (l *ledger) graphAt(ctx context.Context, ancestors *git.Ancestors, commit string) (*graph, error) {
 	g := l.newGraph()
 	commits := l.commitsThatMatter(g)
-	if err := ancestors.Update(ctx, l.Checkout.repo(), commit, commits); err != nil {
+	if err := ancestors.Update(ctx, l.Checkout.Repo(), commit, commits); err != nil {
 		return nil, fmt.Errorf("find the ancestors of %s: %w", short(commit), err)
 	}
 	l.showHistory(g, ancestors, commits)
@@ -47,7 +47,7 @@ func (l *ledger) graphAt(ctx context.Context, ancestors *git.Ancestors, commit s
 // rereadOwnCommits looks for archived work in the branch's own commits. A release branch, for one, may have picked some.
 func (l *ledger) rereadOwnCommits(ctx context.Context) error {
 	const newest = 200
-	own, err := l.Checkout.repo().Changes(ctx, []string{l.Checkout.Head}, l.archives.Commits, 0, newest)
+	own, err := l.Checkout.Repo().Changes(ctx, []string{l.Checkout.Head}, l.archives.Commits, 0, newest)
 	if err != nil {
 		return fmt.Errorf("list the branch's commits: %w", err)
 	}
@@ -97,11 +97,11 @@ func (l *ledger) commitsThatMatter(g *graph) (commits []string) {
 // showBeforeShallow shows trunk commits from before a shallow clone's history begins.
 func (l *ledger) showBeforeShallow(ctx context.Context, g *graph) error {
 	c := l.Checkout
-	edges := c.repo().ShallowEdges()
+	edges := c.Repo().ShallowEdges()
 	if len(edges) == 0 {
 		return nil
 	}
-	cutAt, err := c.repo().NewestTime(ctx, edges...)
+	cutAt, err := c.Repo().NewestTime(ctx, edges...)
 	if err != nil {
 		return fmt.Errorf("date the shallow clone's edge: %w", err)
 	}
@@ -113,7 +113,7 @@ func (l *ledger) showBeforeShallow(ctx context.Context, g *graph) error {
 			old = append(old, w.stamp)
 		}
 	}
-	present, err := c.repo().Existing(ctx, old)
+	present, err := c.Repo().Existing(ctx, old)
 	if err != nil {
 		return fmt.Errorf("look for old commits: %w", err)
 	}
@@ -148,7 +148,7 @@ func (l *ledger) showUncommitted(ctx context.Context, g *graph, alsoWatched []st
 	if len(drafts) == 0 {
 		return watched, versions, nil
 	}
-	change, err := l.Checkout.repo().Uncommitted(ctx, l.Checkout.Head, watched)
+	change, err := l.Checkout.Repo().Uncommitted(ctx, l.Checkout.Head, watched)
 	if err == nil {
 		markUncommitted(drafts, change.All())
 	}

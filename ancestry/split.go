@@ -115,7 +115,7 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, older []*clone) 
 	}
 	m := c.checkout().fingerprints(ctx)
 	if split.To == "" {
-		split.To = m.branchOff()
+		split.To = m.markAsOffshoot()
 	}
 	err = transact(ctx, db, func(tx *sql.Tx) error { return c.leave(tx, split, m, roots) })
 	if err == nil {
@@ -126,7 +126,7 @@ func (c *clone) leaveIfSibling(ctx context.Context, db *sql.DB, older []*clone) 
 
 // worktrees returns those in the project's history that are this clone's and not the other's.
 func (c *clone) worktrees(ctx context.Context, db *sql.DB, other *clone) ([]string, error) {
-	repo := c.checkout().repo()
+	repo := c.checkout().Repo()
 	own := append(repo.LinkedWorktrees(), c.folder)
 	places, err := column(db, "SELECT substr(name, 10) FROM ancestry_state WHERE name LIKE 'checkout:%' AND project = ? AND CAST(value AS TEXT) ->> 'Birth' = ?",
 		c.project, c.Birth)
@@ -162,11 +162,11 @@ func (c *clone) hasCommitsOf(ctx context.Context, db *sql.DB, worktree string, o
 	if err != nil {
 		return false, err
 	}
-	here, err := c.checkout().repo().Existing(ctx, slices.DeleteFunc(heads, func(head string) bool { return !git.IsCommitID(head) }))
+	here, err := c.checkout().Repo().Existing(ctx, slices.DeleteFunc(heads, func(head string) bool { return !git.IsCommitID(head) }))
 	if err != nil {
 		return false, err
 	}
-	there, err := other.checkout().repo().Existing(ctx, here)
+	there, err := other.checkout().Repo().Existing(ctx, here)
 	return len(here) > len(there), err
 }
 

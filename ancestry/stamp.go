@@ -37,7 +37,7 @@ func (l *ledger) draftOfWorktree(ctx context.Context) (draft *work, isFresh bool
 	c := l.Checkout
 	comparing, cancel := timeouts.Share(ctx, 0.8)
 	defer cancel()
-	change, err := c.repo().Uncommitted(comparing, c.Head, nil)
+	change, err := c.Repo().Uncommitted(comparing, c.Head, nil)
 	if err != nil {
 		return nil, false, fmt.Errorf("compare the worktree: %w", err)
 	}
@@ -73,7 +73,7 @@ func (l *ledger) draftOfWorktree(ctx context.Context) (draft *work, isFresh bool
 func (l *ledger) addHead(ctx context.Context) (*work, error) {
 	c := l.Checkout
 	if known := l.find(c.Head); c.Topic != "" && (known == nil || known.topic != c.Topic) {
-		own, err := c.repo().OwnCommit(ctx, c.Head, c.Branch)
+		own, err := c.Repo().OwnCommit(ctx, c.Head, c.Branch)
 		if err != nil || own == "" {
 			return nil, err
 		}
@@ -101,7 +101,7 @@ func (l *ledger) newDraft(ctx context.Context, fresh lines.Set, change *lines.Ch
 	}
 	if headTime == 0 {
 		var err error
-		headTime, err = c.repo().NewestTime(ctx, c.Head)
+		headTime, err = c.Repo().NewestTime(ctx, c.Head)
 		if err != nil {
 			return nil, err
 		}

@@ -60,7 +60,7 @@ func (p *Project) workAt(ctx context.Context, branch string, at time.Time) (Work
 	switch {
 	case t.isTrunk:
 		if after(t.pointed) == 0 {
-			err = t.readHistory(ctx, p.Checkout.repo())
+			err = t.readHistory(ctx, p.Checkout.Repo())
 		}
 		if len(t.pointed) == 0 || err != nil {
 			return Work{}, err
@@ -111,12 +111,12 @@ func (p *Project) timeline(ctx context.Context, branch string) (*timeline, error
 	}
 	c := p.Checkout
 	if p.timelines == nil {
-		p.timelines, p.headLog = map[string]*timeline{}, c.repo().HeadLog(c.Branch)
+		p.timelines, p.headLog = map[string]*timeline{}, c.Repo().HeadLog(c.Branch)
 		p.trunks = c.trunkNames()
 	}
-	t := &timeline{pointed: c.branchLog(branch), tip: c.repo().Ref("refs/heads/" + branch)}
+	t := &timeline{pointed: c.branchLog(branch), tip: c.Repo().Ref("refs/heads/" + branch)}
 	if t.tip == "" {
-		t.tip = c.repo().Ref("refs/remotes/origin/" + branch)
+		t.tip = c.Repo().Ref("refs/remotes/origin/" + branch)
 	}
 	if t.isTrunk = slices.Contains(p.trunks, branch); !t.isTrunk {
 		if err := p.readTopic(ctx, branch, t); err != nil {
@@ -138,12 +138,12 @@ func (p *Project) readTopic(ctx context.Context, branch string, t *timeline) err
 	for _, entry := range made {
 		ids = append(ids, entry.Commit)
 	}
-	present, err := c.repo().Existing(ctx, ids)
+	present, err := c.Repo().Existing(ctx, ids)
 	if err != nil {
 		return fmt.Errorf("look for the commits of %s: %w", branch, err)
 	}
 	made = slices.DeleteFunc(made, func(e git.Move) bool { return !slices.Contains(present, e.Commit) })
-	unmerged, err := c.repo().FirstParents(ctx, t.tip, c.trunkTips())
+	unmerged, err := c.Repo().FirstParents(ctx, t.tip, c.trunkTips())
 	if err != nil {
 		return fmt.Errorf("list the commits of %s: %w", branch, err)
 	}
@@ -157,10 +157,10 @@ func (c Checkout) HasKnown(branch string) bool {
 	if c.GitDir == "" || branch == "HEAD" || c.IsTrunk(branch) {
 		return false
 	}
-	if c.repo().Ref("refs/heads/"+branch) != "" || c.repo().Ref("refs/remotes/origin/"+branch) != "" {
+	if c.Repo().Ref("refs/heads/"+branch) != "" || c.Repo().Ref("refs/remotes/origin/"+branch) != "" {
 		return true
 	}
-	return slices.ContainsFunc(c.repo().HeadLog(c.Branch), func(e git.Move) bool {
+	return slices.ContainsFunc(c.Repo().HeadLog(c.Branch), func(e git.Move) bool {
 		return e.Branch == branch || strings.HasPrefix(e.Message, "merge "+branch+":")
 	})
 }

@@ -18,10 +18,10 @@ type Turn struct {
 }
 
 // Provisional returns the stamp for rows of a turn that is still running. It
-// needs neither git nor the store. It is "" where there is no commit.
+// needs neither git nor the store. It is "" where the repository has no commit.
 func (c Checkout) Provisional(turn Turn) string {
 	if c.Head == "" {
-		return ""
+		return c.orphanStamp()
 	}
 	return c.Head + provisionalInfix + digest(turn.Session, turn.ID, c.Branch, c.Root)
 }
@@ -31,7 +31,7 @@ func (c Checkout) Provisional(turn Turn) string {
 func (p *Project) Begin(tx *sql.Tx, turn Turn) error {
 	c := p.Checkout
 	if c.Head == "" {
-		return nil
+		return p.beginOrphan(tx, turn.Time)
 	}
 	const insert = `INSERT INTO work (project, stamp, head, branch, topic, worktree, time, session, uncommitted, lines)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, iif(?2 = ?3, NULL, x'')) ON CONFLICT (project, stamp) DO `

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
@@ -39,8 +40,8 @@ func (p *Project) View(ctx context.Context) (View, error) {
 func (p *Project) BriefView(ctx context.Context) (View, error) {
 	c := p.Checkout
 	if c.Head == "" {
-		// A branch with no commit yet sees no stamps. An unreadable HEAD sees all.
-		return View{Known: c.Branch != "" && !c.repo().HasBranchFile(c.Branch)}, nil
+		// A branch with no commit yet sees only its own rows. An unreadable HEAD sees all.
+		return View{Known: c.isUnborn(), Stamps: lists.NonEmpty(c.orphanStamp())}, nil
 	}
 	if view, ok := p.cachedView(); ok && p.actual == nil {
 		return view, nil
@@ -127,7 +128,7 @@ func (l *ledger) newResolution() (*resolution, error) {
 	if _, err := loadState(l.db, l.stateName("view", c.Root), &last); err != nil {
 		return nil, fmt.Errorf("read the last view: %w", err)
 	}
-	position := digest(c.headVersion(), c.repo().ShallowVersion(), strconv.Itoa(l.archives.Generation))
+	position := digest(c.headVersion(), c.Repo().ShallowVersion(), strconv.Itoa(l.archives.Generation))
 	return &resolution{ledger: l, ancestors: ancestors, position: position, hasMoved: last.Position != position}, nil
 }
 

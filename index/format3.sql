@@ -60,3 +60,14 @@ CREATE TABLE forgotten_periods (key TEXT NOT NULL, since INTEGER NOT NULL, until
 CREATE TABLE counters (name TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
 ALTER TABLE bookmarks RENAME TO format2_bookmarks;
 ALTER TABLE work ADD COLUMN postponed INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE session_reach (
+  session_id   TEXT NOT NULL,
+  clone        TEXT NOT NULL,
+  rows_version TEXT NOT NULL,
+  refs         TEXT NOT NULL,
+  reach        BLOB NOT NULL,
+  PRIMARY KEY (session_id, clone)
+);
+CREATE TABLE reach_refs (refs TEXT PRIMARY KEY, tips TEXT NOT NULL);
+-- Format 2 did not list every session.
+INSERT INTO counters VALUES ('sessions unlisted', 1);

@@ -146,6 +146,9 @@ func (r Row) Output() string {
 // Passed reports whether the row is a command that was seen to end, and did not fail.
 func (r Row) Passed() bool { return r.Kind != Failure && r.Status == "" && r.ExitCode != nil }
 
+// UserSource is the Source of a command that the user ran in the agent's session.
+const UserSource = "user"
+
 // ChangedByCommand follows the path in the row of an edit that a shell command made, whose text is not known.
 const ChangedByCommand = "changed by a shell command"
 

@@ -43,6 +43,7 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 const afterSalvage = `
 	-- Rows may be lost, so an import must read every transcript again.
 	DELETE FROM transcripts;
+	INSERT OR IGNORE INTO counters VALUES ('sessions unlisted', 1);
 	-- The new store was made with a key, which gives way to the old one.
 	DELETE FROM sync_key WHERE rowid < (SELECT max(rowid) FROM sync_key);
 	INSERT OR IGNORE INTO projects (number, project) SELECT DISTINCT id >> 32, project FROM observations`

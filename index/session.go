@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"time"
-	"unicode/utf8"
 )
 
 // A Session is what is known of a conversation besides its rows.
@@ -41,6 +40,13 @@ func NoteSession(tx *sql.Tx, s Session) error {
 	if s.Title != "" && s.Parent != "" {
 		// A fork's transcript repeats its parent's title.
 		err := tx.QueryRow("SELECT '' FROM sessions WHERE session_id = ? AND title_rank = ?", s.Parent, forgottenTitle).Scan(&s.Title)
+		if err := ignoreNoRows(err); err != nil {
+			return err
+		}
+	}
+	if s.Title != "" {
+		// The session may have been forgotten whole, and then gone on.
+		err := tx.QueryRow("SELECT '' FROM tombstones WHERE key = ?", TitleKey(s.ID)).Scan(&s.Title)
 		if err := ignoreNoRows(err); err != nil {
 			return err
 		}
@@ -102,7 +108,7 @@ func BlankTitles(tx *sql.Tx, sessions []string) error {
 	return execAll(tx, sessions, fmt.Sprintf("UPDATE sessions SET title = '', title_rank = %d WHERE session_id IN (SELECT value FROM json_each(?))", forgottenTitle))
 }
 
-// TitleKey is the ID under which a session's title gets a tombstone, when it is the title itself that is forgotten.
+// TitleKey is the ID under which a session's title gets a tombstone, when it or the whole session is forgotten.
 func TitleKey(session string) string { return Key("title", session) }
 
 // Titles returns a row for the title of each session with rows in a project, or in any for none. It has the session's last time.
@@ -155,11 +161,6 @@ func (ix *Index) GapUntil(ctx context.Context, session string) (time.Time, error
 		return time.Time{}, ignoreNoRows(err)
 	}
 	return time.UnixMilli(until), nil
-}
-
-// SessionsLike returns the ids that begin with prefix, of the sessions that [NoteSession] knows.
-func (ix *Index) SessionsLike(ctx context.Context, prefix string) ([]string, error) {
-	return ix.Column(ctx, "SELECT session_id FROM sessions WHERE session_id >= ?1 AND session_id < ?1 || ?2", prefix, string(utf8.MaxRune))
 }
 
 // LastTime returns the time of a session's last row. It is zero if there is none, or the store cannot say.

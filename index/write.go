@@ -105,6 +105,7 @@ func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
 	}
 	defer insert.Close()
 	added, ranges, origins := 0, map[string]*idRange{}, map[[2]string]int64{}
+	clients := map[string]string{}
 	for _, r := range b.rows {
 		ids := ranges[r.Project]
 		if ids == nil {
@@ -140,6 +141,14 @@ func (b *Batch) insert(ctx context.Context, tx *sql.Tx) (int, error) {
 			return 0, err
 		}
 		added += int(n)
+		if n > 0 && r.Session != "" && r.Kind != Snapshot {
+			clients[r.Session] = cmp.Or(clients[r.Session], r.Client)
+		}
+	}
+	for session, client := range clients {
+		if err := listSession(tx, session, client); err != nil {
+			return 0, err
+		}
 	}
 	for _, ids := range ranges {
 		if err := indexRange(ctx, tx, ids, b.Full()); err != nil {

@@ -44,8 +44,8 @@ type Filter struct {
 	IDs []string
 	// Pinned selects pinned notes, and InSession the rows that belong to any session.
 	Pinned, InSession bool
-	// MainAgent leaves out the rows of subagents.
-	MainAgent bool
+	// MainAgent leaves out the rows of subagents, and NotRewound those that the user took back.
+	MainAgent, NotRewound bool
 	// ExceptSession and ExceptID leave rows out.
 	ExceptSession, ExceptID string
 
@@ -94,20 +94,44 @@ func (c *clause) and(sql string, args ...any) {
 	c.sql, c.args = c.sql+" AND "+sql, append(c.args, args...)
 }
 
+// sees is the one visibility clause, for the table with a name.
+func (v Visibility) sees(name string) clause {
+	sql := "o.commit_sha IS NULL"
+	var args []any
+	if len(v.Stamps) > 0 {
+		// One JSON parameter, because SQLite limits the number of placeholders.
+		sql += " OR o.commit_sha IN (SELECT value FROM json_each(?))"
+		args = append(args, jsonList(v.Stamps))
+	}
+	if len(v.Archives) > 0 {
+		sql += " OR (SELECT shelf FROM work WHERE work.project = o.project AND stamp = o.commit_sha) IN (SELECT value FROM json_each(?))"
+		args = append(args, jsonList(v.Archives))
+	}
+	return clause{"(" + strings.ReplaceAll(sql, "o.", name+".") + ")", args}
+}
+
+// clause selects the visible rows. A snapshot or a client's summary quotes all that came before it in its session
+// and in those that it continues, so it is visible only where all of that is.
+func (v Visibility) clause(kinds []index.Kind, t table) clause {
+	c := v.sees("o")
+	if t == observations && len(kinds) > 0 && !slices.Contains(kinds, index.Summary) {
+		return c
+	}
+	quoted := v.sees("quoted")
+	c.and(`(o.kind NOT IN ('snapshot', 'summary') OR o.session_id = '' OR o.commit_sha IS NULL OR NOT EXISTS (
+		WITH RECURSIVE lineage (id, until) AS (
+			SELECT o.session_id, o.time UNION SELECT parent, forked_at FROM sessions JOIN lineage ON session_id = id WHERE parent <> '')
+		SELECT 1 FROM lineage CROSS JOIN observations quoted
+		ON substr(quoted.session_id, -8) = substr(lineage.id, -8) AND +quoted.session_id = lineage.id AND quoted.time <= lineage.until
+		WHERE +quoted.project = o.project AND `+quoted.sql+" IS NOT TRUE))", quoted.args...)
+	return c
+}
+
 // clause is the one place where a filter, visibility included, becomes SQL. The table is named o.
 func (f Filter) clause(t table) clause {
 	c := clause{sql: "1"}
-	switch v := f.Visibility; {
-	case !v.Known:
-	case len(v.Stamps) == 0 && len(v.Archives) == 0:
-		c.and("o.commit_sha IS NULL")
-	case len(v.Archives) > 0:
-		c.and(`(o.commit_sha IS NULL OR o.commit_sha IN (SELECT value FROM json_each(?)) OR
-			(SELECT shelf FROM work WHERE work.project = o.project AND stamp = o.commit_sha) IN (SELECT value FROM json_each(?)))`,
-			jsonList(v.Stamps), jsonList(v.Archives))
-	default:
-		// One JSON parameter, because SQLite limits the number of placeholders.
-		c.and("(o.commit_sha IS NULL OR o.commit_sha IN (SELECT value FROM json_each(?)))", jsonList(v.Stamps))
+	if f.Visibility.Known {
+		c = f.Visibility.clause(f.Kinds, t)
 	}
 	project := "o.project = ?"
 	if f.Session != "" {
@@ -159,6 +183,9 @@ func (f Filter) clause(t table) clause {
 	}
 	if f.MainAgent {
 		c.and("o.agent_id = ''")
+	}
+	if f.NotRewound {
+		c.and("NOT o.rewound")
 	}
 	if f.InSession {
 		c.and("o.session_id <> ''")

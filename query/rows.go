@@ -140,17 +140,6 @@ func Get(ctx context.Context, ix *index.Index, id string) (index.Row, error) {
 	return found[0], nil
 }
 
-// Sessions returns up to limit session ids that begin with prefix, in order. It reads every row.
-// A prefix of under six characters matches only itself.
-func Sessions(ctx context.Context, ix *index.Index, prefix string, limit int) (ids []string, err error) {
-	err = each(ctx, ix, "SELECT DISTINCT session_id FROM observations WHERE session_id BETWEEN ? AND ? ORDER BY 1 LIMIT ?",
-		[]any{prefix, lastWithPrefix(prefix), limit}, func(rows *sql.Rows) error {
-			ids = append(ids, "")
-			return rows.Scan(&ids[len(ids)-1])
-		})
-	return ids, err
-}
-
 // Around returns up to n rows on each side of row, oldest first: from its
 // session, from its document, or for a row with neither, from its worktree.
 func Around(ctx context.Context, ix *index.Index, row index.Row, n int, visibility Visibility) (before, after []index.Row, err error) {

@@ -3,8 +3,8 @@ package query
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -31,28 +31,45 @@ func LastRows(ctx context.Context, ix *index.Index, filter Filter, after string,
 type Stretch struct {
 	Session, Branch string
 	First, Last     time.Time
-	// Edited holds the stamp of each of its edits.
-	Edited []string
 }
 
 // Stretches sums up the newest of the selected rows, up to limit of them. The most recently active comes first.
 func Stretches(ctx context.Context, ix *index.Index, filter Filter, limit int) (stretches []Stretch, err error) {
 	filter.InSession = true
 	where := filter.clause(observations)
-	err = each(ctx, ix, `SELECT session_id, branch, min(time), max(time), json_group_array(coalesce(commit_sha, '')) FILTER (WHERE is_edit)
-		FROM (SELECT session_id, branch, time, commit_sha, kind = 'edit' AND NOT rewound AND path <> '' AND path NOT LIKE '/%' AND path NOT LIKE '../%' AS is_edit
-			FROM observations o WHERE `+where.sql+` ORDER BY o.time DESC LIMIT ?)
+	err = each(ctx, ix, `SELECT session_id, branch, min(time), max(time)
+		FROM (SELECT session_id, branch, time FROM observations o WHERE `+where.sql+` ORDER BY o.time DESC LIMIT ?)
 		GROUP BY 1, 2 ORDER BY 4 DESC, 1, 2`, append(where.args, limit), func(rows *sql.Rows) error {
 		var s Stretch
 		var first, last int64
-		var stamps []byte
-		if err := rows.Scan(&s.Session, &s.Branch, &first, &last, &stamps); err != nil {
-			return err
-		}
+		err := rows.Scan(&s.Session, &s.Branch, &first, &last)
 		s.First, s.Last = time.UnixMilli(first).UTC(), time.UnixMilli(last).UTC()
-		err := json.Unmarshal(stamps, &s.Edited)
 		stretches = append(stretches, s)
 		return err
 	})
 	return stretches, err
+}
+
+// Branches returns the branches of the selected prompts and edits, in the order in which they were reached.
+// The main one is that of the last edit, or else of the last prompt, or else of the last row.
+func Branches(ctx context.Context, ix *index.Index, filter Filter) (main string, all []string, err error) {
+	where := filter.clause(observations)
+	const rank = `CASE WHEN kind = 'doc' OR rewound THEN 0
+		WHEN kind = 'edit' AND path NOT LIKE '/%' AND path NOT LIKE '../%' THEN 3 WHEN kind = 'prompt' THEN 2 ELSE 1 END`
+	const rankOfPrompts = 2
+	var bestRank, bestTime int64 = -1, 0
+	err = each(ctx, ix, "SELECT branch, "+rank+", max(time) FROM observations o WHERE "+where.sql+" GROUP BY 1, 2 ORDER BY min(time), 1",
+		where.args, func(rows *sql.Rows) error {
+			var branch string
+			var rank, last int64
+			err := rows.Scan(&branch, &rank, &last)
+			if rank > bestRank || rank == bestRank && last >= bestTime {
+				main, bestRank, bestTime = branch, rank, last
+			}
+			if rank >= rankOfPrompts && branch != "" && !slices.Contains(all, branch) {
+				all = append(all, branch)
+			}
+			return err
+		})
+	return main, all, err
 }

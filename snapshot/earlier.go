@@ -18,6 +18,10 @@ const (
 	keptFirst, keptNewest = 2, 2
 	// keptLong is how many of the best requests are shown at some length before any other is shown at all.
 	keptLong = 10
+	// recentTurns is how many of the last turns have their closing words, if there is room.
+	recentTurns = 8
+	// keptConclusions is how many of the last investigations have theirs even in the shortest form.
+	keptConclusions = 4
 )
 
 // An earlierRequest is a prompt or an answer of the user's.
@@ -28,13 +32,17 @@ type earlierRequest struct {
 	items string
 	// causedWork is set if it is a prompt whose turn used tools.
 	causedWork bool
+	// closing is the agent's report on it, if that is to be shown.
+	closing string
+	// isConclusion is set if that report is all that came of the work, which edited nothing.
+	isConclusion bool
 	// priority decides which are shown if not all fit.
 	priority float64
 }
 
 // earlierRequests shows all that the user has said and that no other section quotes, if there is room.
 func (w *writer) earlierRequests() section {
-	out := section{title: "Earlier requests (past)", floor: 8, share: 22}
+	out := section{title: "Earlier requests (past)", floor: 8, share: 30}
 	all := w.unquotedRequests()
 	prioritize(all)
 	slices.SortStableFunc(all, func(a, b earlierRequest) int { return cmp.Compare(b.priority, a.priority) })
@@ -48,8 +56,7 @@ func (w *writer) earlierRequests() section {
 			// It may be the plan that the whole session follows.
 			maxUnits = 4000
 		}
-		line := plain.Line(request.Text)
-		out.add(request.order, growing(minUnits, maxUnits, func(limit int) string { return request.format(line, limit) })...)
+		out.add(request.order, request.forms(minUnits, maxUnits)...)
 	}
 	out.omitted = len(all) - len(out.items)
 	return out
@@ -71,7 +78,9 @@ func (w *writer) unquotedRequests() (all []earlierRequest) {
 	for i, turn := range w.turns {
 		items := w.turns.Request(i).Items
 		if turn.Prompt != nil && (items != "" || !w.turns.IsConsent(i)) {
-			add(earlierRequest{Row: turn.Prompt, items: items, causedWork: turn.UsedTools()})
+			request := earlierRequest{Row: turn.Prompt, items: items, causedWork: turn.UsedTools()}
+			w.addClosing(&request, i)
+			add(request)
 		}
 		for j := range turn.Rows {
 			if turn.Rows[j].Kind == index.Answer {
@@ -79,7 +88,49 @@ func (w *writer) unquotedRequests() (all []earlierRequest) {
 			}
 		}
 	}
+	conclusions := 0
+	for i := range slices.Backward(all) {
+		if all[i].isConclusion {
+			conclusions++
+			all[i].isConclusion = conclusions <= keptConclusions
+		}
+	}
 	return all
+}
+
+// addClosing gives the request of a recent turn, or of an investigation, the report on it. That may follow a "yes".
+func (w *writer) addClosing(request *earlierRequest, turn int) {
+	for turn+1 < len(w.turns) && w.turns.IsConsent(turn+1) && w.turns[turn+1].UsedTools() {
+		turn++
+	}
+	last := w.turns[turn]
+	if last.Report() == "" || w.quoted[last.Reply] {
+		return
+	}
+	request.isConclusion = last.UsedTools() && len(last.Edits()) == 0 && isFinding(*last.Reply)
+	if request.isConclusion || turn >= len(w.turns)-recentTurns {
+		request.closing = plain.Line(last.Report())
+	}
+}
+
+// maxClosing bounds the closing words of one turn.
+const maxClosing = 1200
+
+// forms lengthens a request and its closing words in turn.
+func (r earlierRequest) forms(minUnits, maxUnits int) (forms []string) {
+	line := plain.Line(r.Text)
+	asked := growing(minUnits, maxUnits, func(limit int) string { return r.format(line, limit) })
+	if r.closing == "" {
+		return asked
+	}
+	replied := growing(240, maxClosing, func(limit int) string { return "\n  - Replied " + span(plain.Ends(r.closing, limit)) })
+	if !r.isConclusion {
+		replied = slices.Insert(replied, 0, "")
+	}
+	for i := range max(len(asked), len(replied)) {
+		forms = append(forms, asked[min(i, len(asked)-1)]+replied[min(i, len(replied)-1)])
+	}
+	return forms
 }
 
 func (r earlierRequest) format(line string, limit int) string {
@@ -88,12 +139,12 @@ func (r earlierRequest) format(line string, limit int) string {
 		text = "Answer: " + text
 	}
 	if r.items != "" {
-		text += ", which names " + code(r.items, 100)
+		text += ", which may mean " + code(r.items, 100)
 	}
 	return text
 }
 
-// prioritize puts first what is likely to be a goal or a standing rule, without knowing any language.
+// prioritize puts first what is likely to be a goal, a standing rule or a conclusion, without knowing any language.
 // A rule uses words that no other request does. It is no question, and it causes no work of its own.
 func prioritize(all []earlierRequest) {
 	wordsOf := make([][]string, len(all))
@@ -111,7 +162,7 @@ func prioritize(all []earlierRequest) {
 			request.priority += 1 / float64(usedBy[word]*len(wordsOf[i]))
 		}
 		isQuestion := strings.ContainsAny(plain.Ending(request.Text, 3), "?？؟")
-		if !isQuestion && !request.causedWork {
+		if !isQuestion && !request.causedWork || request.isConclusion {
 			request.priority++
 		}
 		if i < keptFirst || i >= len(all)-keptNewest {

@@ -60,19 +60,25 @@ func (w *writer) undone() (files []string) {
 	return files
 }
 
+const goneLabel = "Edited, but the file is gone"
+
+func (w *writer) isGone(file string) bool { return w.IsGone != nil && w.IsGone(file) }
+
 func (w *writer) files(undone []string) section {
 	out := section{title: "Files, newest first", floor: 30, share: 30}
 	edited := paths(w.Rows, index.Edit)
 	read := without(paths(w.Rows, index.Read), edited)
 	for i, file := range first(edited, maxEdited) {
 		it := item{forms: []string{code(file, maxPath)}, group: "Edited", spare: i >= keptEdits}
-		if slices.Contains(undone, file) {
+		if w.isGone(file) {
+			it.place, it.group = 2, goneLabel
+		} else if slices.Contains(undone, file) {
 			it.place, it.group = 1, "Edited, but the edits are no longer there"
 		}
 		out.items = append(out.items, it)
 	}
 	for _, file := range first(read, maxRead) {
-		out.items = append(out.items, item{forms: []string{code(file, maxPath)}, place: 2, group: "Read", spare: true})
+		out.items = append(out.items, item{forms: []string{code(file, maxPath)}, place: 3, group: "Read", spare: true})
 	}
 	out.omitted = len(edited) + len(read) - len(out.items)
 	return out

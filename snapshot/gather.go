@@ -39,7 +39,7 @@ func Gather(ctx context.Context, ix *index.Index, s Signals, scope query.Filter)
 		}, 50)
 		s.Notes = g.notes(s, scope.Project)
 	} else {
-		s.Recent, s.Titles = g.recent(s, scope)
+		s.Recent, s.Identities = g.recent(s, scope)
 	}
 	s.Related = g.related(s, scope)
 	return s, g.err

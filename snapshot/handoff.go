@@ -43,7 +43,11 @@ func (w *writer) handedOver() section {
 	if last > 0 {
 		add(0, "It was first asked: ", requests[0].Text, 4000)
 	}
-	for i, fact := range looseEnds(w.HandedOver, 10) {
+	var commits []string
+	for _, commit := range conversation.Commits(w.HandedOver) {
+		commits = append(commits, commit.Subject)
+	}
+	for i, fact := range w.looseEnds(w.HandedOver, commits, 10) {
 		out.add(last+2+i, fact)
 	}
 	if words := conversation.Last(w.HandedOver, conversation.IsAgentText); words != nil {

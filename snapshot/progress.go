@@ -37,6 +37,7 @@ func (w *writer) progress() section {
 			label += ", before the last request"
 		}
 		quote(1, last, label)
+		w.quoted[last] = true
 	}
 	for _, line := range w.backgroundWork() {
 		out.add(2, line)

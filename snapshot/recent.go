@@ -17,12 +17,12 @@ const (
 	maxTried = 25
 )
 
-// recent returns the visible rows of the last sessions that did something, and their titles.
+// recent returns the visible rows of the last sessions that did something, and what those rows say of who they are.
 // The first is the last one on this branch and in this folder, if there is one.
-func (g *gatherer) recent(s Signals, scope query.Filter) (sessions [][]index.Row, titles map[string]string) {
-	titles = map[string]string{}
+func (g *gatherer) recent(s Signals, scope query.Filter) (sessions [][]index.Row, identities map[string]Identity) {
+	identities = map[string]Identity{}
 	tried := map[string]bool{"": true}
-	var greetings [][]index.Row
+	var brief [][]index.Row
 	take := func(candidates []index.Row, limit int) {
 		for _, candidate := range candidates {
 			if tried[candidate.Session] || len(sessions) >= limit || len(tried) > maxTried {
@@ -30,11 +30,12 @@ func (g *gatherer) recent(s Signals, scope query.Filter) (sessions [][]index.Row
 			}
 			tried[candidate.Session] = true
 			rows := g.recentRows(scope, candidate.Session)
-			titles[candidate.Session] = g.about(candidate.Session).Title
+			title := conversation.Split(rows).Title(g.about(candidate.Session).Title)
+			identities[candidate.Session] = Identity{Title: title, Branch: candidate.Branch}
 			if isWork(rows) {
 				sessions = append(sessions, rows)
-			} else if len(conversation.Split(rows).Requests()) > 0 {
-				greetings = append(greetings, rows)
+			} else if hasRequest(conversation.Split(rows).WithoutFarewell()) {
+				brief = append(brief, rows)
 			}
 		}
 	}
@@ -57,9 +58,9 @@ func (g *gatherer) recent(s Signals, scope query.Filter) (sessions [][]index.Row
 		take(g.candidates(scope, index.Prompt), recentSessions)
 	}
 	if len(sessions) == 0 {
-		return first(greetings, recentSessions), titles
+		return first(brief, recentSessions), identities
 	}
-	return sessions, titles
+	return sessions, identities
 }
 
 // candidates returns each session's last row of a kind, newest first.
@@ -105,8 +106,12 @@ func (g *gatherer) recentRows(filter query.Filter, session string) []index.Row {
 func isWork(rows []index.Row) bool {
 	const longerThanGreetings = 30
 	turns := conversation.Split(rows)
-	return len(turns.Requests()) > 0 && slices.ContainsFunc(turns, func(turn conversation.Turn) bool {
+	return turns.LastTurn().Prompt != nil && slices.ContainsFunc(turns, func(turn conversation.Turn) bool {
 		isLongPrompt := turn.Prompt != nil && len(turn.Prompt.Text) >= longerThanGreetings
 		return isLongPrompt || turn.UsedTools() || slices.ContainsFunc(turn.Rows, isFinding)
 	})
+}
+
+func hasRequest(turns conversation.Conversation) bool {
+	return len(turns.Requests()) > 0 && !turns.LastTurn().IsSmallTalk()
 }

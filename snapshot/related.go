@@ -72,7 +72,7 @@ func (w *writer) relatedHistory() section {
 		if w.Changed != nil && w.Changed(hit.Row) {
 			facts += ", file changed since"
 		}
-		if fate := w.Fates[hit.ID]; fate != "" {
+		if fate := w.Fates[hit.ID].Text; fate != "" {
 			facts += ", " + code(fate, 140)
 		}
 		out.add(i, fmt.Sprintf("%s: %s (%s)", facts, code(hit.Snippet, 250), span(hit.ID)))

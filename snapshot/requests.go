@@ -76,7 +76,7 @@ func (w *writer) addContext(out *section, order, turn int) {
 	switch {
 	case request.Items != "":
 		forms = growing(160, 1000, func(limit int) string {
-			return "It names this from the agent's reply before it:\n" + block(request.Items, limit)
+			return "A number in it may mean this item of the agent's reply before it:\n" + block(request.Items, limit)
 		})
 	case request.Follows == nil || !isNeeded:
 		return

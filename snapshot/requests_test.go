@@ -82,3 +82,21 @@ func TestAPlanIsPresentUntilAnotherRequest(t *testing.T) {
 	expect(t, guideOf(plan, asked("yes")), "Tasks", "Plan approved", "Step one")
 	expect(t, guideOf(plan, asked("Rename the logo")), "Tasks", "An earlier plan, from 1 request ago", "!Step one")
 }
+
+func TestConclusionsOutlastLaterTurns(t *testing.T) {
+	finding := func(text string) index.Row { return said(index.Reply, text+strings.Repeat(" The log shows it.", 12)) }
+	read, edit := index.Row{Kind: index.Read, Path: "pool.go"}, index.Row{Kind: index.Edit, Path: "a.go"}
+	rows := []index.Row{
+		asked("Find out why the checkout hangs"), read, said(index.Reply, "May I trace it?"), asked("yes"), read, finding("The pool leaks."),
+		asked("Rename the logo"), edit, finding("The logo is renamed."),
+	}
+	for i := range 60 {
+		rows = append(rows, asked(fmt.Sprint("Tidy up the module with the number ", i, " and check its page")), edit, said(index.Reply, fmt.Sprint("Tidied ", i, ".")))
+	}
+	expect(t, guideOf(rows...), "Earlier", "hangs`\n  - Replied `The pool leaks.", "!May I", "!is renamed", "Tidied 52.", "!Tidied 51.", "!Tidied 59.")
+}
+
+func TestAYesWithNoReplyIsNoOpenRequest(t *testing.T) {
+	guide := guideOf(asked("Move the table"), said(index.Reply, "Shall I?"), asked("yes"), asked(strings.Repeat("Then the changelog. ", 9)))
+	expect(t, guide, "Last request", "!no reply in between")
+}

@@ -66,12 +66,29 @@ type Signals struct {
 	Overlaps []Overlap
 	// Folder is where in the worktree the session was started, if not at its top.
 	Folder string
-	// Fates say, by the IDs of related rows, what became of their turns' code.
-	Fates map[string]string
-	// Titles are the user's or the client's names for the recent sessions, by their ids.
-	Titles map[string]string
+	// IsGone, if set, reports whether a file of the worktree no longer exists.
+	IsGone func(path string) bool
+	// Fates say, by the IDs of related and recent rows, what became of their turns' code.
+	Fates map[string]Fate
+	// Identities are the recent sessions', by their ids.
+	Identities map[string]Identity
 	// OtherAgent names the session's client, if the guide is for a different agent that takes its work over.
 	OtherAgent string
+}
+
+// A Fate is what became of a turn's lines.
+type Fate struct {
+	Text string
+	// IsAbsent is set if they are not in the checkout.
+	IsAbsent bool
+}
+
+// An Identity is what every list says of a session.
+type Identity struct {
+	Title, Branch, Status string
+	OtherBranches         []string
+	// Commits are subjects, oldest first.
+	Commits []string
 }
 
 // An Overlap is a branch, and the files that both it and this session change.

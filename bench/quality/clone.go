@@ -32,7 +32,32 @@ var realClone = sync.OnceValue(func() clone {
 })
 
 // scoreLinking takes a session for visible if main sees at least half of its prompts.
+// scoreStatuses compares each session's status with what the repository's own commit trailers say.
+func scoreStatuses(hasMerged map[string]*bool) {
+	type entry struct {
+		Session string `json:"session_id"`
+		Status  string `json:"status"`
+	}
+	statusOf := map[string]string{}
+	for _, e := range decode[[]entry]([]byte(realClone().run("session", "list", "--json"))) {
+		statusOf[e.Session] = e.Status
+	}
+	counts := map[bool]map[string]int{true: {}, false: {}}
+	for session, truth := range hasMerged {
+		if truth != nil {
+			counts[*truth][statusOf[session]]++
+		}
+	}
+	fmt.Print("\n| By the trailers | merged | partly merged | not merged | no status |\n|---|---|---|---|---|\n")
+	for i, name := range []string{"merged", "did not"} {
+		c := counts[i == 0]
+		fmt.Printf("| %s | %d | %d | %d | %d |\n", name, c["merged"], c["partly_merged"], c["not_merged"], c[""])
+	}
+}
+
 func scoreLinking() {
+	truth := decode[map[string]*bool](must(os.ReadFile(filepath.Join(work, "history", "merged.json"))))
+	defer scoreStatuses(truth)
 	prompts := func(flags ...string) map[string]int {
 		counts := map[string]int{}
 		for _, r := range decode[[]row]([]byte(realClone().run(append([]string{"search", "--json", "--kind", "prompt",
@@ -43,7 +68,7 @@ func scoreLinking() {
 	}
 	seen, all := prompts(), prompts("--all-branches")
 	var kept, hidden mean
-	for session, hasMerged := range decode[map[string]*bool](must(os.ReadFile(filepath.Join(work, "history", "merged.json")))) {
+	for session, hasMerged := range truth {
 		switch isVisible := 2*seen[session] >= all[session]; {
 		case hasMerged == nil:
 		case *hasMerged:

@@ -25,7 +25,7 @@ func (exportCmd) Help() string {
 func (c *exportCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
 		out := bufio.NewWriterSize(os.Stdout, 64<<10)
-		err := export.Export(e.ctx, w, export.Request(*c), func(line export.Exported) error { return render.JSON(out, line) })
+		err := export.Export(e.ctx, w, export.Request(*c), func(line export.Line) error { return render.JSON(out, line) })
 		return errors.Join(err, out.Flush())
 	})
 }

@@ -37,12 +37,12 @@ func TestImportPutsRightWhatWasNotLinked(t *testing.T) {
 	c.run("", "import")
 	// This is how the first release left such a session.
 	c.sql("UPDATE observations SET commit_sha = NULL; DELETE FROM work; DELETE FROM transcripts")
-	before := c.run("", "search", "--kind", "prompt", "walrus")
+	id, _, _ := strings.Cut(c.run("", "search", "--kind", "prompt", "walrus"), " ")
 	has(t, c.run("", "import"), "Imported 0 rows", "Linked 2 rows")
 	has(t, c.run("", "search", "walrus"), "!walrus")
 	check(t, os.WriteFile(filepath.Join(c.repo, "walrus.py"), []byte(codeAbout("walrus")), 0o600))
 	c.sh("git add -A; git commit -qm squash")
-	has(t, c.run("", "search", "--kind", "prompt", "walrus"), before, "Add the walrus")
+	has(t, c.run("", "search", "--kind", "prompt", "walrus"), id, "Add the walrus")
 }
 
 func TestARemovedWorktreesSessionsJoinItsRepository(t *testing.T) {

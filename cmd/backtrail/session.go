@@ -68,7 +68,7 @@ func (e *env) runAsHook(line hook.Line) bool {
 // inSession does work for the session that a person names, in that session's worktree.
 func (e *env) inSession(name string, work func(w *workspace.Workspace, session string) error) error {
 	return e.with(func(w *workspace.Workspace) error {
-		w, session, err := session.FindSession(e.ctx, w, name)
+		w, session, err := session.Find(e.ctx, w, name)
 		if err != nil {
 			return err
 		}

@@ -18,14 +18,14 @@ type listCmd struct {
 func (listCmd) Help() string { return "Example:\n\n  backtrail session list --since 1w" }
 
 func (c *listCmd) Run(e *env) error {
-	request := session.SessionsRequest{Since: c.Since, Branch: c.Branch, AllProjects: c.AllProjects}
+	request := session.ListRequest{Since: c.Since, Branch: c.Branch, AllProjects: c.AllProjects}
 	if c.Limit != nil {
 		request.Limit = *c.Limit
 	} else if !c.JSON {
 		request.Limit = usualSessions
 	}
 	return e.with(func(w *workspace.Workspace) error {
-		sessions, more, err := session.Sessions(e.ctx, w, request)
+		sessions, more, err := session.List(e.ctx, w, request)
 		if err != nil {
 			return err
 		}

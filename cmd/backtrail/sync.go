@@ -60,13 +60,21 @@ func (c *syncCmd) Run(e *env) error {
 			say("%s", render.Exchanged(outcome))
 		}
 		if c.Auto != nil && !c.DryRun && err == nil {
-			say("A session's start %s.", map[bool]string{true: "now syncs, at most hourly", false: "no longer syncs"}[*c.Auto])
+			sayAuto(*c.Auto)
 		}
 		if len(outcomes) > 0 {
 			err = errors.Join(err, c.offerPins(e, w))
 		}
 		return err
 	})
+}
+
+func sayAuto(isOn bool) {
+	if isOn {
+		say("A session's start now syncs, at most hourly.")
+	} else {
+		say("A session's start no longer syncs.")
+	}
 }
 
 // offerPins shows what teammates want in every guide, and asks about each. Without an answer, it is offered again next time.
@@ -79,12 +87,12 @@ func (c *syncCmd) offerPins(e *env, w *workspace.Workspace) error {
 		page := newPage()
 		page.OfferedPin(pin)
 		fmt.Print(page)
-		answer, isGiven := "yes", c.Yes
+		answer, isAnswered := "yes", c.Yes
 		// Reading a pipe that nobody writes to would hang a script that never had to answer.
 		if !c.Yes && isTerminal(os.Stdin) {
-			answer, isGiven = ask("Put it into your agent's guides? [y/N]")
+			answer, isAnswered = ask("Put it into your agent's guides? [y/N]")
 		}
-		if !isGiven {
+		if !isAnswered {
 			say("It is not in your agent's guides. To accept it: backtrail sync --yes")
 			continue
 		}
@@ -100,6 +108,7 @@ func (c *syncCmd) consent(preview gitsync.Preview) bool {
 	page := newPage()
 	page.Preview(preview)
 	fmt.Print(page)
+	// A dry run sends nothing, so there is nothing to ask.
 	return c.DryRun || c.Yes || confirm("Go ahead?")
 }
 

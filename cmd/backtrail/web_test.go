@@ -60,10 +60,10 @@ func (u user) writeFile(session, request, name string) {
 	check(u.t, os.WriteFile(u.repo+"/"+name, []byte(content.String()), 0o600))
 	for _, p := range []sandbox.Payload{
 		{Event: "UserPromptSubmit", Prompt: request},
-		{Event: "PostToolUse", Tool: "Write", Call: session, Input: &sandbox.ToolInput{FilePath: u.repo + "/" + name, Content: content.String()}},
+		{Event: "PostToolUse", Tool: "Write", Call: name, Input: &sandbox.ToolInput{FilePath: u.repo + "/" + name, Content: content.String()}},
 		{Event: "Stop", Reply: "Wrote " + name},
 	} {
-		p.Session, p.Turn, p.Dir = session, session, u.repo
+		p.Session, p.Turn, p.Dir = session, name, u.repo
 		u.run(p.String(), "hook")
 	}
 }

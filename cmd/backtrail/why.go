@@ -7,13 +7,13 @@ import (
 )
 
 type whyCmd struct {
-	Target string `arg:"" help:"FILE:LINE, FILE:LINE-LINE, a file or a commit."`
+	Target string `arg:"" help:"FILE:LINE, FILE:LINE-LINE, a file, a folder or a commit."`
 	JSON   bool   `name:"json" help:"Print a JSON array, best first."`
 }
 
 func (whyCmd) Help() string {
 	return "It goes by the lines themselves, so it works after a squash, a rebase or a rename, and on what is not committed yet.\n\n" +
-		"Examples:\n\n  backtrail why src/cart.py:42\n  backtrail why src/cart.py\n  backtrail why HEAD~3"
+		"Examples:\n\n  backtrail why src/cart.py:42\n  backtrail why src/cart.py\n  backtrail why src\n  backtrail why HEAD~3"
 }
 
 func (c *whyCmd) Run(e *env) error {

@@ -16,7 +16,7 @@ type TranscriptReader interface {
 	Recognises(line []byte) bool
 	// Open starts on a file, or goes on from what [Transcript.State] returned, as JSON.
 	Open(path string, state []byte) Transcript
-	// Version rises when files that were read before would now give more.
+	// Version is raised when the reader learns to read more, so that files that an older one read are read again.
 	Version() int
 }
 
@@ -30,9 +30,10 @@ type Unpacker interface {
 
 // A Transcript turns the lines of one file into the events that hooks would have sent, and those that they miss.
 type Transcript interface {
-	// Read returns what a line completes. The items are valid until the next call.
+	// Read takes one line, and returns the items that are now whole. A tool call, for one, waits for its result.
+	// The items are valid until the next call.
 	Read(line []byte) ([]Item, error)
-	// End returns what the end of the file completes.
+	// End returns the items that were still waiting for a later line.
 	End() []Item
 	// State returns what a later reader needs to go on from the next line, or nil
 	// while something is half read. It is stored as JSON, so it holds nothing that anyone said.
@@ -54,9 +55,9 @@ type Item struct {
 type Beginning struct {
 	// Record is the message's id. A fork's copy has the same one.
 	Record string
-	// Follows is set for a prompt: the records that lead to it from the agent's last message.
+	// Follows is set for a prompt: the ids of its parent record, and of that one's parents back to the agent's last message.
 	// Two prompts that follow one record are a rewind.
 	Follows []string
-	// IsPruned is set if the client deletes the turns that the user takes back.
-	IsPruned bool
+	// DeletesUndone is set if the client deletes the turns that the user takes back.
+	DeletesUndone bool
 }

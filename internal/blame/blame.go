@@ -27,7 +27,7 @@ const (
 	LookBack = 30 * 24 * time.Hour
 	// ClockSlack is how much later than its commit an edit may be dated, since clocks differ.
 	ClockSlack = time.Minute
-	// MaxFiles bounds the files that are read of one commit.
+	// MaxFiles bounds the files of one commit for which earlier names are looked for.
 	MaxFiles = 300
 	// MaxCommits bounds the commits that are read for one merge, range or file.
 	MaxCommits = 500
@@ -35,7 +35,7 @@ const (
 	maxEdits = 2000
 )
 
-// A Blamer answers questions about one project. It caches edits, so it should not outlive a command.
+// A Blamer answers questions about one project. It caches edits and commits, so it should not outlive a command.
 type Blamer struct {
 	Project *ancestry.Project
 
@@ -43,13 +43,15 @@ type Blamer struct {
 	// edits has each file's edits from cachedSince on, oldest first.
 	edits       map[string][]*Edit
 	cachedSince time.Time
-	// visibility is nil until it is first needed.
+	commits     map[string]*Commit
+	// These are nil until they are first needed.
+	gitBlame   *git.Blame
 	visibility *query.Visibility
 }
 
 // New returns a Blamer for a project.
 func New(w *workspace.Workspace, p *ancestry.Project) *Blamer {
-	return &Blamer{Project: p, w: w}
+	return &Blamer{Project: p, w: w, commits: map[string]*Commit{}}
 }
 
 // These are returned where git has no history to ask.
@@ -76,7 +78,7 @@ func Open(ctx context.Context, w *workspace.Workspace) (*Blamer, error) {
 }
 
 // Repo returns the project's repository.
-func (b *Blamer) Repo() git.Repo { return git.At(b.Project.Checkout.Root) }
+func (b *Blamer) Repo() git.Repo { return b.Project.Checkout.Repo() }
 
 // Revision returns the commit whose files are read, or "" for the worktree.
 func (b *Blamer) Revision() string {
@@ -86,8 +88,8 @@ func (b *Blamer) Revision() string {
 	return b.Project.Checkout.Head
 }
 
-// hidden returns those of the rows with some IDs that the checkout does not see. If git fails, it sees all.
-func (b *Blamer) hidden(ctx context.Context, ids []string) ([]string, error) {
+// Hidden returns those of the rows with some IDs that the checkout does not see. If git fails, it sees all.
+func (b *Blamer) Hidden(ctx context.Context, ids []string) ([]string, error) {
 	if b.visibility == nil {
 		b.visibility = new(query.Visibility)
 		if scope, err := workspace.Visible(ctx, b.Project); err == nil {
@@ -101,6 +103,8 @@ func (b *Blamer) hidden(ctx context.Context, ids []string) ([]string, error) {
 type Edit struct {
 	index.Row
 	Added lines.Set
+	// change also has the lines that it removed.
+	change lines.Set
 }
 
 // editsBetween returns a file's last edits between two times, oldest first.
@@ -129,7 +133,8 @@ func (b *Blamer) readEdits(ctx context.Context, path string) (edits []*Edit, err
 	}
 	for _, row := range rows {
 		if row.Path == path && row.Session != "" {
-			edits = append(edits, &Edit{row, conversation.ChangeOf(row).Added()})
+			change := conversation.ChangeOf(row)
+			edits = append(edits, &Edit{row, change.Added(), change})
 		}
 	}
 	return edits, nil

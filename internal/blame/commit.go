@@ -11,22 +11,27 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // A Commit is a git commit, with the edits that wrote the lines that it added.
 type Commit struct {
-	// ID is empty for the worktree's uncommitted changes.
-	ID, Subject string
-	// Time is the author's.
-	Time time.Time
-	// Added counts the added lines that are long enough to be recognised.
-	Added int
+	// Its ID is empty for the worktree's uncommitted changes.
+	git.Header
+	// IsIncomplete is set if not all of its changes could be read.
+	IsIncomplete bool
+	// Created are the files that it added.
+	Created []lines.Path
+	// Size counts the added lines that are long enough to be recognised, and the removed ones too if those are more.
+	Size int
 	// Contributions are those of the sessions that wrote a significant share of it, the largest first.
 	Contributions []Contribution
+	// Removals are the same for the lines that it removed, if those are the greater part.
+	Removals []Contribution
 
 	change lines.Set
 	paths  map[lines.Path]string
-	// candidates has for each added line the edits that added it too, oldest first.
+	// candidates has for each changed line the edits that made the same change, oldest first.
 	candidates map[lines.Line][]*Edit
 }
 
@@ -46,10 +51,19 @@ type Attribution struct {
 	Lines  int
 }
 
-// HasSession reports whether a session wrote a significant share of the commit.
+// HasSession reports whether a session made a significant share of the commit's changes.
 func (c *Commit) HasSession(session string) bool {
-	return slices.ContainsFunc(c.Contributions, func(part Contribution) bool { return part.Session == session })
+	return slices.ContainsFunc(c.Parts(), func(part Contribution) bool { return part.Session == session })
 }
+
+// Parts returns the removals, and then the contributions.
+func (c *Commit) Parts() []Contribution { return slices.Concat(c.Removals, c.Contributions) }
+
+// Adds reports whether the commit adds a line.
+func (c *Commit) Adds(line lines.Line) bool { return c.change.Has(line) }
+
+// Paths returns the files that the commit changes.
+func (c *Commit) Paths() []string { return slices.Sorted(maps.Values(c.paths)) }
 
 // Changes reports whether the commit changes a file, or has lines that were written to that path before a rename.
 func (c *Commit) Changes(path string) bool {
@@ -62,24 +76,35 @@ func (c *Commit) Changes(path string) bool {
 }
 
 // Commits attributes the commits with some ids, and returns them in the same order.
-func (b *Blamer) Commits(ctx context.Context, ids []string) ([]*Commit, error) {
-	var commits []*Commit
+func (b *Blamer) Commits(ctx context.Context, ids []string) (commits []*Commit, err error) {
+	unread := lists.Keep(ids, func(id string) bool { return b.commits[id] == nil })
+	if err := b.EachCommit(ctx, unread, func(commit *Commit) { b.commits[commit.ID] = commit }); err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		if commit := b.commits[id]; commit != nil {
+			commits = append(commits, commit)
+		}
+	}
+	return commits, nil
+}
+
+// EachCommit is [Blamer.Commits] for more commits than should be in memory at once.
+func (b *Blamer) EachCommit(ctx context.Context, ids []string, visit func(*Commit)) error {
 	var attributeErr error
 	_, err := b.Repo().ReadCommits(ctx, ids, func(commit *git.Commit) {
 		if attributeErr != nil {
 			return
 		}
 		var attributed *Commit
-		attributed, attributeErr = b.attributeCommit(ctx, commit)
-		commits = append(commits, attributed)
+		if attributed, attributeErr = b.attributeCommit(ctx, commit); attributeErr == nil {
+			visit(attributed)
+		}
 	})
 	if err != nil {
-		return nil, fmt.Errorf("read the commits: %w", err)
+		return fmt.Errorf("read the commits: %w", err)
 	}
-	if attributeErr != nil {
-		return nil, attributeErr
-	}
-	return commits, nil
+	return attributeErr
 }
 
 // uncommitted treats a file's uncommitted lines as a commit that is made now.
@@ -92,44 +117,53 @@ func (b *Blamer) uncommitted(ctx context.Context, path string) (*Commit, error) 
 	return b.attributeCommit(ctx, &git.Commit{Time: now, AuthorTime: now, Change: change})
 }
 
-// attributeCommit gives each line that a commit added to the latest edit that added it.
+// attributeCommit gives each line that a commit changed to the latest edit that made the same change.
 func (b *Blamer) attributeCommit(ctx context.Context, commit *git.Commit) (*Commit, error) {
 	change := commit.Net()
-	added := change.Added()
+	edited := change
 	oldNames := map[lines.Path][]string{}
 	for _, rename := range commit.Renames() {
-		// The lines of a renamed file are not new, and its edits may be under the old name.
-		added = added.Filter(func(l lines.Line) bool {
-			return l.Path() != rename.To || !change.Has(l.In(rename.From).Reversed())
-		})
+		// The lines of a renamed file are neither new nor gone, and its edits may be under the old name.
+		moved := change.Filter(func(l lines.Line) bool { return l.Path() == rename.To && change.Has(l.In(rename.From).Reversed()) })
+		edited = edited.Without(moved.With(moved.In(rename.From).Reversed()))
 		oldNames[rename.To] = []string{commit.Paths[rename.From]}
 	}
+	added, removed := edited.Added(), edited.Filter(lines.Line.IsRemoved)
 	c := &Commit{
-		ID: commit.ID, Subject: commit.Subject, Time: time.Unix(commit.AuthorTime, 0), Added: len(added),
+		Header: git.Header{
+			ID: commit.ID, Subject: commit.Subject, Time: time.Unix(commit.Time, 0), AuthorTime: time.Unix(commit.AuthorTime, 0),
+		},
+		IsIncomplete: commit.IsIncomplete, Created: slices.Collect(maps.Keys(commit.Created)),
 		change: change, paths: commit.Paths, candidates: map[lines.Line][]*Edit{},
 	}
-	byFile := added.ByFile()
-	files := slices.Sorted(maps.Keys(byFile))
+	if len(removed) <= len(added) {
+		removed = nil
+	}
+	c.Size = len(added) + len(removed)
+	byFile := added.With(removed).ByFile()
 	vanished := sync.OnceValues(func() ([]string, error) { return b.vanishedPaths(ctx, commit) })
-	for _, file := range files[:min(len(files), MaxFiles)] {
+	for i, file := range slices.Sorted(maps.Keys(byFile)) {
 		names := append(oldNames[file], commit.Paths[file])
 		if err := b.addCandidates(ctx, c, commit, byFile[file], names); err != nil {
 			return nil, err
 		}
-		if !commit.Created[file] {
+		if !commit.Created[file] || i >= MaxFiles {
 			continue
 		}
 		if err := b.addRenamedCandidates(ctx, c, commit, byFile[file], names, vanished); err != nil {
 			return nil, err
 		}
 	}
-	c.Contributions = c.significant(added, byFile)
+	c.Contributions = c.significant(added)
+	c.Removals = lists.Keep(c.contributionsTo(removed), func(part Contribution) bool {
+		return lines.IsSignificantShare(part.Lines, len(removed))
+	})
 	return c, nil
 }
 
-// addCandidates finds, among the edits of some paths, those that added the lines that a commit added to one file.
-func (b *Blamer) addCandidates(ctx context.Context, c *Commit, commit *git.Commit, added lines.Set, paths []string) error {
-	file := added[0].Path()
+// addCandidates finds, among the edits of some paths, those that made the changes that a commit made to one file.
+func (b *Blamer) addCandidates(ctx context.Context, c *Commit, commit *git.Commit, changed lines.Set, paths []string) error {
+	file := changed[0].Path()
 	since, until := editPeriod(commit, LookBack)
 	for _, path := range paths {
 		edits, err := b.editsBetween(ctx, path, since, until)
@@ -137,8 +171,8 @@ func (b *Blamer) addCandidates(ctx context.Context, c *Commit, commit *git.Commi
 			return err
 		}
 		for _, edit := range edits {
-			for _, line := range edit.Added {
-				if line = line.In(file); added.Has(line) {
+			for _, line := range edit.change {
+				if line = line.In(file); changed.Has(line) {
 					c.candidates[line] = append(c.candidates[line], edit)
 				}
 			}
@@ -156,10 +190,10 @@ func editPeriod(commit *git.Commit, lookBack time.Duration) (since, until time.T
 }
 
 // significant returns the contributions that are too large to be boilerplate that sessions share.
-func (c *Commit) significant(added lines.Set, byFile map[lines.Path]lines.Set) []Contribution {
+func (c *Commit) significant(added lines.Set) []Contribution {
 	// In a squash of many sessions, each wrote little of the whole and most of its own files.
 	ownsAFile := map[string]bool{}
-	for _, inFile := range byFile {
+	for _, inFile := range added.ByFile() {
 		for _, part := range c.contributionsTo(inFile) {
 			if ownsFile(part.Lines, len(inFile)) {
 				ownsAFile[part.Session] = true

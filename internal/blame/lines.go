@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,10 +11,8 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
-	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
-	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 // A Match says how a line is tied to an edit.
@@ -25,11 +24,12 @@ const (
 	MatchNear   Match = "near"   // the line is too short to recognise, and the edit wrote the nearest that is not
 	MatchMoved  Match = "moved"  // the edit wrote the lines in another file, from which they were moved
 	MatchCommit Match = "commit" // the session wrote much of the commit, but maybe not that line
+	MatchMade   Match = "made"   // the session ran the command that made the commit
 )
 
 // Compare orders matches with the surest first.
 func (m Match) Compare(other Match) int {
-	order := []Match{MatchLine, MatchNear, MatchMoved, MatchCommit}
+	order := []Match{MatchLine, MatchNear, MatchMoved, MatchCommit, MatchMade}
 	return slices.Index(order, m) - slices.Index(order, other)
 }
 
@@ -44,6 +44,8 @@ type Line struct {
 	Commit *Commit
 	Edit   *Edit
 	Match  Match
+	// IsUnread is set if git could not show all that is needed to look for its edit.
+	IsUnread bool
 }
 
 // IsSure reports whether the line's edit is known, and not only guessed from its commit.
@@ -80,7 +82,7 @@ func (b *Blamer) ReadFile(path string) (string, error) {
 	case !filepath.IsLocal(path):
 		return "", fmt.Errorf("%s is outside the repository at %s", path, root)
 	case !info.Mode().IsRegular():
-		return "", hint.With(fmt.Errorf("%s is not a file", path), "for a folder, use `backtrail search --file "+shell.Join(path)+"`")
+		return "", fmt.Errorf("%s is not a file", path)
 	case info.Size() > maxFileBytes:
 		return "", fmt.Errorf("%s is over the limit of 16 MiB", path)
 	}
@@ -97,28 +99,38 @@ func (b *Blamer) Lines(ctx context.Context, file File, wanted Range) ([]Line, er
 		return nil, nil
 	}
 	first, last := max(wanted.First-Neighbours, 1), min(wanted.Last+Neighbours, len(file.Lines))
-	blamed, err := b.Repo().Blame(ctx, b.Revision(), file.Path, first, last)
-	if errors.Is(err, git.ErrUntracked) {
-		for i, text := range file.Lines[first-1 : last] {
-			blamed = append(blamed, git.BlamedLine{Number: first + i, Text: strings.TrimSuffix(text, "\n"), Path: file.Path})
+	all := make([]Line, last-first+1)
+	for i := range all {
+		all[i] = Line{Number: first + i, Text: strings.TrimSuffix(file.Lines[first+i-1], "\n"), Path: file.Path}
+	}
+	if b.gitBlame == nil {
+		var err error
+		if b.gitBlame, err = b.Repo().NewBlame(ctx, b.Revision()); err != nil {
+			return nil, fmt.Errorf("read git's settings for blame: %w", err)
 		}
-	} else if err != nil {
+	}
+	blamed, err := b.gitBlame.Lines(ctx, file.Path, first, last)
+	if err != nil && !errors.Is(err, git.ErrUntracked) {
 		return nil, fmt.Errorf("blame %s: %w", file.Path, err)
 	}
-	all := linesOf(blamed)
+	all = withOrigins(all, blamed)
 	var ids []string
 	for _, line := range all {
-		if wanted.Contains(line) && !slices.Contains(ids, line.CommitID) && len(ids) < MaxCommits {
+		if wanted.Contains(line) && !line.IsUnread && !slices.Contains(ids, line.CommitID) && len(ids) < MaxCommits {
 			ids = append(ids, line.CommitID)
 		}
 	}
 	return all, b.attributeLines(ctx, all, file.Path, ids)
 }
 
-func linesOf(blamed []git.BlamedLine) []Line {
-	all := make([]Line, len(blamed))
-	for i, line := range blamed {
-		all[i] = Line{Number: line.Number, Text: line.Text, Path: line.Path, CommitID: line.Commit}
+// withOrigins returns lines with the commits and paths that git gives them. The lines of an untracked file get none.
+func withOrigins(all []Line, blamed []git.BlamedLine) []Line {
+	all = slices.Clone(all)
+	for i, origin := range blamed {
+		all[i] = Line{
+			Number: all[i].Number, Text: all[i].Text, Path: cmp.Or(origin.Path, all[i].Path), CommitID: origin.Commit,
+			IsUnread: !origin.IsKnown,
+		}
 	}
 	return all
 }
@@ -140,10 +152,18 @@ func (b *Blamer) attributeLines(ctx context.Context, all []Line, path string, id
 			return err
 		}
 	}
+	edges := b.Repo().ShallowEdges()
 	for i := range all {
-		all[i].Commit = byID[all[i].CommitID]
-		if all[i].Commit != nil {
-			all[i].Edit, all[i].Match = writerOf(all, i, b.Project.Checkout.IsTrunk)
+		line := &all[i]
+		if line.IsUnread || byID[line.CommitID] == nil {
+			line.IsUnread = true
+			continue
+		}
+		line.Commit = byID[line.CommitID]
+		line.Edit, line.Match = writerOf(all, i, b.Project.Checkout.IsTrunk)
+		// Where a shallow clone's history ends, one commit seems to have added everything.
+		if !line.IsSure() && (line.Commit.IsIncomplete || slices.Contains(edges, line.CommitID)) {
+			line.Commit, line.Edit, line.Match, line.IsUnread = nil, nil, "", true
 		}
 	}
 	return nil

@@ -23,15 +23,11 @@ func (b *Blamer) FollowMoves(ctx context.Context, all []Line, path string, isWan
 	if len(moved) == 0 {
 		return nil, nil
 	}
-	blamed, err := b.Repo().BlameThroughMoves(ctx, b.Revision(), path, all[0].Number, all[len(all)-1].Number)
+	blamed, err := b.gitBlame.LinesThroughMoves(ctx, path, all[0].Number, all[len(all)-1].Number)
 	if err != nil {
 		return nil, fmt.Errorf("blame %s through moves: %w", path, err)
 	}
-	if len(blamed) != len(all) {
-		// The file has changed since the first blame.
-		return nil, nil
-	}
-	earlier := linesOf(blamed)
+	earlier := withOrigins(all, blamed)
 	var ids []string
 	for _, i := range moved {
 		if id := earlier[i].CommitID; id != all[i].CommitID && !slices.Contains(ids, id) && len(ids) < MaxCommits {
@@ -84,7 +80,7 @@ func isInBlock(near []lines.Line, moved lines.Set) bool {
 	if len(moved) < minMoved || len(near) == 0 {
 		return false
 	}
-	return moved.Has(near[0]) && lines.Set(near).With(nil).HalfIn(moved)
+	return moved.Has(near[0]) && lines.Set(near).Sorted().HalfIn(moved)
 }
 
 // OriginInSession handles a move that git never saw: the line's session wrote the code in another file,

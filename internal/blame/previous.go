@@ -121,7 +121,7 @@ func neighboursOf(path string, texts []string, at int) lines.Set {
 
 // previousWriter returns the last visible edit, before a line was written, that added its old version. It may return nil.
 func (b *Blamer) previousWriter(ctx context.Context, line Line, old File, oldIndex int) (*Edit, error) {
-	written := line.Commit.Time
+	written := line.Commit.AuthorTime
 	if line.IsSure() {
 		written = line.Edit.Time
 	}
@@ -141,7 +141,7 @@ func (b *Blamer) previousWriter(ctx context.Context, line Line, old File, oldInd
 			continue
 		}
 		// A branch that never merged may have written the same line.
-		hidden, err := b.hidden(ctx, []string{edit.ID})
+		hidden, err := b.Hidden(ctx, []string{edit.ID})
 		if err != nil {
 			return nil, fmt.Errorf("check whether an edit is visible: %w", err)
 		}

@@ -10,19 +10,6 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
-func TestFateLabel(t *testing.T) {
-	for _, c := range []struct {
-		remaining, removed int
-		want               string
-	}{
-		{10, 10, InHead}, {9, 11, ""}, {5, 15, ""}, {4, 16, Replaced}, {0, 10, Replaced}, {0, 9, ""}, {9, 0, ""}, {10, 0, InHead},
-	} {
-		if got := fateLabel(20, c.remaining, c.removed); got != c.want {
-			t.Errorf("of 20 lines %d remain and %d were removed: got %q, want %q", c.remaining, c.removed, got, c.want)
-		}
-	}
-}
-
 func TestOwnsFile(t *testing.T) {
 	for counts, want := range map[[2]int]bool{{2, 2}: true, {4, 5}: false, {5, 9}: true, {5, 10}: false} {
 		if ownsFile(counts[0], counts[1]) != want {
@@ -94,6 +81,33 @@ func TestWriterOf(t *testing.T) {
 		writer, match := writerOf(all, 3, func(branch string) bool { return branch == c.trunk })
 		if got := fmt.Sprint(writer.ID, " ", match); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestWhichCommitACommandMade(t *testing.T) {
+	ended := time.Unix(1e9, 0)
+	for name, c := range map[string]struct {
+		output, id, subject string
+		age, duration       time.Duration
+		want                bool
+	}{
+		"its printed id":       {"[main abc1234] Fix", "abc1234f", "Reworded", time.Hour, time.Second, true},
+		"a rebased copy":       {"[main abc1234] Fix", "f00", "Fix", 6 * time.Second, time.Second, true},
+		"an earlier namesake":  {"[main abc1234] Fix", "f00", "Fix", 7 * time.Second, time.Second, false},
+		"a later namesake":     {"", "f00", "Fix", -6 * time.Second, time.Second, false},
+		"before a long test":   {"", "f00", "Fix", time.Minute, time.Minute, true},
+		"an unknown duration":  {"", "f00", "Fix", 30 * time.Second, 0, true},
+		"another's at the end": {"", "f00", "Other", 0, time.Second, false},
+	} {
+		const command = "git commit -m Fix"
+		row := index.Row{
+			Kind: index.Command, Session: "s", Command: command, Text: command + "\n" + c.output, ExitCode: new(0),
+			Time: ended, DurationMS: c.duration.Milliseconds(),
+		}
+		commit := git.Header{ID: c.id, Subject: c.subject, AuthorTime: ended.Add(-c.age), Time: ended.Add(time.Hour)}
+		if got := CommitCommands([]index.Row{row})[0].Made(commit); got != c.want {
+			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }

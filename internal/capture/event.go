@@ -63,9 +63,6 @@ func (e Event) IsEmpty() bool {
 	return e.Kind == "" && e.Finishes == nil && e.Schedules == "" && e.UndoneSince.IsZero()
 }
 
-// UserSource is the Source of a command that the user ran in the agent's session.
-const UserSource = "user"
-
 // IsShellReport reports whether a user's message is Gemini CLI's report of a command and its output.
 // The second release stored those as prompts.
 func IsShellReport(message string) bool {

@@ -5,11 +5,15 @@
 package conversation
 
 import (
+	"encoding/json"
+	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // A Conversation is a session's turns, oldest first.
@@ -86,13 +90,40 @@ func (t Turn) UsedTools() bool {
 	return slices.ContainsFunc(t.Rows, func(row index.Row) bool { return !IsPrompt(row) && !IsAgentText(row) })
 }
 
-// Report returns the text of the turn's reply. It is "" if the agent went on editing after it and was cut short.
+// Report returns the turn's closing words for a person, or "" if it has none.
+// A reply after which the agent went on working was only an announcement, and one that is JSON is meant for a program.
 func (t Turn) Report() string {
-	last := Last(t.Rows, func(row index.Row) bool { return IsReply(row) || IsProjectEdit(row) && row.Agent == "" })
+	last := Last(t.Rows, func(row index.Row) bool { return IsReply(row) || isMainAgentsWork(row) })
 	if last == nil || last != t.Reply {
 		return ""
 	}
-	return WithoutThinking(last.Text)
+	text := WithoutThinking(last.Text)
+	if isJSON(text) {
+		return ""
+	}
+	return text
+}
+
+// isMainAgentsWork leaves out the commands that the user runs between two prompts.
+func isMainAgentsWork(row index.Row) bool {
+	isCall := lists.IsOneOf(row.Kind, index.Edit, index.Read, index.Command, index.Failure)
+	return isCall && row.Agent == "" && row.Source != index.UserSource
+}
+
+// isJSON reports whether a text is one object or array, bare or in a code fence.
+func isJSON(text string) bool {
+	text = strings.TrimSpace(text)
+	if fenced, isFenced := strings.CutPrefix(text, "```"); isFenced {
+		_, text, _ = strings.Cut(strings.TrimSuffix(fenced, "```"), "\n")
+	}
+	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return false
+	}
+	// A long row has lost its middle, so only its beginning is parsed.
+	const enough = 1000
+	err := json.NewDecoder(strings.NewReader(text[:min(len(text), enough)])).Decode(new(json.RawMessage))
+	isWhole := json.Valid([]byte(text))
+	return isWhole || len(text) > enough && errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 // WithoutThinking returns a message without the <thinking> element that some models write at its start.
@@ -112,14 +143,30 @@ func (c Conversation) LastTurn() Turn {
 	return c[len(c)-1]
 }
 
-// WithoutFarewell drops the turns at the end that are only a "thanks" or an "ok" and the reply to it.
+// maxSmallTalk is the most bytes of a prompt such as "hi" or "你好", and maxSmallReply of the reply to it.
+const maxSmallTalk, maxSmallReply = 9, 400
+
+// IsSmallTalk reports whether a turn is a word or two that caused no work.
+func (t Turn) IsSmallTalk() bool {
+	if t.Prompt == nil || t.UsedTools() {
+		return false
+	}
+	isBrief := len(t.Prompt.Text) <= maxSmallTalk && t.Reply != nil && len(t.Reply.Text) <= maxSmallReply
+	return isBrief || isConsentWord(t.Prompt.Text)
+}
+
+// WithoutFarewell drops the small talk at the end.
 func (c Conversation) WithoutFarewell() Conversation {
-	for len(c) > 1 {
-		last := c.LastTurn()
-		if !isConsentWord(last.Prompt.Text) || last.UsedTools() {
-			break
-		}
+	for len(c) > 1 && c.LastTurn().IsSmallTalk() {
 		c = c[:len(c)-1]
+	}
+	return c
+}
+
+// withoutGreeting drops the small talk at the start.
+func (c Conversation) withoutGreeting() Conversation {
+	for len(c) > 1 && c[0].IsSmallTalk() {
+		c = c[1:]
 	}
 	return c
 }

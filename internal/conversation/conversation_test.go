@@ -110,6 +110,10 @@ func TestNamedItems(t *testing.T) {
 func TestTitle(t *testing.T) {
 	for _, c := range []struct{ name, script, want string }{
 		{"", "prompt ok | prompt 删除缓存 | prompt Then more", "删除缓存"},
+		{"", "prompt hey there | reply Hello | prompt Fix it", "Fix it"},
+		{"", "prompt fix a typo | reply Which? | prompt That one", "fix a typo"},
+		{"", "prompt undo | command git reset | reply Undone | prompt Fix it", "undo"},
+		{"", "prompt hi | reply Hello | prompt ok", "hi"},
 		{"Named", "prompt Fix it", "Named"},
 		{"", "prompt Implement this:\n\n# Cache prices\nStep one", "Cache prices"},
 		{"", "prompt Implement this\n\n# Cache prices", "Implement this # Cache prices"},
@@ -125,19 +129,19 @@ func TestTitle(t *testing.T) {
 func TestOutcome(t *testing.T) {
 	const work = "prompt A | edit a.go 9 | reply big | "
 	for script, want := range map[string]Outcome{
-		work + "prompt B | edit b.go 2 | reply small":                 {"big", "small"},
-		work + "prompt B | edit b.go 10 | reply bigger":               {"bigger", ""},
-		work + "prompt B | edit /plans/b.md 10 | reply planned":       {"big", ""},
-		work + "prompt Push | command git push | reply pushed":        {"big", "pushed"},
-		work + "prompt 为什么 | read a.go | reply because":               {"big", ""},
-		work + "prompt B | edit b.go 2 | message Now the tests":       {"big", ""},
-		work + "prompt B | reply early | edit b.go 10":                {"", ""},
-		work + "prompt B | edit b.go 10 | prompt Stop | reply left":   {"left", ""},
-		work + "prompt B | edit b.go 10 | reply done | -edit c.go 1":  {"done", ""},
-		"prompt A | reply first | prompt B | reply second":            {"second", ""},
-		"prompt A | reply first | prompt Thanks! | reply Welcome":     {"first", ""},
-		"prompt A | reply first | prompt ok | command ls | reply ran": {"ran", ""},
-		"prompt A | reply <thinking>hm</thinking> said":               {"said", ""},
+		work + "prompt B | edit b.go 2 | reply small":                            {"big", "small"},
+		work + "prompt B | edit b.go 10 | reply bigger":                          {"bigger", ""},
+		work + "prompt B | edit /plans/b.md 10 | reply planned":                  {"big", ""},
+		work + "prompt Push | command git push | reply pushed":                   {"big", "pushed"},
+		work + "prompt 为什么 | read a.go | reply because":                          {"big", ""},
+		work + "prompt B | edit b.go 2 | message Now the tests":                  {"big", ""},
+		work + "prompt B | reply early | edit b.go 10":                           {"", ""},
+		work + "prompt B | edit b.go 10 | prompt Stop | reply left":              {"left", ""},
+		work + "prompt B | edit b.go 10 | reply done | -edit c.go 1":             {"done", ""},
+		"prompt A | reply first | prompt And how is it deployed? | reply second": {"second", ""},
+		"prompt A | reply first | prompt Thanks! | reply Welcome":                {"first", ""},
+		"prompt A | reply first | prompt ok | command ls | reply ran":            {"ran", ""},
+		"prompt A | reply <thinking>hm</thinking> said":                          {"said", ""},
 	} {
 		if got := parse(script).Outcome(nil); got != want {
 			t.Errorf("%s: got %q, want %q", script, got, want)
@@ -158,5 +162,38 @@ func TestLinesThatWereTakenBackDoNotCount(t *testing.T) {
 	c[2].Rows[1].Lines = index.LineHashes(undo[:5].With(nil).Bytes())
 	if got := c.Outcome(nil).Report; got != "undone" {
 		t.Errorf("with 5 of 9 lines taken back: got %q", got)
+	}
+}
+
+func TestAReportIsProseThatEndsTheWork(t *testing.T) {
+	cutJSON := `{"findings": ["` + strings.Repeat("long ", 300) + "\n[cut]\n"
+	for script, isReport := range map[string]bool{
+		"reply Found it":                     true,
+		"reply Let me look | read a.go":      false,
+		"reply Testing now | failure make":   false,
+		"reply Found it | -command ls":       true,
+		"reply Found it | task Ship":         true,
+		`reply {"findings": []}`:             false,
+		"reply ```json\n[1, 2]\n```":         false,
+		"reply " + cutJSON:                   false,
+		`reply {"a": 1} is what it returns`:  true,
+		"reply [The manual](m.md) covers it": true,
+		"reply 42":                           true,
+	} {
+		if got := parse("prompt Look | " + script)[0].Report(); (got != "") != isReport {
+			t.Errorf("%.40s: got %.40q", script, got)
+		}
+	}
+}
+
+func TestWrittenLeavesOutWhatWasTakenAway(t *testing.T) {
+	for command, want := range map[string]int{"rm -f src/a.go": 2, "git rm src/a.go": 2, "git rm --cached src/a.go": 5, "gofmt -w src/a.go": 5} {
+		rows := parse("edit src/a.go 3 | edit b.go 2 | edit undone.go 4 | edit /plans/p.md 9").Rows()
+		rows[2].Rewound = true
+		rows = append(rows, index.Row{Kind: index.Command, Command: command},
+			index.Row{Kind: index.Edit, Path: "src/a.go", Text: "src/a.go\n" + index.ChangedByCommand})
+		if got := len(Written(rows)); got != want {
+			t.Errorf("after %s: %d lines, want %d", command, got, want)
+		}
 	}
 }

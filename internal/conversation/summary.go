@@ -8,13 +8,17 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/plain"
+	"github.com/backtrail-dev/backtrail/internal/toolchain"
 )
 
 const maxTitle = 100
 
-// Title returns the name that the user or the client gave the session, or else its first request.
+// Title returns the name that the user or the client gave the session, or else its first request after any greeting.
 func (c Conversation) Title(name string) string {
-	requests := c.Requests()
+	requests := c.withoutGreeting().Requests()
+	if len(requests) == 0 {
+		requests = c.Requests()
+	}
 	title := name
 	if title == "" && len(requests) > 0 {
 		title = Headline(requests[0].Text)
@@ -42,7 +46,7 @@ func Headline(prompt string) string {
 // An Outcome is what the agent said about a session's work.
 type Outcome struct {
 	// Report is the reply of the turn that changed the most lines. A session mostly ends on a small step, such as a push.
-	// If that turn was cut short, or none edited, it is the agent's last words.
+	// If that turn was cut short, or none edited, it is the agent's last report.
 	Report string
 	// LastWords is the reply of the last turn that edited or ran a command, if it differs from Report.
 	LastWords string
@@ -50,7 +54,10 @@ type Outcome struct {
 
 // Outcome returns the session's outcome. Unless paths is nil, only the edits of those files count.
 func (c Conversation) Outcome(paths []string) Outcome {
-	lastWords := c.lastWords()
+	lastWords := c.WithoutFarewell().lastWords()
+	if lastWords == "" {
+		lastWords = c.lastWords()
+	}
 	report := c.largestTurn(paths).Report()
 	switch {
 	case report == "" || report == lastWords:
@@ -66,7 +73,7 @@ func (c Conversation) Outcome(paths []string) Outcome {
 func (c Conversation) lastWords() string {
 	hasEdits := slices.ContainsFunc(c, func(turn Turn) bool { return len(turn.Edits()) > 0 })
 	lastTalk := ""
-	for _, turn := range slices.Backward(c.WithoutFarewell()) {
+	for _, turn := range slices.Backward(c) {
 		switch report := turn.Report(); {
 		case hasEdits && !slices.ContainsFunc(turn.Rows, isEditOrCommand):
 			lastTalk = cmp.Or(lastTalk, report)
@@ -115,4 +122,37 @@ func ChangeOf(edit index.Row) lines.Set {
 		return lines.FromBytes([]byte(edit.Lines))
 	}
 	return lines.OfEdit(edit.Path, "", edit.Written())
+}
+
+// Written returns the lines that the edits among rows added to the project, and that no later row took away again.
+// Edits that the user took back do not count.
+func Written(rows []index.Row) (written lines.Set) {
+	byFile := map[string]lines.Set{}
+	var lastCommand string
+	for _, row := range rows {
+		switch {
+		case row.Command != "":
+			lastCommand = row.Command
+		case !IsProjectEdit(row) || row.Rewound:
+		case row.Written() == "" && row.Lines == "" && toolchain.NewRun(lastCommand).Removes(row.Path):
+			delete(byFile, row.Path)
+		default:
+			byFile[row.Path] = byFile[row.Path].Then(ChangeOf(row))
+		}
+	}
+	for _, change := range byFile {
+		written = append(written, change.Added()...)
+	}
+	return written.Sorted()
+}
+
+// Files returns the project's files that rows edit, in the order of their first edits.
+func Files(rows []index.Row) []string {
+	files := []string{}
+	for _, row := range rows {
+		if IsProjectEdit(row) && !slices.Contains(files, row.Path) {
+			files = append(files, row.Path)
+		}
+	}
+	return files
 }

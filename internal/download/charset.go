@@ -10,12 +10,16 @@ import (
 )
 
 // decode turns bytes into text.
-func decode(data []byte, contentType string) (string, error) {
+func decode(data []byte, contentType string, isHTML bool) (string, error) {
 	text := string(data)
-	// The library judges by the first kilobyte and by labels, so it is not asked about text that is UTF-8 from end to end.
+	// Labels are often wrong, and text that is UTF-8 from end to end is no accident.
 	hasUTF8Accents := utf8.Valid(data) && utf8.RuneCount(data) < len(data)
 	if !hasUTF8Accents {
-		encoding, name, _ := charset.DetermineEncoding(fromLabelOn(data), contentType)
+		if isHTML && !strings.Contains(strings.ToLower(contentType), "charset") {
+			contentType = "text/html; charset=" + ownLabel(data)
+		}
+		const byteOrderMark = 3
+		encoding, name, _ := charset.DetermineEncoding(data[:min(len(data), byteOrderMark)], contentType)
 		var err error
 		if text, err = encoding.NewDecoder().String(text); err != nil {
 			return "", fmt.Errorf("read it as %s: %w", name, err)
@@ -30,10 +34,12 @@ func decode(data []byte, contentType string) (string, error) {
 	return strings.TrimPrefix(text, "\uFEFF"), nil
 }
 
-// fromLabelOn skips to the tag in which a page names its encoding, which is often past the first kilobyte.
-func fromLabelOn(data []byte) []byte {
-	if tag := regexp.MustCompile(`(?i)<meta[^>]*charset`).FindIndex(data); tag != nil {
-		return data[tag[0]:]
+// ownLabel returns the encoding that a page names. The library would only look in its first kilobyte.
+func ownLabel(page []byte) string {
+	label := regexp.MustCompile(`(?i)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?([\w-]+)`).FindSubmatch(page)
+	// A page whose label can be read as ASCII is not in UTF-16.
+	if label == nil || strings.HasPrefix(strings.ToLower(string(label[1])), "utf-16") {
+		return "windows-1252"
 	}
-	return data
+	return string(label[1])
 }

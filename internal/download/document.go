@@ -96,7 +96,7 @@ func (s source) read(ctx context.Context, data []byte) (page Page, err error) {
 		text, err = fromPDF(ctx, data)
 		split = chunk.Pages
 	case strings.HasPrefix(media, "text/"):
-		text, err = decode(data, s.contentType)
+		text, err = decode(data, s.contentType, media == "text/html")
 	default:
 		err = fmt.Errorf("%w (%s), not text", errNoText, media)
 	}

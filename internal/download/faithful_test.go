@@ -61,6 +61,7 @@ func TestAPageComesOutRightOrIsRefused(t *testing.T) {
 		{"iso-2022-jp", "", "<meta charset=iso-2022-jp>", sentence},
 		{"utf-8", "; charset=iso-8859-1", "", sentence},
 		{"utf-8", "", late, sentence},
+		{"euc-jp", "", `<?xml version="1.0" encoding="EUC-JP"?>`, sentence},
 		{"utf-16le", "", "\uFEFF", sentence},
 		{"euc-jp", "; charset=utf-8", "", "cannot be read as utf-8"},
 	} {

@@ -13,6 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/reach"
 	"github.com/backtrail-dev/backtrail/internal/recorder"
 	"github.com/backtrail-dev/backtrail/internal/secrets"
 	"github.com/backtrail-dev/backtrail/internal/state"
@@ -63,6 +64,9 @@ func (p Plan) apply(ctx context.Context, w *workspace.Workspace) error {
 			return fmt.Errorf("remove the project: %w", err)
 		}
 	}
+	if err := reach.Forget(ctx, w.Index); err != nil {
+		return fmt.Errorf("remove the sessions' statuses: %w", err)
+	}
 	if err := secrets.ClearCache(w.Store); err != nil {
 		return fmt.Errorf("remove the cached lists of files: %w", err)
 	}
@@ -107,6 +111,16 @@ func reclean(ctx context.Context, w *workspace.Workspace, ids []string) error {
 
 func (p Plan) removeSessionDetails(ctx context.Context, ix *index.Index) error {
 	gone := lists.Without(p.Sessions, func(session string) bool { return ix.HasSession(ctx, session) })
+	if isForgetting := len(p.IDs) > 0; isForgetting {
+		// Such a session may go on, and its transcript still has the title.
+		var titles []string
+		for _, session := range gone {
+			titles = append(titles, index.TitleKey(session))
+		}
+		if err := ix.Remove(ctx, titles); err != nil {
+			return err
+		}
+	}
 	return ix.Transact(ctx, func(tx *sql.Tx) error {
 		if err := index.BlankTitles(tx, slices.Concat(p.Sessions, p.Titles)); err != nil {
 			return err

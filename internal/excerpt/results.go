@@ -69,7 +69,7 @@ func (r *Results) add(v verdictLine, name string) {
 		list = &r.PassedSuites
 	case v.isSuite:
 		list = &r.FailedSuites
-		// Go builds a package's outside tests under a name of their own, and gives no verdict on that.
+		// Go heads a build error with "# PACKAGE". It may name the package x_test, which no later run will report as passing.
 		if v.keyword == "# " && strings.HasSuffix(name, "_test") {
 			return
 		}

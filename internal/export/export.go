@@ -14,8 +14,8 @@ import (
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// An Exported is one line of an export.
-type Exported struct {
+// A Line is one line of an export.
+type Line struct {
 	rowjson.Row
 	Work *ancestry.Work `json:"work,omitempty"`
 	// About comes with the first row of a session that has a title, a parent or a pull request.
@@ -51,7 +51,7 @@ func (r Request) filter(ctx context.Context, w *workspace.Workspace) (query.Filt
 }
 
 // Export calls write for each selected row.
-func Export(ctx context.Context, w *workspace.Workspace, request Request, write func(Exported) error) error {
+func Export(ctx context.Context, w *workspace.Workspace, request Request, write func(Line) error) error {
 	filter, err := request.filter(ctx, w)
 	if err != nil {
 		return err
@@ -74,7 +74,8 @@ func Export(ctx context.Context, w *workspace.Workspace, request Request, write 
 			if err != nil {
 				return fmt.Errorf("read the rows of %s: %w", project.Key, err)
 			}
-			line := Exported{Row: rowjson.Of(row), About: sessions[row.Session]}
+			line := Line{Row: rowjson.Of(row), About: sessions[row.Session]}
+			// Only an export has the hashes of an edit's lines.
 			line.Lines = row.Lines
 			delete(sessions, row.Session)
 			if work := workFor(row.Stamp); work.Stamp != "" || len(work.Fingerprints) > 0 {
@@ -91,6 +92,9 @@ func Export(ctx context.Context, w *workspace.Workspace, request Request, write 
 // sessionsOf returns what is known of the selected sessions. The store cannot be asked while its rows are being read.
 func sessionsOf(ctx context.Context, w *workspace.Workspace, filter query.Filter) (map[string]*index.Session, error) {
 	groups, err := query.Tally(ctx, w.Index, filter, query.BySession)
+	if err != nil {
+		return nil, err
+	}
 	sessions := map[string]*index.Session{}
 	for _, group := range groups {
 		about, err := w.Index.Session(ctx, group.Key)
@@ -101,5 +105,5 @@ func sessionsOf(ctx context.Context, w *workspace.Workspace, filter query.Filter
 			sessions[group.Key] = &about
 		}
 	}
-	return sessions, err
+	return sessions, nil
 }

@@ -2,11 +2,13 @@ package forget
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/reach"
 	"github.com/backtrail-dev/backtrail/internal/recorder"
 	"github.com/backtrail-dev/backtrail/internal/remedy"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -121,7 +123,7 @@ func Prune(ctx context.Context, w *workspace.Workspace, age time.Duration, maxSi
 	for {
 		plan, err := PlanPrune(ctx, w, age, maxSize)
 		if err == nil {
-			err = w.Index.Prune(ctx, plan.IDs)
+			err = prune(ctx, w, plan.IDs)
 		}
 		if err == nil {
 			err = collectWork(ctx, w)
@@ -163,4 +165,11 @@ func collectWork(ctx context.Context, w *workspace.Workspace) error {
 	}
 	// Work from the last hour may be about to get rows.
 	return ancestry.Collect(ctx, w.Index.DB(), used, started.Add(-time.Hour))
+}
+
+func prune(ctx context.Context, w *workspace.Workspace, ids []string) error {
+	if err := w.Index.Prune(ctx, ids); err != nil {
+		return fmt.Errorf("remove the rows: %w", err)
+	}
+	return reach.Forget(ctx, w.Index)
 }

@@ -1,126 +1,123 @@
 package git
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
-// A BlamedLine is one line of a file, with where it came from.
+// A BlamedLine says where one line of a file came from.
 type BlamedLine struct {
-	Number int
-	Text   string
 	// Commit is empty for a line that is not committed, and Path is the file's name in that commit.
 	Commit, Path string
+	// IsKnown is false if a partial clone lacks the older versions of the file that git would have to compare.
+	IsKnown bool
 }
 
-// Blame returns the lines from one number to another, both of which the file must have. White space is ignored.
-// The file is the commit's, or with no commit the worktree's.
-func (r Repo) Blame(ctx context.Context, commit, path string, from, to int) ([]BlamedLine, error) {
-	return r.blame(ctx, commit, path, from, to)
+// A Blame runs git blame. It ignores white space, and the commits that the repository lists as mere formatting.
+type Blame struct {
+	repo Repo
+	// revision is the commit whose files are read, or "" for the worktree.
+	revision string
+	options  []string
 }
 
-// BlameThroughMoves is Blame that goes on past each commit that took a line from another file.
-func (r Repo) BlameThroughMoves(ctx context.Context, commit, path string, from, to int) ([]BlamedLine, error) {
-	return r.blame(ctx, commit, path, from, to, "-C")
-}
-
-func (r Repo) blame(ctx context.Context, commit, path string, from, to int, options ...string) (blamed []BlamedLine, err error) {
-	r, err = r.withoutFilters(ctx)
+// NewBlame reads the settings that all runs share.
+func (r Repo) NewBlame(ctx context.Context, revision string) (*Blame, error) {
+	r, err := r.withoutFilters(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var line BlamedLine
-	// git names a commit's file only where it first meets that commit, unless it has several.
-	pathIn := map[string]string{}
-	args := append([]string{"blame", "--porcelain", "-w", "--no-textconv", fmt.Sprint("-L", from, ",", to)}, options...)
-	if commit != "" {
-		args = append(args, commit)
+	ignored, err := r.ignoredRevisions(ctx)
+	if err != nil {
+		return nil, err
 	}
-	args = append(args, "--", path)
-	err = r.stream(ctx, nil, args, func(out *bufio.Reader) error {
-		return eachLine(out, func(raw []byte) error {
-			first, rest, _ := strings.Cut(string(raw), " ")
-			switch {
-			case bytes.HasPrefix(raw, []byte("\t")):
-				line.Text, line.Path = string(raw[1:]), cmp.Or(pathIn[line.Commit], path)
-				blamed = append(blamed, line)
-			case first == "filename":
-				pathIn[line.Commit] = rest
-				if unquoted, err := strconv.Unquote(rest); err == nil {
-					pathIn[line.Commit] = unquoted
-				}
-			case IsCommitID(first):
-				line = BlamedLine{Commit: first, Number: from + len(blamed)}
-				if strings.Trim(first, "0") == "" {
-					line.Commit = ""
-				}
-			}
-			return nil
-		})
-	})
-	if err != nil && strings.Contains(err.Error(), "no such path") {
-		return nil, ErrUntracked
+	// git fails on a list that is missing or has a bad line, so it gets the commits and not the lists.
+	b := &Blame{repo: r, revision: revision, options: []string{"blame", "--incremental", "-w", "--no-textconv", "--no-ignore-revs-file"}}
+	for _, commit := range ignored {
+		b.options = append(b.options, "--ignore-rev="+commit)
 	}
-	return blamed, err
+	return b, nil
 }
 
-// ErrUntracked is Blame's answer for a file that git does not know.
-var ErrUntracked = errors.New("git does not track the file")
+// maxIgnored keeps a command line within every system's limit.
+const maxIgnored = 400
 
-// MaxRead is where Files cuts a file off.
-const MaxRead = 4 << 20
-
-// Files returns the content of those of paths that a commit has.
-func (r Repo) Files(ctx context.Context, commit string, paths []string) (map[string][]byte, error) {
-	paths = lists.Without(paths, func(path string) bool { return strings.ContainsAny(path, "\r\n") })
-	questions, files := make([]string, len(paths)), map[string][]byte{}
-	for i, path := range paths {
-		questions[i] = commit + ":" + path
+// ignoredRevisions returns the commits in .git-blame-ignore-revs, and in the files that git's settings name.
+func (r Repo) ignoredRevisions(ctx context.Context) (commits []string, err error) {
+	files, err := r.records(ctx, maxIgnored, "config", "-z", "--type=path", "--get-all", "blame.ignoreRevsFile")
+	if err != nil && !isNo(err) {
+		return nil, err
 	}
-	err := r.stream(ctx, questions, []string{"cat-file", "--batch=%(objectsize)"}, func(out *bufio.Reader) error {
-		for _, path := range paths {
-			header, err := out.ReadString('\n')
-			if err != nil {
-				return err
-			}
-			size, err := strconv.Atoi(strings.TrimSpace(header))
-			if err != nil {
-				// The file is missing.
-				continue
-			}
-			files[path] = make([]byte, min(size, MaxRead))
-			if _, err := io.ReadFull(out, files[path]); err != nil {
-				return err
-			}
-			if _, err := out.Discard(size - len(files[path]) + 1); err != nil {
-				return err
+	var listed []string
+	for _, file := range append(files, ".git-blame-ignore-revs") {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(r.Root, file)
+		}
+		// A global setting names the file for every repository, and most have none.
+		text, _ := os.ReadFile(file)
+		for line := range strings.Lines(string(text)) {
+			id, _, _ := strings.Cut(line, "#")
+			if id = strings.ToLower(strings.Trim(id, " \t\r\n\uFEFF")); len(id) >= 7 && strings.Trim(id, "0123456789abcdef") == "" {
+				listed = append(listed, id)
 			}
 		}
-		return nil
-	})
-	return files, err
+	}
+	commits, err = r.Existing(ctx, listed)
+	return commits[max(0, len(commits)-maxIgnored):], err
 }
 
-// maxTracked bounds a list of files.
-const maxTracked = 500_000
+// Lines returns the lines from one number to another, both of which the file must have.
+func (b *Blame) Lines(ctx context.Context, path string, from, to int) ([]BlamedLine, error) {
+	return b.run(ctx, path, from, to)
+}
 
-// Tracked returns the files that are at or below a path, in a commit or, with none, in the worktree's index.
-func (r Repo) Tracked(ctx context.Context, commit, path string) ([]string, error) {
-	args := []string{"ls-files", "-z"}
-	if commit != "" {
-		args = []string{"ls-tree", "-r", "-z", "--name-only", commit}
+// LinesThroughMoves is Lines that goes on past each commit that took a line from another file.
+func (b *Blame) LinesThroughMoves(ctx context.Context, path string, from, to int) ([]BlamedLine, error) {
+	return b.run(ctx, path, from, to, "-C")
+}
+
+// ErrUntracked is the answer for a file that git does not know.
+var ErrUntracked = errors.New("git does not track the file")
+
+// run reads git's incremental output. That gives the newest commits' lines first, before any missing object can stop it.
+func (b *Blame) run(ctx context.Context, path string, from, to int, options ...string) ([]BlamedLine, error) {
+	args := slices.Concat(b.options, options, []string{fmt.Sprint("-L", from, ",", to)})
+	if b.revision != "" {
+		args = append(args, b.revision)
 	}
-	paths, err := r.records(ctx, maxTracked, append(args, "--", cmp.Or(path, "."))...)
-	// A file in conflict is listed once for each side.
-	return slices.Compact(paths), err
+	blamed := make([]BlamedLine, to-from+1)
+	// An entry begins "COMMIT OLD-NUMBER NUMBER COUNT", and ends "filename PATH".
+	var commit string
+	var number, count int
+	err := b.repo.each(ctx, nil, append(args, "--", path), func(line string) bool {
+		switch word, rest, _ := strings.Cut(line, " "); {
+		case IsCommitID(word):
+			commit = word
+			_, _ = fmt.Sscan(rest, new(int), &number, &count)
+		case word == "filename":
+			if unquoted, err := strconv.Unquote(rest); err == nil {
+				rest = unquoted
+			}
+			if strings.Trim(commit, "0") == "" {
+				commit = ""
+			}
+			for n := max(number, from); n < number+count && n <= to; n++ {
+				blamed[n-from] = BlamedLine{Commit: commit, Path: rest, IsKnown: true}
+			}
+		}
+		return true
+	})
+	switch {
+	case err == nil || LacksObjects(err):
+		return blamed, nil
+	case strings.Contains(err.Error(), "no such path"):
+		return nil, ErrUntracked
+	}
+	return nil, err
 }

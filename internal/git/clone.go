@@ -42,6 +42,14 @@ func (r Repo) BirthID() string {
 	return fmt.Sprint(info.Sys().(*syscall.Stat_t).Ino, "@", info.ModTime().UnixNano())
 }
 
+// Born returns when the repository was made or cloned. It is zero if that is not known.
+func (r Repo) Born() time.Time {
+	if info, err := os.Stat(filepath.Join(r.CommonDir(), birthFile)); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
 // Added returns when a linked worktree was added. It is zero for any other.
 func (r Repo) Added() time.Time {
 	if info, err := os.Stat(filepath.Join(r.GitDir, "commondir")); err == nil {

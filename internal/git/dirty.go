@@ -9,10 +9,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
@@ -57,10 +59,14 @@ func (r Repo) Uncommitted(ctx context.Context, head string, paths []string) (*li
 	if err != nil {
 		return nil, err
 	}
+	isBinary, err := r.markedBinary(ctx, untracked)
+	if err != nil {
+		return nil, err
+	}
 	room := maxUntrackedBytes
 	for _, path := range untracked {
 		if room > 0 && patch.Read <= maxChangeLines && ctx.Err() == nil {
-			room -= r.countUntracked(patch.Change, head, path)
+			room -= r.countUntracked(patch.Change, head, path, isBinary[path])
 		}
 	}
 	// Files that there was no time to read would pass for unchanged.
@@ -83,11 +89,29 @@ func (r Repo) withoutFilters(ctx context.Context) (Repo, error) {
 	return r, err
 }
 
+// markedBinary returns those of some files whose lines git will not show, because their attributes say -diff.
+func (r Repo) markedBinary(ctx context.Context, paths []string) (map[string]bool, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	marked := map[string]bool{}
+	err := r.run(ctx, strings.NewReader(strings.Join(paths, "\x00")), []string{"check-attr", "-z", "--stdin", "diff"},
+		func(out *bufio.Reader) error {
+			answer, err := io.ReadAll(out)
+			// Each file gets its path, the attribute and the value.
+			for fields := range slices.Chunk(strings.Split(string(answer), "\x00"), 3) {
+				marked[fields[0]] = len(fields) == 3 && fields[2] == "unset"
+			}
+			return err
+		})
+	return marked, err
+}
+
 // countUntracked counts a new file as git would show it, and returns the bytes read.
-func (r Repo) countUntracked(ch *lines.Change, head, path string) int {
+func (r Repo) countUntracked(ch *lines.Change, head, path string, isBinary bool) int {
 	data := readAsBlob(filepath.Join(r.Root, path))
 	file := ch.File(path)
-	if len(data) > maxTextFile || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
+	if isBinary || len(data) > maxTextFile || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
 		hash := sha1.New()
 		if len(head) == 2*sha256.Size {
 			hash = sha256.New()

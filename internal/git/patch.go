@@ -98,6 +98,8 @@ type Commit struct {
 	// Authorship is the author, the author time and the subject, which a rebase keeps.
 	Authorship, Subject string
 	*lines.Change
+	// IsIncomplete is set if the commit is too large to read whole, or a partial clone lacks some of its files.
+	IsIncomplete bool
 }
 
 // ReadCommits calls visit with each of ids that exists, in order. It returns
@@ -122,15 +124,25 @@ func (r Repo) ReadCommits(ctx context.Context, ids []string, visit func(*Commit)
 	return done, nil
 }
 
-// readPatches reads ids until one is too large or
-// a partial clone lacks its blobs. That one counts as read, as far as it got.
+// readPatches reads ids until one is too large or a partial clone lacks its blobs. That one counts as read, as far as it got.
 func (r Repo) readPatches(ctx context.Context, ids []string, visit func(*Commit)) (done int, err error) {
-	done, err = r.readLog(ctx, ids, []string{"diff-tree", "--stdin", "-r", "--root", "--always"}, nil, visit,
-		func(*Commit) bool { return false })
-	if err != nil {
+	command := []string{"diff-tree", "--stdin", "-r", "--root", "--always"}
+	done, err = r.readLog(ctx, ids, command, nil, visit, func(*Commit) bool { return false })
+	if err != nil || done > 0 {
 		return done, err
 	}
-	return max(done, 1), nil
+	// git failed before it printed anything of the first.
+	headers, err := r.Headers(ctx, ids[:1])
+	for _, h := range headers {
+		visit(&Commit{
+			ID: h.ID, Parent: first(h.Parents), Time: h.Time.Unix(), AuthorTime: h.AuthorTime.Unix(), Subject: h.Subject,
+			Change: lines.NewChange(), IsIncomplete: true,
+		})
+	}
+	if err != nil {
+		return 0, err
+	}
+	return 1, nil
 }
 
 // Removing returns the newest commits behind head that changed any of paths since a time, newest first. Unless isWhole
@@ -174,21 +186,31 @@ func (r Repo) readLog(
 					finish()
 					parent, _, _ := strings.Cut(f[1], " ")
 					_, subject, _ := strings.Cut(f[4], " ")
-					current = &Commit{f[0], parent, number(f[2]), number(f[3]), f[3] + f[4], subject, lines.NewChange()}
+					current = &Commit{f[0], parent, number(f[2]), number(f[3]), f[3] + f[4], subject, lines.NewChange(), false}
 					patch = patchReader{Change: current.Change}
 				}
 			} else if current != nil {
 				patch.readLine(text)
-				if patch.Read > maxChangeLines || out.Buffered() == 0 && isEnough(current) {
+				current.IsIncomplete = patch.Read > maxChangeLines
+				if current.IsIncomplete || out.Buffered() == 0 && isEnough(current) {
 					return errEnough
 				}
 			}
 			return nil
 		})
 	})
-	if err != nil && !errors.Is(err, errEnough) && !lacksObjects(err) {
+	if err != nil && !errors.Is(err, errEnough) && !LacksObjects(err) {
 		return done, err
+	}
+	if err != nil && !errors.Is(err, errEnough) && current != nil {
+		// git may have failed on this commit or on the next.
+		current.IsIncomplete = !r.hasBlobsOf(ctx, current.ID)
 	}
 	finish()
 	return done, nil
+}
+
+func (r Repo) hasBlobsOf(ctx context.Context, commit string) bool {
+	_, err := r.output(ctx, nil, "diff-tree", "-r", "--root", "--no-renames", "--shortstat", commit)
+	return err == nil
 }

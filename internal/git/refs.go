@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -44,6 +45,15 @@ func (r Repo) Head() (head Head) {
 // HasBranchFile reports whether a branch has a file of its own, be it readable or not.
 func (r Repo) HasBranchFile(branch string) bool {
 	return exists(r.CommonDir(), "refs", "heads", branch)
+}
+
+// HasBranches reports whether any local branch has a commit. A reftable is judged by the usual names, and by HEAD's log.
+func (r Repo) HasBranches() bool {
+	if r.usesReftable() {
+		return r.Ref("refs/heads/main") != "" || r.Ref("refs/heads/master") != "" || len(r.Reflog("HEAD")) > 0
+	}
+	loose, _ := os.ReadDir(filepath.Join(r.CommonDir(), "refs", "heads"))
+	return len(loose) > 0 || strings.Contains(readText(r.CommonDir(), "packed-refs"), " refs/heads/")
 }
 
 // A Branch is a local branch and the commit that it points at.

@@ -153,8 +153,8 @@ func isNo(err error) bool {
 	return errors.As(err, &exit) && exit.ExitCode() == 1
 }
 
-// lacksObjects reports whether git failed for want of an object, as in a partial clone. Trying again would not help.
-func lacksObjects(err error) bool {
+// LacksObjects reports whether git failed for want of an object, as in a partial clone. Trying again would not help.
+func LacksObjects(err error) bool {
 	return slices.ContainsFunc([]string{"unable to read", "promisor", "bad object", "lazy fetch", "could not fetch", "missing blob"},
 		func(sign string) bool { return strings.Contains(err.Error(), sign) })
 }

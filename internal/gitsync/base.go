@@ -83,7 +83,7 @@ type segment struct {
 func (t *team) parse(content []byte) segment {
 	s := segment{sessions: map[string]index.Session{}}
 	for text := range bytes.Lines(content) {
-		var line export.Exported
+		var line export.Line
 		if json.Unmarshal(text, &line) != nil || line.Work == nil {
 			continue
 		}

@@ -8,11 +8,11 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
 
-// A difference is how a draft differs from its base.
+// A difference is how the commit that is about to be sent differs from the last one that was, its base.
 type difference struct {
 	// fresh counts the rows that are new or changed.
 	fresh map[index.Kind]int
-	// left holds the IDs of the rows that have left a segment, and came those that are new in one. It is nil with no base.
+	// left holds the IDs of the rows that have left a segment, and came those that are new in one. came is nil with no base.
 	left, came map[string]bool
 	// losesText is set if some of a row's text or a title is no longer sent.
 	losesText bool
@@ -28,7 +28,7 @@ func newDifference(hasBase bool) difference {
 	return d
 }
 
-// takesBack is false for a row that has only moved to another segment, as after a salvage.
+// takesBack reports whether a row or some text is no longer sent. A row that only moved to another segment, as after a salvage, still is.
 func (d *difference) takesBack() bool {
 	for id := range d.left {
 		if !d.came[id] {
@@ -54,9 +54,9 @@ func (d *difference) compare(before, after segment, level Level) {
 		if !wasSent || old.Text != row.Text || old.Pinned != row.Pinned || old.Stamp != row.Stamp || old.Rewound != row.Rewound {
 			d.fresh[row.Kind]++
 		}
-		d.losesText = d.losesText || !hasLinesOf(row.Text, old.Text)
+		d.losesText = d.losesText || !keepsLines(old.Text, row.Text)
 		d.losesDetail = d.losesDetail || isLost(old.Branch, row.Branch) || isLost(old.Digest, row.Digest) ||
-			!hasHashes([]byte(row.Lines), []byte(old.Lines))
+			!keepsHashes([]byte(old.Lines), []byte(row.Lines))
 	}
 	for id := range sent {
 		d.left[id] = true
@@ -66,6 +66,7 @@ func (d *difference) compare(before, after segment, level Level) {
 		d.losesText = d.losesText || old.Title != "" && about.Title == ""
 		d.losesDetail = d.losesDetail || isLost(old.Title, about.Title) || isLost(old.PullRequest, about.PullRequest)
 	}
+	// At All, a record only changes as its work goes on, and nothing in it was private.
 	if level != All {
 		d.compareRecords(before.records, after.records)
 	}
@@ -78,18 +79,18 @@ func (d *difference) compareRecords(before, after []ancestry.Record) {
 	}
 	for _, old := range before {
 		record := records[old.Stamp]
-		d.losesDetail = d.losesDetail || isLost(old.Branch, record.Branch) || !hasHashes(record.Lines, old.Lines) ||
+		d.losesDetail = d.losesDetail || isLost(old.Branch, record.Branch) || !keepsHashes(old.Lines, record.Lines) ||
 			len(record.Links) < len(old.Links)
 	}
 }
 
 func isLost(before, after string) bool { return before != "" && before != after }
 
-func hasHashes(after, before []byte) bool {
-	return len(lines.FromBytes(before).Without(lines.FromBytes(after).With(nil))) == 0
+func keepsHashes(before, after []byte) bool {
+	return len(lines.FromBytes(before).Without(lines.FromBytes(after).Sorted())) == 0
 }
 
-func hasLinesOf(after, before string) bool {
+func keepsLines(before, after string) bool {
 	if strings.HasPrefix(after, before) {
 		return true
 	}

@@ -28,7 +28,7 @@ func (d *draft) composeRows(path string, before segment) ([]byte, error) {
 	var content bytes.Buffer
 	isDescribed := map[string]bool{"": true}
 	for _, row := range rows {
-		line := export.Exported{Row: rowjson.Of(row), Work: &ancestry.Work{Stamp: row.Stamp, Records: records}}
+		line := export.Line{Row: rowjson.Of(row), Work: &ancestry.Work{Stamp: row.Stamp, Records: records}}
 		line.Lines = row.Lines
 		// The first line has the git work of all.
 		records = nil

@@ -5,12 +5,13 @@ package guide
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"sync"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
@@ -123,6 +124,10 @@ func localSignals(config workspace.Config, c ancestry.Checkout, session string) 
 	}
 	if paths.Exists(c.Root) {
 		s.IsUndone = func(edits []index.Row) bool { return capture.IsUndone(c.Root, edits) }
+		s.IsGone = func(path string) bool {
+			_, err := os.Lstat(filepath.Join(c.Root, path))
+			return filepath.IsLocal(path) && errors.Is(err, fs.ErrNotExist)
+		}
 	}
 	if folder := c.Relative(config.Absolute(".")); folder != "." && filepath.IsLocal(folder) {
 		s.Folder = folder
@@ -146,14 +151,10 @@ func addHistory(ctx context.Context, w *workspace.Workspace, p *ancestry.Project
 	if viewErr != nil || err != nil {
 		return s, errors.Join(viewErr, err)
 	}
-	related := make([]index.Row, len(s.Related))
-	for i, hit := range s.Related {
-		related[i] = hit.Row
+	if err := identifyRecent(ctx, w, p, s); err != nil {
+		return s, err
 	}
-	s.Fates = map[string]string{}
-	for id, fate := range blame.New(w, p).StartFates(ctx, related, true).Wait() {
-		s.Fates[id] = fate.String()
-	}
+	s.Fates = fatesOf(ctx, w, p, s)
 	s.Overlaps, err = overlaps(ctx, w, s, scope)
 	return s, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/identity"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -18,10 +19,12 @@ type Answer struct {
 	Session string `json:"session_id"`
 	// ShortSession is the shortest beginning of the id that no other session has.
 	ShortSession string `json:"-"`
-	// ID is the edit's row, and Path its file.
+	// ID is the edit's row, and Path its file. For a commit that a session only made, ID is the command's row.
 	ID   string    `json:"id"`
 	Path string    `json:"path"`
 	Time time.Time `json:"time"`
+	// File is the one that the answer is about, in a folder. Path differs if it was renamed since.
+	File string `json:"file,omitempty"`
 	// CommitSHA is null for lines that are not committed.
 	CommitSHA *string `json:"commit_sha"`
 	Subject   string  `json:"subject,omitempty"`
@@ -87,8 +90,8 @@ func (x explainer) answersByTurn(ctx context.Context, found []blame.Attribution,
 }
 
 // answersBySession gives an answer for each session behind a file or a commit, the one with the most lines first.
-// The answer is the session's largest turn, and lists the requests of the next largest.
-func (x explainer) answersBySession(ctx context.Context, found []blame.Attribution) ([]Answer, error) {
+// The answer is the session's largest turn, and lists the requests of the next largest. The first withPassage get a passage.
+func (x explainer) answersBySession(ctx context.Context, found []blame.Attribution, withPassage int) ([]Answer, error) {
 	found, err := x.joinByTurn(ctx, found)
 	if err != nil {
 		return nil, err
@@ -109,7 +112,7 @@ func (x explainer) answersBySession(ctx context.Context, found []blame.Attributi
 		// A commit or a file is often a small part of its turn, whose reply is about the rest.
 		if a.Match == blame.MatchCommit {
 			err = x.addPassages(ctx, &answer, termsOfEdit(a.Edit), maxPassages)
-		} else if len(answers) < maxWithPassage {
+		} else if len(answers) < withPassage {
 			err = x.addPassages(ctx, &answer, termsOfEdit(a.Edit), 1)
 		}
 		if err != nil {
@@ -190,10 +193,10 @@ func (x explainer) answer(ctx context.Context, a blame.Attribution) (answer Answ
 		return answer, err
 	}
 	answer.searchedUntil = answer.ended
-	if a.Match == blame.MatchCommit && a.Commit.Time.Add(blame.ClockSlack).After(answer.ended) {
+	if a.Match == blame.MatchCommit && a.Commit.AuthorTime.Add(blame.ClockSlack).After(answer.ended) {
 		// Lines that no edit added may be from any turn before their commit.
-		answer.searchedUntil = a.Commit.Time.Add(blame.ClockSlack)
+		answer.searchedUntil = a.Commit.AuthorTime.Add(blame.ClockSlack)
 	}
-	answer.Title, err = Title(ctx, x.w, edit.Session)
+	answer.Title, err = identity.Title(ctx, x.w.Index, edit.Session)
 	return answer, err
 }

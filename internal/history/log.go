@@ -10,7 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
-	"github.com/backtrail-dev/backtrail/internal/sessionid"
+	"github.com/backtrail-dev/backtrail/internal/identity"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -27,47 +27,26 @@ type LogRequest struct {
 	After string
 }
 
-// A LogEntry is one session's work.
+// A LogEntry is one session's work. All but its identity is from the rows that the log selects.
 type LogEntry struct {
-	ID      string    `json:"session_id"`
-	ShortID string    `json:"-"`
-	Project string    `json:"project"`
-	Branch  string    `json:"branch"`
+	identity.Session
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"last_active"`
-	Title   string    `json:"title"`
 	// Outcome and LastWords are as in [conversation.Outcome].
-	Outcome     string   `json:"outcome"`
-	LastWords   string   `json:"last_words,omitempty"`
-	Commits     []Commit `json:"commits"`
-	Files       []string `json:"files"`
-	Client      string   `json:"client,omitempty"`
-	Author      string   `json:"author,omitempty"`
-	PullRequest string   `json:"pull_request,omitempty"`
-	// Merged says whether its edits have reached the trunk. It is absent if it has none, or that is unknown.
-	Merged *bool `json:"merged,omitempty"`
+	Outcome   string   `json:"outcome"`
+	LastWords string   `json:"last_words,omitempty"`
+	Files     []string `json:"files"`
+	Client    string   `json:"client,omitempty"`
+	Author    string   `json:"author,omitempty"`
 
-	// stamps are those of its edits.
-	stamps []string
 	// focus has those of its files that the log is about. It is nil if that is all of them.
 	focus []string
-}
-
-// A Commit has some of a session's work. SHA is abbreviated or empty if the commit is known only from a command's output.
-type Commit struct {
-	SHA     string `json:"commit_sha"`
-	Subject string `json:"subject"`
-
-	// authored is zero unless the commit was found in git.
-	authored time.Time
 }
 
 // A logger makes one log.
 type logger struct {
 	w      *workspace.Workspace
 	blamer *blame.Blamer
-	// isOnTrunk is nil until it is first needed.
-	isOnTrunk func(stamp string) bool
 }
 
 func newLogger(ctx context.Context, w *workspace.Workspace) (*logger, error) {
@@ -85,40 +64,46 @@ func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (entri
 	if err != nil {
 		return nil, "", err
 	}
-	if request.Range == "" {
-		entries, cursor, err = l.entries(ctx, request, nil)
-		if err != nil {
+	var sessions map[string]bool
+	var commits []*blame.Commit
+	if request.Range != "" {
+		if sessions, commits, err = l.sessionsInRange(ctx, request.Range); err != nil {
 			return nil, "", err
 		}
-		return entries, cursor, l.addRecentCommits(ctx, entries)
 	}
-	sessions, commits, err := l.sessionsInRange(ctx, request.Range)
-	if err != nil {
+	if entries, cursor, err = l.entries(ctx, request, sessions); err != nil {
 		return nil, "", err
 	}
-	entries, cursor, err = l.entries(ctx, request, sessions)
-	if err != nil {
+	if err := l.identify(ctx, entries); err != nil {
 		return nil, "", err
 	}
-	return entries, cursor, l.addGitFacts(ctx, entries, commits)
+	for i := range entries {
+		if request.Range != "" {
+			entries[i].keepCommitsIn(commits)
+		}
+		if request.File == "" || entries[i].Project != l.blamer.Project.ID {
+			continue
+		}
+		if err := l.keepCommitsInFocus(ctx, &entries[i]); err != nil {
+			return nil, "", err
+		}
+	}
+	return entries, cursor, nil
 }
 
-// EntryOf returns the work of one session. If only git fails, the entry still has what the store knows.
-func EntryOf(ctx context.Context, w *workspace.Workspace, session string) (LogEntry, error) {
-	l, err := newLogger(ctx, w)
-	if err != nil {
-		return LogEntry{}, err
+func (l *logger) identify(ctx context.Context, entries []LogEntry) error {
+	keys := make([]identity.Key, len(entries))
+	for i, entry := range entries {
+		keys[i] = identity.Key{Session: entry.ID, Project: entry.Project}
 	}
-	entry, err := l.entry(ctx, query.Filter{Session: session}, "")
-	if err != nil {
-		return LogEntry{}, err
+	sessions, err := identity.Of(ctx, l.w, keys)
+	for i := range sessions {
+		entries[i].Session = sessions[i]
 	}
-	entries := []LogEntry{entry}
-	err = l.addRecentCommits(ctx, entries)
-	return entries[0], err
+	return err
 }
 
-// entries reads the store's part of a log. Unless only is nil, it takes just the sessions in it.
+// entries reads the selected rows' part of a log. Unless only is nil, it takes just the sessions in it.
 func (l *logger) entries(ctx context.Context, request LogRequest, only map[string]bool) (entries []LogEntry, cursor string, err error) {
 	filter, err := l.filterOf(ctx, request)
 	if err != nil {
@@ -154,11 +139,11 @@ func (l *logger) entries(ctx context.Context, request LogRequest, only map[strin
 			cursor = last.ID
 			inSession := filter
 			inSession.Session = last.Session
-			entry, err := l.entry(ctx, inSession, file)
+			entry, isWork, err := l.entry(ctx, inSession, file)
 			if err != nil {
 				return nil, "", err
 			}
-			if entry.Title != "" || len(entry.Files) > 0 {
+			if isWork {
 				entries = append(entries, entry)
 			}
 		}
@@ -205,59 +190,28 @@ func (l *logger) editedBy(ctx context.Context, filter query.Filter, file string,
 }
 
 // entry describes the session that a filter selects. Unless file is empty, its outcome is that of its work on that file or folder.
-func (l *logger) entry(ctx context.Context, filter query.Filter, file string) (entry LogEntry, err error) {
+// It reports whether the session has a request, an edit or an outcome.
+func (l *logger) entry(ctx context.Context, filter query.Filter, file string) (entry LogEntry, isWork bool, err error) {
+	filter.NotRewound = true
 	rows, err := query.Oldest(ctx, l.w.Index, filter, math.MaxInt32)
 	if err != nil {
-		return entry, fmt.Errorf("read session %s: %w", filter.Session, err)
+		return entry, false, fmt.Errorf("read session %s: %w", filter.Session, err)
 	}
 	// A page that the agent fetched is visible on every branch, which does not bring its session there.
-	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound || row.Kind == index.Doc })
+	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Kind == index.Doc })
 	if len(rows) == 0 {
-		return entry, nil
+		return entry, false, nil
 	}
-	entry = newEntry(rows)
-	entry.ShortID = sessionid.Short(ctx, l.w.Index, entry.ID)
+	last := rows[len(rows)-1]
+	entry = LogEntry{Started: rows[0].Time, Ended: last.Time, Client: last.Client, Author: last.Author, Files: conversation.Files(rows)}
+	entry.ID, entry.Project = last.Session, last.Project
 	if file != "" {
-		entry.focus, err = l.editedBy(ctx, filter, file, query.ByPath)
-		if err != nil {
-			return entry, err
+		if entry.focus, err = l.editedBy(ctx, filter, file, query.ByPath); err != nil {
+			return entry, false, err
 		}
-	}
-	about, err := l.w.Index.Session(ctx, entry.ID)
-	if err != nil {
-		return entry, err
 	}
 	turns := conversation.Split(rows)
 	outcome := turns.Outcome(entry.focus)
 	entry.Outcome, entry.LastWords = outcome.Report, outcome.LastWords
-	entry.Title, entry.PullRequest = turns.Title(about.Title), about.PullRequest
-	if !filter.Since.IsZero() {
-		// The rows may begin after the request that names the session.
-		entry.Title, err = Title(ctx, l.w, entry.ID)
-	}
-	return entry, err
-}
-
-// newEntry fills in what a session's rows say by themselves.
-func newEntry(rows []index.Row) LogEntry {
-	last := rows[len(rows)-1]
-	entry := LogEntry{
-		ID: last.Session, Project: last.Project, Branch: last.Branch, Started: rows[0].Time, Ended: last.Time,
-		Client: last.Client, Author: last.Author, Commits: []Commit{}, Files: []string{},
-	}
-	for _, row := range rows {
-		if !conversation.IsProjectEdit(row) {
-			continue
-		}
-		// The session's branch is where it last changed something.
-		entry.Branch = row.Branch
-		entry.stamps = append(entry.stamps, row.Stamp)
-		if !slices.Contains(entry.Files, row.Path) {
-			entry.Files = append(entry.Files, row.Path)
-		}
-	}
-	for _, commit := range conversation.Commits(rows) {
-		entry.Commits = append(entry.Commits, Commit{SHA: commit.ID, Subject: commit.Subject})
-	}
-	return entry
+	return entry, len(turns.Requests()) > 0 || len(entry.Files) > 0 || entry.Outcome != "", nil
 }

@@ -3,24 +3,21 @@ package history
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/identity"
 	"github.com/backtrail-dev/backtrail/internal/lists"
-	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// maxLogCommits bounds the commits that are read for a log.
+// maxLogCommits bounds the commits that are read for a range.
 const maxLogCommits = 3000
 
-// sessionsInRange returns a range's commits, with the sessions that wrote them or that ran on the topic branch at its end.
-func (l *logger) sessionsInRange(ctx context.Context, revisions string) (map[string]bool, []*blame.Commit, error) {
+// sessionsInRange returns a range's commits, with the sessions that wrote or made them, or that ran on the topic branch at its end.
+func (l *logger) sessionsInRange(ctx context.Context, revisions string) (sessions map[string]bool, commits []*blame.Commit, err error) {
 	// This names the cause where there is no repository or no commit.
 	if _, err := blame.Open(ctx, l.w); err != nil {
 		return nil, nil, err
@@ -30,14 +27,20 @@ func (l *logger) sessionsInRange(ctx context.Context, revisions string) (map[str
 		return nil, nil, hint.With(fmt.Errorf("%s is no range of commits here: %w", revisions, err),
 			"write it as for git log, such as main..HEAD")
 	}
-	commits, err := l.blamer.Commits(ctx, ids)
-	if err != nil {
+	if commits, err = l.blamer.Commits(ctx, ids); err != nil {
 		return nil, nil, err
 	}
-	sessions := map[string]bool{}
+	sessions = map[string]bool{}
 	for _, commit := range commits {
-		for _, contribution := range commit.Contributions {
-			sessions[contribution.Session] = true
+		for _, part := range commit.Parts() {
+			sessions[part.Session] = true
+		}
+		maker, err := l.blamer.Maker(ctx, commit.Header)
+		if err != nil {
+			return nil, nil, err
+		}
+		if maker != nil {
+			sessions[maker.Session] = true
 		}
 	}
 	branch := branchAtEnd(revisions, l.blamer.Project.Checkout.Branch)
@@ -45,7 +48,7 @@ func (l *logger) sessionsInRange(ctx context.Context, revisions string) (map[str
 		return sessions, commits, nil
 	}
 	// A session that only planned or reviewed has no lines.
-	filter := query.Filter{Project: l.blamer.Project.ID, Branch: branch, Since: commits[0].Time.Add(-blame.LookBack / 4)}
+	filter := query.Filter{Project: l.blamer.Project.ID, Branch: branch, Since: commits[0].AuthorTime.Add(-blame.LookBack / 4)}
 	onBranch, err := query.Tally(ctx, l.w.Index, filter, query.BySession)
 	if err != nil {
 		return nil, nil, fmt.Errorf("list the sessions on %s: %w", branch, err)
@@ -65,113 +68,29 @@ func branchAtEnd(revisions, current string) string {
 	return end
 }
 
-// isKnownToGit reports whether a session edited this repository.
-func (l *logger) isKnownToGit(entry LogEntry) bool {
-	return entry.Project == l.blamer.Project.ID && len(entry.stamps) > 0 && l.blamer.Project.Checkout.Head != ""
-}
-
-// addRecentCommits does [logger.addGitFacts] with the commits that were made during the sessions or soon after.
-func (l *logger) addRecentCommits(ctx context.Context, entries []LogEntry) error {
-	var times []time.Time
-	var paths []string
-	for _, entry := range entries {
-		if l.isKnownToGit(entry) {
-			times = append(times, entry.Started.Add(-blame.ClockSlack), entry.Ended.Add(blame.LookBack/2))
-			paths = append(paths, entry.Files...)
+// keepCommitsIn narrows an entry's commits to a range's. Those may be copies of the ones that its identity lists.
+func (entry *LogEntry) keepCommitsIn(commits []*blame.Commit) {
+	own := entry.Commits
+	entry.Commits = []identity.Commit{}
+	for _, commit := range commits {
+		isListed := slices.ContainsFunc(own, func(c identity.Commit) bool { return c.SHA == commit.ID })
+		if isListed || commit.HasSession(entry.ID) {
+			entry.Commits = append(entry.Commits, identity.Commit{SHA: commit.ID, Subject: commit.Subject})
 		}
 	}
-	if len(times) == 0 {
-		return nil
-	}
-	if len(paths) > blame.MaxFiles {
-		// So many would not narrow the search.
-		paths = nil
-	}
-	since, until := slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
-	ids, err := l.blamer.Repo().Between(ctx, since, until, paths, maxLogCommits)
-	if err != nil {
-		return fmt.Errorf("list the commits: %w", err)
+}
+
+// keepCommitsInFocus narrows an entry's commits to those that change the files that the log is about.
+func (l *logger) keepCommitsInFocus(ctx context.Context, entry *LogEntry) error {
+	var ids []string
+	for _, commit := range entry.Commits {
+		ids = append(ids, commit.SHA)
 	}
 	commits, err := l.blamer.Commits(ctx, ids)
-	if err != nil {
-		return err
-	}
-	return l.addGitFacts(ctx, entries, commits)
-}
-
-// addGitFacts gives each session of this project its commits, and says whether it merged.
-func (l *logger) addGitFacts(ctx context.Context, entries []LogEntry, commits []*blame.Commit) (err error) {
-	for i := range entries {
-		entry := &entries[i]
-		if !l.isKnownToGit(*entry) {
-			continue
-		}
-		entry.addCommits(commits)
-		entry.Merged, err = l.isMerged(ctx, entry.stamps)
-		if err != nil {
-			return err
-		}
-		if entry.Merged != nil && l.contradictsStamps(*entry) {
-			entry.Merged = nil
-		}
-		entry.dropCommitsOutOfFocus(commits)
-	}
-	return nil
-}
-
-// contradictsStamps reports whether a session's commits and files cast doubt on what its stamps say of its merging.
-func (l *logger) contradictsStamps(entry LogEntry) bool {
-	checkout := l.blamer.Project.Checkout
-	if *entry.Merged {
-		// A branch may merge without what was only tried out on it.
-		exists := func(path string) bool { return paths.Exists(filepath.Join(checkout.Root, path)) }
-		return len(entry.Commits) == 0 && !slices.ContainsFunc(entry.Files, exists)
-	}
-	// A stamp learns of a commit when its turn ends, and a turn that was killed never ends.
-	return len(entry.Commits) > 0 && slices.ContainsFunc(entry.stamps, ancestry.IsProvisional) && checkout.IsTrunk(entry.Branch)
-}
-
-// isMerged says whether most of the edits with some stamps have reached the trunk. It returns nil if that is unknown.
-func (l *logger) isMerged(ctx context.Context, stamps []string) (isMerged *bool, err error) {
-	if len(stamps) == 0 || slices.Contains(stamps, "") || l.blamer.Project.Checkout.Head == "" {
-		return nil, nil
-	}
-	if l.isOnTrunk == nil {
-		l.isOnTrunk, err = l.blamer.Project.Merged(ctx)
-		if err != nil {
-			return nil, fmt.Errorf("find what has merged: %w", err)
-		}
-	}
-	unmerged := lists.Without(stamps, l.isOnTrunk)
-	return new(2*len(unmerged) < len(stamps)), nil
-}
-
-func (entry *LogEntry) addCommits(commits []*blame.Commit) {
-	for _, commit := range commits {
-		if !commit.HasSession(entry.ID) {
-			continue
-		}
-		found := Commit{commit.ID, commit.Subject, commit.Time}
-		// A commit that was rebased or cherry-picked keeps its subject and its author time, and is listed once.
-		at := slices.IndexFunc(entry.Commits, func(listed Commit) bool {
-			return listed.Subject == found.Subject && (listed.authored.IsZero() || listed.authored.Equal(found.authored))
-		})
-		if at >= 0 {
-			entry.Commits[at] = found
-		} else {
-			entry.Commits = append(entry.Commits, found)
-		}
-	}
-}
-
-// dropCommitsOutOfFocus drops the commits that are known to change only other files than those that the log is about.
-func (entry *LogEntry) dropCommitsOutOfFocus(commits []*blame.Commit) {
-	if entry.focus == nil {
-		return
-	}
 	for _, commit := range commits {
 		if !slices.ContainsFunc(entry.focus, commit.Changes) {
-			entry.Commits = slices.DeleteFunc(entry.Commits, func(listed Commit) bool { return listed.SHA == commit.ID })
+			entry.Commits = lists.Without(entry.Commits, func(listed identity.Commit) bool { return listed.SHA == commit.ID })
 		}
 	}
+	return err
 }

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/internal/identity"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
 // A Survey is a page of the log, and the work on every branch during the same time.
 type Survey struct {
-	// Sessions have only the commits that their commands printed, since reading git's would take long.
 	Sessions []LogEntry
 	// Next is the cursor of the next page, or "".
 	Next  string
@@ -21,15 +21,14 @@ type Survey struct {
 // A Span is the part of a session that was on one branch.
 type Span struct {
 	query.Stretch
-	Title string
-	// Merged is as in [LogEntry].
-	Merged *bool
+	// About is the whole session's.
+	About identity.Session
 }
 
 // These bound what is read for the spans.
 const maxSpans, maxSpanRows = 200, 30_000
 
-// SurveyOf returns the survey for a request that names no range. If git fails, it does not say what has merged.
+// SurveyOf returns the survey for a request that names no range.
 func SurveyOf(ctx context.Context, w *workspace.Workspace, request LogRequest) (s Survey, err error) {
 	l, err := newLogger(ctx, w)
 	if err != nil {
@@ -48,33 +47,28 @@ func SurveyOf(ctx context.Context, w *workspace.Workspace, request LogRequest) (
 	if err != nil {
 		return s, err
 	}
-	_ = l.addGitFacts(ctx, s.Sessions, nil)
+	if err := l.identify(ctx, s.Sessions); err != nil {
+		return s, err
+	}
 	if s.Next != "" {
 		period.Since = s.Sessions[len(s.Sessions)-1].Started
 	}
-	s.Spans, err = l.spans(ctx, period, s.Sessions)
+	s.Spans, err = l.spans(ctx, period)
 	return s, err
 }
 
-// spans reuses the titles of the entries that are known already.
-func (l *logger) spans(ctx context.Context, period query.Filter, known []LogEntry) (spans []Span, err error) {
+func (l *logger) spans(ctx context.Context, period query.Filter) (spans []Span, err error) {
 	stretches, err := query.Stretches(ctx, l.w.Index, period, maxSpanRows)
 	if err != nil {
 		return nil, fmt.Errorf("list the work on each branch: %w", err)
 	}
-	titles := map[string]string{}
-	for _, entry := range known {
-		titles[entry.ID] = entry.Title
-	}
+	var keys []identity.Key
 	for _, stretch := range stretches[:min(len(stretches), maxSpans)] {
-		if titles[stretch.Session] == "" {
-			titles[stretch.Session], err = Title(ctx, l.w, stretch.Session)
-			if err != nil {
-				return nil, err
-			}
-		}
-		isMerged, _ := l.isMerged(ctx, stretch.Edited)
-		spans = append(spans, Span{Stretch: stretch, Title: titles[stretch.Session], Merged: isMerged})
+		keys = append(keys, identity.Key{Session: stretch.Session, Project: period.Project})
 	}
-	return spans, nil
+	sessions, err := identity.Of(ctx, l.w, keys)
+	for i, about := range sessions {
+		spans = append(spans, Span{stretches[i], about})
+	}
+	return spans, err
 }

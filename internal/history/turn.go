@@ -62,6 +62,7 @@ func (t *Turn) addRequest(ctx context.Context, w *workspace.Workspace, row index
 	if err != nil {
 		return err
 	}
+	// Of the session itself, only what came up to the row counts.
 	lineage.Own[0].Until = row.Time.Add(time.Millisecond)
 	turns, err := lastExchanges(ctx, w, lineage.Own, row.Rewound)
 	if err != nil {
@@ -116,21 +117,4 @@ func lastExchanges(
 	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound && !withRewound })
 	slices.Reverse(rows)
 	return conversation.Split(rows), nil
-}
-
-// Title returns the user's or the client's name for a session, or else its first request.
-func Title(ctx context.Context, w *workspace.Workspace, session string) (string, error) {
-	about, err := w.Index.Session(ctx, session)
-	if err != nil {
-		return "", err
-	}
-	var opening []index.Row
-	if about.Title == "" {
-		filter := query.Filter{Session: session, Kinds: []index.Kind{index.Prompt, index.Reply}, MainAgent: true}
-		opening, err = query.Oldest(ctx, w.Index, filter, maxExchanges)
-		if err != nil {
-			return "", fmt.Errorf("read the first prompts: %w", err)
-		}
-	}
-	return conversation.Split(opening).Title(about.Title), nil
 }

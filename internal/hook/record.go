@@ -131,17 +131,18 @@ func rekey(ctx context.Context, ix *index.Index, project string, rows []index.Ro
 	if err != nil {
 		return false
 	}
-	difference := first.Session
+	// The salt makes the new IDs differ from the stored row's.
+	salt := first.Session
 	if stored.Session == first.Session {
 		// The same words straight after each other are one event, from hooks that are installed twice.
 		newest, _ := query.Newest(ctx, ix, query.Filter{Session: first.Session}, 1)
 		if first.ID != "" || len(newest) == 0 || newest[0].Text == first.Text {
 			return false
 		}
-		difference = first.Time.String()
+		salt = first.Time.String()
 	}
 	for i := range rows {
-		rows[i].ID = index.Key(stored.ID, rows[i].ID, rows[i].Path, difference)
+		rows[i].ID = index.Key(stored.ID, rows[i].ID, rows[i].Path, salt)
 	}
 	return true
 }

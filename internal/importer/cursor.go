@@ -41,7 +41,7 @@ type progress struct {
 	Session, LaunchDir string
 	// Branch is the last one that it named, and BranchRoot the checkout that was on it.
 	Branch, BranchRoot string `json:",omitempty"`
-	// Parent is the session that the file's first turns were copied from. IsOwn is set once those are over.
+	// Parent is the session that the file's first turns were copied from. IsOwn is set once a part of its own has been read.
 	Parent   string    `json:",omitempty"`
 	ForkedAt time.Time `json:",omitzero"`
 	IsOwn    bool

@@ -14,6 +14,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/reach"
 	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -136,6 +137,11 @@ func Import(ctx context.Context, w *workspace.Workspace, options Options) (Summa
 		return summary, err
 	}
 	r.targets.scanHistory(ctx)
+	if summary.Added+summary.Linked > 0 {
+		if err := reach.Forget(ctx, w.Index); err != nil {
+			return summary, fmt.Errorf("reset the sessions' statuses: %w", err)
+		}
+	}
 	if summary.Added < optimizeAfter {
 		return summary, nil
 	}

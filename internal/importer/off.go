@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/offtime"
 	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/state"
@@ -119,7 +118,7 @@ func (f *offFilter) mark(ctx context.Context, p part, rows []pendingRow) (touche
 
 func isInKnownPeriod(row pendingRow, at time.Time, periods []offtime.Period) bool {
 	until := at
-	if row.Source == capture.UserSource {
+	if row.Source == index.UserSource {
 		// No hook runs for a command of the user's own, so it may come long before the hook that begins the period.
 		until = at.Add(24 * time.Hour)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/reach"
 	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -68,6 +69,9 @@ func NewReceiver(ctx context.Context, w *workspace.Workspace, p *ancestry.Projec
 func (r *Receiver) Finish(ctx context.Context) (Received, error) {
 	totals, err := r.writer.finish(ctx)
 	r.received.Added = max(totals.added, 0)
+	if err == nil && totals.added > 0 {
+		err = reach.Forget(ctx, r.ix)
+	}
 	return r.received, err
 }
 

@@ -99,7 +99,7 @@ func (t *transcript) addToTree(ctx context.Context, p part, began time.Time) err
 			return err
 		}
 	}
-	if p.beginning.IsPruned && t.hadRowsOf(ctx, session) {
+	if p.beginning.DeletesUndone && t.hadRowsOf(ctx, session) {
 		return t.rewindDeleted(ctx, began)
 	}
 	return nil

@@ -68,7 +68,7 @@ func apply(ctx context.Context, client *agent.Client, scope agent.Scope, request
 	}
 	parts := setup.Parts(request.Target, scope, home)
 	if err := rehearse(ctx, parts, request); err != nil {
-		return nil, hint.With(err, "nothing was changed for "+client.Title+"; correct the file and run this again")
+		return nil, hint.With(err, "nothing was changed for a client whose file cannot be read; correct the file and run this again")
 	}
 	isChanged := false
 	for _, part := range parts {

@@ -15,3 +15,8 @@ func Without[S ~[]E, E any](items S, matches func(E) bool) S {
 
 // IsOneOf reports whether value is among the choices.
 func IsOneOf[E comparable](value E, choices ...E) bool { return slices.Contains(choices, value) }
+
+// NonEmpty returns the texts that are not "".
+func NonEmpty(texts ...string) []string {
+	return Without(texts, func(text string) bool { return text == "" })
+}

@@ -13,7 +13,7 @@ import (
 )
 
 type whyInput struct {
-	Target string `json:"target" jsonschema:"FILE:LINE, FILE:LINE-LINE, a file or a commit"`
+	Target string `json:"target" jsonschema:"FILE:LINE, FILE:LINE-LINE, a file, a folder or a commit"`
 }
 
 func why(ctx context.Context, w *workspace.Workspace, in whyInput) (string, error) {

@@ -136,7 +136,7 @@ type guideInput struct {
 }
 
 func giveGuide(ctx context.Context, w *workspace.Workspace, in guideInput) (string, error) {
-	w, session, err := session.FindSession(ctx, w, in.Session)
+	w, session, err := session.Find(ctx, w, in.Session)
 	if err != nil {
 		return "", err
 	}

@@ -37,7 +37,7 @@ func workOf(edit index.Row) lines.Set {
 	if edit.Lines == "" {
 		return lines.OfText(edit.Path, edit.Written())
 	}
-	return lines.FromBytes([]byte(edit.Lines)).With(nil)
+	return lines.FromBytes([]byte(edit.Lines)).Sorted()
 }
 
 func (p *Proof) match(s Session) matches {

@@ -6,8 +6,9 @@ import (
 	"unicode"
 )
 
-// No word here denies or names anything, so a sentence made of them alone only says that all is well.
-var allClears = []string{
+// allClearWords have no negation and no name among them, so a sentence made of them alone only says that all is well.
+// They shorten what is shown, and decide no fact.
+var allClearWords = []string{
 	"all", "and", "are", "been", "both", "build", "builds", "catch", "changes", "checks", "clean", "clear", "complete",
 	"completed", "did", "done", "everything", "excellent", "formatting", "good", "great", "green", "have", "here's", "i",
 	"implementation", "including", "integration", "is", "lint", "linter", "linting", "made", "now", "of", "pass",
@@ -36,7 +37,7 @@ func isAllClear(sentence string) bool {
 	if strings.ContainsFunc(sentence, unicode.IsDigit) && !slices.Contains(said, "all") {
 		return false
 	}
-	return len(said) > 0 && !slices.ContainsFunc(said, func(word string) bool { return !slices.Contains(allClears, word) })
+	return len(said) > 0 && !slices.ContainsFunc(said, func(word string) bool { return !slices.Contains(allClearWords, word) })
 }
 
 // firstSentence cuts a text at its first line end, or the first mark that closes a sentence.

@@ -3,10 +3,10 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
@@ -24,13 +24,14 @@ func Speaker(row rowjson.Row) string {
 }
 
 func (p *Page) facts(c session.Conversation) string {
-	facts := []string{
-		"session " + c.ShortID, p.date(c.Started) + c.Started.Local().Format(" 15:04"), by("", c.Author), c.Branch, c.Client, c.PullRequest,
-	}
+	facts := lists.NonEmpty(
+		"session "+c.ShortID, p.date(c.Started)+c.Started.Local().Format(" 15:04"), by("", c.Author), branchesOf(c.Session),
+		c.StatusText(), c.Client, c.PullRequest,
+	)
 	if c.Parent != "" {
 		facts = append(facts, "follows "+c.Parent)
 	}
-	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ")
+	return strings.Join(facts, ", ")
 }
 
 // Conversation prints a session. What was said is not wrapped, so its code and tables stay as they are.
@@ -44,9 +45,11 @@ func (p *Page) Conversation(c session.Conversation, isFull bool) {
 		case step.IsSaid():
 			if name := Speaker(first); name != last || first.Kind == index.Prompt {
 				last = name
-				p.line(run{map[bool]style{true: green, false: cyan}[name == "Agent"], "── " + name}, run{
-					dim, "  " + first.Time.Local().Format("15:04") + "  " + first.ID,
-				})
+				colour := cyan
+				if name == "Agent" {
+					colour = green
+				}
+				p.line(run{colour, "── " + name}, run{dim, "  " + first.Time.Local().Format("15:04") + "  " + first.ID})
 			}
 			p.text.WriteString(strings.Trim(plain.Text(first.Text), "\n") + "\n")
 		case isFull:

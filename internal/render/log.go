@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/identity"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 )
@@ -20,37 +22,38 @@ func byDayAndBranch(sessions []history.LogEntry) []history.LogEntry {
 	})
 }
 
-func mergedWord(s history.LogEntry) string {
-	switch {
-	case s.Merged == nil:
-		return ""
-	case *s.Merged:
-		return "merged"
+// branchesOf names a session's branch, and any others that it was on.
+func branchesOf(s identity.Session) string {
+	if others := s.OtherBranches(); len(others) > 0 {
+		return s.Branch + " (also on " + strings.Join(others, ", ") + ")"
 	}
-	return "not merged"
+	return s.Branch
 }
 
 // Log lists sessions by day and branch.
 func (p *Page) Log(sessions []history.LogEntry, withProject bool) {
-	day, place := "", ""
+	day, heading := "", ""
 	for _, s := range byDayAndBranch(sessions) {
 		if today := s.Ended.Local().Format("Mon ") + p.date(s.Ended); today != day {
 			if day != "" {
 				p.text.WriteString("\n")
 			}
-			day, place = today, ""
+			day, heading = today, ""
 			p.line(run{bold, day})
 		}
 		here := cmp.Or(s.Branch, "no branch")
 		if withProject {
 			here = s.Project + "  " + here
 		}
-		if here != place {
-			place = here
-			p.line(run{green, "  " + place})
+		if here != heading {
+			heading = here
+			p.line(run{green, "  " + heading})
 		}
 		p.wrap("      ", 0, run{yellow, "    " + s.ShortID}, run{text: "  " + s.Title}, run{dim, by("  ", s.Author)},
-			run{cyan, strings.TrimRight("  "+mergedWord(s), " ")})
+			run{cyan, strings.TrimRight("  "+s.StatusText(), " ")})
+		if others := s.OtherBranches(); len(others) > 0 {
+			p.wrap("      ", 2, run{green, "      also on " + strings.Join(others, ", ")})
+		}
 		if outcome := cmp.Or(opening(s.Outcome, 240), edited(s.Files)); outcome != "" {
 			p.wrap("      ", 3, run{dim, "      " + outcome})
 		}
@@ -58,7 +61,7 @@ func (p *Page) Log(sessions []history.LogEntry, withProject bool) {
 			p.wrap("      ", 1, run{dim, "      last: " + opening(s.LastWords, 120)})
 		}
 		for _, c := range s.Commits {
-			p.line(run{yellow, "      " + cmp.Or(c.SHA[:min(len(c.SHA), 7)], "commit ")}, run{text: " " + c.Subject})
+			p.line(run{yellow, "      " + c.SHA[:7]}, run{text: " " + c.Subject})
 		}
 	}
 }
@@ -78,8 +81,10 @@ func (p *Page) LogMarkdown(sessions []history.LogEntry) {
 		if i > 0 {
 			p.text.WriteString("\n")
 		}
-		facts := slices.DeleteFunc([]string{s.Ended.Local().Format("2 Jan 2006"), markdown.Inline(by("", s.Author)),
-			markdown.Code(s.Branch), mergedWord(s)}, func(fact string) bool { return fact == "" })
+		facts := lists.NonEmpty(
+			s.Ended.Local().Format("2 Jan 2006"), markdown.Inline(by("", s.Author)), markdown.Code(branchesOf(s.Session)),
+			markdown.Inline(s.StatusText()),
+		)
 		fmt.Fprintf(&p.text, "### %s\n\n%s\n", markdown.Inline(cmp.Or(s.Title, "Untitled")), strings.Join(facts, ", "))
 		if s.Outcome != "" {
 			p.text.WriteString("\n" + markdown.Quote(plain.Cut(s.Outcome, 1500)))
@@ -91,7 +96,7 @@ func (p *Page) LogMarkdown(sessions []history.LogEntry) {
 			p.text.WriteString("\n")
 		}
 		for _, c := range s.Commits {
-			fmt.Fprintf(&p.text, "- %s\n", markdown.Inline(c.SHA[:min(len(c.SHA), 7)]+" "+c.Subject))
+			fmt.Fprintf(&p.text, "- %s\n", markdown.Inline(c.SHA[:7]+" "+c.Subject))
 		}
 	}
 }

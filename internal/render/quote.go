@@ -43,7 +43,7 @@ func (q *quoter) answer(a history.Answer) {
 		q.quote("offer", bothEnds(markdown.Outline(a.Proposal), q.limit*3/2))
 		q.quote("agreed", plain.Line(a.Consent))
 	} else {
-		q.quote("item", shorten(markdown.Outline(a.Proposal), q.limit))
+		q.quote("item", shorten(markdown.Outline(a.Proposal), q.limit), run{dim, "  (the prompt has its number)"})
 	}
 	q.quote("told", bothEnds(plain.Line(a.Told), q.limit))
 	replyLimit := q.limit

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/fate"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/search"
@@ -105,11 +105,11 @@ func snippetRuns(hit search.Hit) []run {
 	return append(runs, run{text: hit.Snippet[done:]})
 }
 
-func fateRun(indent string, fate blame.Fate) run {
-	if fate.Label == blame.InHead {
-		return run{dim, indent + "(" + fate.String() + ")"}
+func fateRun(indent string, f fate.Fate) run {
+	if f.IsAbsent() {
+		return run{yellow, indent + "(" + f.String() + ")"}
 	}
-	return run{yellow, indent + "(" + fate.String() + ")"}
+	return run{dim, indent + "(" + f.String() + ")"}
 }
 
 // Hidden words how many hits other branches have, with the option that shows them.
@@ -196,7 +196,7 @@ func (p *Page) Notes(notes []rowjson.Row) {
 }
 
 // Sessions lists sessions. On a terminal their ids are shortened.
-func (p *Page) Sessions(sessions []session.Session, withProject bool) {
+func (p *Page) Sessions(sessions []session.Listed, withProject bool) {
 	for _, s := range sessions {
 		id := s.ID
 		if p.Width > 0 {
@@ -204,7 +204,10 @@ func (p *Page) Sessions(sessions []session.Session, withProject bool) {
 		}
 		runs := []run{{yellow, id}, {dim, "  " + p.date(s.Ended) + s.Ended.Local().Format(" 15:04")}}
 		if s.Branch != "" {
-			runs = append(runs, run{green, "  " + s.Branch})
+			runs = append(runs, run{green, "  " + branchesOf(s.Session)})
+		}
+		if s.Status != "" {
+			runs = append(runs, run{cyan, "  " + s.StatusText()})
 		}
 		runs = append(runs, run{dim, "  " + plain.Count(s.Rows, "row") + ", " + plain.Size(s.Bytes) + by("  ", s.Author)})
 		if withProject {

@@ -20,6 +20,10 @@ const wideQuote, narrowQuote = 450, 240
 
 // Why prints the conversations behind code. A file's come in the order in which they happened.
 func (p *Page) Why(e history.Explanation) {
+	if e.Target == history.TargetFolder {
+		p.whyFolder(e)
+		return
+	}
 	if len(e.Answers) == 0 {
 		p.whyUnknown(e)
 		return
@@ -46,6 +50,11 @@ func (p *Page) Why(e history.Explanation) {
 			p.wrap("  ", 0, run{yellow, "  This session wrote much of the commit, but no edit of it added this line. " +
 				"It may have been moved, or written by a person, a subagent or a shell command. What follows only comes closest to it."})
 		}
+		if a.Match == blame.MatchMade {
+			p.wrap("  ", 0, run{
+				yellow, "  This session ran the command that made the commit. Its recorded edits do not explain the lines.",
+			})
+		}
 		if e.Target == history.TargetFile && len(answers) > 2 && a.Lines < minLinesForReply {
 			p.labelled("asked", briefRequest(a.Request, q.limit))
 		} else {
@@ -59,29 +68,14 @@ func (p *Page) Why(e history.Explanation) {
 	}
 }
 
-func (p *Page) whyUnknown(e history.Explanation) {
-	sentence := "No recorded conversation wrote this."
-	switch e.Target {
-	case history.TargetCommit:
-		sentence = "No recorded conversation wrote the lines of " + e.CommitID[:7] + "."
-	case history.TargetFile:
-		sentence = "No recorded conversation has lines in this file."
-	}
-	p.wrap("", 0, run{text: strings.TrimSpace(sentence + " " + untracedCommit(e))})
-	if e.Previous != nil {
-		(&quoter{Page: p, limit: wideQuote}).previousVersion(e.Previous)
-		return
-	}
-	p.wrap("", 0, run{dim, "It may still have been discussed: search for " + cmp.Or(e.Name, "its names or its words") + "."})
-}
-
 // whyLimits says what the answers do not account for. It comes first, since they may be about a small part of what was asked.
 func (p *Page) whyLimits(e history.Explanation, traced int) {
 	before := p.text.Len()
 	if numbers := e.Untraced.Numbers; e.Target == history.TargetLines && len(numbers) > 0 {
 		p.wrap("", 0, run{yellow, strings.TrimSpace("Not traced to a conversation: " + lineRanges(numbers) + ". " + untracedCommit(e))})
 	}
-	if isMostlyUntraced(e, traced) {
+	p.whyUnread(e.Untraced.Unread)
+	if isMostlyUntraced(e, traced) && traced > 0 {
 		p.wrap("", 0, run{yellow, "This accounts for only " + tracedShare(e, traced)})
 	}
 	if previous := e.Previous; previous != nil && previous.Answer == nil {
@@ -106,7 +100,7 @@ func untracedCommit(e history.Explanation) string {
 	if u.Commit == nil {
 		return ""
 	}
-	named := fmt.Sprintf("%s, %s: %s", u.Commit.ID[:7], u.Commit.Time.Format("2 Jan 2006"), u.Commit.Subject)
+	named := namedCommit(u.Commit)
 	isInAnAnswer := slices.ContainsFunc(e.Answers, func(a history.Answer) bool { return a.CommitSHA != nil && *a.CommitSHA == u.Commit.ID })
 	switch {
 	case u.InCommit < len(u.Numbers):
@@ -117,6 +111,10 @@ func untracedCommit(e history.Explanation) string {
 		return "git has those lines from " + named
 	}
 	return "git has it from " + named
+}
+
+func namedCommit(c *blame.Commit) string {
+	return fmt.Sprintf("%s, %s: %s", c.ID[:7], c.AuthorTime.Format("2 Jan 2006"), c.Subject)
 }
 
 // lineRanges formats rising numbers, as in "lines 3-5, 9".
@@ -163,7 +161,11 @@ func (p *Page) whyTitle(lead string, at time.Time, subject, facts string) {
 
 // whose names an answer's session and edit.
 func whose(a history.Answer) string {
-	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", edit " + a.ID
+	row := "edit"
+	if a.Match == blame.MatchMade {
+		row = "command"
+	}
+	facts := strings.TrimSpace(a.Client+" session ") + " " + a.ShortSession + ", " + row + " " + a.ID
 	if a.Author != "" {
 		return "by " + a.Author + ", " + facts
 	}

@@ -1,15 +1,17 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/fate"
 	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/identity"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/remedy"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
@@ -24,8 +26,8 @@ func annotate(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, 
 		rows[i] = hit.whole
 	}
 	// Fates mostly wait for git, so the rest is looked up meanwhile.
-	fates := blame.New(w, p).StartFates(ctx, rows, filter.Visibility.Known)
-	err := place(ctx, w, p.ID, p.Checkout.Root, hits, filter)
+	fates := fate.Start(ctx, w, p, rows, filter.Visibility.Known)
+	err := addFromStore(ctx, w, p.ID, p.Checkout.Root, hits, filter)
 	fateOf := fates.Wait()
 	for i := range hits {
 		hits[i].Fate = fateOf[hits[i].ID]
@@ -33,8 +35,8 @@ func annotate(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, 
 	return err
 }
 
-// place looks up what the store itself knows of each hit.
-func place(ctx context.Context, w *workspace.Workspace, project, root string, hits []Hit, filter query.Filter) (err error) {
+// addFromStore looks up what the store itself knows of each hit.
+func addFromStore(ctx context.Context, w *workspace.Workspace, project, root string, hits []Hit, filter query.Filter) (err error) {
 	first := map[string]*Hit{"": {}}
 	for i := range hits {
 		hit, row := &hits[i], hits[i].whole
@@ -42,7 +44,7 @@ func place(ctx context.Context, w *workspace.Workspace, project, root string, hi
 			hit.Title, hit.ShortSession = known.Title, known.ShortSession
 		} else {
 			first[row.Session], hit.ShortSession = hit, sessionid.Short(ctx, w.Index, row.Session)
-			if hit.Title, err = history.Title(ctx, w, row.Session); err != nil {
+			if hit.Title, err = identity.Title(ctx, w.Index, row.Session); err != nil {
 				return err
 			}
 		}
@@ -75,27 +77,30 @@ func fixOf(ctx context.Context, w *workspace.Workspace, failure index.Row, visib
 	return "", err
 }
 
-// withCarried puts first, if the query is a commit's id, an edit from each conversation that wrote the commit.
-func withCarried(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request Request, hits []query.Hit) []query.Hit {
+// withWriters puts first, if the query is a commit's id, an edit from each conversation that wrote the commit.
+func withWriters(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, request Request, hits []query.Hit) []query.Hit {
 	id := strings.ToLower(strings.TrimSpace(request.Query))
-	isNarrowed := len(request.Kinds) > 0 || request.Since+request.Until+request.Session+request.File+request.Branch+request.Client+request.Author != ""
+	anyFilter := cmp.Or(request.Since, request.Until, request.Session, request.File, request.Branch, request.Client, request.Author)
+	isNarrowed := len(request.Kinds) > 0 || anyFilter != ""
 	if len(id) < 7 || strings.Trim(id, "0123456789abcdef") != "" || isNarrowed || p.Checkout.Head == "" {
 		return hits
 	}
 	// A word that only looks like an id is an error here, and still a word.
 	explanation, _ := history.Why(ctx, w.In(p.Checkout.Root), id)
-	var carried []query.Hit
+	var writers []query.Hit
 	for _, answer := range explanation.Answers {
 		if row, err := query.Get(ctx, w.Index, answer.ID); err == nil {
-			hit := query.Hit{Row: row, Repeats: 1, Snippet: plain.Cut(row.Path+", for: "+plain.Line(answer.Request), 240)}
+			hit := query.Hit{
+				Row: row, Repeats: 1, Snippet: plain.Cut(cmp.Or(row.Path, "the commit")+", for: "+plain.Line(answer.Request), 240),
+			}
 			if len(hits) > 0 {
 				hit.Score = hits[0].Score
 			}
-			carried = append(carried, hit)
+			writers = append(writers, hit)
 		}
 	}
-	all := append(carried, slices.DeleteFunc(hits, func(hit query.Hit) bool {
-		return slices.ContainsFunc(carried, func(c query.Hit) bool { return c.ID == hit.ID })
+	all := append(writers, slices.DeleteFunc(hits, func(hit query.Hit) bool {
+		return slices.ContainsFunc(writers, func(c query.Hit) bool { return c.ID == hit.ID })
 	})...)
 	return all[:min(len(all), request.Limit)]
 }

@@ -1,4 +1,4 @@
-// Package search answers questions about the past: search, rows, sessions and the guide.
+// Package search answers the search and show commands.
 package search
 
 import (
@@ -10,8 +10,8 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
-	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
+	"github.com/backtrail-dev/backtrail/internal/fate"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
@@ -49,7 +49,7 @@ type Hit struct {
 	Heading string `json:"heading,omitempty"`
 	// FixedBy is what was done before a failed command passed.
 	FixedBy string `json:"fixed_by,omitempty"`
-	blame.Fate
+	fate.Fate
 
 	// whole keeps what JSON leaves out of the row.
 	whole index.Row
@@ -112,7 +112,7 @@ func Search(ctx context.Context, w *workspace.Workspace, request Request) (resul
 	if found.IsWeak {
 		result.Notices = append(result.Notices, "nothing matches well: no hit holds half of the words")
 	}
-	result.Hits = HitsOf(withCarried(ctx, w, p, request, found.Hits))
+	result.Hits = HitsOf(withWriters(ctx, w, p, request, found.Hits))
 	if err := annotate(ctx, w, p, result.Hits, filter); err != nil {
 		return result, err
 	}

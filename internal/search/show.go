@@ -6,8 +6,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/fate"
 	"github.com/backtrail-dev/backtrail/internal/history"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -17,7 +18,7 @@ import (
 // A Shown is a whole row, with why this checkout does or does not see it.
 type Shown struct {
 	rowjson.Row
-	blame.Fate
+	fate.Fate
 	// Request is what the user had last said, for what the agent said or edited.
 	Request string        `json:"request,omitempty"`
 	Visible bool          `json:"visible"`
@@ -53,22 +54,37 @@ func Show(ctx context.Context, w *workspace.Workspace, ids []string, around int)
 		if row.Project == p.ID {
 			shown.Visible, shown.Reason = explain(row.Stamp)
 			visibility = scope.Visibility
+			if shown.Visible && quotesHiddenWork(ctx, w, p, row) {
+				shown.Visible, shown.Reason = false, "it sums up a session of which a part has not reached this checkout"
+			}
 		}
 		if slices.Contains([]index.Kind{index.Message, index.Reply, index.Plan, index.Edit}, row.Kind) {
 			turn, err := history.TurnOf(ctx, w, row)
-			shown.Request, problems = cmp.Or(turn.Told, turn.Request), errors.Join(problems, err)
+			problems = errors.Join(problems, err)
+			shown.Request = cmp.Or(turn.Told, turn.Request)
 		}
 		before, after, err := query.Around(ctx, w.Index, row, around, visibility)
 		shown.Before, shown.After = rowjson.List(before), rowjson.List(after)
-		all, problems = append(all, shown), errors.Join(problems, err)
+		problems = errors.Join(problems, err)
+		all = append(all, shown)
 	}
 	rows := make([]index.Row, len(all))
 	for i := range all {
 		rows[i] = found[all[i].ID]
 	}
-	fates := blame.New(w, p).StartFates(ctx, rows, false).Wait()
+	fates := fate.Start(ctx, w, p, rows, false).Wait()
 	for i := range all {
 		all[i].Fate = fates[all[i].ID]
 	}
 	return all, problems
+}
+
+// quotesHiddenWork is false after a failure, since everything is shown then.
+func quotesHiddenWork(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, row index.Row) bool {
+	if row.Kind != index.Snapshot && row.Kind != index.Summary {
+		return false
+	}
+	scope, _ := workspace.Visible(ctx, p)
+	hidden, _ := query.Hidden(ctx, w.Index, []string{row.ID}, scope.Visibility)
+	return len(hidden) > 0
 }

@@ -2,124 +2,94 @@
 package session
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/history"
-	"github.com/backtrail-dev/backtrail/internal/importer"
-	"github.com/backtrail-dev/backtrail/internal/paths"
-	"github.com/backtrail-dev/backtrail/internal/sessionid"
+	"github.com/backtrail-dev/backtrail/internal/identity"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// A Session is one line of `session list`.
-type Session struct {
-	ID           string    `json:"session_id"`
-	ShortID      string    `json:"-"`
-	Project      string    `json:"project"`
-	Branch       string    `json:"branch"`
+// A Listed is one line of `session list`.
+type Listed struct {
+	identity.Session
 	Started      time.Time `json:"started"`
 	Ended        time.Time `json:"last_active"`
 	FirstRequest string    `json:"first_request"`
 	Rows         int       `json:"rows"`
 	Bytes        int64     `json:"bytes"`
-	// Title is the user's or the client's name for the session, else its first real request.
-	Title       string `json:"title"`
-	Client      string `json:"client,omitempty"`
-	Author      string `json:"author,omitempty"`
-	Parent      string `json:"parent,omitempty"`
-	PullRequest string `json:"pull_request,omitempty"`
+	Client       string    `json:"client,omitempty"`
+	Author       string    `json:"author,omitempty"`
 }
 
-// A SessionsRequest selects sessions of every branch, as a person words it.
-type SessionsRequest struct {
+// A ListRequest selects sessions of every branch, with each field as a person types it.
+type ListRequest struct {
 	Since, Branch string
 	AllProjects   bool
 	// Limit keeps only the newest, unless it is zero.
 	Limit int
 }
 
-// Sessions returns sessions, the most recently active first, and how many more the limit left out.
-func Sessions(ctx context.Context, w *workspace.Workspace, request SessionsRequest) (sessions []Session, more int, err error) {
+// List returns sessions, the most recently active first, and how many more the limit left out.
+func List(ctx context.Context, w *workspace.Workspace, request ListRequest) (sessions []Listed, more int, err error) {
 	filter, err := w.ProjectFilter(ctx, request.AllProjects)
+	if err != nil {
+		return nil, 0, err
+	}
 	filter.InSession, filter.Branch = true, request.Branch
-	if err := cmp.Or(err, filter.SetPeriod(request.Since, "")); err != nil {
+	if err := filter.SetPeriod(request.Since, ""); err != nil {
 		return nil, 0, err
 	}
 	groups, err := query.Tally(ctx, w.Index, filter, query.BySession)
 	if err != nil {
-		return nil, 0, err
-	}
-	var ids []string
-	for _, g := range groups {
-		ids = append(ids, g.Key)
+		return nil, 0, fmt.Errorf("list the sessions: %w", err)
 	}
 	if request.Limit > 0 && request.Limit < len(groups) {
-		groups, more = groups[:request.Limit], len(groups)-request.Limit
+		more = len(groups) - request.Limit
 	}
-	sessions = []Session{}
-	for _, g := range groups {
-		s, err := describe(ctx, w, query.Filter{Project: filter.Project, Session: g.Key})
-		if err != nil {
-			return nil, 0, err
-		}
-		s.ShortID = sessionid.Short(ctx, w.Index, s.ID, ids...)
-		sessions = append(sessions, s)
+	var ids []string
+	for _, group := range groups[:len(groups)-more] {
+		ids = append(ids, group.Key)
 	}
-	return sessions, more, nil
+	sessions, err = describe(ctx, w, filter.Project, ids)
+	return sessions, more, err
 }
 
-// describe returns the session that a filter selects.
-func describe(ctx context.Context, w *workspace.Workspace, filter query.Filter) (Session, error) {
-	s := Session{ID: filter.Session}
-	whole, wholeErr := query.Tally(ctx, w.Index, filter, query.BySession)
-	for _, g := range whole {
-		s.Started, s.Ended, s.Rows, s.Bytes = g.First, g.Last, g.Rows, g.Bytes
+// describe returns some sessions' parts in a project. With no project, each is described as in that of its last row.
+func describe(ctx context.Context, w *workspace.Workspace, project string, ids []string) (sessions []Listed, err error) {
+	sessions = make([]Listed, len(ids))
+	keys := make([]identity.Key, len(ids))
+	for i, id := range ids {
+		if sessions[i], err = measure(ctx, w.Index, query.Filter{Project: project, Session: id}); err != nil {
+			return nil, fmt.Errorf("read session %s: %w", id, err)
+		}
+		keys[i] = identity.Key{Session: id, Project: sessions[i].Project}
 	}
-	last, lastErr := query.Newest(ctx, w.Index, filter, 1)
-	for _, row := range last {
-		s.Project, s.Branch, s.Client, s.Author = row.Project, row.Branch, row.Client, row.Author
+	identities, err := identity.Of(ctx, w, keys)
+	for i := range identities {
+		sessions[i].Session = identities[i]
 	}
+	return sessions, err
+}
+
+// measure returns the size and the ends of the session that a filter selects. Of its identity, only the project is set.
+func measure(ctx context.Context, ix *index.Index, filter query.Filter) (s Listed, err error) {
+	whole, err := query.Tally(ctx, ix, filter, query.BySession)
+	if err != nil || len(whole) == 0 {
+		return s, err
+	}
+	s.Started, s.Ended, s.Rows, s.Bytes = whole[0].First, whole[0].Last, whole[0].Rows, whole[0].Bytes
+	last, err := query.Newest(ctx, ix, filter, 1)
+	if err != nil || len(last) == 0 {
+		return s, err
+	}
+	s.Project, s.Client, s.Author = last[0].Project, last[0].Client, last[0].Author
 	filter.Kinds = []index.Kind{index.Prompt}
-	first, firstErr := query.Oldest(ctx, w.Index, filter, 1)
-	for _, row := range first {
-		s.FirstRequest = row.Text
+	first, err := query.Oldest(ctx, ix, filter, 1)
+	if len(first) > 0 {
+		s.FirstRequest = first[0].Text
 	}
-	about, aboutErr := w.Index.Session(ctx, s.ID)
-	title, err := history.Title(ctx, w, s.ID)
-	s.Title, s.Parent, s.PullRequest = title, about.Parent, about.PullRequest
-	return s, cmp.Or(wholeErr, lastErr, firstErr, aboutErr, err)
-}
-
-// FindSession returns the session that a person means, caught up with its transcript, and the workspace of its worktree.
-// The session is "" if no name is given and this worktree has none.
-func FindSession(ctx context.Context, w *workspace.Workspace, name string) (there *workspace.Workspace, session string, err error) {
-	p, err := w.Project(ctx)
-	if err != nil {
-		return w, "", err
-	}
-	filter := query.Filter{Project: p.ID, Worktree: p.Checkout.Root, InSession: true}
-	if name != "" {
-		session, err = sessionid.Complete(ctx, w.Index, name)
-		if err != nil {
-			return w, "", err
-		}
-		filter = query.Filter{Session: session}
-	}
-	newest, err := query.Newest(ctx, w.Index, filter, 1)
-	if len(newest) == 0 {
-		return w, session, err
-	}
-	last := newest[0]
-	if last.Worktree != "" && (paths.Exists(last.Worktree) || last.Project != p.ID) {
-		w = w.In(last.Worktree)
-	}
-	about, err := w.Index.Session(ctx, last.Session)
-	if paths.Exists(about.Transcript) {
-		importer.CatchUp(ctx, w, last.Session, about.Transcript)
-	}
-	return w, last.Session, err
+	return s, err
 }

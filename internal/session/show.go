@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
@@ -20,9 +23,10 @@ import (
 
 // A Conversation is a session as it went.
 type Conversation struct {
-	Session
+	Listed
 	// Resume is the client's own command to go on with it.
-	Resume string `json:"resume,omitempty"`
+	Resume string   `json:"resume,omitempty"`
+	Files  []string `json:"-"`
 	// Events are its rows and its snapshots, oldest first.
 	Events []rowjson.Row `json:"events"`
 }
@@ -33,13 +37,20 @@ func Read(ctx context.Context, w *workspace.Workspace, name string) (c Conversat
 	if err != nil {
 		return c, err
 	}
-	c.Session, err = describe(ctx, w, query.Filter{Session: id})
-	c.ShortID = sessionid.Short(ctx, w.Index, id)
-	rows, rowsErr := query.Oldest(ctx, w.Index, query.Filter{Session: id, Kinds: index.Kinds()}, math.MaxInt32)
-	about, aboutErr := w.Index.Session(ctx, id)
-	if err := cmp.Or(err, rowsErr, aboutErr); err != nil {
+	listed, err := describe(ctx, w, "", []string{id})
+	if err != nil {
 		return c, err
 	}
+	c.Listed = listed[0]
+	rows, err := query.Oldest(ctx, w.Index, query.Filter{Session: id, Kinds: index.Kinds()}, math.MaxInt32)
+	if err != nil {
+		return c, fmt.Errorf("read the rows of session %s: %w", id, err)
+	}
+	about, err := w.Index.Session(ctx, id)
+	if err != nil {
+		return c, fmt.Errorf("read session %s: %w", id, err)
+	}
+	c.Files = conversation.Files(lists.Without(rows, func(row index.Row) bool { return row.Rewound }))
 	c.Events = rowjson.List(rows)
 	client := clients.Named(cmp.Or(about.Client, c.Client))
 	if client == nil && rows[0].Worktree != "" {

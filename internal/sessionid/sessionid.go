@@ -10,15 +10,17 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/hint"
-	"github.com/backtrail-dev/backtrail/query"
 )
+
+// minTyped is the shortest beginning of an id that is completed.
+const minTyped = 6
 
 // Complete returns the one id that begins with a prefix. An unknown prefix stays as it is.
 func Complete(ctx context.Context, ix *index.Index, prefix string) (string, error) {
-	if ix.HasSession(ctx, prefix) {
+	if len(prefix) < minTyped || ix.HasSession(ctx, prefix) {
 		return prefix, nil
 	}
-	ids, err := query.Sessions(ctx, ix, prefix, 2)
+	ids, err := ix.SessionsLike(ctx, prefix)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("find the session %q: %w", prefix, err)
@@ -50,8 +52,8 @@ func Find(ctx context.Context, ix *index.Index, prefix string) (string, error) {
 // minShort is the length of a shortened id that no other begins with.
 const minShort = 8
 
-// Short shortens an id as far as it stays unique, in the store and among others. If the store fails, it stays whole.
-func Short(ctx context.Context, ix *index.Index, id string, others ...string) string {
+// Short shortens an id as far as it stays unique in the store. If the store fails, it stays whole.
+func Short(ctx context.Context, ix *index.Index, id string) string {
 	if len(id) <= 2*minShort {
 		return id
 	}
@@ -60,7 +62,7 @@ func Short(ctx context.Context, ix *index.Index, id string, others ...string) st
 		return id
 	}
 	length := minShort
-	for _, other := range append(alike, others...) {
+	for _, other := range alike {
 		for other != id && length < len(id) && strings.HasPrefix(other, id[:length]) {
 			length++
 		}

@@ -26,7 +26,7 @@ func Parse(text string) (items []Item) {
 	return items
 }
 
-// Change returns the text of a row about one task. With no subject, it only gives the new status.
+// Change returns the text of a row about one task, whose number is ref. With no subject, it only gives the new status.
 func Change(ref, status, subject, description string) string {
 	if subject == "" {
 		return "#" + ref + " " + status
@@ -43,5 +43,5 @@ func Subject(ref, status, text string) string {
 	return subject
 }
 
-// Subagent is the source of a task row that records a subagent's start in the background. It is on no list.
+// Subagent is the Source field of a task row that records a subagent's start in the background. It is on no list.
 const Subagent = "subagent"

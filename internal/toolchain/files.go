@@ -79,3 +79,11 @@ func (w writer) files(call shell.Call) []string {
 func isLog(file string) bool {
 	return lists.IsOneOf(path.Ext(file), ".log", ".out", ".tmp")
 }
+
+// Removes reports whether the run deletes a file of that name. It does not compare folders, since the run may change its own.
+func (r Run) Removes(file string) bool {
+	return slices.ContainsFunc(r.Calls, func(call shell.Call) bool {
+		isRemoval := call.Program() == "rm" || call.Program() == "git" && subcommand(call) == "rm" && !hasFlag(call, "--cached")
+		return isRemoval && slices.ContainsFunc(call.Operands(), func(name string) bool { return path.Base(name) == path.Base(file) })
+	})
+}

@@ -33,7 +33,7 @@ type mark struct {
 	From, To string
 }
 
-// A column is a day on which a session began or ended. Other days take no room, and nor do a day's idle ends.
+// A column is a day on which a session began or ended. It spans only the time from its first such event to its last.
 type column struct {
 	first, last time.Time
 	Left, Label string
@@ -41,7 +41,7 @@ type column struct {
 
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 
-// draw lays out spans, with the lane of one branch on top and the others by their last activity.
+// draw lays out spans, which are newest first. The lane of one branch is on top, and the others follow in that order.
 func draw(spans []history.Span, branch string) (p picture) {
 	p.Columns = columnsOf(spans)
 	var lanes []lane
@@ -80,6 +80,7 @@ func columnsOf(spans []history.Span) (columns []column) {
 	step := (len(columns) + maxLabels - 1) / maxLabels
 	for i := range columns {
 		columns[i].Left = percent(float64(i) / float64(len(columns)))
+		// A label needs the width of step columns.
 		if i%step == 0 && i+step <= len(columns) {
 			columns[i].Label = columns[i].first.Local().Format("2 Jan")
 		}

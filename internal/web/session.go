@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/blame"
-	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/fate"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/search"
 	"github.com/backtrail-dev/backtrail/internal/session"
@@ -18,9 +17,8 @@ const rowsOnPage = 400
 
 type sessionPage struct {
 	session.Conversation
-	Work history.LogEntry
 	// Fates are those of the turns on the page, by their prompts.
-	Fates map[string]blame.Fate
+	Fates map[string]fate.Fate
 	Pager pager
 }
 
@@ -40,9 +38,7 @@ func showSession(v *visit) error {
 			prompts = append(prompts, row.Row)
 		}
 	}
-	fates := blame.New(v.w, v.Project).StartFates(v.ctx, prompts, false)
-	// If git fails, the conversation is still worth reading.
-	data.Work, _ = history.EntryOf(v.ctx, v.w, c.ID)
+	fates := fate.Start(v.ctx, v.w, v.Project, prompts, false)
 	data.Fates = fates.Wait()
 	return show(v, "session", cmp.Or(c.Title, "Untitled session"), data)
 }

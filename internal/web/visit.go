@@ -33,7 +33,7 @@ type visit struct {
 	ctx       context.Context
 	out       http.ResponseWriter
 	templates *template.Template
-	// w is the store as it is seen from place, which every link carries on.
+	// place has the parameters that choose the project, worktree and branch. Every link repeats them, and w is opened there.
 	w     *workspace.Workspace
 	place url.Values
 
@@ -59,7 +59,7 @@ func (p page[T]) With(item any) any {
 
 var errNoPage = hint.With(errors.New("there is no such page"), "start from Home, or search")
 
-// A badRequest is one that names its own mistake.
+// A badRequest is an error in what was asked, which is shown with the status 400.
 type badRequest struct{ error }
 
 func (b badRequest) Unwrap() error { return b.error }

@@ -31,7 +31,6 @@ func functions() template.FuncMap {
 		"ending":   func(path string) string { return filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path)) },
 		"body":     func(row rowjson.Row) string { return strings.Trim(strings.TrimPrefix(row.Text, row.Path), "\n") },
 		"speaker":  render.Speaker,
-		"merged":   mergedWord,
 		"sentence": sentence,
 		"outside":  func() string { return render.OutsideContent },
 	}
@@ -43,16 +42,6 @@ func date(at time.Time) string {
 		return at.Format("Mon 2 Jan")
 	}
 	return at.Format("Mon 2 Jan 2006")
-}
-
-func mergedWord(isMerged *bool) string {
-	switch {
-	case isMerged == nil:
-		return ""
-	case *isMerged:
-		return "merged"
-	}
-	return "not merged"
 }
 
 // sentence turns one of the command line's phrases into one.

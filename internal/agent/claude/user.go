@@ -90,7 +90,7 @@ func (t *transcript) usersOwn(e capture.Event, from provenance) capture.Event {
 func (t *transcript) typedCommand(r record, e capture.Event, text string) {
 	unescape := strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&").Replace
 	if command := inTag(text, "bash-input"); command != "" {
-		e.Kind, e.Call, e.Command, e.Source = index.Command, r.UUID, command, capture.UserSource
+		e.Kind, e.Call, e.Command, e.Source = index.Command, r.UUID, command, index.UserSource
 		t.typed = &e
 	}
 	if t.typed != nil && strings.Contains(text, "<bash-std") {

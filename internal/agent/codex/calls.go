@@ -88,7 +88,7 @@ func (it item) events(e capture.Event) []capture.Event {
 			e.Dir = dir.Path
 		}
 		if it.Source == "user_shell" {
-			e.Source = capture.UserSource
+			e.Source = index.UserSource
 		}
 		return []capture.Event{e}
 	case it.Type == "FileChange" && it.Status == "completed":

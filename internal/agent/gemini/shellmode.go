@@ -16,7 +16,7 @@ func asTyped(e capture.Event, message string) capture.Event {
 	_, report, _ := strings.Cut(message, "```sh\n")
 	command, output, _ := strings.Cut(report, "\n```\n\nThis produced the following result:\n```\n")
 	unescape := strings.NewReplacer(`\\`, `\`, "\\`", "`").Replace
-	e.Kind, e.Source, e.ReportedAs = index.Command, capture.UserSource, message
+	e.Kind, e.Source, e.ReportedAs = index.Command, index.UserSource, message
 	e.Command, e.Text = unescape(command), unescape(strings.TrimSuffix(output, "```"))
 	return e
 }

@@ -106,7 +106,7 @@ func (t *transcript) Read(line []byte) ([]agent.Item, error) {
 	case e.Kind == index.Prompt:
 		// A fork's copy has a new id, and the same time and words.
 		t.EndTurn()
-		t.Note(agent.Item{Event: e, Begins: &agent.Beginning{Record: index.Key(fmt.Sprint(r.Time), e.Text), IsPruned: true}})
+		t.Note(agent.Item{Event: e, Begins: &agent.Beginning{Record: index.Key(fmt.Sprint(r.Time), e.Text), DeletesUndone: true}})
 	case r.Sort == "message":
 		t.Say(e)
 	case r.Sort == "reply":

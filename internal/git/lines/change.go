@@ -48,7 +48,7 @@ func (ch *Change) Count(path Path, text []byte, times int) {
 }
 
 // Verbatim returns the added lines as [OfVerbatim] hashes them.
-func (ch *Change) Verbatim() Set { return ch.verbatim.With(nil) }
+func (ch *Change) Verbatim() Set { return ch.verbatim.Sorted() }
 
 // OfVerbatim hashes all of a line but the white space around it.
 func OfVerbatim(path, text string) Line {
@@ -90,7 +90,7 @@ func net(balance map[Line]int) Set {
 			set = append(set, l|removedBit)
 		}
 	}
-	return set.With(nil)
+	return set.Sorted()
 }
 
 // OfEdit returns the lines that an edit added to a file and removed from it. before and after may share context.
@@ -118,7 +118,7 @@ func (s Set) FoundIn(files map[string][]byte) (found Set) {
 			}
 		}
 	}
-	return found.With(nil)
+	return found.Sorted()
 }
 
 // OfLine returns the hash of one line of a file, unless the line is too short to be significant.

@@ -78,13 +78,16 @@ func (s Set) With(other Set) Set {
 	return slices.Compact(all)
 }
 
+// Sorted makes a set of lines that were gathered in any order.
+func (s Set) Sorted() Set { return s.With(nil) }
+
 // In returns the same lines in another file.
 func (s Set) In(path Path) Set {
 	moved := make(Set, len(s))
 	for i, l := range s {
 		moved[i] = l.In(path)
 	}
-	return moved.With(nil)
+	return moved.Sorted()
 }
 
 // ByFile returns the lines of each file.

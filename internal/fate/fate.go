@@ -1,15 +1,19 @@
-package blame
+// Package fate says what became of the lines that a turn wrote, as one checkout sees it.
+package fate
 
 import (
 	"context"
 	"slices"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -18,6 +22,7 @@ const (
 	InHead    = "in_head"
 	Replaced  = "replaced"
 	NotMerged = "not_merged"
+	Discarded = "discarded"
 )
 
 // A Fate is what became of a turn's lines. It does not say whether what the turn said is still true.
@@ -41,14 +46,19 @@ func (f Fate) String() string {
 		return "this turn's lines are in HEAD"
 	case f.Label == NotMerged:
 		return "this turn's lines never merged here"
+	case f.Label == Discarded:
+		return "this turn's lines were discarded: no commit has them, and the worktree no longer does"
 	case f.Label == Replaced:
 		return "most of this turn's lines were removed by " + f.RemovedBy[:7] + " " + f.RemovalSubject
 	}
 	return ""
 }
 
+// IsAbsent reports whether the lines are known not to be in the checkout.
+func (f Fate) IsAbsent() bool { return f.Label != "" && f.Label != InHead }
+
 const (
-	// minFateLines is the fewest lines whose fate means anything.
+	// minFateLines is the fewest lines of which it is said that they are in HEAD or were replaced.
 	minFateLines = 5
 	// maxFateRows is how many rows get a fate.
 	maxFateRows = 100
@@ -58,37 +68,47 @@ const (
 type turnChange struct {
 	// rows has the IDs of the turn's rows that were asked about.
 	rows     []string
+	edits    []index.Row
 	lastEdit index.Row
-	added    lines.Set
-	paths    []string
-	fate     Fate
+	// removed are the lines that were there before it.
+	added, removed lines.Set
+	paths          []string
+	fate           Fate
 }
 
-// PendingFates are fates for which git is still being asked. The store is free meanwhile.
-type PendingFates struct {
+type finder struct {
+	w       *workspace.Workspace
+	project *ancestry.Project
+}
+
+// Pending has fates for which git is still being asked. The store is free meanwhile.
+type Pending struct {
 	turns []*turnChange
 	// wait ends git's work and sets the fate of each turn.
 	wait func()
 }
 
-// StartFates begins to find the fate of each row that is from a turn with edits. A failure only leaves fates out.
+// Start begins to find the fate of each row that is from a turn with edits. A failure only leaves fates out.
 // Rows from a search that was limited to what the checkout sees are allVisible, which saves a look-up.
-func (b *Blamer) StartFates(ctx context.Context, rows []index.Row, allVisible bool) PendingFates {
-	turns := b.changesOf(ctx, rows[:min(len(rows), maxFateRows)])
+func Start(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, rows []index.Row, allVisible bool) Pending {
+	f := finder{w, p}
+	turns := f.changesOf(ctx, rows[:min(len(rows), maxFateRows)])
 	if !allVisible && len(turns) > 0 {
-		b.markHidden(ctx, turns)
+		f.markHidden(ctx, turns)
 	}
-	var open []*turnChange
-	for _, turn := range turns {
-		if turn.fate.Label == "" && len(turn.added) >= minFateLines {
-			open = append(open, turn)
-		}
-	}
-	return PendingFates{turns, b.askGit(ctx, open)}
+	loss := f.lossInWorktree(turns)
+	isOpen := func(turn *turnChange) bool { return turn.fate.Label == "" && len(turn.added) >= minFateLines }
+	waitForGit := f.askGit(ctx, lists.Keep(turns, isOpen), loss.of(isOpen))
+	return Pending{turns, func() {
+		waitForGit()
+		f.lookElsewhere(ctx, lists.Keep(loss.turns, func(turn *turnChange) bool {
+			return turn.fate.Label == "" || turn.fate.Label == NotMerged
+		}))
+	}}
 }
 
 // Wait returns the fates by the IDs of their rows.
-func (p PendingFates) Wait() map[string]Fate {
+func (p Pending) Wait() map[string]Fate {
 	p.wait()
 	fates := map[string]Fate{}
 	for _, turn := range p.turns {
@@ -100,21 +120,21 @@ func (p PendingFates) Wait() map[string]Fate {
 }
 
 // changesOf returns the change of each turn that has one of the rows and edited this project.
-func (b *Blamer) changesOf(ctx context.Context, rows []index.Row) (turns []*turnChange) {
+func (f finder) changesOf(ctx context.Context, rows []index.Row) (turns []*turnChange) {
 	rows = lists.Without(rows, func(row index.Row) bool {
-		return row.Project != b.Project.ID || row.Session == "" || row.Kind == index.Snapshot || row.Kind == index.Doc
+		return row.Project != f.project.ID || row.Session == "" || row.Kind == index.Snapshot || row.Kind == index.Doc
 	})
-	if len(rows) == 0 || b.Project.Checkout.Head == "" {
+	if len(rows) == 0 || f.project.Checkout.Head == "" {
 		return nil
 	}
-	editsOf, err := query.Turns(ctx, b.w.Index, rows, index.Edit)
+	editsOf, err := query.Turns(ctx, f.w.Index, rows, index.Edit)
 	if err != nil {
 		return nil
 	}
 	byLastEdit := map[string]*turnChange{}
 	for i, row := range rows {
 		edits := slices.DeleteFunc(editsOf[i], func(e index.Row) bool {
-			return e.Project != b.Project.ID || !conversation.IsProjectEdit(e)
+			return e.Project != f.project.ID || !conversation.IsProjectEdit(e)
 		})
 		if len(edits) == 0 {
 			continue
@@ -130,24 +150,26 @@ func (b *Blamer) changesOf(ctx context.Context, rows []index.Row) (turns []*turn
 }
 
 func changeOf(edits []index.Row) *turnChange {
-	turn := &turnChange{lastEdit: edits[len(edits)-1]}
+	turn := &turnChange{edits: edits, lastEdit: edits[len(edits)-1]}
 	var net lines.Set
 	for _, edit := range edits {
 		net = net.Then(conversation.ChangeOf(edit))
-		turn.paths = append(turn.paths, edit.Path)
+		if !slices.Contains(turn.paths, edit.Path) {
+			turn.paths = append(turn.paths, edit.Path)
+		}
 	}
-	turn.added = net.Added()
+	turn.added, turn.removed = net.Added(), net.Reversed().Added()
 	return turn
 }
 
 // markHidden labels the turns whose last edit the checkout does not see.
-func (b *Blamer) markHidden(ctx context.Context, turns []*turnChange) {
+func (f finder) markHidden(ctx context.Context, turns []*turnChange) {
 	var ids []string
 	for _, turn := range turns {
 		ids = append(ids, turn.lastEdit.ID)
 	}
 	// After a failure no turn is labelled.
-	hidden, _ := b.hidden(ctx, ids)
+	hidden, _ := blame.New(f.w, f.project).Hidden(ctx, ids)
 	for _, turn := range turns {
 		if slices.Contains(hidden, turn.lastEdit.ID) {
 			turn.fate = Fate{Label: NotMerged}
@@ -163,7 +185,7 @@ func (turn *turnChange) fateAfter(inHead lines.Set, commits []*git.Commit) Fate 
 	removed, maxRemoved := 0, 0
 	var remover *git.Commit
 	for _, commit := range commits {
-		if time.Unix(commit.Time, 0).Before(turn.lastEdit.Time.Add(-ClockSlack)) {
+		if time.Unix(commit.Time, 0).Before(turn.lastEdit.Time.Add(-blame.ClockSlack)) {
 			continue
 		}
 		gone := missing.Filter(commit.Net().Reversed().Has)
