@@ -39,3 +39,15 @@ func TestAnOldBranchIsSeenOnceItsLinesArrive(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyATrunkDraftOfTheSameWorktreeIsOverwrittenFromATopic(t *testing.T) {
+	added := lines.OfEdit("f", "", "first line\nsecond line")
+	for worktree, want := range map[string]int{"/here": 1, "/there": 0} {
+		earlier := &work{stamp: "a+1", branch: "main", worktree: worktree, uncommitted: true, lines: added}
+		later := &work{stamp: "a+2", branch: "fix", topic: "t", worktree: "/here"}
+		(&ledger{work: []*work{earlier, later}}).overwrite(later, added.Reversed())
+		if len(earlier.links) != want {
+			t.Errorf("a draft in %s has the links %v", worktree, earlier.links)
+		}
+	}
+}

@@ -100,3 +100,33 @@ func TestAYesWithNoReplyIsNoOpenRequest(t *testing.T) {
 	guide := guideOf(asked("Move the table"), said(index.Reply, "Shall I?"), asked("yes"), asked(strings.Repeat("Then the changelog. ", 9)))
 	expect(t, guide, "Last request", "!no reply in between")
 }
+
+func TestWhatLeavesASessionMidTask(t *testing.T) {
+	reply, task := said(index.Reply, "Stopped here."), index.Row{Kind: index.Task, Ref: "1", Status: "pending", Text: "Ship it"}
+	for name, c := range map[string]struct {
+		rows []index.Row
+		want bool
+	}{
+		"no prompt":            {[]index.Row{reply}, false},
+		"no reply":             {[]index.Row{asked("Move the table")}, true},
+		"thanks with no reply": {[]index.Row{asked("Move the table"), reply, asked("thanks")}, false},
+		"an open task":         {[]index.Row{asked("Move the table"), task, reply}, true},
+		"an older open task":   {[]index.Row{asked("Move the table"), task, reply, asked("Now the changelog"), reply}, false},
+	} {
+		if signalsOf(c.rows...).IsMidTask() != c.want {
+			t.Errorf("%s: want %v", name, c.want)
+		}
+	}
+}
+
+func TestOnlyTheLastFourOpenRequestsAreQuotedOnce(t *testing.T) {
+	var rows []index.Row
+	for _, word := range strings.Fields("first second third fourth fifth fifth last") {
+		rows = append(rows, asked("Move the "+word+" table"))
+	}
+	guide := guideOf(rows...)
+	expect(t, guide, "Last request", "second", "!first")
+	if count := strings.Count(guide, "fifth"); count != 1 {
+		t.Errorf("a repeated request is there %d times", count)
+	}
+}

@@ -81,3 +81,18 @@ func TestNoWordingDecidesAfterAHandoff(t *testing.T) {
 		has(t, u.run("", "why", "banner.py:1"), "before "+couponRequest+"  (in the earlier session", "asked  "+prompt)
 	}
 }
+
+func TestAHandoffEndsAtTheFirstPromptAndSurvivesAnExport(t *testing.T) {
+	u := newUser(t)
+	u.claude(sandbox.Payload{Event: "UserPromptSubmit", Prompt: couponRequest})
+	u.codex("SessionStart", `"source":"startup"`)
+	u.codex("UserPromptSubmit", `"turn_id":"1","prompt":"continue"`)
+	has(t, u.run("", "session", "show", "second"), couponRequest)
+	u.claude(sandbox.Payload{Event: "UserPromptSubmit", Turn: "later", Prompt: "Paint the walrus"})
+	u.codex("UserPromptSubmit", `"turn_id":"2","prompt":"Write the changelog"`)
+	copied := u.Path("copy.db")
+	u.run(u.run("", "export"), "--db", copied, "import", "-")
+	for _, store := range []string{u.Store(), copied} {
+		has(t, u.run("", "--db", store, "session", "resume", "--session", "second"), "It was last asked: `"+couponRequest, "!walrus")
+	}
+}

@@ -88,7 +88,7 @@ func TestEveryListAgreesAboutEverySessionFromEveryCheckout(t *testing.T) {
 		b.sql("DELETE FROM session_reach")
 		b.agreesWith(want)
 	}
-	if len(statuses) < 3 {
+	if !statuses["merged"] || !statuses["not_merged"] {
 		t.Errorf("the stories only came to %v", statuses)
 	}
 }

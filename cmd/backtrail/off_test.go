@@ -189,3 +189,15 @@ func TestACommandThatTheUserRanBeforeAPausedSessionsFirstHookStaysOut(t *testing
 	c.finish("It is a letter.")
 	has(t, c.run("", "import"), "Imported 0 rows", "Skipped 3 rows")
 }
+
+func TestTheTitleOfAForgottenSessionStaysGoneWhenItGoesOn(t *testing.T) {
+	c := newUser(t).talk(false)
+	c.ask("Count the stock")
+	c.record(`"type":"custom-title","customTitle":"Zebra title"`)
+	c.run("", "import")
+	has(t, c.run("", "session", "list"), "Zebra title")
+	c.run("", "forget", "--yes", "--session", c.id)
+	c.ask("Something else")
+	c.run("", "import")
+	has(t, c.run("", "session", "list"), "Something else", "!Zebra")
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -184,4 +185,19 @@ func TestAStoreBehindALinkTrimsItsWAL(t *testing.T) {
 	if wal, err := os.Stat(u.Path("real.db-wal")); err != nil || wal.Size() > 1<<20 {
 		t.Errorf("the WAL is %+v, %v", wal, err)
 	}
+}
+
+func TestPruneLeavesNoPartOfADocument(t *testing.T) {
+	u := newUser(t)
+	var text strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&text, "## Part %d\n\n%s\n\n", i, strings.Repeat(fmt.Sprint("word", i, " "), 40))
+	}
+	u.run("", "fetch", u.put(text.String(), "manual.md"))
+	var stats struct {
+		Size int `json:"size_bytes"`
+	}
+	check(t, json.Unmarshal([]byte(u.run("", "stats", "--json")), &stats))
+	u.run("", "prune", "--max-size", fmt.Sprint(stats.Size*9/10))
+	has(t, u.run("", "export", "--kind", "doc"), "!word")
 }

@@ -267,3 +267,16 @@ func TestThreeStoresEndAlike(t *testing.T) {
 		s.checkEnd()
 	})
 }
+
+func TestOnesOwnNoteOutlastsATeammatesWithTheSameWords(t *testing.T) {
+	members, _ := newTeam(t, "one", "two")
+	share := func(who int) { members[who].run("", "sync", "--remote", "origin", "--share", "notes", "--yes") }
+	members[0].run("", "note", "--all-branches", "Prices are cents")
+	share(0)
+	share(1)
+	members[1].run("", "note", "--all-branches", "Prices are cents")
+	members[0].run("", "forget", "--yes", "--matching", "cents")
+	share(0)
+	share(1)
+	has(t, members[1].run("", "note", "--list"), "Prices are cents")
+}

@@ -31,7 +31,7 @@ func TestAnOlderCodexRollbackIsMarked(t *testing.T) {
 		fmt.Fprintf(&rollout, `{"timestamp":%q,"type":%q,"payload":{%s}}`+"\n", at.UTC().Format(time.RFC3339Nano), sort, payload)
 	}
 	write("session_meta", fmt.Sprintf(`"id":"thread","cwd":%q`, u.repo))
-	for _, word := range []string{"one", "two", "three", "", "four"} {
+	for _, word := range []string{"one", "two", "three", "four", "", "five", ""} {
 		if word == "" {
 			write("event_msg", `"type":"thread_rolled_back","num_turns":2`)
 			continue
@@ -40,7 +40,7 @@ func TestAnOlderCodexRollbackIsMarked(t *testing.T) {
 		write("event_msg", `"type":"agent_message","message":"say `+word+`"`)
 	}
 	u.run("", "import", u.put(rollout.String(), "rollout.jsonl"))
-	has(t, u.rewound(), "[ask two say two ask three say three]")
+	has(t, u.rewound(), "[ask two say two ask three say three ask four say four ask five say five]")
 }
 
 func TestATurnThatOpenCodeHasDeletedIsMarked(t *testing.T) {

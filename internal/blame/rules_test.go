@@ -111,3 +111,21 @@ func TestWhichCommitACommandMade(t *testing.T) {
 		}
 	}
 }
+
+func TestABlockIsExplainedByMoreThanHalf(t *testing.T) {
+	_, hashes := block("a.go", 6)
+	c := &Commit{candidates: map[lines.Line][]*Edit{hashes[0]: {{}}, hashes[1]: {{}}, hashes[2]: {{}}}}
+	if !c.explainsMost(hashes[:5]) || c.explainsMost(hashes) {
+		t.Error("three lines explain five, and not six")
+	}
+}
+
+func TestAnotherNameNeedsFiveLinesAndASignificantShare(t *testing.T) {
+	_, hashes := block("a.go", 26)
+	for counts, want := range map[[2]int]bool{{5, 25}: true, {5, 26}: false, {4, 4}: false} {
+		edit := &Edit{Added: lines.Set(hashes[:counts[0]]).In(lines.HashPath("old.go"))}
+		if wroteFile([]*Edit{edit}, lines.Set(hashes[:counts[1]]).Sorted()) != want {
+			t.Errorf("%d of %d lines: want %v", counts[0], counts[1], want)
+		}
+	}
+}

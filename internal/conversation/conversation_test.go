@@ -197,3 +197,22 @@ func TestWrittenLeavesOutWhatWasTakenAway(t *testing.T) {
 		}
 	}
 }
+
+func TestSmallTalk(t *testing.T) {
+	for script, want := range map[string]bool{
+		"prompt thank you": true, "prompt hi | reply Hello": true, "prompt 撤销": false, "reply Hello": false,
+		"prompt why? | reply " + strings.Repeat("x", maxSmallReply+1): false, "prompt ok | failure make": false,
+	} {
+		if parse(script)[0].IsSmallTalk() != want {
+			t.Errorf("%.30s: want %v", script, want)
+		}
+	}
+}
+
+func TestACommandOfTheUsersEndsNoReport(t *testing.T) {
+	turn := parse("prompt Look | reply Found it | command ls")[0]
+	turn.Rows[2].Source = index.UserSource
+	if turn.Report() != "Found it" {
+		t.Errorf("got %q", turn.Report())
+	}
+}

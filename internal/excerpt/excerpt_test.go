@@ -73,3 +73,19 @@ func TestSignature(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichSuitesFailed(t *testing.T) {
+	for output, want := range map[string]string{"# shop/cart\n": "shop/cart", "# shop/cart_test\n": "", "FAIL\tshop/cart_test\t0.1s\n": "shop/cart_test"} {
+		if got := strings.Join(ReadResults(output).FailedSuites, " "); got != want {
+			t.Errorf("%q: got %q", output, got)
+		}
+	}
+}
+
+func TestIsCut(t *testing.T) {
+	for output, want := range map[string]bool{Clip(strings.Repeat("line\n", 999), 200): true, "[9 lines truncated]": true, "it was truncated": false} {
+		if IsCut(output) != want {
+			t.Errorf("%q: want %v", output, want)
+		}
+	}
+}

@@ -47,3 +47,19 @@ func TestWhichTurnsAreLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestTheClientsTitleNeverReplacesTheUsers(t *testing.T) {
+	var read transcript
+	for _, step := range []struct {
+		learned index.Session
+		want    string
+	}{
+		{index.Session{Title: "first"}, "first"}, {index.Session{Title: "second"}, "second"}, {index.Session{}, "second"},
+		{index.Session{Title: "mine", TitledByUser: true}, "mine"}, {index.Session{Title: "third"}, "mine"},
+		{index.Session{Title: "renamed", TitledByUser: true}, "renamed"},
+	} {
+		if read.learn(step.learned); read.about.Title != step.want {
+			t.Errorf("after %+v the title is %q", step.learned, read.about.Title)
+		}
+	}
+}

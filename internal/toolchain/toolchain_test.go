@@ -33,6 +33,16 @@ func TestJudge(t *testing.T) {
 		{"find . | xargs grep x", 123, "", Passed},
 		{"grep x missing", 2, "No such file", Failed},
 		{"make && grep x a", 1, "error: no", Failed},
+		{"git log | head", 141, "", Passed},
+		{"git diff --quiet", 1, "", Passed},
+		{"git push", 1, "", Failed},
+		{"find . | xargs rm", 123, "", Failed},
+		{"go test ./... | grep -v skip", 0, "ok  \tshop", Passed},
+		{"go test ./... | grep -v skip", 1, failed, Failed},
+		{"go run . | tail", 0, "panic: nil map\n\ngoroutine 1 [running]:", Failed},
+		{"go test ./...; cat a_test.go", 0, failed, Unknown},
+		{"go test ./... > x.log; cat x.log", 0, failed, Failed},
+		{"go test ./...; git status", 0, failed, Failed},
 		{"npm run dev", 130, "^C", Interrupted},
 	} {
 		if got := Judge(shell.Parse(c.command), c.exitCode, c.output); got != c.want {
@@ -52,6 +62,7 @@ func TestDependencies(t *testing.T) {
 		{"go get -u a.test/b; go get c.test/d@none; go test ./cart ./...", "updated a.test/b, removed c.test/d, tested ./cart"},
 		{"python3.12 -m pip install -r r.txt -t vendor 'foo>=2'", "added foo>=2"},
 		{"uv add --optional web fastapi; uv pip uninstall x; uv lock -P y", "added fastapi, removed x, updated y"},
+		{"pip install -U a; pip install --upgrade b; pip install $NAME; uv; npm", "updated a, updated b"},
 		{"echo 'npm install x'", ""},
 	} {
 		var got []string
@@ -72,6 +83,7 @@ func TestWritten(t *testing.T) {
 		{"sed -n 1p x.go > /dev/null 2>&1", "[]"},
 		{"cat > 'a b.txt' <<EOF\nrm z\nEOF", "[a b.txt]"},
 		{"git mv a b && cp c d && rm -rf build *.o", "[a b d]"},
+		{"mv a out/; touch $NAME *.go ''; cp; git", "[a]"},
 		{"gofmt -w . x.go; gofmt -l y.go | tee out.log", "[x.go]"},
 	} {
 		got := []string{}
