@@ -26,7 +26,7 @@ func (w *writer) recentSessions() section {
 		// What is no longer there is said even in the shortest form.
 		absent := subitems(w.absentEdits(turns))
 		present := slices.DeleteFunc(turns.Rows(), func(row index.Row) bool { return row.Kind == index.Edit && w.isAbsent(turns, row) })
-		loose := subitems(w.looseEnds(present, w.Identities[request.Session].Commits, 3))
+		loose := subitems(w.looseEnds(present, w.Identities[request.Session], 3))
 		out.add(i, heading+reply(180)+absent, heading+reply(180)+absent+loose, heading+reply(400)+absent+loose)
 	}
 	return out
@@ -100,7 +100,7 @@ func (w *writer) sessionHeading(turns conversation.Conversation, request *index.
 }
 
 // looseEnds returns a line each for a session's failing check, open tasks, commits and edited files. A line lists up to limit of them.
-func (w *writer) looseEnds(rows []index.Row, commits []string, limit int) (facts []string) {
+func (w *writer) looseEnds(rows []index.Row, about Identity, limit int) (facts []string) {
 	if failing := stillFailing(readRuns(rows, nil)); len(failing) > 0 && failing[0].IsCheck {
 		fact := "Last failed: " + code(failing[0].Command, 80)
 		if why := excerpt.Explain(failing[0].Output(), 2); len(why) > 0 {
@@ -121,11 +121,16 @@ func (w *writer) looseEnds(rows []index.Row, commits []string, limit int) (facts
 		}
 	}
 	list("Tasks left open", tasks)
-	commits = slices.Clone(commits)
-	slices.Reverse(commits)
-	list("Committed", commits)
+	list("Committed", newestFirst(about.Commits))
+	list("Committed, but not in HEAD's history", newestFirst(about.CommitsElsewhere))
 	edited := paths(rows, index.Edit)
 	list("Edited", lists.Without(edited, w.isGone))
 	list(goneLabel, lists.Keep(edited, w.isGone))
 	return facts
+}
+
+func newestFirst(subjects []string) []string {
+	subjects = slices.Clone(subjects)
+	slices.Reverse(subjects)
+	return subjects
 }

@@ -104,12 +104,13 @@ func (w *writer) addClosing(request *earlierRequest, turn int) {
 		turn++
 	}
 	last := w.turns[turn]
-	if last.Report() == "" || w.quoted[last.Reply] {
+	closing := last.Closing()
+	if closing == "" || w.quoted[last.Reply] {
 		return
 	}
-	request.isConclusion = last.UsedTools() && len(last.Edits()) == 0 && isFinding(*last.Reply)
+	request.isConclusion = last.UsedTools() && len(last.Edits()) == 0 && len(closing) >= minFinding
 	if request.isConclusion || turn >= len(w.turns)-recentTurns {
-		request.closing = plain.Line(last.Report())
+		request.closing = plain.Line(closing)
 	}
 }
 

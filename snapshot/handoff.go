@@ -47,7 +47,7 @@ func (w *writer) handedOver() section {
 	for _, commit := range conversation.Commits(w.HandedOver) {
 		commits = append(commits, commit.Subject)
 	}
-	for i, fact := range w.looseEnds(w.HandedOver, commits, 10) {
+	for i, fact := range w.looseEnds(w.HandedOver, Identity{Commits: commits}, 10) {
 		out.add(last+2+i, fact)
 	}
 	if words := conversation.Last(w.HandedOver, conversation.IsAgentText); words != nil {

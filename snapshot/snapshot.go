@@ -87,8 +87,8 @@ type Fate struct {
 type Identity struct {
 	Title, Branch, Status string
 	OtherBranches         []string
-	// Commits are subjects, oldest first.
-	Commits []string
+	// Commits are the subjects of those behind HEAD, and CommitsElsewhere of the others, oldest first.
+	Commits, CommitsElsewhere []string
 }
 
 // An Overlap is a branch, and the files that both it and this session change.

@@ -23,8 +23,10 @@ import (
 )
 
 const (
-	// LookBack is how long before its commit an edit may be. A squash can come weeks after the work.
-	LookBack = 30 * 24 * time.Hour
+	// LookBack is how long before its commit an edit may be. A squash can come months after the work.
+	LookBack = 365 * 24 * time.Hour
+	// Week is how long before a commit its work is looked for by a weaker sign than its lines.
+	Week = 7 * 24 * time.Hour
 	// ClockSlack is how much later than its commit an edit may be dated, since clocks differ.
 	ClockSlack = time.Minute
 	// MaxFiles bounds the files of one commit for which earlier names are looked for.
@@ -112,7 +114,7 @@ func (b *Blamer) editsBetween(ctx context.Context, path string, since, until tim
 	if b.edits == nil || since.Before(b.cachedSince) {
 		// The next commit is often a little older, so more is cached than is asked for.
 		b.edits = map[string][]*Edit{}
-		b.cachedSince = since.Add(-LookBack / 4)
+		b.cachedSince = since.Add(-Week)
 	}
 	if _, isCached := b.edits[path]; !isCached {
 		edits, err := b.readEdits(ctx, path)
@@ -132,10 +134,15 @@ func (b *Blamer) readEdits(ctx context.Context, path string) (edits []*Edit, err
 		return nil, fmt.Errorf("read the edits of %s: %w", path, err)
 	}
 	for _, row := range rows {
-		if row.Path == path && row.Session != "" {
-			change := conversation.ChangeOf(row)
-			edits = append(edits, &Edit{row, change.Added(), change})
+		if row.Path != path || row.Session == "" {
+			continue
 		}
+		change := conversation.ChangeOf(row)
+		if row.Lines == "" {
+			// It may have changed only punctuation, such as > to >=.
+			change = lines.OfText(path, row.Written())
+		}
+		edits = append(edits, &Edit{row, change.Added(), change})
 	}
 	return edits, nil
 }

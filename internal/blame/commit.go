@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/lists"
@@ -20,8 +22,8 @@ type Commit struct {
 	git.Header
 	// IsIncomplete is set if not all of its changes could be read.
 	IsIncomplete bool
-	// Created are the files that it added.
-	Created []lines.Path
+	// Renames have the files that it added, if they were edited under another name.
+	Renames []lines.Rename
 	// Size counts the added lines that are long enough to be recognised, and the removed ones too if those are more.
 	Size int
 	// Contributions are those of the sessions that wrote a significant share of it, the largest first.
@@ -133,7 +135,7 @@ func (b *Blamer) attributeCommit(ctx context.Context, commit *git.Commit) (*Comm
 		Header: git.Header{
 			ID: commit.ID, Subject: commit.Subject, Time: time.Unix(commit.Time, 0), AuthorTime: time.Unix(commit.AuthorTime, 0),
 		},
-		IsIncomplete: commit.IsIncomplete, Created: slices.Collect(maps.Keys(commit.Created)),
+		IsIncomplete: commit.IsIncomplete, Renames: commit.Renames(),
 		change: change, paths: commit.Paths, candidates: map[lines.Line][]*Edit{},
 	}
 	if len(removed) <= len(added) {
@@ -171,6 +173,9 @@ func (b *Blamer) addCandidates(ctx context.Context, c *Commit, commit *git.Commi
 			return err
 		}
 		for _, edit := range edits {
+			if !MayHold(c.Header, edit.Row) {
+				continue
+			}
 			for _, line := range edit.change {
 				if line = line.In(file); changed.Has(line) {
 					c.candidates[line] = append(c.candidates[line], edit)
@@ -179,6 +184,16 @@ func (b *Blamer) addCandidates(ctx context.Context, c *Commit, commit *git.Commi
 		}
 	}
 	return nil
+}
+
+// MayHold reports whether a commit is late enough to have an edit's lines.
+func MayHold(commit git.Header, edit index.Row) bool {
+	if edit.Lines != "" {
+		return !edit.Time.After(commit.Time.Add(ClockSlack))
+	}
+	// Without hashes, the edit's text may be lines that it found there, which the commit before it wrote.
+	isOnTop := edit.Stamp != commit.ID && ancestry.Commit(edit.Stamp) == commit.ID
+	return !isOnTop && edit.Time.Unix() <= commit.Time.Unix()
 }
 
 // editPeriod returns when the edits of a commit can have been made.

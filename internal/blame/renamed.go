@@ -13,9 +13,6 @@ import (
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// renameLookBack is how long before its first commit a file may have been edited under another name.
-const renameLookBack = LookBack / 4
-
 // addRenamedCandidates handles a new file that was edited under another name and then renamed, which git never saw.
 // searched are the names whose edits are candidates already, and vanished gives the names to try.
 func (b *Blamer) addRenamedCandidates(
@@ -29,15 +26,25 @@ func (b *Blamer) addRenamedCandidates(
 	if err != nil {
 		return err
 	}
-	since, until := editPeriod(commit, renameLookBack)
+	since, until := editPeriod(commit, Week)
 	var oldNames []string
 	for _, path := range names {
 		edits, err := b.editsBetween(ctx, path, since, until)
 		if err != nil {
 			return err
 		}
-		if wroteFile(edits, added) && !slices.Contains(searched, path) {
+		isSameKind := filepath.Ext(path) == filepath.Ext(searched[len(searched)-1])
+		if !isSameKind || slices.Contains(searched, path) || !wroteFile(edits, added) {
+			continue
+		}
+		// Files that are there side by side only share boilerplate.
+		isKept, err := b.Repo().IsAnywhere(ctx, path)
+		if err != nil {
+			return fmt.Errorf("look for %s on other branches: %w", path, err)
+		}
+		if !isKept || commit.Deleted[lines.HashPath(path)] {
 			oldNames = append(oldNames, path)
+			c.Renames = append(c.Renames, lines.Rename{From: lines.HashPath(path), To: added[0].Path()})
 		}
 	}
 	if err := b.addCandidates(ctx, c, commit, added, oldNames); err != nil {
@@ -49,20 +56,21 @@ func (b *Blamer) addRenamedCandidates(
 	return nil
 }
 
-// wroteFile reports whether the edits of one path wrote a significant share of another file's lines.
+// wroteFile reports whether nearly all that the edits of one path left is in another file, and is a significant share of that.
 func wroteFile(edits []*Edit, file lines.Set) bool {
-	var written lines.Set
+	var change lines.Set
 	for _, edit := range edits {
-		written = append(written, edit.Added...)
+		change = change.Then(edit.change)
 	}
-	shared := file.Shared(written.In(file[0].Path()))
-	return shared >= minLinesInFile && lines.IsSignificantShare(shared, len(file))
+	written := change.Added().In(file[0].Path())
+	shared := file.Shared(written)
+	return shared >= minLinesInFile && 4*shared >= 3*len(written) && lines.IsSignificantShare(shared, len(file))
 }
 
 // vanishedPaths returns the paths that were edited shortly before a commit and no longer exist.
 func (b *Blamer) vanishedPaths(ctx context.Context, commit *git.Commit) (vanished []string, err error) {
 	filter := query.Filter{Project: b.Project.ID, Kinds: []index.Kind{index.Edit}}
-	filter.Since, filter.Until = editPeriod(commit, renameLookBack)
+	filter.Since, filter.Until = editPeriod(commit, Week)
 	edited, err := query.Tally(ctx, b.w.Index, filter, query.ByPath)
 	if err != nil {
 		return nil, fmt.Errorf("list the edited files: %w", err)

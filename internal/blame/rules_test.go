@@ -2,6 +2,7 @@ package blame
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -27,7 +28,8 @@ func TestEditsComeBeforeTheirCommit(t *testing.T) {
 }
 
 // block returns the numbered lines of a file, and their hashes.
-func block(path string, count int) (all []Line, hashes []lines.Line) {
+func block(count int) (all []Line, hashes []lines.Line) {
+	const path = "a.go"
 	for i := range count {
 		line := Line{Number: i + 1, Path: path, Text: fmt.Sprint("statement number ", i), CommitID: "c"}
 		hash, _ := lines.OfLine(path, line.Text)
@@ -37,7 +39,7 @@ func block(path string, count int) (all []Line, hashes []lines.Line) {
 }
 
 func TestAMoveTakesFourLinesAndHalfOfTheNeighbours(t *testing.T) {
-	_, hashes := block("a.go", 12)
+	_, hashes := block(12)
 	for _, c := range []struct {
 		near, moved []lines.Line
 		want        bool
@@ -73,7 +75,7 @@ func TestWriterOf(t *testing.T) {
 		"the same on a trunk":             {[7][]*Edit{{first}, {first}, {first}, {helper}}, "topic", "first commit"},
 		"a small part on another branch":  {[7][]*Edit{{first}, {first}, {first}, {stranger}}, "main", "first commit"},
 	} {
-		all, hashes := block("a.go", 7)
+		all, hashes := block(7)
 		all[3].Commit = &Commit{Contributions: []Contribution{{Session: "named", Edits: []Attribution{{Edit: first}}}}, candidates: map[lines.Line][]*Edit{}}
 		for i, candidates := range c.candidates {
 			all[3].Commit.candidates[hashes[i]] = candidates
@@ -113,19 +115,23 @@ func TestWhichCommitACommandMade(t *testing.T) {
 }
 
 func TestABlockIsExplainedByMoreThanHalf(t *testing.T) {
-	_, hashes := block("a.go", 6)
+	_, hashes := block(6)
 	c := &Commit{candidates: map[lines.Line][]*Edit{hashes[0]: {{}}, hashes[1]: {{}}, hashes[2]: {{}}}}
 	if !c.explainsMost(hashes[:5]) || c.explainsMost(hashes) {
 		t.Error("three lines explain five, and not six")
 	}
 }
 
-func TestAnotherNameNeedsFiveLinesAndASignificantShare(t *testing.T) {
-	_, hashes := block("a.go", 26)
-	for counts, want := range map[[2]int]bool{{5, 25}: true, {5, 26}: false, {4, 4}: false} {
-		edit := &Edit{Added: lines.Set(hashes[:counts[0]]).In(lines.HashPath("old.go"))}
-		if wroteFile([]*Edit{edit}, lines.Set(hashes[:counts[1]]).Sorted()) != want {
-			t.Errorf("%d of %d lines: want %v", counts[0], counts[1], want)
+func TestAnotherNameNeedsMostOfItsLinesAndASignificantShare(t *testing.T) {
+	_, hashes := block(40)
+	for _, c := range []struct {
+		shared, onlyInOld, inNew int
+		want                     bool
+	}{{5, 0, 25, true}, {5, 0, 26, false}, {4, 0, 4, false}, {6, 2, 6, true}, {6, 3, 6, false}} {
+		written := slices.Concat(hashes[:c.shared], hashes[len(hashes)-c.onlyInOld:])
+		edit := &Edit{change: lines.Set(written).In(lines.HashPath("old.go"))}
+		if wroteFile([]*Edit{edit}, lines.Set(hashes[:c.inNew]).Sorted()) != c.want {
+			t.Errorf("wrong for %+v", c)
 		}
 	}
 }

@@ -104,13 +104,28 @@ func (t Turn) Report() string {
 	return text
 }
 
+// Closing returns the report, with what the agent said just before it and after its last work.
+// An agent often gives its findings, ticks off its tasks and then asks a short question.
+func (t Turn) Closing() string {
+	closing := t.Report()
+	if closing == "" {
+		return ""
+	}
+	for i := len(t.Rows) - 1; i >= 0 && !isMainAgentsWork(t.Rows[i]); i-- {
+		if row := t.Rows[i]; row.Kind == index.Message && row.Agent == "" {
+			closing = WithoutThinking(row.Text) + "\n" + closing
+		}
+	}
+	return closing
+}
+
 // isMainAgentsWork leaves out the commands that the user runs between two prompts.
 func isMainAgentsWork(row index.Row) bool {
 	isCall := lists.IsOneOf(row.Kind, index.Edit, index.Read, index.Command, index.Failure)
 	return isCall && row.Agent == "" && row.Source != index.UserSource
 }
 
-// isJSON reports whether a text is one object or array, bare or in a code fence.
+// isJSON reports whether a text begins with an object or is an array, bare or in a code fence.
 func isJSON(text string) bool {
 	text = strings.TrimSpace(text)
 	if fenced, isFenced := strings.CutPrefix(text, "```"); isFenced {
@@ -122,7 +137,8 @@ func isJSON(text string) bool {
 	// A long row has lost its middle, so only its beginning is parsed.
 	const enough = 1000
 	err := json.NewDecoder(strings.NewReader(text[:min(len(text), enough)])).Decode(new(json.RawMessage))
-	isWhole := json.Valid([]byte(text))
+	// Prose too may begin with brackets, as in "[1] is done".
+	isWhole := json.Valid([]byte(text)) || err == nil && text[0] == '{'
 	return isWhole || len(text) > enough && errors.Is(err, io.ErrUnexpectedEOF)
 }
 

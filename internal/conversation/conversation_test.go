@@ -168,17 +168,19 @@ func TestLinesThatWereTakenBackDoNotCount(t *testing.T) {
 func TestAReportIsProseThatEndsTheWork(t *testing.T) {
 	cutJSON := `{"findings": ["` + strings.Repeat("long ", 300) + "\n[cut]\n"
 	for script, isReport := range map[string]bool{
-		"reply Found it":                     true,
-		"reply Let me look | read a.go":      false,
-		"reply Testing now | failure make":   false,
-		"reply Found it | -command ls":       true,
-		"reply Found it | task Ship":         true,
-		`reply {"findings": []}`:             false,
-		"reply ```json\n[1, 2]\n```":         false,
-		"reply " + cutJSON:                   false,
-		`reply {"a": 1} is what it returns`:  true,
-		"reply [The manual](m.md) covers it": true,
-		"reply 42":                           true,
+		"reply Found it":                       true,
+		"reply Let me look | read a.go":        false,
+		"reply Testing now | failure make":     false,
+		"reply Found it | -command ls":         true,
+		"reply Found it | task Ship":           true,
+		`reply {"findings": []}`:               false,
+		"reply ```json\n[1, 2]\n```":           false,
+		"reply " + cutJSON:                     false,
+		`reply {"a": 1} Tell me if that helps`: false,
+		"reply [1] is done":                    true,
+		"reply {name} is replaced":             true,
+		"reply [The manual](m.md) covers it":   true,
+		"reply 42":                             true,
 	} {
 		if got := parse("prompt Look | " + script)[0].Report(); (got != "") != isReport {
 			t.Errorf("%.40s: got %.40q", script, got)
@@ -214,5 +216,12 @@ func TestACommandOfTheUsersEndsNoReport(t *testing.T) {
 	turn.Rows[2].Source = index.UserSource
 	if turn.Report() != "Found it" {
 		t.Errorf("got %q", turn.Report())
+	}
+}
+
+func TestTheClosingIsAllThatWasSaidAfterTheLastWork(t *testing.T) {
+	turn := parse("prompt Look | message Let me read | read a.go | message The lock is the cause | task Fix | reply Shall I fix it?")[0]
+	if got := turn.Closing(); got != "The lock is the cause\nShall I fix it?" {
+		t.Errorf("got %q", got)
 	}
 }

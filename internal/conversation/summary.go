@@ -95,6 +95,7 @@ func isEditOrCommand(row index.Row) bool {
 func (c Conversation) largestTurn(paths []string) (largest Turn) {
 	most := 0
 	changedLater := map[lines.Line]bool{}
+	written := Written(c.Rows())
 	for _, turn := range slices.Backward(c) {
 		kept := 0
 		for _, edit := range slices.Backward(turn.Edits()) {
@@ -102,7 +103,9 @@ func (c Conversation) largestTurn(paths []string) (largest Turn) {
 				continue
 			}
 			for _, line := range ChangeOf(edit) {
-				if !changedLater[line] && !changedLater[line.Reversed()] {
+				// A command may have deleted the whole file.
+				isLeft := line.IsRemoved() || written.Has(line)
+				if isLeft && !changedLater[line] && !changedLater[line.Reversed()] {
 					kept++
 				}
 				changedLater[line] = true
@@ -144,6 +147,14 @@ func Written(rows []index.Row) (written lines.Set) {
 		written = append(written, change.Added()...)
 	}
 	return written.Sorted()
+}
+
+// FoundIn returns the lines that edits added and that their files have.
+func FoundIn(edits []index.Row, files lines.Texts) (found lines.Set) {
+	for _, edit := range edits {
+		found = append(found, files.Find(ChangeOf(edit).Added(), edit.Path, edit.Written())...)
+	}
+	return found.Sorted()
 }
 
 // Files returns the project's files that rows edit, in the order of their first edits.

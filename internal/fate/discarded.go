@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
@@ -37,7 +35,7 @@ func (f finder) lookElsewhere(ctx context.Context, turns []*turnChange) {
 		found := reaches[turn.lastEdit.Session]
 		switch committed := reach.LinesIn(found.Carriers); {
 		case !turn.isMostlyMissingFrom(committed):
-			if turn.fate.Label == "" && f.isOnlyOnOtherBranches(ctx, turn, found.Carriers) {
+			if turn.fate.Label == "" && (turn.added.HalfIn(found.Dropped) || f.isOnlyOnOtherBranches(ctx, turn, found.Carriers)) {
 				turn.fate.Label = NotMerged
 			}
 		case !found.IsComplete:
@@ -49,9 +47,21 @@ func (f finder) lookElsewhere(ctx context.Context, turns []*turnChange) {
 	}
 }
 
-// isMostlyMissingFrom allows for a fifth of the lines, which may be boilerplate.
+// minSurviving is the fewest lines of one file that are more than boilerplate.
+const minSurviving = 3
+
+// isMostlyMissingFrom allows for a fifth of the lines, which may be boilerplate, but not for most of one file's.
 func (turn *turnChange) isMostlyMissingFrom(other lines.Set) bool {
+	for _, inFile := range turn.added.ByFile() {
+		if inFile.Shared(other) >= minSurviving && inFile.HalfIn(other) {
+			return false
+		}
+	}
 	return 5*turn.added.Shared(other) <= len(turn.added)
+}
+
+func (turn *turnChange) isPartlyIn(files map[string][]byte) bool {
+	return !turn.isMostlyMissingFrom(conversation.FoundIn(turn.edits, lines.NewTexts(files)))
 }
 
 func (f finder) isOnlyOnOtherBranches(ctx context.Context, turn *turnChange, carriers []reach.Carrier) bool {
@@ -83,15 +93,20 @@ func (f finder) hasSeenAllOf(turn *turnChange, status reach.Status) bool {
 func (f finder) labelOfUncommitted(ctx context.Context, turn *turnChange) string {
 	repo := git.At(turn.lastEdit.Worktree)
 	files, isWhole := readFiles(repo.Root, turn.paths)
-	if !isWhole || !turn.isMostlyMissingFrom(turn.rewrappedIn(files)) || f.wasReworked(ctx, turn) {
+	if !isWhole || turn.isPartlyIn(files) || f.wasReworked(ctx, turn) {
 		return ""
+	}
+	for _, root := range repo.Worktrees() {
+		if files, _ := readFiles(root, turn.paths); turn.isPartlyIn(files) {
+			return NotMerged
+		}
 	}
 	for _, stash := range repo.Stashes() {
 		stashed, err := repo.Files(ctx, stash, turn.paths)
 		if err != nil {
 			return ""
 		}
-		if !turn.isMostlyMissingFrom(turn.added.FoundIn(stashed)) {
+		if turn.isPartlyIn(stashed) {
 			return NotMerged
 		}
 	}
@@ -101,32 +116,6 @@ func (f finder) labelOfUncommitted(ctx context.Context, turn *turnChange) string
 		return ""
 	}
 	return Discarded
-}
-
-// rewrappedIn returns the turn's lines whose letters and digits their files have, wherever a formatter has put the line breaks.
-func (turn *turnChange) rewrappedIn(files map[string][]byte) lines.Set {
-	found := turn.added.FoundIn(files)
-	squeezed := map[string]string{}
-	for path, text := range files {
-		squeezed[path] = lettersAndDigits(string(text))
-	}
-	for _, edit := range turn.edits {
-		for text := range strings.Lines(edit.Written()) {
-			if line, ok := lines.OfLine(edit.Path, text); ok && strings.Contains(squeezed[edit.Path], lettersAndDigits(text)) {
-				found = append(found, line)
-			}
-		}
-	}
-	return found.Sorted()
-}
-
-func lettersAndDigits(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, text)
 }
 
 // maxLaterEdits is how many later edits of each file are looked at.

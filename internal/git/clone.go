@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // Folder returns where the clone lies: its main worktree, or the repository itself if that is bare.
@@ -73,6 +75,11 @@ func (r Repo) LinkedWorktrees() (roots []string) {
 // HadWorktree reports whether the clone still lists a linked worktree at root, which may be gone.
 func (r Repo) HadWorktree(root string) bool {
 	return slices.Contains(r.LinkedWorktrees(), realPath(root))
+}
+
+// Worktrees returns the roots of all of the clone's worktrees.
+func (r Repo) Worktrees() []string {
+	return lists.NonEmpty(append(r.LinkedWorktrees(), r.MainWorktree())...)
 }
 
 // ShallowEdges returns the commits at which a shallow clone's history is cut off.

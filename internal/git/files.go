@@ -68,3 +68,19 @@ func (r Repo) NotIgnored(ctx context.Context, path string) ([]string, error) {
 	paths, err := r.records(ctx, maxTracked, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", cmp.Or(path, "."))
 	return slices.Compact(paths), err
 }
+
+// IsAnywhere reports whether a branch or a worktree of the clone has a file.
+func (r Repo) IsAnywhere(ctx context.Context, path string) (bool, error) {
+	if slices.ContainsFunc(r.Worktrees(), func(root string) bool { return exists(root, path) }) {
+		return true, nil
+	}
+	tips, err := r.Tips(ctx)
+	if err != nil || strings.ContainsAny(path, "\r\n") {
+		return false, err
+	}
+	for i := range tips {
+		tips[i] += ":" + path
+	}
+	answers, err := r.output(ctx, tips, "cat-file", "--batch-check=%(objectname)")
+	return slices.ContainsFunc(answers, func(answer string) bool { return !strings.HasSuffix(answer, " missing") }), err
+}

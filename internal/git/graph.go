@@ -15,7 +15,7 @@ func (r Repo) Tips(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, root := range append(r.LinkedWorktrees(), r.MainWorktree()) {
+	for _, root := range r.Worktrees() {
 		if worktree := At(root); worktree.GitDir != "" && worktree.symbolicRef("HEAD") == "" {
 			tips = append(tips, worktree.Ref("HEAD"))
 		}
@@ -83,6 +83,27 @@ func (g Graph) Behind(tips []string) map[string]bool {
 		}
 	}
 	return behind
+}
+
+// Arrivals returns for each commit behind a tip the one on the tip's first-parent line that brought it: itself, or a merge.
+func (g Graph) Arrivals(tip string) map[string]string {
+	var line []string
+	for commit, found := g.Find(tip); found; commit, found = g.Find(commit.Parents[0]) {
+		line = append(line, commit.ID)
+		if len(commit.Parents) == 0 {
+			break
+		}
+	}
+	arrivals := map[string]string{}
+	for _, id := range slices.Backward(line) {
+		for queue := []string{id}; len(queue) > 0; queue = queue[1:] {
+			if commit, found := g.Find(queue[0]); found && arrivals[commit.ID] == "" {
+				arrivals[commit.ID] = id
+				queue = append(queue, commit.Parents...)
+			}
+		}
+	}
+	return arrivals
 }
 
 // maxPathspecs keeps a command line within every system's limit.

@@ -155,8 +155,8 @@ func isNo(err error) bool {
 
 // LacksObjects reports whether git failed for want of an object, as in a partial clone. Trying again would not help.
 func LacksObjects(err error) bool {
-	return slices.ContainsFunc([]string{"unable to read", "promisor", "bad object", "lazy fetch", "could not fetch", "missing blob"},
-		func(sign string) bool { return strings.Contains(err.Error(), sign) })
+	signs := []string{"unable to read", "promisor", "bad object", "lazy fetch", "could not fetch", "missing blob"}
+	return err != nil && slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(err.Error(), sign) })
 }
 
 // IsMissing reports whether err means that git is not installed.

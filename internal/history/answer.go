@@ -188,6 +188,9 @@ func (x explainer) answer(ctx context.Context, a blame.Attribution) (answer Answ
 	if a.Commit.ID != "" {
 		answer.CommitSHA = &a.Commit.ID
 	}
+	if slices.Contains(x.blamer.Repo().ShallowEdges(), a.Commit.ID) {
+		answer.Subject = "(this commit or an earlier one, which the shallow clone lacks)"
+	}
 	answer.Turn, err = TurnOf(ctx, x.w, edit.Row)
 	if err != nil {
 		return answer, err

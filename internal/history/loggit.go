@@ -48,7 +48,7 @@ func (l *logger) sessionsInRange(ctx context.Context, revisions string) (session
 		return sessions, commits, nil
 	}
 	// A session that only planned or reviewed has no lines.
-	filter := query.Filter{Project: l.blamer.Project.ID, Branch: branch, Since: commits[0].AuthorTime.Add(-blame.LookBack / 4)}
+	filter := query.Filter{Project: l.blamer.Project.ID, Branch: branch, Since: commits[0].AuthorTime.Add(-blame.Week)}
 	onBranch, err := query.Tally(ctx, l.w.Index, filter, query.BySession)
 	if err != nil {
 		return nil, nil, fmt.Errorf("list the sessions on %s: %w", branch, err)

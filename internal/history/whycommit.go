@@ -18,6 +18,10 @@ func (x explainer) explainCommit(ctx context.Context, target string) (e Explanat
 		return e, hint.With(fmt.Errorf("%s is neither a file here nor a commit", target), "give FILE:LINE, a file or a commit")
 	}
 	ids, parents := idAndParents[:1], idAndParents[1:]
+	// Where a shallow clone's history ends, one commit seems to have added everything.
+	if slices.Contains(x.blamer.Repo().ShallowEdges(), ids[0]) {
+		return e, errUnread(target)
+	}
 	if len(parents) > 1 {
 		// A merge stands for the commits that it brought in.
 		merged, err := x.blamer.Repo().Changes(ctx, parents[1:], parents[:1], 0, blame.MaxCommits)
@@ -37,8 +41,7 @@ func (x explainer) explainCommit(ctx context.Context, target string) (e Explanat
 	if e.Answers, err = x.answersForCommits(ctx, commits); err != nil || len(e.Answers) > 0 {
 		return e, err
 	}
-	isCutOff := slices.Contains(x.blamer.Repo().ShallowEdges(), ids[0])
-	if isCutOff || slices.ContainsFunc(commits, func(c *blame.Commit) bool { return c.IsIncomplete }) {
+	if slices.ContainsFunc(commits, func(c *blame.Commit) bool { return c.IsIncomplete }) {
 		return e, errUnread(target)
 	}
 	e.Leads, err = x.leadsTo(ctx, commits[0], commits[0].Paths())

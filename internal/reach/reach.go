@@ -54,6 +54,8 @@ type Reach struct {
 	Commits []Commit
 	// Carriers are all commits on any branch that added some of its lines.
 	Carriers []Carrier
+	// Dropped are its lines that were on a branch when that merged, and that the merge left out.
+	Dropped lines.Set
 	// IsComplete is set if every commit that could have its lines was read.
 	IsComplete bool
 }
@@ -71,6 +73,8 @@ type Commit struct {
 type Carrier struct {
 	ID    string
 	Lines lines.Set
+	// Renamed are those of them that it has under another file name.
+	Renamed lines.Set `json:",omitempty"`
 	// IsOwn is set if the session wrote a significant share of the commit.
 	IsOwn bool
 }
@@ -109,7 +113,7 @@ func Of(ctx context.Context, w *workspace.Workspace, project string, sessions []
 // with adds what another clone knows. The one whose trunk has more of the lines is the more up to date.
 func (r Reach) with(other Reach) Reach {
 	if other.Count.Merged > r.Count.Merged || r.Count.Status() == "" {
-		r.Count = other.Count
+		r.Count, r.Dropped = other.Count, other.Dropped
 	}
 	r.Commits = withoutCopies(slices.Concat(r.Commits, other.Commits))
 	r.Carriers = slices.Concat(r.Carriers, other.Carriers)

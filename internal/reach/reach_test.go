@@ -54,7 +54,7 @@ func TestAFewLinesInAnothersCommitAreACoincidence(t *testing.T) {
 	j := &job{entry: &entry{Reach: Reach{Carriers: []Carrier{
 		{ID: "two", Lines: added[:2]}, {ID: "three", Lines: added[2:5]}, {ID: "own", Lines: added[5:6], IsOwn: true}, {ID: "unmerged", Lines: added},
 	}}}}
-	if got := j.arrivedIn(map[string]bool{"two": true, "three": true, "own": true}); !slices.Equal(got, added[2:6]) {
+	if got := j.arrivedBy(map[string]string{"two": "two", "three": "three", "own": "own"}); !slices.Equal(got, added[2:6]) {
 		t.Errorf("%d lines arrived", len(got))
 	}
 }

@@ -5,14 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
-	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/git"
-	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -97,9 +94,10 @@ func (s *scan) run(ctx context.Context, tips []string, jobs []*job) (err error) 
 	if err != nil {
 		return fmt.Errorf("find the commits of the sessions' files: %w", err)
 	}
+	edges := s.repo.ShallowEdges()
 	err = s.blamer.EachCommit(ctx, ids, func(commit *blame.Commit) {
 		for _, j := range jobs {
-			j.compare(commit)
+			j.compare(commit, slices.Contains(edges, commit.ID))
 		}
 	})
 	if err != nil {
@@ -157,99 +155,16 @@ func (s *scan) commitsSince(since time.Time) (ids []string) {
 	return ids
 }
 
-func (j *job) compare(commit *blame.Commit) {
+// compare makes a commit one of the session's carriers if it is one.
+// The commit at the edge of a shallow clone seems to add all that came before it, so it is nobody's own.
+func (j *job) compare(commit *blame.Commit, isEdge bool) {
 	if !j.unread[commit.ID] {
 		return
 	}
 	j.hasMissed = j.hasMissed || commit.IsIncomplete
-	carrier := Carrier{ID: commit.ID, Lines: j.linesIn(commit), IsOwn: commit.HasSession(j.session)}
+	carrier := Carrier{ID: commit.ID, IsOwn: commit.HasSession(j.session) && !isEdge}
+	carrier.Lines, carrier.Renamed = j.linesIn(commit)
 	if len(carrier.Lines) > 0 || carrier.IsOwn {
 		j.entry.Carriers = append(lists.Without(j.entry.Carriers, func(c Carrier) bool { return c.ID == commit.ID }), carrier)
 	}
-}
-
-// conclude works out each session's count and commits from its carriers.
-func (s *scan) conclude(ctx context.Context, jobs []*job) error {
-	onAnyTrunk := map[string]bool{}
-	for _, j := range jobs {
-		// A rebase or a deleted branch leaves commits behind.
-		j.entry.Carriers = lists.Keep(j.entry.Carriers, func(c Carrier) bool {
-			_, isReachable := s.graph.Find(c.ID)
-			return isReachable
-		})
-		j.entry.IsComplete = !j.hasMissed && j.began.After(s.knownSince)
-		j.entry.Count = Count{}
-	}
-	for _, trunk := range s.trunks {
-		onTrunk := s.graph.Behind(trunk.Tips)
-		maps.Copy(onAnyTrunk, onTrunk)
-		if err := s.countIn(ctx, trunk, onTrunk, jobs); err != nil {
-			return err
-		}
-	}
-	for _, j := range jobs {
-		// The lines that were not found may be in a commit that could not be read.
-		isInDoubt := !j.entry.IsComplete && j.entry.Count.Status() != Merged
-		if j.hasGaps || isInDoubt {
-			j.entry.Count = Count{}
-		}
-		j.entry.Commits = s.commitsOf(j, onAnyTrunk)
-	}
-	return nil
-}
-
-// countIn gives each session the count for a trunk, unless an earlier trunk has as many of its lines.
-func (s *scan) countIn(ctx context.Context, trunk ancestry.Trunk, onTrunk map[string]bool, jobs []*job) error {
-	paths := map[string]bool{}
-	for _, j := range jobs {
-		for _, line := range j.written.Without(j.arrivedIn(onTrunk)) {
-			paths[j.paths[line.Path()]] = true
-		}
-	}
-	files, err := s.repo.Files(ctx, trunk.Tips[0], slices.Collect(maps.Keys(paths)))
-	if err != nil && !git.LacksObjects(err) {
-		return fmt.Errorf("read the files of %s: %w", trunk.Name, err)
-	}
-	var present lines.Set
-	for path, text := range files {
-		present = append(present, lines.OfEdit(path, "", string(text))...)
-	}
-	present = present.Sorted()
-	for _, j := range jobs {
-		arrived := j.arrivedIn(onTrunk)
-		count := j.count(arrived, j.written.Filter(present.Has), LinesIn(j.entry.Carriers))
-		count.Trunk = trunk.Name
-		if j.entry.Count.Trunk == "" || count.Merged > j.entry.Count.Merged {
-			j.entry.Count = count
-		}
-	}
-	return nil
-}
-
-// arrivedIn returns the session's lines that some commits added. A line or two in another's commit is a coincidence.
-func (j *job) arrivedIn(commits map[string]bool) lines.Set {
-	return LinesIn(lists.Keep(j.entry.Carriers, func(c Carrier) bool { return commits[c.ID] && (c.IsOwn || len(c.Lines) >= minLines) }))
-}
-
-// LinesIn returns the lines that any of some carriers has.
-func LinesIn(carriers []Carrier) (all lines.Set) {
-	for _, carrier := range carriers {
-		all = append(all, carrier.Lines...)
-	}
-	return all.Sorted()
-}
-
-func (s *scan) commitsOf(j *job, onTrunk map[string]bool) (commits []Commit) {
-	isOwn := map[string]bool{}
-	for _, carrier := range j.entry.Carriers {
-		isOwn[carrier.ID] = carrier.IsOwn
-	}
-	for _, commit := range s.graph.Commits {
-		if isOwn[commit.ID] || slices.ContainsFunc(j.commands, func(c blame.CommitCommand) bool { return c.Made(commit) }) {
-			authored := commit.AuthorTime.Unix()
-			original := index.Key(commit.Subject, strconv.FormatInt(authored, 10))
-			commits = append(commits, Commit{ID: commit.ID, Original: original, AuthorTime: authored, IsOnTrunk: onTrunk[commit.ID]})
-		}
-	}
-	return withoutCopies(commits)
 }

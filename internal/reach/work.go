@@ -23,8 +23,9 @@ type work struct {
 	session string
 	// began is the time of its first edit or commit.
 	began time.Time
-	// addedAt has every line that it ever added, with the first time that it did.
-	addedAt map[lines.Line]time.Time
+	edits []index.Row
+	// addedBy has every line that it ever added, with the first edit that did.
+	addedBy map[lines.Line]*index.Row
 	// added has the same lines by their files.
 	added map[lines.Path]lines.Set
 	// written are those that it did not remove again.
@@ -52,22 +53,22 @@ func readWork(ctx context.Context, ix *index.Index, project, session string) (*w
 
 func newWork(session string, rows []index.Row) *work {
 	w := &work{
-		session: session, addedAt: map[lines.Line]time.Time{}, paths: map[lines.Path]string{},
-		written: conversation.Written(rows), commands: blame.CommitCommands(rows),
+		session: session, addedBy: map[lines.Line]*index.Row{}, paths: map[lines.Path]string{},
+		written: conversation.Written(rows), commands: blame.CommitCommands(rows), edits: lists.Keep(rows, conversation.IsProjectEdit),
 	}
-	for _, edit := range lists.Keep(rows, conversation.IsProjectEdit) {
+	for i, edit := range w.edits {
 		w.beginBy(edit.Time)
 		w.paths[lines.HashPath(edit.Path)] = edit.Path
 		for _, line := range conversation.ChangeOf(edit).Added() {
-			if w.addedAt[line].IsZero() {
-				w.addedAt[line] = edit.Time
+			if w.addedBy[line] == nil {
+				w.addedBy[line] = &w.edits[i]
 			}
 		}
 	}
 	for _, command := range w.commands {
 		w.beginBy(command.Time.Add(-time.Duration(command.DurationMS) * time.Millisecond))
 	}
-	w.added = lines.Set(slices.Sorted(maps.Keys(w.addedAt))).ByFile()
+	w.added = lines.Set(slices.Sorted(maps.Keys(w.addedBy))).ByFile()
 	return w
 }
 
@@ -77,30 +78,30 @@ func (w *work) beginBy(at time.Time) {
 	}
 }
 
-// minRenamedLines is the fewest lines by which a file is recognised under another name.
-const minRenamedLines = 5
-
-// linesIn returns the session's lines that a commit added after the session had.
-func (w *work) linesIn(commit *blame.Commit) (shared lines.Set) {
-	for file, added := range w.added {
-		if found := added.Filter(commit.Adds); len(found) > 0 || len(added) < minRenamedLines {
-			shared = append(shared, found...)
-			continue
-		}
-		for _, created := range commit.Created {
-			if found := added.In(created).Filter(commit.Adds).In(file); added.HalfIn(found) {
-				shared = append(shared, found...)
-			}
-		}
+// linesIn returns the session's lines that a commit added after the session had, and those of them that it gave another file name.
+func (w *work) linesIn(commit *blame.Commit) (shared, renamed lines.Set) {
+	isLater := func(line lines.Line) bool { return blame.MayHold(commit.Header, *w.addedBy[line]) }
+	for _, rename := range commit.Renames {
+		renamed = renamed.With(w.added[rename.From].In(rename.To).Filter(commit.Adds).In(rename.From))
 	}
-	latest := commit.Time.Add(blame.ClockSlack)
-	return shared.Sorted().Filter(func(line lines.Line) bool { return !w.addedAt[line].After(latest) })
+	for _, added := range w.added {
+		shared = append(shared, added.Filter(commit.Adds)...)
+	}
+	return shared.With(renamed).Filter(isLater), renamed.Filter(isLater)
+}
+
+// pathsOf returns the files of some of the session's lines.
+func (w *work) pathsOf(some lines.Set) (paths []string) {
+	for file := range some.ByFile() {
+		paths = append(paths, w.paths[file])
+	}
+	return paths
 }
 
 // count compares the session's lines with those that commits of a trunk brought, and those that the trunk has now.
 // committed has the lines that are in any commit.
 func (w *work) count(arrived, present, committed lines.Set) Count {
-	// A line that the trunk has, though no later commit added it, was there before the session rewrote its file.
+	// A line that the trunk has, though no later commit added it, was there before, or a formatter has rewrapped it.
 	written := w.written.Without(present.Without(arrived))
 	files := committed.ByFile()
 	withoutDrafts := written.Filter(func(line lines.Line) bool {
