@@ -17,6 +17,9 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/disk"
+	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
 // Errors that callers distinguish with [errors.Is].
@@ -42,6 +45,8 @@ type Index struct {
 	db   *sql.DB
 	path string
 	wait time.Duration
+	// isOnNetwork is set for a disk that other machines may share. A WAL needs shared memory, so SQLite does not support one there.
+	isOnNetwork bool
 	// fullBatches counts those that this process has written.
 	fullBatches atomic.Int64
 }
@@ -83,6 +88,7 @@ func (ix *Index) open(ctx context.Context) error {
 	if info != nil && info.IsDir() {
 		return errors.New("it is a folder, and the store is a file")
 	}
+	ix.isOnNetwork = diskOf(filepath.Dir(ix.path)).Network != ""
 	err = ix.connect(ctx, "mode=rw")
 	if !isUnwritable(err) {
 		return err
@@ -93,6 +99,9 @@ func (ix *Index) open(ctx context.Context) error {
 	}
 	return ix.connect(ctx, "mode=ro&vfs=unix-none&_locking_mode=EXCLUSIVE")
 }
+
+// diskOf is replaced by tests.
+var diskOf = disk.Of
 
 // create makes the file before SQLite does, since SQLite gives the WAL the same mode.
 func (ix *Index) create() error {
@@ -110,14 +119,36 @@ func (ix *Index) create() error {
 }
 
 func (ix *Index) connect(ctx context.Context, mode string) error {
+	synchronous := "NORMAL"
+	if ix.isOnNetwork {
+		// Without a WAL, anything less can damage the file in a power cut.
+		synchronous = "FULL"
+	}
 	dsn := url.URL{Scheme: "file", Path: ix.path, RawQuery: fmt.Sprintf(
-		"%s&_txlock=immediate&_synchronous=NORMAL&_busy_timeout=%d", mode, ix.wait.Milliseconds())}
+		"%s&_txlock=immediate&_synchronous=%s&_busy_timeout=%d", mode, synchronous, ix.wait.Milliseconds())}
 	ix.db = openDB(dsn.String(), ix.wait)
 	ix.db.SetMaxOpenConns(1)
-	if err := ix.migrate(ctx, migrations); err != nil {
+	err := ix.migrate(ctx, migrations)
+	if err == nil && ix.isOnNetwork && mode == "mode=rw" {
+		err = ix.setJournalMode(ctx)
+	}
+	if err != nil {
 		return errors.Join(err, ix.db.Close())
 	}
 	return nil
+}
+
+// setJournalMode chooses the one that suits the disk. The choice is kept in the file.
+func (ix *Index) setJournalMode(ctx context.Context) error {
+	pragma := "PRAGMA journal_mode = WAL"
+	if ix.isOnNetwork {
+		pragma = "PRAGMA journal_mode = DELETE"
+	}
+	// SQLite does not wait for the lock that a change of journal mode needs.
+	return retryWhileBusy(timeouts.ForLock(ctx, ix.wait), func() error {
+		_, err := ix.db.ExecContext(ctx, pragma)
+		return err
+	})
 }
 
 // DB returns the database, for the query and ancestry packages. It has one

@@ -34,13 +34,7 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 	if err != nil || format == latest {
 		return err
 	}
-	// SQLite does not wait for the lock that a change of journal mode needs.
-	err = retryWhileBusy(timeouts.ForLock(ctx, ix.wait), func() error {
-		// Rows of a few hundred bytes waste less of a larger page. That, and giving back free pages, only take hold in a new file.
-		_, err := ix.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
-		return err
-	})
-	if err != nil {
+	if err := ix.prepareFile(ctx); err != nil {
 		return err
 	}
 	return ix.Transact(ctx, func(tx *sql.Tx) error {
@@ -61,6 +55,18 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", latest))
 		return err
 	})
+}
+
+func (ix *Index) prepareFile(ctx context.Context) error {
+	err := retryWhileBusy(timeouts.ForLock(ctx, ix.wait), func() error {
+		// Rows of a few hundred bytes waste less of a larger page. That, and giving back free pages, only take hold in a new file.
+		_, err := ix.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL")
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return ix.setJournalMode(ctx)
 }
 
 type rowQuerier interface {

@@ -21,6 +21,12 @@ func Restamp(tx *sql.Tx, session string, since time.Time, from, to, branch strin
 	return err
 }
 
+// SetRef changes the Ref of some rows.
+func SetRef(tx *sql.Tx, ids []string, ref string) error {
+	_, err := tx.Exec("UPDATE observations SET ref = ? WHERE key IN (SELECT value FROM json_each(?))", ref, jsonList(ids))
+	return err
+}
+
 // Pin pins or unpins a note. It reports false if no note has that ID.
 func (ix *Index) Pin(ctx context.Context, id string, pinned bool) (bool, error) {
 	n, err := affected(ix.db.ExecContext(ctx,

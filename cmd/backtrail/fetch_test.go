@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -74,6 +75,10 @@ func TestMCPServer(t *testing.T) {
 	has(t, call("guide", `{"session_id":"s"}`), "# Session Guide", "which weights?")
 	git("switch", "-q", "main")
 	has(t, call("search", `{"query":"grams"}`), "No hits.", "1 more on other branches")
+	has(t, call("search", `{"query":"grams","branch":"topic","wait_for_previous":true}`), id, "!ignored")
+	has(t, call("search", `{"query":"grams","brnach":"topic"}`), "no such argument: brnach", "No hits.")
+	u.run(strings.Replace(u.prompt("and the sizes?"), `"s"`, `"later"`, 1), "hook")
+	has(t, call("sessions", `{"all_branches":true,"limit":1}`), "sizes", "!weights", "Older sessions")
 
 	check(t, os.WriteFile(u.Path("outside.md"), []byte("not for the agent"), 0o600))
 	check(t, os.Symlink(u.Path("outside.md"), u.repo+"/link.md"))

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/backtrail-dev/backtrail/internal/forget"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/search"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -54,6 +55,9 @@ func (c *forgetCmd) Run(e *env) error {
 			return err
 		}
 		say("Removed %s.", render.Removal(plan))
+		if plan.Shared > 0 {
+			say("Kept %s of pages that were also fetched with another site, or by themselves.", plain.Count(plan.Shared, "row"))
+		}
 		if plan.Sent.IsSynced() {
 			say("If any of it was shared, `backtrail sync` takes it back.")
 		}

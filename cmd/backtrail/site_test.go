@@ -40,6 +40,10 @@ func newManual(t *testing.T, pages map[string]string) *manual {
 			w.Header().Set("Location", target)
 		case text == "500":
 			status = http.StatusInternalServerError
+		case text == "429":
+			status = http.StatusTooManyRequests
+		case strings.HasPrefix(text, "negotiated") && strings.HasPrefix(r.Header.Get("Accept"), "text/markdown"):
+			text = "the markdown has no menu"
 		case r.Header.Get("If-None-Match") == tag:
 			status = http.StatusNotModified
 		case path.Ext(r.URL.Path) == "" || path.Ext(r.URL.Path) == ".html":
@@ -91,6 +95,46 @@ func TestASiteIsFetchedAndKeptUpToDate(t *testing.T) {
 	has(t, u.texts(), "apple", "!banana", "cherry", "!damson", "date")
 	has(t, u.run("", "forget", "--source", m.URL+"/docs/", "--yes"), "5 rows")
 	has(t, regexp.MustCompile(`.{0,60}/docs/.{0,40}`).FindAllString(readFile(t, u.Store()), -1), "!docs")
+}
+
+func TestAMenuIsFoundThoughTheSiteOffersMarkdown(t *testing.T) {
+	u, m := newUser(t), newManual(t, map[string]string{"/d/": "negotiated to:a", "/d/a": "apple"})
+	m.fetch(u, "/d/")
+	has(t, u.texts(), "apple")
+}
+
+func TestACrawlStopsWhenItIsAskedTo(t *testing.T) {
+	pages := map[string]string{"/": "start"}
+	for i := range 20 {
+		pages["/"] += fmt.Sprint(" to:p", i)
+		pages[fmt.Sprint("/p", i)] = fmt.Sprint("page", i)
+	}
+	u, m := newUser(t), newManual(t, pages)
+	m.fetch(u, "/")
+	m.Lock()
+	m.pages["/p0"] = "429"
+	m.Unlock()
+	out, asked := m.fetch(u, "/")
+	has(t, out+asked, "21 pages", "not read: the server answered HTTP 429", "!/p4", "!dropped")
+	has(t, u.texts(), "page0", "page19")
+}
+
+func TestAPageStaysWhileAnySiteListsIt(t *testing.T) {
+	for _, leaving := range [][2]string{{"/py", "/js"}, {"/js", "/py"}} {
+		u := newUser(t)
+		m := newManual(t, map[string]string{"/py/llms.txt": "pip [a](/a) [b](/b)", "/js/llms.txt": "npm [a](/a) [b](/b)", "/a": "apple", "/b": "banana"})
+		m.fetch(u, "/py/llms.txt")
+		m.fetch(u, "/js/llms.txt")
+		first, second := leaving[0]+"/llms.txt", leaving[1]+"/llms.txt"
+		has(t, fmt.Sprint(strings.Count(u.run("", "fetch", "--list"), "3 pages")), "2")
+		m.Lock()
+		m.pages[first] = "only [b](/b)"
+		m.Unlock()
+		m.fetch(u, first)
+		has(t, u.run("", "forget", "--yes", "--source", m.URL+first), "Removed 1 row", "Kept 1 row")
+		has(t, fmt.Sprint(u.texts(), u.run("", "fetch", "--list")), "apple", "banana", "3 pages", "!"+first)
+		has(t, u.run("", "forget", "--yes", "--source", m.URL+second), "Removed 3 rows", "!Kept")
+	}
 }
 
 func TestAnEndlessSiteStopsAtTheLimit(t *testing.T) {

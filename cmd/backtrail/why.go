@@ -22,6 +22,9 @@ func (c *whyCmd) Run(e *env) error {
 		if err != nil {
 			return err
 		}
+		if explanation.Notice != "" {
+			warn("%s", explanation.Notice)
+		}
 		return printResult(c.JSON, explanation.Answers, func(p *render.Page) { p.Why(explanation) })
 	})
 }

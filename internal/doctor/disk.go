@@ -2,10 +2,10 @@ package doctor
 
 import (
 	"path/filepath"
-	"syscall"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/disk"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -18,18 +18,14 @@ func (c *checkup) checkDisk() {
 	if target, err := filepath.EvalSymlinks(store); err == nil {
 		store = target
 	}
-	var disk syscall.Statfs_t
-	if syscall.Statfs(filepath.Dir(store), &disk) == nil {
-		c.judgeDisk(filepath.Dir(store), disk)
-	}
+	c.judgeDisk(filepath.Dir(store), disk.Of(filepath.Dir(store)))
 }
 
-func (c *checkup) judgeDisk(folder string, disk syscall.Statfs_t) {
-	if free := int64(disk.Bavail) * int64(disk.Bsize); disk.Blocks > 0 && free < minFreeBytes { //nolint:unconvert // the type differs between systems
-		c.Add(agent.Problem, "disk", "the disk is full: "+folder+" has "+plain.Size(free)+" free", workspace.Hint(index.ErrFull))
+func (c *checkup) judgeDisk(folder string, d disk.Disk) {
+	if d.Free >= 0 && d.Free < minFreeBytes {
+		c.Add(agent.Problem, "disk", "the disk is full: "+folder+" has "+plain.Size(d.Free)+" free", workspace.Hint(index.ErrFull))
 	}
-	if name := networkFileSystem(disk); name != "" {
-		c.Add(agent.Warning, "disk", folder+" is on a network file system ("+name+"), where SQLite's locks may fail and damage the store",
-			"set BACKTRAIL_DB to a file on a local disk")
+	if d.Network != "" {
+		c.Add(agent.OK, "disk", "a network file system ("+d.Network+"), so the store does without a WAL; a local disk is faster", "")
 	}
 }

@@ -58,7 +58,7 @@ func setAside(store string) (string, error) {
 		store = target
 	}
 	damaged := store + ".damaged-" + time.Now().Format("20060102-150405.000")
-	for _, suffix := range []string{"", "-wal", "-shm"} {
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
 		if err := os.Rename(store+suffix, damaged+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return "", err
 		}

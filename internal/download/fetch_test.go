@@ -72,7 +72,7 @@ func TestGet(t *testing.T) {
 	}))
 	defer server.Close()
 	for path, want := range map[string]string{
-		"/busy": "at last", "/latin": "café", "/later": "retry after 1h0m0s", "/loop": "10 redirects", "/file": "only http and https", "/bomb": "16 MiB",
+		"/busy": "at last", "/latin": "café", "/later": "left alone for 1h0m0s", "/loop": "10 redirects", "/file": "only http and https", "/bomb": "16 MiB",
 		"/pdf": "PDF", "/png": "binary", "/app": "without JavaScript", "/gone": "HTTP 404", "/slow": "longer than the limit",
 	} {
 		client := NewClient(true)

@@ -73,8 +73,5 @@ func Folder(root string) (paths []string, err error) {
 		}
 		return nil
 	})
-	if err == nil && len(paths) == 0 {
-		err = errors.New("it holds no markdown, text or HTML file")
-	}
 	return paths, err
 }

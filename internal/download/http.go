@@ -15,8 +15,8 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -25,6 +25,10 @@ const (
 	maxRedirects = 10
 	maxAttempts  = 4
 	userAgent    = "backtrail"
+
+	// These are values of the Accept header.
+	preferMarkdown = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.1"
+	preferHTML     = "text/html, text/markdown;q=0.9, text/plain;q=0.8, */*;q=0.1"
 )
 
 var (
@@ -40,7 +44,8 @@ func (s statusError) Error() string {
 	return fmt.Sprintf("the server answered HTTP %d %s", int(s), http.StatusText(int(s)))
 }
 
-// Validators let a server say that a page has not changed. They hold only for the URL whose digest is Of, since a redirect may come to lead elsewhere.
+// Validators let a server say that a page has not changed. They hold only for the request whose digest is Of,
+// since a redirect may come to lead elsewhere, and a page may come in several formats.
 type Validators struct{ ETag, LastModified, Of string }
 
 func digest(text string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(text))) }
@@ -49,6 +54,8 @@ func digest(text string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]by
 type Client struct {
 	http  *http.Client
 	limit time.Duration
+	// refusals has an error for each origin that has asked to be left alone.
+	refusals sync.Map
 }
 
 // NewClient returns a client that refuses private addresses unless allowPrivate is set.
@@ -62,7 +69,7 @@ func NewClient(allowPrivate bool) *Client {
 // Get fetches a page and follows its redirects, unless it still matches the validators of the stored copy.
 func (c *Client) Get(ctx context.Context, address string, stored Validators) (page Page, err error) {
 	for range maxRedirects + 1 {
-		if page, err = c.getOnce(ctx, address, stored); page.MovedTo == "" {
+		if page, err = c.getOnce(ctx, address, preferMarkdown, stored); page.MovedTo == "" {
 			return page, err
 		}
 		address = page.MovedTo
@@ -71,16 +78,17 @@ func (c *Client) Get(ctx context.Context, address string, stored Validators) (pa
 }
 
 // getOnce follows no redirect.
-func (c *Client) getOnce(ctx context.Context, address string, stored Validators) (Page, error) {
-	if stored.Of != digest(address) {
+func (c *Client) getOnce(ctx context.Context, address, accepted string, stored Validators) (Page, error) {
+	asked := digest(address + " " + accepted)
+	if stored.Of != asked {
 		stored = Validators{}
 	}
-	a, err := c.download(ctx, address, stored)
+	a, err := c.download(ctx, address, accepted, stored)
 	if err != nil || a.movedTo != "" {
 		return Page{URL: address, MovedTo: a.movedTo}, err
 	}
 	page, err := source{a.header.Get("Content-Type"), path.Base(a.address.Host + a.address.Path), a.address}.read(ctx, a.data)
-	page.URL, page.Validators = address, Validators{a.header.Get("ETag"), a.header.Get("Last-Modified"), digest(address)}
+	page.URL, page.Validators = address, Validators{a.header.Get("ETag"), a.header.Get("Last-Modified"), asked}
 	return page, err
 }
 
@@ -92,10 +100,10 @@ type answer struct {
 	movedTo string
 }
 
-func (c *Client) download(ctx context.Context, address string, stored Validators) (a answer, err error) {
+func (c *Client) download(ctx context.Context, address, accepted string, stored Validators) (a answer, err error) {
 	ctx, cancel := context.WithTimeout(ctx, c.limit)
 	defer cancel()
-	response, err := c.request(ctx, address, stored)
+	response, err := c.request(ctx, address, accepted, stored)
 	if err != nil {
 		return a, c.explain(err)
 	}
@@ -137,54 +145,6 @@ func unpack(response *http.Response) (io.Reader, error) {
 		return nil, fmt.Errorf("the server compressed it with %s, which was not asked for", coding)
 	}
 	return response.Body, nil
-}
-
-// request asks again when the server says when to, if that is within the time limit.
-func (c *Client) request(ctx context.Context, address string, stored Validators) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
-	}
-	for name, value := range map[string]string{
-		"User-Agent": userAgent, "Accept": "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.1",
-		"If-None-Match": stored.ETag, "If-Modified-Since": stored.LastModified,
-	} {
-		if value != "" {
-			request.Header.Set(name, value)
-		}
-	}
-	for attempt := 1; ; attempt++ {
-		response, err := c.http.Do(request)
-		if err != nil {
-			return nil, err
-		}
-		wait, asked := retryAfter(response)
-		if !asked || attempt == maxAttempts {
-			return response, nil
-		}
-		_ = response.Body.Close()
-		if deadline, _ := ctx.Deadline(); wait > time.Until(deadline) {
-			return nil, fmt.Errorf("the server answered HTTP %d and asks to retry after %s, past the limit of %.0f s",
-				response.StatusCode, wait.Round(time.Second), c.limit.Seconds())
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-func retryAfter(response *http.Response) (time.Duration, bool) {
-	if response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusServiceUnavailable {
-		return 0, false
-	}
-	value := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second, true
-	}
-	when, err := http.ParseTime(value)
-	return time.Until(when), err == nil
 }
 
 // explain drops the wrapping that repeats the URL, which may hold a password.

@@ -1,6 +1,8 @@
 package download
 
 import (
+	"encoding/hex"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -17,12 +19,38 @@ import (
 func Canonical(address string) string { return resolve(&url.URL{}, address) }
 
 func resolve(base *url.URL, reference string) string {
-	u, err := base.Parse(strings.TrimSpace(reference))
+	u, err := base.Parse(escape(reference))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
 		return ""
 	}
 	u.Fragment, u.Host = "", strings.ToLower(u.Host)
 	return u.String()
+}
+
+// escape makes an address valid in the way that a browser does. Go's parser refuses a stray "%", and sends a query as it is.
+func escape(reference string) string {
+	var escaped strings.Builder
+	reference, _, _ = strings.Cut(strings.TrimSpace(reference), "#")
+	isQuery := false
+	for i, c := range []byte(reference) {
+		isQuery = isQuery || c == '?'
+		isStrayPercent := c == '%' && !isQuery && !beginsWithHexByte(reference[i+1:])
+		switch {
+		case c == '\t', c == '\n', c == '\r':
+		case c == '\\' && !isQuery:
+			escaped.WriteByte('/')
+		case isStrayPercent, isQuery && (c <= ' ' || c > '~' || c == '"' || c == '<' || c == '>'):
+			fmt.Fprintf(&escaped, "%%%02X", c)
+		default:
+			escaped.WriteByte(c)
+		}
+	}
+	return escaped.String()
+}
+
+func beginsWithHexByte(text string) bool {
+	decoded, _ := hex.DecodeString(text[:min(len(text), 2)])
+	return len(decoded) == 1
 }
 
 // resolveAll returns the pages that some references lead to, each once.
@@ -44,7 +72,7 @@ func htmlLinks(page *html.Node, base *url.URL) []string {
 	for node := range page.Descendants() {
 		switch dom.NodeName(node) {
 		case "base":
-			if other, err := base.Parse(attribute(node, "href")); err == nil {
+			if other, err := base.Parse(escape(attribute(node, "href"))); err == nil {
 				base = other
 			}
 		case "a", "area":

@@ -74,7 +74,7 @@ func (c *Client) robotsOf(ctx context.Context, address *url.URL) (robots, error)
 // getBytes returns the raw body of a file, such as a sitemap, and follows its redirects.
 func (c *Client) getBytes(ctx context.Context, address string) ([]byte, error) {
 	for range maxRedirects + 1 {
-		a, err := c.download(ctx, address, Validators{})
+		a, err := c.download(ctx, address, "*/*", Validators{})
 		if a.movedTo == "" {
 			return a.data, err
 		}

@@ -22,6 +22,32 @@ func folderOf(address *url.URL, links []string) *url.URL {
 	return folder.ResolveReference(&url.URL{Path: "./"})
 }
 
+// scopeOf returns the folder of a site whose first page, at given, led to landing. That has the links.
+// It is the folder that was given, unless the site has moved away from it.
+func scopeOf(given, landing *url.URL, links []string) *url.URL {
+	own := folderOf(landing, links)
+	isOtherHost := strings.TrimPrefix(given.Hostname(), "www.") != strings.TrimPrefix(landing.Hostname(), "www.")
+	// The root of one host may have moved to a folder of another, which many sites share.
+	if own == nil || isOtherHost && strings.Trim(given.Path, "/") == "" {
+		return own
+	}
+	asked := folderOf(landing.ResolveReference(&url.URL{Path: cmp.Or(given.Path, "/")}), append([]string{landing.String()}, links...))
+	isInAsked := func(address string) bool { return strings.HasPrefix(address, asked.String()) }
+	switch {
+	case asked == nil:
+		return own
+	case asked.Path == "/" && path.Ext(given.Path) == "" && strings.Trim(given.Path, "/") != "":
+		// This was /docs, which is gone, and not a page of the whole host.
+		return own
+	case isInAsked(landing.String()):
+		return asked
+	case strings.HasPrefix(asked.Path, own.Path) && slices.ContainsFunc(links, isInAsked):
+		// It landed on a page above the folder, such as a welcome page.
+		return asked
+	}
+	return own
+}
+
 func originOf(address *url.URL) string { return address.Scheme + "://" + address.Host }
 
 // keyOf is the same for the spellings of one page.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -47,6 +48,9 @@ type Report struct {
 	Left int
 	// Forbidden counts those that robots.txt keeps out.
 	Forbidden int
+	// Refused counts those that were not read because the server asked to be left alone, and Refusal has its answer.
+	Refused int
+	Refusal error
 	// Failures name their pages.
 	Failures []error
 	// Gone are the pages that the server no longer has, or lets out. Unwanted are those that are now empty, a copy, a redirect or outside.
@@ -105,10 +109,13 @@ func (c *Client) Crawl(ctx context.Context, site Site) (Report, error) {
 	return run.Report, err
 }
 
-// begin reads the first page. Where its redirects end says what the site is.
+// begin reads the first page, and finds what the site is.
 func (c *crawl) begin() error {
+	given, err := url.Parse(c.URL)
+	if err != nil {
+		return err
+	}
 	page := Page{MovedTo: c.URL}
-	var err error
 	for hops := 0; page.MovedTo != ""; hops++ {
 		if hops > maxRedirects {
 			return errRedirects
@@ -121,7 +128,7 @@ func (c *crawl) begin() error {
 			return err
 		}
 		page, err = c.read(page.MovedTo)
-		c.folder = folderOf(address, page.Links)
+		c.folder = scopeOf(given, address, page.Links)
 	}
 	isOnlyLinks := errors.Is(err, errEmpty) && len(page.Links) > 0
 	if err != nil && !errors.Is(err, ErrNotModified) && !isOnlyLinks {
@@ -157,6 +164,9 @@ func (c *crawl) enqueue(addresses []string) {
 
 // mayRequest asks the host's robots.txt, and waits as long as that says.
 func (c *crawl) mayRequest(address *url.URL) error {
+	if err := c.refusalOf(address); err != nil {
+		return err
+	}
 	rules, isKnown := c.robots[originOf(address)]
 	if !isKnown {
 		var err error
@@ -178,12 +188,20 @@ func (c *crawl) mayRequest(address *url.URL) error {
 func (c *crawl) read(address string) (page Page, err error) {
 	stored := c.Stored(address)
 	if page.URL, err = address, ErrNotModified; !stored.IsFresh {
-		page, err = c.getOnce(c.ctx, address, stored.Validators)
+		page, err = c.getOnce(c.ctx, address, c.accepted(), stored.Validators)
 	}
 	if err != nil && page.Links == nil {
 		page.Stored = stored
 	}
 	return page, err
+}
+
+// accepted prefers HTML where links are followed, since a site's markdown has no menu.
+func (c *crawl) accepted() string {
+	if isLLMsList(path.Base(c.URL)) {
+		return preferMarkdown
+	}
+	return preferHTML
 }
 
 // visit requests some pages side by side, and takes them in order.
@@ -232,6 +250,10 @@ func (c *crawl) take(page Page, err error) error {
 	case errors.Is(err, statusError(http.StatusNotFound)), errors.Is(err, statusError(http.StatusGone)):
 		fail()
 		c.Gone = append(c.Gone, page.URL)
+	case errors.Is(err, errStayAway):
+		c.Refusal, c.isUnsure = err, true
+		c.Refused++
+		return c.Keep(page, err)
 	default:
 		fail()
 		c.isUnsure = true

@@ -58,7 +58,9 @@ type Fetched struct {
 	Notices []string `json:"-"`
 	Err     error    `json:"-"`
 
-	top string
+	// top is the page that a site is titled after. isShared is set for a page with several holders.
+	top      string
+	isShared bool
 }
 
 // Fetch indexes sources side by side. One that fails keeps its old copy and does not stop the rest.
@@ -78,7 +80,10 @@ func Fetch(ctx context.Context, w *workspace.Workspace, request Request) ([]Fetc
 	var results []Fetched
 	var targets []string
 	for _, target := range request.Targets {
-		expanded, err := f.expand(target)
+		expanded, dropped, err := f.expand(ctx, target)
+		for _, file := range dropped {
+			results, targets = append(results, file), append(targets, "")
+		}
 		if err != nil {
 			results, targets = append(results, Fetched{Source: cleanSource(target), Err: err}), append(targets, "")
 		}
@@ -119,28 +124,41 @@ type fetcher struct {
 	secrets redact.Known
 }
 
-// expand turns a target into URLs and real paths of files.
-func (f fetcher) expand(target string) ([]string, error) {
+// expand turns a target into URLs and real paths of files. Of a folder, it drops the files that are gone.
+func (f fetcher) expand(ctx context.Context, target string) (expanded []string, dropped []Fetched, err error) {
 	if isURL(target) {
 		if page := download.Canonical(target); page != "" {
-			return []string{page}, nil
+			return []string{page}, nil, nil
 		}
-		return nil, errors.New("it is not a valid http or https URL; for a local file, give its path")
+		return nil, nil, errors.New("it is not a valid http or https URL; for a local file, give its path")
 	}
+	path, err := f.realPath(target)
+	if err != nil {
+		return nil, nil, err
+	}
+	if info, _ := os.Stat(path); info == nil || !info.IsDir() {
+		return []string{path}, nil, nil
+	}
+	if expanded, err = download.Folder(path); err != nil {
+		return nil, nil, err
+	}
+	dropped, err = f.dropDeleted(ctx, path)
+	if err == nil && len(expanded)+len(dropped) == 0 {
+		err = errors.New("it holds no markdown, text or HTML file")
+	}
+	return expanded, dropped, err
+}
+
+func (f fetcher) realPath(target string) (string, error) {
 	path, err := filepath.EvalSymlinks(f.Absolute(target))
 	inside := f.project.Checkout.Relative(path)
 	switch {
 	case f.request.Confined && (err != nil || !filepath.IsLocal(inside) || slices.Contains(strings.Split(inside, "/"), ".git")):
-		return nil, errors.New("there is no such file inside the project, and files outside it are not read")
+		return "", errors.New("there is no such file inside the project, and files outside it are not read")
 	case errors.Is(err, os.ErrNotExist):
-		return nil, errors.New("there is no such file or folder; a URL must begin with https:// or http://")
-	case err != nil:
-		return nil, err
+		return "", errors.New("there is no such file or folder; a URL must begin with https:// or http://")
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return download.Folder(path)
-	}
-	return []string{path}, nil
+	return path, err
 }
 
 func (f fetcher) fetch(ctx context.Context, target string, result *Fetched) error {

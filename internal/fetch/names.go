@@ -2,8 +2,10 @@ package fetch
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -31,19 +33,20 @@ func cleanSource(source string) string {
 	return clean
 }
 
-// Select narrows a filter to the document that a person names by its URL or path.
-// For a folder or a site it selects more, and isSelected picks those that lie in it.
-func Select(w *workspace.Workspace, c ancestry.Checkout, target string, filter *query.Filter) (isSelected func(index.Row) bool) {
+// A Selection is the rows of the document, folder or site that a person names.
+type Selection struct {
+	// Has picks them among those of the filter.
+	Has func(index.Row) bool
+	// Shared are the sources of a site's pages that have another holder too.
+	Shared []string
+}
+
+// Select narrows a filter to a URL or a path, as far as a filter can say it.
+func Select(ctx context.Context, w *workspace.Workspace, c ancestry.Checkout, target string, filter *query.Filter) (Selection, error) {
 	info, err := os.Stat(w.Absolute(target))
 	switch {
 	case isURL(target):
-		// With " #" it is a redacted URL as `fetch --list` prints it.
-		if !strings.Contains(target, " #") {
-			target = cleanSource(cmp.Or(download.Canonical(target), target))
-		}
-		return func(row index.Row) bool {
-			return row.Source == target || isSameSite(row.Ref, target) && row.Kind == index.Doc
-		}
+		return selectURL(ctx, w, storedURL(target))
 	case strings.Contains(target, " #"):
 		filter.Source = target
 	case err != nil:
@@ -53,12 +56,37 @@ func Select(w *workspace.Workspace, c ancestry.Checkout, target string, filter *
 	default:
 		filter.Kinds = []index.Kind{index.Doc}
 		folder := sourceName(c, w.Absolute(target))
-		return func(row index.Row) bool {
-			inside, err := filepath.Rel(folder, row.Source)
-			return !isURL(row.Source) && err == nil && filepath.IsLocal(inside)
+		return Selection{Has: func(row index.Row) bool { return isInFolder(row.Source, folder) }}, nil
+	}
+	return Selection{Has: func(index.Row) bool { return true }}, nil
+}
+
+func selectURL(ctx context.Context, w *workspace.Workspace, source string) (selection Selection, err error) {
+	_, pages, err := storedSite(ctx, w, source)
+	for _, page := range pages {
+		if page.isShared && page.Source != source {
+			selection.Shared = append(selection.Shared, page.Source)
 		}
 	}
-	return func(index.Row) bool { return true }
+	selection.Has = func(row index.Row) bool {
+		isInSite := isSameSite(row.Ref, source) || slices.Contains(selection.Shared, row.Source)
+		return row.Source == source || isInSite && row.Kind == index.Doc
+	}
+	return selection, err
+}
+
+// storedURL returns the source of a URL that a person typed.
+func storedURL(typed string) string {
+	// With " #" it is a redacted URL as `fetch --list` prints it.
+	if strings.Contains(typed, " #") {
+		return typed
+	}
+	return cleanSource(cmp.Or(download.Canonical(typed), typed))
+}
+
+func isInFolder(source, folder string) bool {
+	inside, err := filepath.Rel(folder, source)
+	return !isURL(source) && err == nil && filepath.IsLocal(inside)
 }
 
 func isSameSite(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }

@@ -3,7 +3,6 @@ package fetch
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +13,8 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/download"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/state"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
+	"github.com/backtrail-dev/backtrail/query"
 )
 
 // DefaultMaxPages is how many pages of a site are fetched by default.
@@ -45,17 +46,11 @@ type site struct {
 }
 
 func (s *site) crawl(address string) error {
-	listed, err := Sources(s.ctx, s.Workspace, "")
+	name, pages, err := storedSite(s.ctx, s.Workspace, s.Source)
 	if err != nil {
-		return fmt.Errorf("list the stored sites: %w", err)
+		return err
 	}
-	if at := slices.IndexFunc(listed, func(f Fetched) bool { return f.Pages > 0 && isSameSite(f.Source, s.Source) }); at >= 0 {
-		s.Source = listed[at].Source
-	}
-	pages, err := Sources(s.ctx, s.Workspace, s.Source)
-	if err != nil {
-		return fmt.Errorf("list the site's stored pages: %w", err)
-	}
+	s.Source = name
 	var known []string
 	for _, page := range pages {
 		// One whose address was redacted can be reached only by a link.
@@ -75,7 +70,7 @@ func (s *site) crawl(address string) error {
 	}
 	s.sumUp(report)
 	if s.Pages == 0 {
-		return errors.Join(append(report.Failures, errors.New("none of its pages has any text"))...)
+		return errors.Join(append(report.Failures, report.Refusal, errors.New("none of its pages has any text"))...)
 	}
 	if s.dropped == 0 {
 		return nil
@@ -84,7 +79,7 @@ func (s *site) crawl(address string) error {
 }
 
 func (s *site) stored(address string) download.Stored {
-	// A copy that cannot be read, or that was fetched by itself, only costs a request.
+	// A copy that cannot be read, or that was not fetched with this site, only costs a request.
 	old, _ := s.copyOf(s.ctx, cleanSource(address))
 	if old.site() != s.Source {
 		return download.Stored{}
@@ -134,11 +129,11 @@ func (s *site) dropLost(report download.Report, known []string, isList bool) err
 
 func (s *site) drop(address string) error {
 	old, err := s.copyOf(s.ctx, cleanSource(address))
-	if err != nil || old.site() != s.Source {
+	if err != nil || !slices.Contains(old.holders(), s.Source) {
 		return err
 	}
 	s.dropped++
-	return s.Index.Transact(s.ctx, func(tx *sql.Tx) error { return index.Drop(tx, index.IDs(old.rows)) })
+	return s.release(s.ctx, cleanSource(address), old, s.Source)
 }
 
 func (s *site) sumUp(report download.Report) {
@@ -159,8 +154,53 @@ func (s *site) sumUp(report download.Report) {
 	if report.Forbidden > 0 {
 		notice("robots.txt keeps out %s", plain.Count(report.Forbidden, "page"))
 	}
+	if report.Refused > 0 {
+		notice("stopped, with %s not read: %v", plain.Count(report.Refused, "page"), report.Refusal)
+	}
 	if report.Left > 0 {
 		notice("stopped at the limit of %s, with %d more found; `backtrail fetch --site --max-pages N` goes further",
 			plain.Count(s.request.MaxPages, "page"), report.Left)
 	}
+}
+
+// ReleaseShared takes out of a site those of its pages that others hold too. It does nothing for any other target.
+func ReleaseShared(ctx context.Context, w *workspace.Workspace, target string) error {
+	if !isURL(target) {
+		return nil
+	}
+	p, err := w.Project(ctx)
+	if err != nil {
+		return err
+	}
+	f := fetcher{Workspace: w, project: p, scope: query.Filter{Project: p.ID}}
+	site, pages, err := storedSite(ctx, w, storedURL(target))
+	if err != nil {
+		return err
+	}
+	for _, page := range pages {
+		old, err := f.copyOf(ctx, page.Source)
+		if err == nil && len(old.holders()) > 1 {
+			err = f.release(ctx, page.Source, old, site)
+		}
+		if err != nil {
+			return fmt.Errorf("take %s out of the site: %w", page.Source, err)
+		}
+	}
+	return nil
+}
+
+// storedSite returns the name under which a site is stored, which may differ by a slash, and its pages.
+func storedSite(ctx context.Context, w *workspace.Workspace, source string) (site string, pages []Fetched, err error) {
+	listed, err := Sources(ctx, w, "")
+	if err != nil {
+		return "", nil, fmt.Errorf("list the stored sites: %w", err)
+	}
+	at := slices.IndexFunc(listed, func(other Fetched) bool { return other.Pages > 0 && isSameSite(other.Source, source) })
+	if at < 0 {
+		return source, nil, nil
+	}
+	if pages, err = Sources(ctx, w, listed[at].Source); err != nil {
+		return "", nil, fmt.Errorf("list the site's stored pages: %w", err)
+	}
+	return listed[at].Source, pages, nil
 }

@@ -33,22 +33,23 @@ func Sources(ctx context.Context, w *workspace.Workspace, site string) ([]Fetche
 		if err != nil {
 			return nil, err
 		}
-		if len(first) == 0 || site != "" && first[0].Ref != site {
-			continue
+		page := storedCopy{first, storedState(ctx, w, filter.Project, g.Key)}
+		source := Fetched{Source: g.Key, Title: page.title(), Chunks: g.Rows, Time: g.Last, isShared: len(page.OtherHolders) > 0}
+		if page.Checked.After(source.Time) {
+			source.Time = page.Checked.UTC()
 		}
-		source := Fetched{Source: g.Key, Title: titleOf(first[0]), Chunks: g.Rows, Time: g.Last}
-		if checked := storedState(ctx, w, filter.Project, g.Key).Checked; checked.After(source.Time) {
-			source.Time = checked.UTC()
+		for _, holder := range page.holders() {
+			if holder == site {
+				sources = append(sources, source)
+			}
+			if holder == "" || site != "" {
+				continue
+			}
+			if _, isListed := placeOfSite[holder]; !isListed {
+				placeOfSite[holder], sources = len(sources), append(sources, Fetched{Source: holder})
+			}
+			sources[placeOfSite[holder]].addPage(source)
 		}
-		itsSite := first[0].Ref
-		if itsSite == "" || site != "" {
-			sources = append(sources, source)
-			continue
-		}
-		if _, isListed := placeOfSite[itsSite]; !isListed {
-			placeOfSite[itsSite], sources = len(sources), append(sources, Fetched{Source: itsSite})
-		}
-		sources[placeOfSite[itsSite]].addPage(source)
 	}
 	return sources, err
 }
@@ -122,7 +123,8 @@ func Passages(ctx context.Context, w *workspace.Workspace, sources []Fetched, te
 	}
 	found, err := query.Search(ctx, w.Index, text, filter, wanted)
 	best = slices.DeleteFunc(found.Hits, func(hit query.Hit) bool {
-		return !slices.ContainsFunc(sources, func(source Fetched) bool { return source.Source == hit.Source || source.Source == hit.Ref })
+		names := append(holdersOf(ctx, w, hit.Row), hit.Source)
+		return !slices.ContainsFunc(sources, func(source Fetched) bool { return slices.Contains(names, source.Source) })
 	})
 	return best[:min(len(best), limit)], err
 }

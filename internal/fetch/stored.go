@@ -13,6 +13,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/download"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -24,6 +25,8 @@ type pageState struct {
 	Checked time.Time
 	// FirstRow is the ID of its first chunk, with which it goes.
 	FirstRow string `json:",omitempty"`
+	// OtherHolders are those besides the one that its rows name.
+	OtherHolders []string `json:",omitempty"`
 }
 
 // A storedCopy is what the store has of a source.
@@ -39,12 +42,25 @@ func (c storedCopy) title() string {
 	return titleOf(c.rows[0])
 }
 
-// site returns the one that the page is part of, which each of its rows has as its Ref.
+// site returns the last one that the page was fetched with, which each of its rows has as its Ref.
 func (c storedCopy) site() string {
 	if len(c.rows) == 0 {
 		return ""
 	}
 	return c.rows[0].Ref
+}
+
+// holders returns the sites that list the page, and "" if it was first fetched by itself. It stays while there is one.
+func (c storedCopy) holders() []string {
+	if len(c.rows) == 0 {
+		return nil
+	}
+	return append([]string{c.site()}, c.OtherHolders...)
+}
+
+// holdersBesides returns those other than a site.
+func (c storedCopy) holdersBesides(site string) []string {
+	return lists.Without(c.holders(), func(holder string) bool { return isSameSite(holder, site) })
 }
 
 func titleOf(first index.Row) string {
@@ -73,7 +89,7 @@ func (f fetcher) copyOf(ctx context.Context, source string) (c storedCopy, err e
 func (f fetcher) replace(ctx context.Context, old storedCopy, row index.Row, page download.Page) error {
 	row.Kind, row.Project, row.Worktree, row.Time = index.Doc, f.project.ID, f.project.Checkout.Root, time.Now()
 	batch := &index.Batch{Revive: true}
-	state := pageState{Stored: page.Stored, Checked: row.Time}
+	state := pageState{Stored: page.Stored, Checked: row.Time, OtherHolders: old.holdersBesides(row.Ref)}
 	for i, passage := range page.Chunks {
 		row.Text = f.secrets.Hide(passage)
 		row = row.Clean()
@@ -95,12 +111,32 @@ func (f fetcher) confirm(ctx context.Context, source string, old storedCopy) err
 	return f.Index.Transact(ctx, func(tx *sql.Tx) error { return f.setState(tx, source, old.pageState) })
 }
 
+// release takes a page out of a site, and removes it if nothing else holds it.
+func (f fetcher) release(ctx context.Context, source string, old storedCopy, site string) error {
+	others := old.holdersBesides(site)
+	return f.Index.Transact(ctx, func(tx *sql.Tx) error {
+		if len(others) == 0 {
+			return index.Drop(tx, index.IDs(old.rows))
+		}
+		if err := index.SetRef(tx, index.IDs(old.rows), others[0]); err != nil {
+			return err
+		}
+		// The stored links were chosen for the site that is leaving.
+		return f.setState(tx, source, pageState{Checked: old.Checked, FirstRow: old.FirstRow, OtherHolders: others[1:]})
+	})
+}
+
 func (f fetcher) setState(tx *sql.Tx, source string, page pageState) error {
 	details, err := json.Marshal(page)
 	if err != nil {
 		return err
 	}
 	return state.SetPage(tx, f.project.ID, source, page.FirstRow, details)
+}
+
+// holdersOf returns those of the page that a chunk is from.
+func holdersOf(ctx context.Context, w *workspace.Workspace, chunk index.Row) []string {
+	return storedCopy{[]index.Row{chunk}, storedState(ctx, w, chunk.Project, chunk.Source)}.holders()
 }
 
 // storedState is empty for a source that cannot be read, which only costs a request.

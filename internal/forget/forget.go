@@ -43,13 +43,16 @@ type Removal struct {
 	erase.Plan
 	// Sent is what remotes hold of this store's besides.
 	Sent gitsync.OnlySent
+	// source is the one that is forgotten whole, if any. If it is a site, Shared counts its rows that stay for other sites.
+	source string
+	Shared int
 }
 
 // Rows returns how many rows and snapshots would be removed.
 func (r Removal) Rows() int { return len(r.IDs) }
 
-// IsEmpty reports whether there is neither a row nor a title to remove.
-func (r Removal) IsEmpty() bool { return len(r.IDs)+len(r.Titles) == 0 }
+// IsEmpty reports whether nothing would change.
+func (r Removal) IsEmpty() bool { return len(r.IDs)+len(r.Titles)+r.Shared == 0 }
 
 func (r *Removal) add(row index.Row) {
 	if r.ByKind == nil {
@@ -83,6 +86,9 @@ func PlanForget(ctx context.Context, w *workspace.Workspace, request Request) (R
 	if request.Project && !request.isNarrowed() {
 		plan.Whole = p.ID
 	}
+	if request.Session+request.Before+request.Matching == "" {
+		plan.source = request.Source
+	}
 	// An id or a session may be of any project.
 	if plan.Sent, err = gitsync.FindOnlySent(ctx, w, p, request.Session != "" || len(request.IDs) > 0); err != nil {
 		return Removal{}, err
@@ -100,6 +106,9 @@ func PlanForget(ctx context.Context, w *workspace.Workspace, request Request) (R
 
 // Forget carries out a plan. Even an empty one matters to the next sync.
 func Forget(ctx context.Context, w *workspace.Workspace, plan Removal) error {
+	if err := fetch.ReleaseShared(ctx, w, plan.source); err != nil {
+		return err
+	}
 	if err := plan.Sent.NoteForget(ctx, w); err != nil || plan.IsEmpty() {
 		return err
 	}
@@ -192,9 +201,11 @@ func (plan *planner) addTitles() error {
 func (plan *planner) eachMatch(store *workspace.Workspace, visit func(index.Row)) (matches []query.Hit, err error) {
 	ctx, request := plan.ctx, plan.request
 	filter := query.Filter{Project: plan.p.ID, Source: request.Document, Kinds: index.Kinds()}
-	isSelected := func(index.Row) bool { return true }
+	selection := fetch.Selection{Has: func(index.Row) bool { return true }}
 	if request.Source != "" {
-		isSelected = fetch.Select(plan.w, plan.p.Checkout, request.Source, &filter)
+		if selection, err = fetch.Select(ctx, plan.w, plan.p.Checkout, request.Source, &filter); err != nil {
+			return nil, err
+		}
 	}
 	if request.Before != "" {
 		if filter.Until, _, err = when.Span(request.Before, time.Now()); err != nil {
@@ -211,7 +222,7 @@ func (plan *planner) eachMatch(store *workspace.Workspace, visit func(index.Row)
 	}
 	if request.Matching != "" {
 		matches, err = query.Matching(ctx, store.Index, request.Matching, filter)
-		matches = slices.DeleteFunc(matches, func(hit query.Hit) bool { return !isSelected(hit.Row) })
+		matches = slices.DeleteFunc(matches, func(hit query.Hit) bool { return !selection.Has(hit.Row) })
 		for _, hit := range matches {
 			visit(hit.Row)
 		}
@@ -221,7 +232,11 @@ func (plan *planner) eachMatch(store *workspace.Workspace, visit func(index.Row)
 		if err != nil {
 			return nil, err
 		}
-		if isSelected(row) {
+		switch {
+		case !selection.Has(row):
+		case plan.source != "" && slices.Contains(selection.Shared, row.Source):
+			plan.Shared++
+		default:
 			visit(row)
 		}
 	}

@@ -51,6 +51,8 @@ type Explanation struct {
 	Previous *PreviousVersion
 	// Name is a name to search for when a range has no answer. It may be empty.
 	Name string
+	// Notice is set if the project has no history to ask.
+	Notice string
 }
 
 // Untraced says what git knows of some lines that no recorded edit wrote.
@@ -95,14 +97,19 @@ func Why(ctx context.Context, w *workspace.Workspace, target string) (Explanatio
 		return Explanation{}, err
 	}
 	x := explainer{w, blamer}
-	if path == "" {
-		return x.explainCommit(ctx, target)
+	var explanation Explanation
+	switch inProject := blamer.Project.Checkout.Relative(path); {
+	case path == "":
+		explanation, err = x.explainCommit(ctx, target)
+	case isFolder && filepath.IsLocal(inProject):
+		explanation, err = x.explainFolder(ctx, inProject)
+	default:
+		explanation, err = x.explainLines(ctx, inProject, wanted)
 	}
-	path = blamer.Project.Checkout.Relative(path)
-	if isFolder && filepath.IsLocal(path) {
-		return x.explainFolder(ctx, path)
+	if len(explanation.Answers) == 0 {
+		explanation.Notice = w.EmptyNotice(ctx, blamer.Project.ID)
 	}
-	return x.explainLines(ctx, path, wanted)
+	return explanation, err
 }
 
 // workspaceOf moves to the repository that has a path, if that lies within the working folder's, as a submodule does.

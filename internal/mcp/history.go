@@ -23,19 +23,23 @@ func why(ctx context.Context, w *workspace.Workspace, in whyInput) (string, erro
 	}
 	page := newPage()
 	page.Why(explanation)
-	return page.String(), nil
+	return page.String() + explanation.Notice, nil
 }
 
 type sessionsInput struct {
 	Since       string `json:"since,omitempty" jsonschema:"3d, 2w, yesterday or a date"`
 	Branch      string `json:"branch,omitempty"`
 	Range       string `json:"range,omitempty" jsonschema:"Commits, as in main..HEAD"`
+	Limit       int    `json:"limit,omitempty"`
 	AllBranches bool   `json:"all_branches,omitempty"`
 }
 
 func sessions(ctx context.Context, w *workspace.Workspace, in sessionsInput) (string, error) {
+	if in.Limit < 0 {
+		return "", fmt.Errorf("the limit is %d, and must be 1 or more", in.Limit)
+	}
 	logged, next, err := history.Log(ctx, w, history.LogRequest{
-		Since: in.Since, Branch: in.Branch, Range: in.Range, AllBranches: in.AllBranches, Limit: maxHits,
+		Since: in.Since, Branch: in.Branch, Range: in.Range, AllBranches: in.AllBranches, Limit: min(cmp.Or(in.Limit, maxHits), maxHits),
 	})
 	if err != nil {
 		return "", err

@@ -5,10 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/recovery"
 	"github.com/backtrail-dev/backtrail/internal/render"
@@ -64,6 +70,13 @@ func newServer(options Options) *sdk.Server {
 func addTool[In any](
 	server *sdk.Server, options Options, run func(context.Context, *workspace.Workspace, In) (string, error), tool *sdk.Tool,
 ) {
+	schema, err := jsonschema.For[In](nil)
+	if err != nil {
+		panic(fmt.Sprintf("the arguments of %s have no schema: %v", tool.Name, err))
+	}
+	// A client may add arguments of its own.
+	schema.AdditionalProperties = nil
+	tool.InputSchema = schema
 	sdk.AddTool(server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		roots, ask := rootsOf(ctx, request)
 		if ask != nil {
@@ -82,8 +95,21 @@ func addTool[In any](
 		if plain.Units(text) > maxResult {
 			text = plain.Cut(text, maxResult) + "\n[cut here; ask for less at a time]"
 		}
+		if unknown := unknownArguments(request.Params.Arguments, schema); len(unknown) > 0 {
+			text = "[ignored, since this tool has no such argument: " + plain.Cut(plain.Line(strings.Join(unknown, ", ")),
+				200) + "]\n" + text
+		}
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: err != nil}, nil, nil
 	})
+}
+
+// schedulingArgument is one that Gemini CLI adds to every tool for its own use.
+const schedulingArgument = "wait_for_previous"
+
+// unknownArguments returns the names that a schema lacks. A model that misspells a filter must not take the result for filtered.
+func unknownArguments(arguments []byte, schema *jsonschema.Schema) []string {
+	names := slices.Sorted(maps.Keys(agent.Decode[agent.Fields](arguments)))
+	return lists.Without(names, func(name string) bool { return schema.Properties[name] != nil || name == schedulingArgument })
 }
 
 func call(

@@ -30,6 +30,7 @@ type searchInput struct {
 	File        string `json:"file,omitempty" jsonschema:"A file's edits, with the request behind each"`
 	Since       string `json:"since,omitempty" jsonschema:"3d, 2w, yesterday or a date"`
 	Session     string `json:"session_id,omitempty" jsonschema:"Search within one session"`
+	Branch      string `json:"branch,omitempty" jsonschema:"What was recorded on it, merged or not"`
 	Limit       int    `json:"limit,omitempty"`
 	AllBranches bool   `json:"all_branches,omitempty"`
 }
@@ -37,7 +38,7 @@ type searchInput struct {
 func runSearch(ctx context.Context, w *workspace.Workspace, in searchInput) (string, error) {
 	result, err := search.Search(ctx, w, search.Request{
 		Query: in.Query, Kinds: strings.FieldsFunc(in.Kind, func(r rune) bool { return r == ',' }), File: in.File,
-		Since: in.Since, Session: in.Session,
+		Since: in.Since, Session: in.Session, Branch: in.Branch,
 		AllBranches: in.AllBranches, Limit: min(cmp.Or(in.Limit, search.DefaultLimit), maxHits), ExceptOpenPrompt: true,
 	})
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/fate"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
@@ -108,6 +109,9 @@ func Search(ctx context.Context, w *workspace.Workspace, request Request) (resul
 	}
 	if len(found.Hits) == 0 && filter.Client != "" && clients.Named(filter.Client) == nil {
 		result.Notices = append(result.Notices, fmt.Sprintf("the clients are %s", strings.Join(clients.Names(), ", ")))
+	}
+	if len(found.Hits) == 0 {
+		result.Notices = append(result.Notices, lists.NonEmpty(w.EmptyNotice(ctx, filter.Project))...)
 	}
 	if found.IsWeak {
 		result.Notices = append(result.Notices, "nothing matches well: no hit holds half of the words")

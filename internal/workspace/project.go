@@ -132,3 +132,12 @@ func Explainer(ctx context.Context, p *ancestry.Project) func(stamp string) (vis
 	defer cancel()
 	return p.Explainer(ctx)
 }
+
+// EmptyNotice says how to begin, if no session of a project is recorded. Otherwise it returns "".
+func (w *Workspace) EmptyNotice(ctx context.Context, project string) string {
+	rows, err := query.Newest(ctx, w.Index, query.Filter{Project: project, InSession: true}, 1)
+	if err != nil || len(rows) > 0 {
+		return ""
+	}
+	return "no session is recorded here yet; `backtrail init` records new ones, and `backtrail import` brings in past ones"
+}

@@ -3,11 +3,11 @@ package claude
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
@@ -27,7 +27,7 @@ type server struct {
 
 func newServer(command []string) server { return server{"stdio", command[0], command[1:], true} }
 
-func (s server) Program() string { return s.Command }
+func (s server) Words() []string { return append([]string{s.Command}, s.Args...) }
 
 // A registeredServer is an [agent.Part]: backtrail's entry in the client's own state file.
 // The client rewrites that file all the time, so it is changed only through the client.
@@ -39,11 +39,11 @@ type registeredServer struct {
 func (r registeredServer) where() string { return "the " + string(r.scope) + " scope" }
 
 type serverList struct {
-	Servers map[string]*server `json:"mcpServers"`
+	Servers map[string]json.RawMessage `json:"mcpServers"`
 }
 
 // installed returns backtrail's entry, or nil.
-func (r registeredServer) installed(target agent.Target) *server {
+func (r registeredServer) installed(target agent.Target) json.RawMessage {
 	// The file lies beside the usual settings folder, and inside one that the user has chosen.
 	path := r.home + ".json"
 	if os.Getenv("CLAUDE_CONFIG_DIR") != "" {
@@ -61,11 +61,7 @@ func (r registeredServer) installed(target agent.Target) *server {
 }
 
 func (r registeredServer) Inspect(target agent.Target) agent.Status {
-	status := settings.ServerStatus(r.where(), nil)
-	if entry := r.installed(target); entry != nil {
-		status.Programs = []string{entry.Command}
-	}
-	return status
+	return settings.ServerStatus(r.where(), agent.Decode[server](r.installed(target)).Words(), target, nil)
 }
 
 func (r registeredServer) Apply(ctx context.Context, request agent.Request) (agent.Change, error) {
@@ -89,20 +85,13 @@ func (r registeredServer) Apply(ctx context.Context, request agent.Request) (age
 
 // commandsFor returns none if the entry is as requested already.
 func (r registeredServer) commandsFor(request agent.Request) (commands [][]string) {
-	var wanted *server
-	if !request.Uninstall {
-		wanted = new(newServer(request.Command("mcp")))
-	}
 	current := r.installed(request.Target)
-	if reflect.DeepEqual(current, wanted) {
-		return nil
-	}
-	if current != nil {
+	wanted, isChanged := settings.UpdatedEntry(current, newServer, request)
+	if current != nil && (isChanged || request.Uninstall) {
 		commands = append(commands, []string{"claude", "mcp", "remove", "--scope", string(r.scope), settings.Name})
 	}
-	if wanted != nil {
-		entry := string(agent.Encode(wanted, ""))
-		commands = append(commands, []string{"claude", "mcp", "add-json", "--scope", string(r.scope), settings.Name, entry})
+	if isChanged && !request.Uninstall {
+		commands = append(commands, []string{"claude", "mcp", "add-json", "--scope", string(r.scope), settings.Name, wanted})
 	}
 	return commands
 }

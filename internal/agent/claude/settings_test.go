@@ -87,7 +87,7 @@ func TestThePluginMatchesInit(t *testing.T) {
 	}
 	var list serverList
 	check(t, json.Unmarshal(read(t, "../../../plugin/.mcp.json"), &list))
-	if got := *list.Servers[settings.Name]; !reflect.DeepEqual(got, newServer(usual.Command("mcp"))) {
+	if got := agent.Decode[server](list.Servers[settings.Name]); !reflect.DeepEqual(got, newServer(usual.Command("mcp"))) {
 		t.Errorf("the plugin's server is %+v", got)
 	}
 }

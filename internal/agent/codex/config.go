@@ -21,26 +21,33 @@ const tableName = "mcp_servers." + settings.Name
 type serverTable struct{ path string }
 
 func (s serverTable) Apply(_ context.Context, request agent.Request) (agent.Change, error) {
-	var command []string
+	change := agent.Change{What: "the MCP server", Where: s.path}
+	text, current, err := readConfig(s.path)
+	var wanted []string
 	if !request.Uninstall {
-		command = request.Command("mcp")
+		wanted = settings.ServerCommand(current, request)
 	}
-	text, isChanged, err := withServer(s.path, command)
-	change := agent.Change{What: "the MCP server", Where: s.path, IsNeeded: isChanged}
-	if err != nil || !isChanged || request.DryRun {
+	if err != nil || slices.Equal(current, wanted) {
 		return change, err
 	}
-	return change, settings.Write(s.path, text)
+	// The text is edited by lines, since no library keeps comments, and then parsed to see that it says what was meant.
+	edited := withoutServer(string(text))
+	if wanted != nil {
+		edited = withServer(string(text), wanted)
+	}
+	if now, err := serverIn([]byte(edited)); err != nil || !slices.Equal(now, wanted) {
+		return change, fmt.Errorf("%s lists its MCP servers in a form that cannot be edited safely; give each its own [mcp_servers.NAME] table", s.path)
+	}
+	change.IsNeeded = true
+	if request.DryRun {
+		return change, nil
+	}
+	return change, settings.Write(s.path, []byte(edited))
 }
 
-func (s serverTable) Inspect(agent.Target) agent.Status {
+func (s serverTable) Inspect(target agent.Target) agent.Status {
 	_, command, err := readConfig(s.path)
-	status := settings.ServerStatus(s.path, err)
-	// A table without a command, such as one that only sets a timeout, installs nothing.
-	if len(command) > 0 && command[0] != "" {
-		status.Programs = command[:1]
-	}
-	return status
+	return settings.ServerStatus(s.path, command, target, err)
 }
 
 // readConfig returns config.toml, which need not exist, and the words of backtrail's server in it.
@@ -70,50 +77,61 @@ func serverIn(text []byte) ([]string, error) {
 	return nil, err
 }
 
-// withServer returns config.toml with backtrail's table set to run some words, or without it if there are none.
-// The text is edited by lines, since no library keeps comments, and then parsed to see that it says what was meant.
-func withServer(path string, server []string) (edited []byte, isChanged bool, err error) {
-	text, current, err := readConfig(path)
-	if err != nil || slices.Equal(current, server) {
-		return text, false, err
-	}
-	kept, newline := withoutServer(string(text)), "\n"
-	if strings.Contains(kept, "\r\n") {
+// withServer sets backtrail's table to run some words. All else in it is the user's, and stays.
+func withServer(text string, server []string) string {
+	newline := "\n"
+	if strings.Contains(text, "\r\n") {
 		newline = "\r\n"
 	}
-	if server != nil {
-		if kept != "" {
-			kept = strings.TrimSuffix(kept, newline) + newline + newline
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += newline
+	}
+	all := statementsOf(text)
+	if !slices.ContainsFunc(all, func(s statement) bool { return s.table == tableName }) {
+		header := "[" + tableName + "]" + newline
+		if text != "" {
+			header = newline + header
 		}
-		kept += strings.Join([]string{
-			"[" + tableName + "]",
-			"command = " + string(agent.Encode(server[0], "")),
-			"args = " + string(agent.Encode(server[1:], "")),
-			// The client filters the server's environment, which would then find another store than the hooks.
-			`env_vars = ["XDG_DATA_HOME", "BACKTRAIL_DB", "BACKTRAIL_DISABLE"]`, "",
-		}, newline)
+		all = append(all, statement{text: header, table: tableName})
 	}
-	if now, err := serverIn([]byte(kept)); err != nil || !slices.Equal(now, server) {
-		return nil, false, fmt.Errorf("%s lists its MCP servers in a form that cannot be edited safely; give each its own [mcp_servers.NAME] table", path)
+	for _, setting := range [][2]string{
+		{"command", string(agent.Encode(server[0], ""))},
+		{"args", string(agent.Encode(server[1:], ""))},
+		// The client filters the server's environment, which would then find another store than the hooks.
+		{"env_vars", `["XDG_DATA_HOME", "BACKTRAIL_DB", "BACKTRAIL_DISABLE"]`},
+	} {
+		wanted := statement{text: setting[0] + " = " + setting[1] + newline, table: tableName, key: setting[0]}
+		at := slices.IndexFunc(all, func(s statement) bool { return s.table == tableName && s.key == wanted.key })
+		if at < 0 {
+			all = slices.Insert(all, endOfTable(all), wanted)
+		} else if wanted.key != "env_vars" {
+			all[at] = wanted
+		}
 	}
-	return []byte(kept), true, nil
+	return joined(all)
+}
+
+// endOfTable returns the index after the last statement of backtrail's table that is not blank or a comment.
+func endOfTable(all []statement) (end int) {
+	for i, s := range all {
+		if s.table == tableName && !s.isBlank() && !s.isComment() {
+			end = i + 1
+		}
+	}
+	return end
 }
 
 // withoutServer removes backtrail's table and those under it, with the blank line before them. Comments stay.
 func withoutServer(text string) string {
-	var kept []string
-	isOurs := false
-	for line := range strings.Lines(text) {
-		trimmed := strings.TrimSpace(line)
-		if name, isHeader := strings.CutPrefix(strings.NewReplacer(`"`, "", "'", "", " ", "").Replace(trimmed), "["); isHeader {
-			isOurs = strings.HasPrefix(name, tableName+"]") || strings.HasPrefix(name, tableName+".")
-			if last := len(kept) - 1; isOurs && last >= 0 && strings.TrimSpace(kept[last]) == "" {
-				kept = kept[:last]
-			}
-		}
-		if !isOurs || trimmed == "" || trimmed[0] == '#' {
-			kept = append(kept, line)
+	var kept []statement
+	for _, s := range statementsOf(text) {
+		isOurs := s.table == tableName || strings.HasPrefix(s.table, tableName+".")
+		switch last := len(kept) - 1; {
+		case !isOurs, s.isBlank(), s.isComment():
+			kept = append(kept, s)
+		case s.key == "" && last >= 0 && kept[last].isBlank():
+			kept = kept[:last]
 		}
 	}
-	return strings.Join(kept, "")
+	return joined(kept)
 }

@@ -37,7 +37,7 @@ type server struct {
 
 func newServer(command []string) server { return server{command[0], command[1:]} }
 
-func (s server) Program() string { return s.Command }
+func (s server) Words() []string { return append([]string{s.Command}, s.Args...) }
 
 func settingsPath(target agent.Target, scope agent.Scope, home string) string {
 	if scope == agent.Project {

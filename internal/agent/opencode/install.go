@@ -44,7 +44,7 @@ type server struct {
 
 func newServer(command []string) server { return server{"local", command} }
 
-func (s server) Program() string { return append(s.Command, "")[0] }
+func (s server) Words() []string { return s.Command }
 
 //go:embed plugin.js
 var pluginTemplate string

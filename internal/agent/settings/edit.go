@@ -34,6 +34,37 @@ func member(object *hujson.Object, name string) *hujson.Value {
 	return nil
 }
 
+// objectAt returns the object under name, or nil. parent may be nil too.
+func objectAt(parent *hujson.Object, name string) *hujson.Object {
+	if parent == nil || member(parent, name) == nil {
+		return nil
+	}
+	object, _ := member(parent, name).Value.(*hujson.Object)
+	return object
+}
+
+// objectsAt returns those in the array under name. parent may be nil.
+func objectsAt(parent *hujson.Object, name string) (objects []*hujson.Object) {
+	if parent == nil || member(parent, name) == nil {
+		return nil
+	}
+	array, isArray := member(parent, name).Value.(*hujson.Array)
+	if !isArray {
+		return nil
+	}
+	for _, element := range array.Elements {
+		if object, isObject := element.Value.(*hujson.Object); isObject {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+// isSameJSON compares two strings, or two lists of strings.
+func isSameJSON(a, b hujson.Value) bool {
+	return decode[string](a) == decode[string](b) && slices.Equal(decode[[]string](a), decode[[]string](b))
+}
+
 // set gives name a value in an object whose members stand at depth.
 func (f *File) set(object *hujson.Object, name string, value hujson.ValueTrimmed, depth int) {
 	if existing := member(object, name); existing != nil {

@@ -73,8 +73,8 @@ func (h HookFile) Apply(_ context.Context, request agent.Request) (agent.Change,
 		return change, err
 	}
 	f.KeepsPositions = h.KeepsPositions
-	hooks := h.Wanted(request)
-	if err := f.setHooks(hooks, request.Binary); err != nil {
+	hooks, err := f.setHooks(h.Wanted(request), owner{request.Binary, h.Hooks})
+	if err != nil {
 		return change, err
 	}
 	for _, hook := range hooks {
@@ -90,7 +90,7 @@ func (h HookFile) Installed(target agent.Target) ([]Hook, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.hooks(target.Binary), nil
+	return f.hooks(owner{target.Binary, h.Hooks}), nil
 }
 
 // Inspect implements [agent.Part].
@@ -98,7 +98,8 @@ func (h HookFile) Inspect(target agent.Target) agent.Status {
 	hooks, err := h.Installed(target)
 	status := agent.Status{Subject: agent.HooksSubject, Where: h.Path, Err: err, Summary: fmt.Sprintf("%d in %s", len(hooks), h.Path)}
 	for _, hook := range hooks {
-		status.Programs = append(status.Programs, hook.program())
+		words, _ := owner{binary: target.Binary}.split(hook.Command)
+		status.Programs = append(status.Programs, words[0])
 	}
 	switch missing := h.missingEvents(hooks); {
 	case len(missing) > 0:

@@ -1,47 +1,13 @@
 package settings
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
-
-	"github.com/backtrail-dev/backtrail/internal/lists"
-	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 // A Hook is one installed command.
 type Hook struct{ Event, Matcher, Command string }
-
-// neverFails ends a command so that it exits 0 even if its binary is missing.
-const neverFails = " 2>/dev/null || true"
-
-func wordsOf(command string) []string {
-	if calls := shell.Parse(strings.TrimSuffix(command, neverFails)); len(calls) == 1 {
-		return calls[0].Args
-	}
-	return nil
-}
-
-// program returns the binary that one of backtrail's hooks runs.
-func (h Hook) program() string { return wordsOf(h.Command)[0] }
-
-// isOurs recognises one of backtrail's hook commands, wherever the binary was at the time.
-// binary is the name that it has now, which a user may have changed.
-func isOurs(command, binary string) bool {
-	words := wordsOf(command)
-	if len(words) < 2 || !slices.Contains([]string{Name, binary}, filepath.Base(words[0])) {
-		return false
-	}
-	args := words[1:]
-	if len(args) > 2 && args[0] == "--db" {
-		args = args[2:]
-	}
-	line := strings.Join(args, " ")
-	return lists.IsOneOf(line, "hook", "session snapshot", "session resume", "session resume --if-snapshot") ||
-		strings.HasPrefix(line, "hook --client ")
-}
 
 // A hookGroup is the nested form in which the clients want a hook. They ignore a flat one.
 type hookGroup struct {
@@ -55,15 +21,15 @@ type hookEntry struct {
 }
 
 // hooks returns backtrail's hooks in a file.
-func (f *File) hooks(binary string) (hooks []Hook) {
+func (f *File) hooks(own owner) (hooks []Hook) {
 	all := Content[struct {
 		Hooks map[string][]hookGroup `json:"hooks"`
 	}](f)
 	for event, groups := range all.Hooks {
 		for _, group := range groups {
 			for _, entry := range group.Hooks {
-				if entry.Type == "command" && isOurs(entry.Command, binary) {
-					hooks = append(hooks, Hook{event, group.Matcher, entry.Command})
+				if hook := (Hook{event, group.Matcher, entry.Command}); entry.Type == "command" && own.has(hook) {
+					hooks = append(hooks, hook)
 				}
 			}
 		}
@@ -71,41 +37,76 @@ func (f *File) hooks(binary string) (hooks []Hook) {
 	return hooks
 }
 
-// setHooks makes hooks backtrail's only ones. New ones go after all others.
-func (f *File) setHooks(hooks []Hook, binary string) error {
-	f.removeHooks(hooks, binary)
-	present := f.hooks(binary)
+// setHooks makes hooks backtrail's only ones, and returns them as they then stand. New ones go after all others.
+func (f *File) setHooks(wanted []Hook, own owner) (hooks []Hook, err error) {
+	for _, hook := range wanted {
+		hooks = append(hooks, f.updateHook(hook, own))
+	}
+	f.removeHooks(hooks, own)
+	present := f.hooks(own)
 	for _, hook := range hooks {
 		if slices.Contains(present, hook) {
 			continue
 		}
 		events, err := container(f, f.object(), "hooks", &hujson.Object{}, 1)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		groups, err := container(f, events, hook.Event, &hujson.Array{}, 2)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		f.push(groups, encode(f, hookGroup{hook.Matcher, []hookEntry{{"command", hook.Command}}}, 3), 3)
 	}
-	return nil
+	return hooks, nil
+}
+
+// updateHook changes the entry that stands in a hook's place, so that what the user added to it stays. It returns the result.
+func (f *File) updateHook(wanted Hook, own owner) Hook {
+	var entries []*hujson.Object
+	for _, group := range objectsAt(objectAt(f.object(), "hooks"), wanted.Event) {
+		matcher := decode[hookGroup](hujson.Value{Value: group}).Matcher
+		for _, object := range objectsAt(group, "hooks") {
+			entry := decode[hookEntry](hujson.Value{Value: object})
+			if matcher == wanted.Matcher && entry.Type == "command" && own.has(Hook{wanted.Event, matcher, entry.Command}) {
+				entries = append(entries, object)
+			}
+		}
+	}
+	if len(entries) == 0 {
+		return wanted
+	}
+	// Of several, the longest is the one with additions.
+	entry := slices.MaxFunc(entries, func(a, b *hujson.Object) int { return compactLength(a) - compactLength(b) })
+	command := member(entry, "command")
+	current := decode[string](*command)
+	wanted.Command = own.updated(current, wanted.Command)
+	if wanted.Command != current {
+		command.Value = encode(f, wanted.Command, 0).Value
+	}
+	return wanted
+}
+
+func compactLength(object *hujson.Object) int {
+	value := hujson.Value{Value: object}.Clone()
+	value.Minimize()
+	return len(value.Pack())
 }
 
 // removeHooks deletes backtrail's hooks other than keep, and whatever that leaves empty.
-func (f *File) removeHooks(keep []Hook, binary string) {
+func (f *File) removeHooks(keep []Hook, own owner) {
 	removeMembers(f.object(), func(top hujson.ObjectMember) bool {
 		events, isObject := top.Value.Value.(*hujson.Object)
 		if !isObject || memberName(top) != "hooks" {
 			return false
 		}
-		isEmptied := removeMembers(events, func(event hujson.ObjectMember) bool { return f.removeFromEvent(event, keep, binary) })
+		isEmptied := removeMembers(events, func(event hujson.ObjectMember) bool { return f.removeFromEvent(event, keep, own) })
 		return isEmptied && len(keep) == 0
 	})
 }
 
 // removeFromEvent reports whether the event has no group left.
-func (f *File) removeFromEvent(event hujson.ObjectMember, keep []Hook, binary string) bool {
+func (f *File) removeFromEvent(event hujson.ObjectMember, keep []Hook, own owner) bool {
 	groups, isArray := event.Value.Value.(*hujson.Array)
 	if !isArray {
 		return false
@@ -113,26 +114,27 @@ func (f *File) removeFromEvent(event hujson.ObjectMember, keep []Hook, binary st
 	following := len(groups.Elements)
 	return removeElements(groups, func(group hujson.Value) bool {
 		following--
-		isEmptied := removeFromGroup(memberName(event), group, keep, binary)
+		isEmptied := removeFromGroup(memberName(event), group, keep, own)
 		return isEmptied && (following == 0 || !f.KeepsPositions)
 	})
 }
 
 // removeFromGroup reports whether the group has no hook left.
-func removeFromGroup(event string, group hujson.Value, keep []Hook, binary string) bool {
+func removeFromGroup(event string, group hujson.Value, keep []Hook, own owner) bool {
 	object, isObject := group.Value.(*hujson.Object)
 	if !isObject {
 		return false
 	}
 	if member(object, "hooks") == nil {
 		// A flat entry never ran.
-		return isOurs(decode[hookEntry](group).Command, binary)
+		return own.has(Hook{Event: event, Command: decode[hookEntry](group).Command})
 	}
 	entries, isArray := member(object, "hooks").Value.(*hujson.Array)
 	matcher := decode[hookGroup](group).Matcher
 	return isArray && removeElements(entries, func(value hujson.Value) bool {
 		entry := decode[hookEntry](value)
-		isKept := entry.Type == "command" && slices.Contains(keep, Hook{event, matcher, entry.Command})
-		return isOurs(entry.Command, binary) && !isKept
+		hook := Hook{event, matcher, entry.Command}
+		isKept := entry.Type == "command" && slices.Contains(keep, hook)
+		return own.has(hook) && !isKept
 	})
 }

@@ -47,7 +47,11 @@ func Read(path string, dialect Dialect) (*File, error) {
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
 	}
-	f := &File{path: path, newline: "\n", indent: "  "}
+	return parse(path, data, dialect)
+}
+
+func parse(path string, data []byte, dialect Dialect) (f *File, err error) {
+	f = &File{path: path, newline: "\n", indent: "  "}
 	if rest, marked := bytes.CutPrefix(data, byteOrderMark); marked {
 		data, f.prefix = rest, byteOrderMark
 	}

@@ -2,20 +2,38 @@ package settings
 
 import (
 	"context"
-	"reflect"
+	"path/filepath"
+	"slices"
 
 	"github.com/tailscale/hujson"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // Name is backtrail's name as a program and as an MCP server.
 const Name = "backtrail"
 
+// programIn returns the index of backtrail's binary among a command's words, or -1. binary is its name now, which a user may have changed.
+func programIn(words []string, binary string) int {
+	return slices.IndexFunc(words, func(word string) bool { return lists.IsOneOf(filepath.Base(word), Name, binary) })
+}
+
+// ServerCommand returns the words that the MCP server's entry should have. Of those that it has now,
+// the user's stay: a wrapper before the binary, and the arguments after "mcp".
+func ServerCommand(current []string, request agent.Request) []string {
+	verb := slices.Index(current, "mcp")
+	if verb < 0 {
+		return request.Command("mcp")
+	}
+	wrapper := current[:max(programIn(current[:verb], request.Binary), 0)]
+	return slices.Concat(wrapper, request.Command("mcp"), current[verb+1:])
+}
+
 // A ServerEntry is an MCP server in the form that one client wants.
 type ServerEntry interface {
-	// Program returns the binary that it runs.
-	Program() string
+	// Words returns the command that it runs.
+	Words() []string
 }
 
 // A ServerFile is an [agent.Part]: backtrail's entry in a JSON file's list of MCP servers.
@@ -30,39 +48,63 @@ type ServerFile[Entry ServerEntry] struct {
 }
 
 // installed returns nil if the file has no entry of backtrail's.
-func (s ServerFile[Entry]) installed(f *File) *Entry {
-	servers := member(f.object(), s.List)
-	if servers == nil {
-		return nil
-	}
-	return decode[map[string]*Entry](*servers)[Name]
+func (s ServerFile[Entry]) installed(f *File) *hujson.Object {
+	return objectAt(objectAt(f.object(), s.List), Name)
 }
 
-// Apply implements [agent.Part]. An entry that says the same stays as it is, with whatever the user has added to it.
+// Apply implements [agent.Part].
 func (s ServerFile[Entry]) Apply(_ context.Context, request agent.Request) (agent.Change, error) {
 	change := agent.Change{What: "the MCP server", Where: s.Path}
 	f, err := Read(s.Path, s.Dialect)
 	if err != nil {
 		return change, err
 	}
-	var wanted *Entry
-	if !request.Uninstall {
-		wanted = new(s.NewEntry(request.Command("mcp")))
-	}
-	if reflect.DeepEqual(s.installed(f), wanted) {
+	entry := s.installed(f)
+	if entry == nil && request.Uninstall {
 		return change, nil
 	}
 	servers, err := container(f, f.object(), s.List, &hujson.Object{}, 1)
 	if err != nil {
 		return change, err
 	}
-	if wanted != nil {
-		f.set(servers, Name, encode(f, wanted, 2).Value, 2)
-	} else if isEmptied := removeNamed(servers, Name); isEmptied && !s.KeepsList {
-		removeNamed(f.object(), s.List)
+	switch {
+	case request.Uninstall:
+		if isEmptied := removeNamed(servers, Name); isEmptied && !s.KeepsList {
+			removeNamed(f.object(), s.List)
+		}
+	case entry == nil:
+		f.set(servers, Name, encode(f, s.NewEntry(request.Command("mcp")), 2).Value, 2)
+	default:
+		updateEntry(f, entry, s.NewEntry, request)
 	}
-	change.IsNeeded = true
+	change.IsNeeded = f.isChanged()
 	return change, f.saveUnless(request.DryRun)
+}
+
+// updateEntry sets an entry's command, and adds the members that it lacks. All else is the user's.
+func updateEntry[Entry ServerEntry](f *File, entry *hujson.Object, newEntry func([]string) Entry, request agent.Request) {
+	const depth = 3
+	current := decode[Entry](hujson.Value{Value: entry}).Words()
+	wanted := encode(f, newEntry(ServerCommand(current, request)), depth-1)
+	for _, m := range wanted.Value.(*hujson.Object).Members {
+		name := memberName(m)
+		existing := member(entry, name)
+		if existing == nil || lists.IsOneOf(name, "command", "args") && !isSameJSON(*existing, m.Value) {
+			f.set(entry, name, m.Value.Value, depth)
+		}
+	}
+}
+
+// UpdatedEntry is for an entry that only the client may write. It returns what the entry should be, and whether that differs.
+func UpdatedEntry[Entry ServerEntry](current []byte, newEntry func([]string) Entry, request agent.Request) (wanted string, isChanged bool) {
+	f, err := parse("", current, Strict)
+	if err != nil {
+		return string(agent.Encode(newEntry(request.Command("mcp")), "")), true
+	}
+	updateEntry(f, f.object(), newEntry, request)
+	isChanged = f.isChanged()
+	f.root.Minimize()
+	return string(f.root.Pack()), isChanged
 }
 
 func removeNamed(object *hujson.Object, name string) (isEmptied bool) {
@@ -70,19 +112,20 @@ func removeNamed(object *hujson.Object, name string) (isEmptied bool) {
 }
 
 // Inspect implements [agent.Part].
-func (s ServerFile[Entry]) Inspect(agent.Target) agent.Status {
+func (s ServerFile[Entry]) Inspect(target agent.Target) agent.Status {
 	f, err := Read(s.Path, s.Dialect)
-	status := ServerStatus(s.Path, err)
-	if err != nil {
-		return status
+	if err != nil || s.installed(f) == nil {
+		return ServerStatus(s.Path, nil, target, err)
 	}
-	if entry := s.installed(f); entry != nil {
-		status.Programs = []string{(*entry).Program()}
-	}
-	return status
+	return ServerStatus(s.Path, decode[Entry](hujson.Value{Value: s.installed(f)}).Words(), target, nil)
 }
 
-// ServerStatus returns the status of an MCP server's entry, without its program.
-func ServerStatus(where string, err error) agent.Status {
-	return agent.Status{Subject: agent.ServerSubject, Where: where, Err: err, Summary: "registered in " + where}
+// ServerStatus returns the status of an MCP server's entry that has some words.
+func ServerStatus(where string, words []string, target agent.Target, err error) agent.Status {
+	status := agent.Status{Subject: agent.ServerSubject, Where: where, Err: err, Summary: "registered in " + where}
+	// An entry without a command, such as one that only sets a timeout, installs nothing.
+	if len(words) > 0 && words[0] != "" {
+		status.Programs = []string{words[max(programIn(words, target.Binary), 0)]}
+	}
+	return status
 }
