@@ -74,3 +74,12 @@ func TestCollectKeepsWhatRowsGoWith(t *testing.T) {
 	}
 	w.play("sees plan one")
 }
+
+func TestCollectSparesWorkWhoseRowsMayBeOnTheirWay(t *testing.T) {
+	w := newWorld(t, t.TempDir(), "")
+	w.play("git switch -qc a\nwork fresh")
+	w.check(Collect(ctx, w.ix.DB(), nil, time.Unix(1, 0)))
+	if left, err := column(w.ix.DB(), "SELECT stamp FROM work"); !slices.Contains(left, w.stampOf("fresh")) {
+		t.Errorf("%v is left: %v", left, err)
+	}
+}

@@ -23,6 +23,7 @@ func TestAFailureIsJudgedByWhatRan(t *testing.T) {
 		{"go test ./cart", goFailed, ran("make test", 2, cartOK+"FAIL\tshop/mail\t0.1s"), fixed},
 		{"go test ./cart", goFailed, ran("make test", 0, mailOK), stands},
 		{"go test ./cart", goFailed, ran("make test | tail -1", 0, mailOK), probably},
+		{"go test ./cart", goFailed, ran("make test", 0, "[… 9 lines]\n"+mailOK), probably},
 		{"go test ./cart", goFailed, ran("make test", 0, ""), probably},
 		{"go test ./cart", goFailed, ran("make test-unit", 0, ""), stands},
 		{"go test ./cart", goFailed, ran("make lint", 0, ""), stands},

@@ -155,7 +155,7 @@ func isNo(err error) bool {
 
 // LacksObjects reports whether git failed for want of an object, as in a partial clone. Trying again would not help.
 func LacksObjects(err error) bool {
-	signs := []string{"unable to read", "promisor", "bad object", "lazy fetch", "could not fetch", "missing blob"}
+	signs := []string{"unable to read", "Cannot read blob", "promisor", "bad object", "lazy fetch", "could not fetch", "missing blob"}
 	return err != nil && slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(err.Error(), sign) })
 }
 

@@ -81,6 +81,7 @@ func TestWhatGoesAndWhatStays(t *testing.T) {
 		"talk on another branch":                   {sessionOf(rows{prompt("STAYS first")}, with(onBranch, prompt("STAYS")), work), false},
 		"talk on an earlier commit":                {sessionOf(with(at("a"), prompt("GOES why")), with(at("b+draft"), slices.Clone(work)...)), true},
 		"talk on a commit that was reset away":     {sessionOf(with(at("z"), prompt("STAYS")), with(at("b+draft"), slices.Clone(work)...)), false},
+		"talk on another pushed commit":            {sessionOf(with(at("commit"), prompt("GOES why")), with(at("b+draft"), slices.Clone(work)...)), true},
 		"talk on an older branch of the same name": {sessionOf(with(at("a+old"), prompt("STAYS")), with(at("b+draft"), slices.Clone(work)...)), false},
 		"talk in another clone":                    {sessionOf(with(func(r *index.Row) { r.Worktree = "/other" }, prompt("STAYS")), work), false},
 		"work that is not pushed":                  {sessionOf(rows{prompt("STAYS why"), prompt("STAYS"), edit(code("STAYS", 4))}, work), false},

@@ -19,8 +19,8 @@ import (
 // An entry is a session's reach in one clone, with what it was worked out from. It has ids and hashes, and no recorded text.
 type entry struct {
 	Reach
-	// InMerges has for each merge that brought a carrier the session's lines that its result has.
-	InMerges map[string]lines.Set `json:",omitempty"`
+	// LeftOut has for each merge that brought a carrier the session's lines that it did not bring.
+	LeftOut map[string]lines.Set `json:",omitempty"`
 	// rows is the version of the session's rows, and refs that of the clone's refs.
 	rows, refs string
 	// readTips are the tips at that time. Every commit behind them has been compared with the session.

@@ -84,14 +84,14 @@ func (j *job) carriersIn(arrivals map[string]string) []Carrier {
 	return lists.Keep(j.entry.Carriers, func(c Carrier) bool { return arrivals[c.ID] != "" && (c.IsOwn || len(c.Lines) >= minLines) })
 }
 
-// readMerges finds which of a session's lines are in the result of each merge that brought some.
+// readMerges finds the lines that were left out by each merge that brought some of a session's commits.
 func (s *scan) readMerges(ctx context.Context, j *job, arrivals map[string]string) error {
 	for _, carrier := range j.carriersIn(arrivals) {
 		merge := arrivals[carrier.ID]
-		if _, isRead := j.entry.InMerges[merge]; isRead || merge == carrier.ID {
+		if _, isRead := j.entry.LeftOut[merge]; isRead || merge == carrier.ID {
 			continue
 		}
-		files, err := s.repo.Files(ctx, merge, slices.Collect(maps.Values(j.paths)))
+		leftOut, err := s.leftOutBy(ctx, j, merge)
 		if git.LacksObjects(err) {
 			j.entry.IsComplete = false
 			continue
@@ -99,21 +99,48 @@ func (s *scan) readMerges(ctx context.Context, j *job, arrivals map[string]strin
 		if err != nil {
 			return fmt.Errorf("read the files of the merge %s: %w", merge, err)
 		}
-		if j.entry.InMerges == nil {
-			j.entry.InMerges = map[string]lines.Set{}
+		if j.entry.LeftOut == nil {
+			j.entry.LeftOut = map[string]lines.Set{}
 		}
-		j.entry.InMerges[merge] = conversation.FoundIn(j.edits, lines.NewTexts(files))
+		j.entry.LeftOut[merge] = leftOut
 	}
 	return nil
 }
 
-// arrivedBy returns the session's lines that a trunk has had. A merge can leave out lines of the commits that it brings.
+// leftOutBy returns the session's lines that a branch had and its merge lacks, as after a conflict.
+// Lines that later work on the branch replaced do count as brought, unless next to none is left, as after a revert.
+func (s *scan) leftOutBy(ctx context.Context, j *job, id string) (lines.Set, error) {
+	kept, err := s.linesAt(ctx, j, id)
+	if err != nil {
+		return nil, err
+	}
+	// A line or two that are left may be anyone's.
+	if missing := j.written.Without(kept); len(missing) == 0 || j.written.Shared(kept) < minLines {
+		return missing, nil
+	}
+	merge, _ := s.graph.Find(id)
+	var offered lines.Set
+	for _, branch := range merge.Parents[1:] {
+		onBranch, err := s.linesAt(ctx, j, branch)
+		if err != nil {
+			return nil, err
+		}
+		offered = offered.With(onBranch)
+	}
+	return offered.Without(kept), nil
+}
+
+// linesAt returns the session's lines that a commit's files have.
+func (s *scan) linesAt(ctx context.Context, j *job, commit string) (lines.Set, error) {
+	files, err := s.repo.Files(ctx, commit, slices.Collect(maps.Values(j.paths)))
+	return conversation.FoundIn(j.edits, lines.NewTexts(files)), err
+}
+
+// arrivedBy returns the session's lines that a trunk has had.
 func (j *job) arrivedBy(arrivals map[string]string) (arrived lines.Set) {
 	for _, carrier := range j.carriersIn(arrivals) {
-		if merge := arrivals[carrier.ID]; merge != carrier.ID {
-			carrier.Lines = carrier.Lines.Filter(j.entry.InMerges[merge].Has).With(carrier.Renamed)
-		}
-		arrived = arrived.With(carrier.Lines)
+		leftOut := j.entry.LeftOut[arrivals[carrier.ID]]
+		arrived = arrived.With(carrier.Lines.Without(leftOut)).With(carrier.Renamed)
 	}
 	return arrived
 }
