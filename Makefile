@@ -8,8 +8,8 @@ LINT_VERSION := v2.15.0
 LINT         := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 
 # Each client's folder is named after its npm package.
-CLAUDE   := $(TOOLS)/npm/@anthropic-ai/claude-code@2.1.328
-CODEX    := $(TOOLS)/npm/@openai/codex@0.169.0
+CLAUDE   := $(TOOLS)/npm/@anthropic-ai/claude-code@2.1.358
+CODEX    := $(TOOLS)/npm/@openai/codex@0.177.4
 GEMINI   := $(TOOLS)/npm/@google/gemini-cli@0.72.0
 OPENCODE := $(TOOLS)/npm/opencode-ai@1.19.5
 FIRST_RELEASE := 22df099

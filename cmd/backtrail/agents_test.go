@@ -48,6 +48,12 @@ func (u user) story() string {
 		if row.ExitCode != nil {
 			first = fmt.Sprint(*row.ExitCode, " ", first)
 		}
+		if row.Agent != "" {
+			first = "(subagent) " + first
+		}
+		if row.Status != "" && row.Command != "" {
+			first += " (" + row.Status + ")"
+		}
 		if row.Rewound {
 			first += " (rewound)"
 		}
@@ -72,9 +78,7 @@ func TestCodexHistoryInEachFormat(t *testing.T) {
 		u.put(u.recorded("codex/older/"+version+".jsonl"), ".codex", "sessions", "2026", "rollout-old.jsonl")
 		u.run("", "import")
 		u.hasOnce("codex prompt Round the cart total.", "codex edit src/cart.py", "codex reply Totals are rounded.")
-		if version != "0.145.0" {
-			u.hasOnce("codex failure 3 echo boom; exit 3")
-		}
+		u.hasOnce("codex failure 3 echo boom; exit 3")
 	}
 }
 
@@ -215,7 +219,8 @@ func (u user) openCodeDatabase() string {
 	}
 	list := "[" + strings.ReplaceAll(strings.TrimSpace(rows), "\n", ",") + "]"
 	for table, columns := range map[string]string{
-		"session": "id parent_id directory title time_created", "message": "id session_id time_created data", "part": "id message_id time_created data",
+		"session": "id parent_id directory title version time_created", "message": "id session_id time_created time_updated data",
+		"part": "id message_id session_id time_updated data",
 	} {
 		selected := regexp.MustCompile(`\w+`).ReplaceAllString(strings.ReplaceAll(columns, " ", ", "), "value ->> '$0' AS $0")
 		_, err := db.Exec("CREATE TABLE "+table+" AS SELECT "+selected+" FROM json_each(?) WHERE value ->> 'table' = ?", list, table)
@@ -229,11 +234,11 @@ func TestOpenCodeHistory(t *testing.T) {
 	path := u.openCodeDatabase()
 	before, err := os.ReadFile(path + "-wal")
 	check(t, err)
-	u.run("", "import")
+	has(t, u.run("", "import"), "1 record of OpenCode: session whose messages are there")
 	u.hasOnce("opencode prompt Add a greeting script. Never use bashisms.", "opencode message Writing the script.", "opencode command 0 sh greet.sh",
-		"opencode summary A greeting script was added.", "opencode reply The review found nothing.", "opencode reply It is plain POSIX sh.")
+		"opencode summary A greeting script was added.", "opencode reply The review found nothing.", "opencode reply (subagent) It is plain POSIX sh.")
 	has(t, u.story(), "!prompt Review greet.sh.", "!Continue")
-	has(t, u.run("", "import"), "Imported 0 rows")
+	has(t, u.run("", "import"), "Imported 0 rows", "1 file unchanged", "!stored already")
 	if after, err := os.ReadFile(path + "-wal"); err != nil || !bytes.Equal(before, after) {
 		t.Error("the client's database was changed", err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/tasklist"
 )
 
@@ -42,9 +43,38 @@ func Listed(e capture.Event, todos []Todo) capture.Event {
 	return e
 }
 
-// Within returns the folder that a command names, as seen from the session's.
+// Typed returns the event of a message in the user's name, of which the user wrote only a part, or nothing.
+func Typed(e capture.Event, message, typed string) capture.Event {
+	e.Kind, e.Text = index.Prompt, message
+	switch typed = strings.TrimSpace(typed); typed {
+	case "":
+		e.IsDisowned = true
+	case strings.TrimSpace(message):
+	default:
+		e.Text, e.ReportedAs = typed, message
+	}
+	return e
+}
+
+// Answered returns the event of what the user replied to the agent's questions. A question without an answer is left out.
+func Answered(e capture.Event, questions []string, answers [][]string) capture.Event {
+	for i, question := range questions[:min(len(questions), len(answers))] {
+		if answer := strings.Join(answers[i], ", "); answer != "" {
+			e.Kind, e.Text = index.Answer, strings.TrimSpace(e.Text+"\n"+question+" → "+answer)
+		}
+	}
+	return e
+}
+
+// Declined returns the event of the words with which the user refused a tool call.
+func Declined(e capture.Event, tool, words string) capture.Event {
+	e.Kind, e.Text = index.Answer, "Declined "+tool+": "+words
+	return e
+}
+
+// Within returns the folder or file that a call names, as seen from the session's folder.
 func Within(session, named string) string {
-	if named == "" || filepath.IsAbs(named) {
+	if named == "" || filepath.IsAbs(named) || paths.IsWindows(named) {
 		return cmp.Or(named, session)
 	}
 	return filepath.Join(session, named)

@@ -47,6 +47,8 @@ type Hook struct {
 	// Earlier are events that the same call reports first.
 	Earlier []capture.Event
 	Wants   Wants
+	// Unread is as in a [Verdict].
+	Unread string
 	// MaxBytes is the most that the client passes on, if it counts in bytes.
 	MaxBytes int
 	// Request is what [HookReader.Output] needs of the payload.

@@ -14,7 +14,6 @@ type Reading struct {
 // Begin adds a prompt. record is the same in a fork's copy of it.
 func (r *Reading) Begin(prompt capture.Event, record string) {
 	r.EndTurn()
-	prompt.Kind = index.Prompt
 	r.Note(Item{Event: prompt, Begins: &Beginning{Record: record}})
 }
 
@@ -37,6 +36,12 @@ func (r *Reading) Do(events ...capture.Event) {
 // EndTurn takes the agent's latest words for its reply.
 func (r *Reading) EndTurn() { r.release(index.Reply) }
 
+// Disown adds a message in the user's name that a machine wrote. It is never stored, and is removed if an earlier release did store it.
+func (r *Reading) Disown(message capture.Event) {
+	message.Kind, message.IsDisowned = index.Prompt, true
+	r.Note(Item{Event: message})
+}
+
 // Note adds an item as it is.
 func (r *Reading) Note(item Item) { r.items = append(r.items, item) }
 
@@ -51,8 +56,12 @@ func (r *Reading) release(kind index.Kind) {
 // IsWhole reports whether nothing is held back.
 func (r *Reading) IsWhole() bool { return r.pending == nil }
 
-// Take returns the items since the last call.
-func (r *Reading) Take() []Item {
+// Result returns the items since the last call, with the verdict on the record in hand.
+func (r *Reading) Result(verdict Verdict, clientVersion string) Result {
+	return Result{Items: r.take(), Verdict: verdict, ClientVersion: clientVersion}
+}
+
+func (r *Reading) take() []Item {
 	items := r.items
 	r.items = nil
 	return items
@@ -61,5 +70,5 @@ func (r *Reading) Take() []Item {
 // End implements [Transcript].
 func (r *Reading) End() []Item {
 	r.EndTurn()
-	return r.Take()
+	return r.take()
 }

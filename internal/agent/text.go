@@ -17,6 +17,14 @@ func Decode[T any](data []byte) T {
 	return value
 }
 
+// TextOf returns a field's text, or "" if it was absent.
+func TextOf(text *string) string {
+	if text == nil {
+		return ""
+	}
+	return *text
+}
+
 // Encode returns a plain struct, list or string as JSON, which cannot fail.
 func Encode[T any](value T, indent string) []byte {
 	var out bytes.Buffer
@@ -51,6 +59,13 @@ func WithoutTag(text, tag string) string {
 		kept.WriteString(before)
 		text = after
 	}
+}
+
+// InTag returns the text in the first element with that tag, or "".
+func InTag(text, tag string) string {
+	_, inner, _ := strings.Cut(text, "<"+tag+">")
+	inner, _, _ = strings.Cut(inner, "</"+tag+">")
+	return strings.TrimSpace(inner)
 }
 
 // SplitDiff returns the lines that one file's diff removes and adds.

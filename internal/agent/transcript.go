@@ -2,7 +2,10 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
@@ -20,24 +23,74 @@ type TranscriptReader interface {
 	Version() int
 }
 
-// An Unpacker is a [TranscriptReader] whose client also keeps history in some other form than plain JSON Lines.
-type Unpacker interface {
-	// IsPacked recognises such a file by its name, or by its first bytes if they are given.
-	IsPacked(name string, head []byte) bool
-	// Unpack gives each transcript in it as JSON Lines that the reader recognises.
-	Unpack(ctx context.Context, path string, visit func(lines io.Reader) error) error
+// A Namer is a [TranscriptReader] whose client keeps the names that users give sessions outside their transcripts.
+type Namer interface {
+	// NameOf returns the name of the session in the file at a path, or "".
+	NameOf(path, session string) string
 }
 
-// A Transcript turns the lines of one file into the events that hooks would have sent, and those that they miss.
+// An Unpacker is a [TranscriptReader] whose client also keeps history in some other form than plain JSON Lines.
+type Unpacker interface {
+	// IsPacked recognises such a file by its path, and by its first bytes as text if they are given.
+	IsPacked(path string, head []byte) bool
+	// Unpack gives each transcript in it. path is empty for a pipe.
+	Unpack(ctx context.Context, path string, content io.Reader, visit func(Packed) error) error
+}
+
+// A Packed is one transcript in such a file.
+type Packed struct {
+	// Name distinguishes it from the file's others, and Revision changes whenever it does. Both are empty if the file has only one.
+	Name, Revision string
+	// Lines returns it as JSON Lines that the reader recognises.
+	Lines func() (io.Reader, error)
+}
+
+// A Transcript turns the records of one file into the events that hooks would have sent, and those that they miss.
 type Transcript interface {
-	// Read takes one line, and returns the items that are now whole. A tool call, for one, waits for its result.
-	// The items are valid until the next call.
-	Read(line []byte) ([]Item, error)
-	// End returns the items that were still waiting for a later line.
+	// Read takes one record.
+	Read(record []byte) (Result, error)
+	// End returns the items that were still waiting for a later record.
 	End() []Item
-	// State returns what a later reader needs to go on from the next line, or nil
+	// State returns what a later reader needs to go on from the next record, or nil
 	// while something is half read. It is stored as JSON, so it holds nothing that anyone said.
 	State() any
+}
+
+// A Result is what came of reading a record.
+type Result struct {
+	// Items are those that are now whole. A tool call, for one, waits for its result. They are valid until the next call.
+	Items []Item
+	Verdict
+	// ClientVersion is that of the client that wrote the record, if the file says.
+	ClientVersion string
+}
+
+// A Verdict accounts for a record. With the zero value, it was used.
+type Verdict struct {
+	// IsSkipped is set for a kind that holds nothing to store, or that repeats another record.
+	IsSkipped bool
+	// Unread names a kind that the reader does not know, or of which it cannot store everything.
+	Unread string
+}
+
+// The verdicts that need no name.
+var (
+	Used    = Verdict{}
+	Skipped = Verdict{IsSkipped: true}
+)
+
+// SkippedIfKnown returns the verdict on a record that the reader has no use for. known lists such kinds, with white space between.
+// family is what the client calls such records.
+func SkippedIfKnown(family, kind, known string) Verdict {
+	if kind != "" && slices.Contains(strings.Fields(known), kind) {
+		return Skipped
+	}
+	return Verdict{Unread: fmt.Sprintf("unknown %s %q", family, kind)}
+}
+
+// Lacks returns the verdict on a record of a known kind that is without a field that the reader needs.
+func Lacks(kind, field string) Verdict {
+	return Verdict{Unread: fmt.Sprintf("%s without %q", kind, field)}
 }
 
 // An Item is an event, or something else that a transcript says. Its session, folder and time are always set where known.
@@ -47,6 +100,8 @@ type Item struct {
 	Begins *Beginning
 	// CopiedFrom names the session that wrote this part, if the client copied it here for a fork.
 	CopiedFrom string
+	// FormerSession is the session that an earlier release took this subagent for.
+	FormerSession string
 	// About holds what was learned of the session: its title or its pull request.
 	About index.Session
 }

@@ -41,8 +41,13 @@ type Event struct {
 	Duration time.Duration
 	// Touched are the files that the agent says a command changed.
 	Touched []string
-	// ReportedAs is the user's message in which a client reported a command to the model.
+	// ReportedAs is the whole message in the user's name, if the event is only what the user typed or ran.
+	// The row has that message's ID, which is the one that earlier releases gave it.
 	ReportedAs string
+	// IsDisowned is set for a prompt that a machine wrote, which earlier releases took for the user's.
+	IsDisowned bool
+	// IsKeyedByTurn is set for a subagent that earlier releases took for a session, so that its rows keep their IDs.
+	IsKeyedByTurn bool
 
 	// Covers are the prompts that a summary is of, for a client whose transcript does not say.
 	Covers []Event

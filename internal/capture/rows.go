@@ -17,7 +17,7 @@ import (
 // Rows returns the rows for an event in a checkout, without their project and stamp.
 func Rows(e Event, c ancestry.Checkout) []index.Row {
 	// This comes before any text is cut, since half a secret is not found.
-	for _, text := range []*string{&e.Text, &e.Command, &e.Source} {
+	for _, text := range []*string{&e.Text, &e.Command, &e.Source, &e.ReportedAs} {
 		*text = e.Secrets.Hide(*text)
 	}
 	e.Text = guidetext.Without(e.Text)
@@ -30,7 +30,7 @@ func Rows(e Event, c ancestry.Checkout) []index.Row {
 	}
 	if e.ReportedAs != "" {
 		// With the message's ID, it stays forgotten if it was forgotten as a prompt.
-		row.ID = keyed(index.Row{Kind: index.Prompt, Text: e.ReportedAs}, e).ID
+		row.ID = keyed(index.Row{Kind: index.Prompt, Text: guidetext.Without(e.ReportedAs)}, e).ID
 	}
 	switch e.Kind {
 	case "":
@@ -70,6 +70,9 @@ func callID(call, session, turn string) string {
 func keyed(row index.Row, e Event) index.Row {
 	// A subagent's report can arrive in a later turn than the one that started it.
 	turn := cmp.Or(e.Agent, e.Turn)
+	if e.IsKeyedByTurn {
+		turn = e.Turn
+	}
 	if row.ID != "" || turn == "" {
 		return row
 	}

@@ -53,6 +53,7 @@ func Run(ctx context.Context, config workspace.Config, fix bool) []agent.Finding
 			c.rescan(ctx, w)
 		}
 		lastCapture = c.checkLastCapture(ctx, w)
+		c.checkFormats(ctx, w)
 	}
 	c.checkSpool()
 	if _, err := recording.ReadRules(config.Store); err != nil {
@@ -131,21 +132,20 @@ func (c *checkup) checkSpool() {
 // checkLog calls hooks' errors a problem only if the last one may have lost an event, and nothing has been recorded since.
 func (c *checkup) checkLog(lastCapture time.Time) {
 	now := time.Now()
-	count, last, at := c.config.Logged(now.Add(-24 * time.Hour))
-	if count == 0 {
+	entries := lists.Without(c.config.Logged(now.Add(-24*time.Hour)), isUnread)
+	if len(entries) == 0 {
 		c.Add(agent.OK, "hook errors", "none in the last day", "")
 		return
 	}
-	level := agent.Problem
-	if lastCapture.After(at) || losesNoEvent(last) {
+	level, last := agent.Problem, entries[len(entries)-1]
+	if lastCapture.After(last.Time) || losesNoEvent(last) {
 		level = agent.Warning
 	}
-	detail := fmt.Sprintf("%d in the last day; the last, %s: %s", count, plain.Age(at, now), last)
+	detail := fmt.Sprintf("%d in the last day; the last, %s: %s: %s", len(entries), plain.Age(last.Time, now), last.Source, last.Message)
 	c.Add(level, "hook errors", detail, "read "+c.config.LogPath()+", and delete it once the cause is gone")
 }
 
-func losesNoEvent(logged string) bool {
-	source, _, _ := strings.Cut(logged, ":")
-	isRetried := lists.IsOneOf(source, workspace.TranscriptLog, workspace.GitLog, workspace.SyncLog)
-	return isRetried || strings.Contains(logged, recorder.SpooledNotice)
+func losesNoEvent(entry workspace.LogEntry) bool {
+	isRetried := lists.IsOneOf(entry.Source, workspace.TranscriptLog, workspace.GitLog, workspace.SyncLog)
+	return isRetried || strings.Contains(entry.Message, recorder.SpooledNotice)
 }

@@ -6,6 +6,7 @@ package hook
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -78,6 +79,9 @@ func (c *call) serve(ctx context.Context, line Line) error {
 	}
 	if line.isSessionCommand() && c.hook.Session == "" {
 		return errors.New("the hook payload has no session id")
+	}
+	if c.hook.Unread != "" {
+		c.config.Log(workspace.UnreadLog, fmt.Errorf("%s: %s", c.client.Title, c.hook.Unread))
 	}
 	c.decideWants(line)
 	events := prepareEvents(ctx, c.config, c.hook)

@@ -58,7 +58,7 @@ func catchUp(ctx context.Context, w *workspace.Workspace, path string) error {
 	if err := errors.Join(readErr, err); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if summary.Broken > 0 {
+	if summary.Broken > 0 && len(summary.Problems) > 0 {
 		return fmt.Errorf("skipped %s: %s", plain.Count(summary.Broken, "line"), summary.Problems[0])
 	}
 	return nil
@@ -81,6 +81,7 @@ func (r *run) readNewLines(ctx context.Context, path string, deadline time.Time)
 		return err
 	}
 	lines := jsonl.NewReader(deadlineReader{source, deadline}, start.Offset, start.Line)
+	problems := &lineProblems{file: path}
 	for start.client == nil {
 		line, err := lines.Next()
 		switch {
@@ -91,11 +92,13 @@ func (r *run) readNewLines(ctx context.Context, path string, deadline time.Time)
 		case err != nil && !errors.Is(err, jsonl.ErrTooLong):
 			return err
 		}
-		if start.client = clients.Recognising(line); start.client != nil {
+		if start.client = clientOf(line); start.client != nil {
 			lines.Unread()
+		} else if _, err := parseRow(line); err != nil {
+			problems.addRow(lines.Line, line, err)
 		}
 	}
-	return r.readTranscript(ctx, lines, start, &lineProblems{file: path})
+	return r.readTranscript(ctx, lines, start, problems)
 }
 
 var errOutOfTime = errors.New("there was no time to read it")

@@ -29,9 +29,15 @@ type cursor struct {
 	Line   int
 	Reader json.RawMessage
 	progress
+	// Name is a hash of the session's name, if the client keeps that in another file.
+	Name string `json:",omitempty"`
+	// Unread counts the records up to the offset Counted that were not understood.
+	Unread  []Unread `json:",omitempty"`
+	Counted int64    `json:",omitempty"`
 
-	// path is empty for a source that gets no cursor, such as a pipe.
-	path string
+	// key is what it is stored under. It is empty for a source that gets no cursor, such as a pipe.
+	// path is set if the transcript is a file of its own.
+	key, path string
 	// client is nil until a line has been recognised.
 	client *agent.Client
 }
@@ -66,11 +72,12 @@ func (r *run) seek(
 	}
 	head, _ := source.Peek(headBytes)
 	start = cursor{Size: info.Size(), Modified: info.ModTime().UnixNano(), Head: index.Key(string(head)), path: r.realPath(file.Name())}
-	last, err := r.loadCursor(ctx, start.path)
+	start.key = start.path
+	last, err := r.loadCursor(ctx, start.key)
 	switch {
 	case err != nil:
 		return start, false, fromStore(err)
-	case last.client == nil, last.Head != start.Head, mustReread(last.progress):
+	case last.client == nil, last.Head != start.Head, mustReread(last.progress), last.isRenamed(start.path):
 		return start, false, nil
 	case last.Size == start.Size && last.Modified == start.Modified:
 		return start, true, nil
@@ -82,8 +89,22 @@ func (r *run) seek(
 		return start, false, err
 	}
 	source.Reset(file)
-	last.Size, last.Modified, last.path = start.Size, start.Modified, start.path
+	last.Size, last.Modified, last.key, last.path = start.Size, start.Modified, start.key, start.path
 	return last, false, nil
+}
+
+// nameOf returns the name that a client keeps for the session of the file at a path, or "".
+func nameOf(client *agent.Client, path, session string) string {
+	if namer, isNamer := client.Transcripts.(agent.Namer); isNamer && session != "" {
+		return namer.NameOf(path, session)
+	}
+	return ""
+}
+
+// isRenamed reports whether the user has given the session another name, which leaves its file as it was.
+func (c cursor) isRenamed(path string) bool {
+	name := nameOf(c.client, path, c.Session)
+	return name != "" && index.Key(name) != c.Name
 }
 
 // loadCursor returns one without a client if there is none that this version can go on from.
@@ -112,7 +133,7 @@ func (r *run) loadCursor(ctx context.Context, path string) (cursor, error) {
 
 // saveCursor queues a cursor behind the rows that it covers.
 func (r *run) saveCursor(c cursor) error {
-	if c.path == "" {
+	if c.key == "" {
 		return nil
 	}
 	data, err := json.Marshal(c)
@@ -120,6 +141,6 @@ func (r *run) saveCursor(c cursor) error {
 		return fmt.Errorf("encode the cursor: %w", err)
 	}
 	stored := state.Transcript{Session: c.Session, Client: c.client.Name, Version: c.client.Transcripts.Version(), Cursor: data}
-	r.writer.then(func(tx *sql.Tx) error { return state.SetTranscript(tx, c.path, stored) })
+	r.writer.then(func(tx *sql.Tx) error { return state.SetTranscript(tx, c.key, stored) })
 	return nil
 }

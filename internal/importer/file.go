@@ -2,6 +2,8 @@ package importer
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,10 +12,8 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/foreign"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
@@ -22,7 +22,7 @@ import (
 // readFile reads a transcript, a file of rows or another tool's database. Its first bytes say which.
 func (r *run) readFile(ctx context.Context, path string, stdin io.Reader) error {
 	if path == "-" {
-		return r.readLines(ctx, "stdin", decoded(stdin), cursor{})
+		return r.readPipe(ctx, stdin)
 	}
 	file, err := os.Open(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -32,21 +32,19 @@ func (r *run) readFile(ctx context.Context, path string, stdin io.Reader) error 
 	defer file.Close()
 	source := bufio.NewReader(file)
 	head, _ := source.Peek(headBytes)
-	if unpacker := clients.UnpackerOf(path, head); unpacker != nil {
-		return unpacker.Unpack(ctx, r.realPath(path), func(lines io.Reader) error { return r.readLines(ctx, path, lines, cursor{}) })
+	if unpacker := clients.UnpackerOf(r.w.Absolute(path), asText(head)); unpacker != nil {
+		return r.readPacked(ctx, unpacker, file, source)
 	}
 	switch text := string(head); {
 	case strings.HasPrefix(text, foreign.Magic):
 		return r.readDatabase(ctx, path)
 	case strings.HasPrefix(text, "\xff\xfe"), strings.HasPrefix(text, "\xfe\xff"):
 		// A cursor counts bytes, which decoding UTF-16 would change.
-		return r.readLines(ctx, path, decoded(source), cursor{})
+		return r.readLines(ctx, path, jsonl.Decoded(source), cursor{})
 	case strings.Contains(text, "\x00") && !strings.HasPrefix(text, `{"`):
 		return errors.New("it holds NUL bytes, so it is not JSON Lines in UTF-8; unpack or convert it first")
 	}
-	// Rows that an earlier read left out may be wanted now.
-	mustReread := func(last progress) bool { return last.HasDisabled || last.HasOffTime && r.off.isIgnored }
-	start, isUnchanged, err := r.seek(ctx, file, source, mustReread)
+	start, isUnchanged, err := r.seek(ctx, file, source, r.mustReread)
 	if err != nil {
 		return err
 	}
@@ -57,13 +55,67 @@ func (r *run) readFile(ctx context.Context, path string, stdin io.Reader) error 
 	return r.readLines(ctx, path, source, start)
 }
 
-func decoded(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+// mustReread reports whether rows that an earlier read left out may be wanted now.
+func (r *run) mustReread(last progress) bool {
+	return last.HasDisabled || last.HasOffTime && r.off.isIgnored
+}
+
+func asText(head []byte) []byte {
+	text, _ := io.ReadAll(jsonl.Decoded(bytes.NewReader(head)))
+	return text
+}
+
+func (r *run) readPipe(ctx context.Context, stdin io.Reader) error {
+	const name = "stdin"
+	source := bufio.NewReader(jsonl.Decoded(stdin))
+	head, _ := source.Peek(headBytes)
+	unpacker := clients.UnpackerOf("", head)
+	if unpacker == nil {
+		return r.readLines(ctx, name, source, cursor{})
+	}
+	return unpacker.Unpack(ctx, "", source, func(packed agent.Packed) error {
+		lines, err := packed.Lines()
+		if err != nil {
+			return err
+		}
+		return r.readLines(ctx, name, lines, cursor{})
+	})
+}
+
+// readPacked reads those of a file's transcripts that have changed.
+func (r *run) readPacked(ctx context.Context, unpacker agent.Unpacker, file *os.File, content io.Reader) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	path := r.realPath(file.Name())
+	isUnchanged := true
+	err = unpacker.Unpack(ctx, path, content, func(packed agent.Packed) error {
+		revision := cmp.Or(packed.Revision, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
+		start := cursor{Head: index.Key(revision), key: path + "#" + packed.Name}
+		last, err := r.loadCursor(ctx, start.key)
+		if err != nil {
+			return fromStore(err)
+		}
+		if last.client != nil && last.Head == start.Head && !r.mustReread(last.progress) && !last.isRenamed(path) {
+			return nil
+		}
+		isUnchanged = false
+		lines, err := packed.Lines()
+		if err != nil {
+			return err
+		}
+		return r.readLines(ctx, file.Name(), lines, start)
+	})
+	if isUnchanged && err == nil {
+		r.summary.Unchanged++
+	}
+	return err
 }
 
 var errUnrecognised = errors.New(`nothing in it was recognised: it is no known agent's transcript, and no line has a "text"`)
 
-// readLines reads JSON Lines from a cursor on. The first line that means anything decides whether they are a transcript or rows.
+// readLines reads JSON Lines from a cursor on. The first record that means anything decides whether they are a transcript or rows.
 func (r *run) readLines(ctx context.Context, name string, source io.Reader, start cursor) error {
 	lines := jsonl.NewReader(source, start.Offset, start.Line)
 	problems := &lineProblems{file: name}
@@ -81,7 +133,7 @@ func (r *run) readLines(ctx context.Context, name string, source io.Reader, star
 			return rows.end(ctx, err, problems)
 		}
 		if rows.count == 0 {
-			if start.client = clients.Recognising(line); start.client != nil {
+			if start.client = clientOf(line); start.client != nil {
 				lines.Unread()
 				return r.readTranscript(ctx, lines, start, problems)
 			}
@@ -89,13 +141,21 @@ func (r *run) readLines(ctx context.Context, name string, source io.Reader, star
 				return fmt.Errorf("line %d: it is one JSON value, not JSON Lines; convert it with `jq -c`, one object to a line", lines.Line)
 			}
 		}
-		row, err := parseRow(line)
-		if err != nil {
-			problems.addRow(lines.Line, line, err)
-		} else if err := rows.add(ctx, row); err != nil {
+		if err := rows.addLine(ctx, line, lines, problems); err != nil {
 			return fromStore(err)
 		}
 	}
+}
+
+// clientOf returns the client that wrote any of a line's records, or nil.
+func clientOf(line []byte) *agent.Client {
+	records, _ := jsonl.Split(line, false)
+	for _, record := range records {
+		if client := clients.Recognising(record); client != nil {
+			return client
+		}
+	}
+	return nil
 }
 
 func (r *run) readDatabase(ctx context.Context, path string) error {

@@ -40,6 +40,11 @@ type Summary struct {
 	Disabled, Off int
 	// Linked counts the stored rows that had no stamp, and now have one.
 	Linked int
+	// Corrected counts the stored rows that an earlier read had got wrong, or had only the beginning of.
+	Corrected int
+	// Each record of a transcript is used, is of a kind that is skipped knowingly, or is counted in Unread or Broken.
+	RecordsUsed, RecordsSkipped int
+	Unread                      []Unread
 	// Broken counts the lines that could not be read, and Problems describes the first few.
 	Broken   int
 	Problems []string
@@ -99,7 +104,7 @@ func (r *run) finish(ctx context.Context) (Summary, error) {
 	totals, err := r.writer.finish(ctx)
 	s := r.summary
 	s.Added, s.Disabled, s.Sessions, s.Projects = totals.added, totals.disabled, len(totals.sessions), totals.projectIDs()
-	s.Known += totals.offered - totals.added - s.Linked
+	s.Known += totals.offered - totals.added - totals.replaced
 	return s, err
 }
 
@@ -137,7 +142,7 @@ func Import(ctx context.Context, w *workspace.Workspace, options Options) (Summa
 		return summary, err
 	}
 	r.targets.scanHistory(ctx)
-	if summary.Added+summary.Linked > 0 {
+	if summary.Added+summary.Linked+summary.Corrected > 0 {
 		if err := reach.Forget(ctx, w.Index); err != nil {
 			return summary, fmt.Errorf("reset the sessions' statuses: %w", err)
 		}

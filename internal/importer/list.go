@@ -58,7 +58,7 @@ func (r *run) walk(path string, seen map[string]bool) (found []listedFile) {
 	if err != nil {
 		return nil
 	}
-	isHistory := info.Mode().IsRegular() && hasNameOfHistory(filepath.Base(path))
+	isHistory := info.Mode().IsRegular() && mayBeHistory(path)
 	if !info.IsDir() && !isHistory {
 		return nil
 	}
@@ -82,12 +82,22 @@ func (r *run) walk(path string, seen map[string]bool) (found []listedFile) {
 	return found
 }
 
-func hasNameOfHistory(name string) bool {
+func mayBeHistory(path string) bool {
 	// macOS keeps a file's attributes in a second one with this prefix.
-	if strings.HasPrefix(name, "._") {
+	if strings.HasPrefix(filepath.Base(path), "._") {
 		return false
 	}
-	return strings.EqualFold(filepath.Ext(name), ".jsonl") || clients.UnpackerOf(name, nil) != nil
+	var head []byte
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".jsonl":
+		return true
+	case ".json":
+		if file, err := os.Open(path); err == nil {
+			defer file.Close()
+			head, _ = bufio.NewReader(file).Peek(headBytes)
+		}
+	}
+	return clients.UnpackerOf(path, asText(head)) != nil
 }
 
 func (r *run) realPath(path string) string {

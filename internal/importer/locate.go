@@ -59,7 +59,7 @@ func (l *locator) locationOf(ctx context.Context, events []capture.Event, launch
 		}
 	}
 	// An event with a branch was in git, even if its folder is not now.
-	if c.GitDir != "" || e.Branch == "" {
+	if c.GitDir != "" || e.Branch == "" || paths.IsFromWindows(e.Dir) {
 		return location{c, c}, nil
 	}
 	root := e.Dir

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/offtime"
 	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/state"
@@ -105,7 +106,8 @@ func (f *offFilter) mark(ctx context.Context, p part, rows []pendingRow) (touche
 		rows[i].isOff = row.isOff || isInKnownPeriod(row, p.events[row.event].Time, periods)
 		touches = touches || rows[i].isOff
 	}
-	if touches || first.Kind == index.Prompt && f.folder.HasPrompt(first.Text, first.Time) {
+	wasSaidWhileOff := func(text string) bool { return f.folder.HasPrompt(text, first.Time) }
+	if touches || first.Kind == index.Prompt && slices.ContainsFunc(lists.NonEmpty(first.Text, first.ReportedAs), wasSaidWhileOff) {
 		return true, nil
 	}
 	end := last.Time

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ type lineProblems struct {
 	// count has all the lines that could not be read, and foreign those of them that are JSON without a "text".
 	count, foreign int
 	first          []lineProblem
+	// early are the foreign lines themselves, as far as there is room. In a transcript they are records like any other.
+	early [][]byte
 }
 
 type lineProblem struct {
@@ -35,14 +38,19 @@ func (p *lineProblems) addRow(number int, line []byte, err error) {
 	// A line that is not JSON may be a row with a mistake in it.
 	if json.Unmarshal(line, &fields) == nil && fields.Text == nil {
 		p.foreign++
+		if len(p.early) < maxEarly && len(line) < maxEarlyBytes {
+			p.early = append(p.early, bytes.Clone(line))
+		}
 	}
 }
 
-// reportTranscript leaves out the foreign lines, which are records that came before the first that the client's reader recognised.
+const maxEarly, maxEarlyBytes = 100, 256 << 10
+
+// reportTranscript leaves out the early lines, which the client's reader has had since.
 func (p *lineProblems) reportTranscript(s *Summary) {
-	s.Broken += p.count - p.foreign
+	s.Broken += p.count - len(p.early)
 	for _, problem := range p.first {
-		if !errors.Is(problem.err, errNoText) || p.foreign == 0 {
+		if !errors.Is(problem.err, errNoText) || len(p.early) < p.foreign || p.foreign == 0 {
 			s.addProblem(fmt.Sprintf("%s:%d", p.file, problem.line), problem.err)
 		}
 	}

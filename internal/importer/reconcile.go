@@ -141,7 +141,9 @@ func (p progress) match(rows []pendingRow, stored []index.Row) {
 			continue
 		}
 		clean := row.Clean()
-		at := slices.IndexFunc(stored, func(s index.Row) bool { return unmatched[s.ID] != nil && p.isSameEvent(clean, s) })
+		at := slices.IndexFunc(stored, func(s index.Row) bool {
+			return unmatched[s.ID] != nil && (p.isSameEvent(clean, s) || row.message != "" && p.isSameEvent(row.asMessage(), s))
+		})
 		if at >= 0 {
 			rows[i].stored = &stored[at]
 			delete(unmatched, stored[at].ID)
@@ -222,6 +224,9 @@ func markRemoved(ctx context.Context, ix *index.Index, rows []pendingRow) error 
 		ids[i] = []string{row.ID, row.formerID}
 		if row.Kind == index.Prompt || row.Kind == index.Reply {
 			ids[i] = append(ids[i], capture.UnkeyedID(row.Clean(), row.target.project.ID))
+		}
+		if row.message != "" {
+			ids[i] = append(ids[i], capture.UnkeyedID(row.asMessage(), row.target.project.ID))
 		}
 	}
 	removed, err := ix.Removed(ctx, slices.Concat(ids...))

@@ -3,6 +3,7 @@ package importer
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/jsonl"
 	"github.com/backtrail-dev/backtrail/internal/state"
 )
 
@@ -29,6 +31,29 @@ type waitingRow struct {
 
 func (r waitingRow) isAbbreviated() bool {
 	return r.Stamp != "" && r.Stamp == r.CommitSHA && !git.IsCommitID(r.Stamp)
+}
+
+// addLine adds a line's row, or its several.
+func (f *rowFile) addLine(ctx context.Context, line []byte, at *jsonl.Reader, problems *lineProblems) error {
+	row, lineErr := parseRow(line)
+	if lineErr == nil {
+		return f.add(ctx, row)
+	}
+	// A row with a mistake in it must not give up one of its objects as a row, so the line is split as if it could still grow.
+	records, isTorn := jsonl.Split(line, true)
+	if len(records) == 0 || json.Valid(line) {
+		problems.addRow(at.Line, line, lineErr)
+		return nil
+	}
+	if isTorn {
+		problems.add(at.Line, jsonl.ErrTorn)
+	}
+	for _, record := range records {
+		if err := f.addLine(ctx, record, at, problems); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f *rowFile) add(ctx context.Context, line rowLine) error {

@@ -3,11 +3,13 @@ package importer
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A pendingRow is a transcript's row on its way to the store.
@@ -19,6 +21,9 @@ type pendingRow struct {
 	event int
 	// formerID is the ID that it had before a word in it became a secret, if one has.
 	formerID string
+	// isDisowned is as in its event, and message is the text that earlier releases stored for it, if that was another.
+	isDisowned bool
+	message    string
 	// isOff is set if recording was off at its time.
 	isOff bool
 
@@ -27,6 +32,12 @@ type pendingRow struct {
 	isRemoved bool
 	// neighbour is a stored row of the same turn, whose stamp this one shares.
 	neighbour *index.Row
+}
+
+// asMessage returns the row as a hook that got the whole message stored it.
+func (row pendingRow) asMessage() index.Row {
+	row.Kind, row.Text, row.Command = index.Prompt, row.message, ""
+	return row.Clean()
 }
 
 // rowsOf turns a part's events into rows. It fills in what the events lack.
@@ -51,6 +62,10 @@ func (t *transcript) rowsOf(ctx context.Context, events []capture.Event) (rows [
 
 // complete gives an event its client, folder, time and branch.
 func (t *transcript) complete(ctx context.Context, e *capture.Event) {
+	if !filepath.IsAbs(e.Dir) && paths.IsWindows(e.Dir) || paths.IsFromWindows(cmp.Or(e.Dir, t.now.LaunchDir)) {
+		// Taken as it is, such a folder would be one below the working folder.
+		e.Dir, e.Path = paths.FromWindows(e.Dir), paths.FromWindows(e.Path)
+	}
 	t.now.LaunchDir = cmp.Or(t.now.LaunchDir, e.Dir)
 	e.Client = t.saved.client.Name
 	e.Dir = cmp.Or(e.Dir, t.now.LaunchDir, t.run.w.Absolute("."))
@@ -108,10 +123,12 @@ func (t *transcript) rowsOfFirst(ctx context.Context, events []capture.Event) (r
 	// Outside git, a session's checkout is where it was launched, and it may have moved into a folder that was off.
 	isOff = isOff || checkout.GitDir == "" && t.run.off.pastRules.WereOff(e.Time, "", e.Dir)
 	for _, row := range capture.Rows(*e, checkout) {
-		rows = append(rows, pendingRow{Row: row, target: target, turn: e.Turn, isOff: isOff})
+		rows = append(rows, pendingRow{
+			Row: row, target: target, turn: e.Turn, isOff: isOff, isDisowned: e.IsDisowned, message: e.Secrets.Hide(e.ReportedAs),
+		})
 	}
 	// A row without a call id gets its ID from its words.
-	if len(rows) > 0 && e.Call == "" && e.Secrets.Hide(e.Text) != e.Text {
+	if len(rows) > 0 && e.Call == "" && e.Secrets.Hide(e.Text+e.ReportedAs) != e.Text+e.ReportedAs {
 		rows[len(rows)-1].formerID = capture.Rows(withoutSecrets, checkout)[0].ID
 	}
 	return rows, nil

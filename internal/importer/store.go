@@ -79,6 +79,10 @@ func (t *transcript) rewind(session string, from, until time.Time) {
 
 func (t *transcript) storeRows(ctx context.Context, rows []pendingRow) error {
 	for _, row := range rows {
+		if row.isDisowned {
+			t.dropDisowned(row)
+			continue
+		}
 		t.advance(row)
 		if err := t.storeRow(ctx, row); err != nil {
 			return err
@@ -122,6 +126,8 @@ func (t *transcript) storeRow(ctx context.Context, row pendingRow) (err error) {
 		}
 	}
 	switch {
+	case row.stored != nil && !isOff && !t.now.IsLeftOut && row.corrects():
+		return t.correct(ctx, row)
 	case isOff && row.stored == nil:
 		t.run.summary.Off++
 		t.now.HasOffTime = true

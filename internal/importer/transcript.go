@@ -23,6 +23,8 @@ import (
 type transcript struct {
 	run    *run
 	reader agent.Transcript
+	// path is the file's, and clientVersion the latest that its records have named.
+	path, clientVersion string
 	// saved is the last position that a later read could go on from, and savedState is the reader's state there.
 	saved      cursor
 	savedState any
@@ -69,11 +71,15 @@ const (
 
 // readTranscript reads to the end of the file, or until a hook's time is up.
 func (r *run) readTranscript(ctx context.Context, lines *jsonl.Reader, start cursor, problems *lineProblems) error {
+	path := r.w.Absolute(problems.file)
 	t := &transcript{
-		run: r, reader: start.client.Transcripts.Open(r.w.Absolute(problems.file), start.Reader), saved: start, now: start.progress,
+		run: r, path: path, reader: start.client.Transcripts.Open(path, start.Reader), saved: start, now: start.progress,
 		isFromStart: start.Offset == 0, junctions: map[state.Junction]time.Time{}, hadRows: map[string]bool{},
 	}
 	defer problems.reportTranscript(&r.summary)
+	if err := t.readRecords(ctx, problems.early, lines, problems); err != nil {
+		return fromStore(err)
+	}
 	for {
 		line, err := lines.Next()
 		switch {
@@ -95,32 +101,12 @@ func (r *run) readTranscript(ctx context.Context, lines *jsonl.Reader, start cur
 	}
 }
 
-func (t *transcript) readLine(ctx context.Context, line []byte, at *jsonl.Reader, problems *lineProblems) error {
-	items, lineErr := t.reader.Read(line)
-	if lineErr != nil {
-		problems.add(at.Line, lineErr)
-	}
-	if lineErr != nil && at.IsCut {
-		// The client may still be writing this line, so the cursor stays before it.
-		return nil
-	}
-	if err := t.gather(ctx, items); err != nil {
-		return err
-	}
-	readerState := t.reader.State()
-	if readerState == nil {
-		return nil
-	}
-	t.part.checkpoint = &checkpoint{at.End, at.Line, readerState, len(t.part.events)}
-	if t.part.bytes < maxPartBytes {
-		return nil
-	}
-	return t.storePart(ctx)
-}
-
 // gather adds items to the part in hand, and stores that part whenever another begins.
 func (t *transcript) gather(ctx context.Context, items []agent.Item) error {
 	for _, item := range items {
+		if err := t.dropFormerSession(ctx, item.FormerSession); err != nil {
+			return err
+		}
 		isOtherSession := !item.IsEmpty() && len(t.part.events) > 0 && item.Session != t.part.events[0].Session
 		if item.Begins != nil || isOtherSession {
 			if err := t.storePart(ctx); err != nil {
@@ -154,6 +140,10 @@ func (t *transcript) finish(ctx context.Context, last []agent.Item) error {
 	if err := t.storePart(ctx); err != nil {
 		return err
 	}
+	if name := nameOf(t.saved.client, t.path, t.now.Session); name != "" {
+		t.learn(index.Session{Title: name, TitledByUser: true})
+		t.saved.Name = index.Key(name)
+	}
 	if err := t.describeSession(ctx); err != nil {
 		return err
 	}
@@ -171,6 +161,10 @@ func (t *transcript) finish(ctx context.Context, last []agent.Item) error {
 		}
 	}
 	t.saved.HasOffTime, t.saved.HasDisabled = t.now.HasOffTime, t.now.HasDisabled
+	if t.saved.Offset == 0 {
+		// The cursor goes when its session is forgotten.
+		t.saved.Session = t.now.Session
+	}
 	return t.run.saveCursor(t.saved)
 }
 

@@ -35,8 +35,8 @@ type writer struct {
 
 // totals count what a writer was given.
 type totals struct {
-	// offered counts the rows that were queued, and added those of them that were new.
-	offered, added int
+	// offered counts the rows that were queued, added those of them that were new, and replaced those that took another's place.
+	offered, added, replaced int
 	// disabled counts the rows that were dropped because their project is off.
 	disabled           int
 	sessions, projects map[string]bool
@@ -168,6 +168,7 @@ func (wr *writer) add(ctx context.Context, t *target, row index.Row, records ...
 func (wr *writer) replace(ctx context.Context, t *target, row index.Row, records ...ancestry.Record) error {
 	if !t.isDisabled {
 		wr.next.replaced = append(wr.next.replaced, row.ID)
+		wr.totals.replaced++
 	}
 	return wr.add(ctx, t, row, records...)
 }

@@ -6,6 +6,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxLine is the longest line, and the longest hook payload.
@@ -13,6 +16,11 @@ const MaxLine = 64 << 20
 
 // ErrTooLong is returned for a line over MaxLine. The reader can go on after it.
 var ErrTooLong = errors.New("the line is over the limit of 64 MiB")
+
+// Decoded returns a file's text in UTF-8, by its byte-order mark if it has one.
+func Decoded(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+}
 
 // A Reader yields the lines that are not blank.
 type Reader struct {

@@ -50,6 +50,9 @@ func (p *Page) Imported(s importer.Summary) {
 	if s.Linked > 0 {
 		p.line(run{text: "Linked " + plain.Count(s.Linked, "row") + " from an earlier import to git."})
 	}
+	if s.Corrected > 0 {
+		p.line(run{text: "Corrected " + plain.Count(s.Corrected, "row") + " from an earlier import."})
+	}
 	for _, skipped := range []struct {
 		count     int
 		noun, why string
@@ -63,6 +66,9 @@ func (p *Page) Imported(s importer.Summary) {
 		if skipped.count > 0 {
 			p.wrap("", 0, run{text: "Skipped " + plain.Count(skipped.count, skipped.noun) + " " + skipped.why + "."})
 		}
+	}
+	for _, unread := range s.Unread {
+		p.wrap("  ", 0, run{yellow, "Left out " + unread.String()}, run{dim, " (first in " + unread.Example + ")"})
 	}
 	if len(s.Projects) > 0 {
 		p.wrap("  ", 4, run{text: "Projects: " + strings.Join(s.Projects, ", ")})

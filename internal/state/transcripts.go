@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -26,6 +27,23 @@ func TranscriptAt(ctx context.Context, ix *index.Index, path string) (t Transcri
 	_, err = readRow(ctx, ix, "a transcript's cursor", "SELECT session_id, client, version, cursor FROM transcripts WHERE key = ?",
 		transcriptKey(path), &t.Session, &t.Client, &t.Version, &t.Cursor)
 	return t, err
+}
+
+// TranscriptsWith returns those whose cursors have a text.
+func TranscriptsWith(ctx context.Context, ix *index.Index, text string) (found []Transcript, err error) {
+	rows, err := ix.DB().QueryContext(ctx, "SELECT session_id, client, version, cursor FROM transcripts WHERE instr(cursor, ?)", text)
+	if err != nil {
+		return nil, fmt.Errorf("read the transcripts' cursors: %w", index.Classify(err))
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var t Transcript
+		if err := rows.Scan(&t.Session, &t.Client, &t.Version, &t.Cursor); err != nil {
+			return nil, fmt.Errorf("read a transcript's cursor: %w", err)
+		}
+		found = append(found, t)
+	}
+	return found, rows.Err()
 }
 
 // SetTranscript stores how far the file at a path has been read.

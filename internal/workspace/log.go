@@ -20,6 +20,9 @@ const (
 	TranscriptLog = "transcript"
 )
 
+// UnreadLog names what a client sent to a hook that was not understood. It is no error of the hook's.
+const UnreadLog = "unread"
+
 // maxLog bounds the log. When it is full it replaces the one before it.
 const maxLog = 128 << 10
 
@@ -44,17 +47,23 @@ func (c Config) Log(source string, problem error) {
 	fmt.Fprintf(file, "%s %s: %s\n", time.Now().UTC().Format(time.RFC3339Nano), source, message)
 }
 
-// Logged returns how many problems were logged after a time, and the last one with its time.
-func (c Config) Logged(since time.Time) (count int, last string, at time.Time) {
+// A LogEntry is a line of the log.
+type LogEntry struct {
+	Time            time.Time
+	Source, Message string
+}
+
+// Logged returns the problems that were logged after a time, oldest first.
+func (c Config) Logged(since time.Time) (entries []LogEntry) {
 	data, _ := os.ReadFile(c.LogPath())
 	for line := range strings.Lines(string(data)) {
-		timestamp, message, _ := strings.Cut(strings.TrimSpace(line), " ")
+		timestamp, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		source, message, _ := strings.Cut(rest, ": ")
 		if t, err := time.Parse(time.RFC3339Nano, timestamp); err == nil && t.After(since) {
-			count++
-			last, at = message, t
+			entries = append(entries, LogEntry{t, source, message})
 		}
 	}
-	return count, last, at
+	return entries
 }
 
 // Guard runs a hook's work and logs whatever goes wrong, a panic included.

@@ -48,7 +48,7 @@ func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
 	if err := json.Unmarshal(data, &p); err != nil {
 		return agent.Hook{}, err
 	}
-	return agent.Hook{Name: p.Name, Transcript: p.Transcript, Event: p.event(now)}, nil
+	return agent.Hook{Name: p.Name, Transcript: p.Transcript, Event: p.event(now), Unread: p.verdict().Unread}, nil
 }
 
 // maxOutput is how many UTF-16 units of a hook's output reach the model. Past it, only a short preview does.
@@ -84,16 +84,11 @@ func (transcriptReader) Recognises(line []byte) bool {
 	case "summary", "file-history-snapshot":
 		return r.Text == nil
 	}
-	return r.Text == nil && r.Session != "" && slices.Contains(bookkeeping, r.Type)
-}
-
-// bookkeeping are the records that may be all there is in a session in which nothing was said.
-var bookkeeping = []string{
-	"system", "progress", "attachment", "queue-operation", "custom-title", "ai-title", "pr-link", "last-prompt", "mode", "permission-mode",
+	return r.Text == nil && r.Session != "" && slices.Contains(strings.Fields(bookkeeping), r.Type)
 }
 
 func (transcriptReader) Open(_ string, state []byte) agent.Transcript {
 	return newTranscript(agent.Decode[readerState](state))
 }
 
-func (transcriptReader) Version() int { return 1 }
+func (transcriptReader) Version() int { return 2 }

@@ -39,8 +39,8 @@ func transcriptRows(data []byte) (rows []index.Row) {
 		}
 	}
 	for line := range bytes.Lines(data) {
-		items, _ := t.Read(line)
-		add(items)
+		result, _ := t.Read(line)
+		add(result.Items)
 	}
 	add(t.End())
 	return rows

@@ -2,10 +2,13 @@ package claude
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // A payload is what the client sends to a hook.
@@ -19,9 +22,9 @@ type payload struct {
 	Agent     string `json:"agent_id"`
 	AgentType string `json:"agent_type"`
 
-	Prompt  string `json:"prompt"`
-	Reply   string `json:"last_assistant_message"`
-	Summary string `json:"compact_summary"`
+	Prompt  *string `json:"prompt"`
+	Reply   string  `json:"last_assistant_message"`
+	Summary string  `json:"compact_summary"`
 
 	Tool        string          `json:"tool_name"`
 	Call        string          `json:"tool_use_id"`
@@ -37,7 +40,7 @@ func (p payload) event(now time.Time) capture.Event {
 	e := capture.Event{Session: p.Session, Turn: p.Turn, Agent: p.Agent, Dir: p.Dir, Time: now}
 	switch p.Name {
 	case "UserPromptSubmit":
-		return userEvent(e, p.Prompt)
+		return userEvent(e, agent.TextOf(p.Prompt))
 	case "Stop":
 		e.Kind, e.Text, e.EndsTurn = index.Reply, p.Reply, true
 	case "SubagentStop":
@@ -55,4 +58,20 @@ func (p payload) event(now time.Time) capture.Event {
 		}.event(e)
 	}
 	return e
+}
+
+// otherEvents are those that have nothing to store, but that a user may have wired.
+const otherEvents = `SessionStart SessionEnd PreCompact PreToolUse PermissionRequest PermissionDenied Notification SubagentStart StopFailure
+	PostToolBatch Setup TaskCreated TaskCompleted TeammateIdle ConfigChange CwdChanged FileChanged InstructionsLoaded`
+
+func (p payload) verdict() agent.Verdict {
+	switch {
+	case p.Name == "UserPromptSubmit" && p.Prompt == nil:
+		return agent.Lacks(p.Name, "prompt")
+	case strings.HasPrefix(p.Name, "PostToolUse") && (p.Tool == "" || p.Input == nil):
+		return agent.Lacks(p.Name, "tool_name or tool_input")
+	case lists.IsOneOf(p.Name, "", "UserPromptSubmit", "Stop", "SubagentStop", "PostCompact", "PostToolUse", "PostToolUseFailure"):
+		return agent.Used
+	}
+	return agent.SkippedIfKnown("hook event", p.Name, otherEvents)
 }

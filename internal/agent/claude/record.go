@@ -67,6 +67,20 @@ type record struct {
 	PullRequest string `json:"prUrl"`
 }
 
+func (r record) isMessage() bool { return r.Type == "user" || r.Type == "assistant" }
+
+// bookkeeping are the types of the records that hold no conversation.
+const bookkeeping = `agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-shape artifact-autoreact-ledger
+	artifact-comment-monitor atis-latch attachment attribution-snapshot bridge-session content-replacement continued-in cost-state
+	custom-title file-history-delta file-history-snapshot frame-link history-suppression isolation-latch last-prompt mode permission-mode
+	pr-link progress queue-operation relocated session-owner summary system tag tools-used worktree-state`
+
+// knownBlocks are the types of a message's blocks. Only the first three hold text to store.
+var knownBlocks = []string{
+	"text", "tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document", "tool_reference",
+	"server_tool_use", "web_search_tool_result", "advisor_tool_result", "fallback",
+}
+
 // A parent is the id of the record before. It is empty if the client does not say, and root if there is none.
 type parent string
 
@@ -98,7 +112,7 @@ func (p provenance) isMachine() bool {
 func readRecord(line []byte) (r record, err error) {
 	r, err = jsonl.Decode[record](line)
 	var mismatch *json.UnmarshalTypeError
-	if errors.As(err, &mismatch) && r.Type != "" && r.Type != "user" && r.Type != "assistant" {
+	if errors.As(err, &mismatch) && r.Type != "" && !r.isMessage() {
 		return r, nil
 	}
 	return r, err

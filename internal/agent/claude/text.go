@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
@@ -63,6 +62,12 @@ var notTyped = []string{
 	"A peer session sent a message",
 }
 
+// notices begin such messages too. The second release stored them as prompts.
+var notices = []string{"<ci-monitor-event>", "<side-sessions-event>", "[Your previous response had no visible output."}
+
+// addedTags are like injectedTags. The second release stored them with the prompt.
+var addedTags = []string{"browser_instruction", "system_instruction"}
+
 // builtIn are the client's own slash commands, which ask nothing of the agent.
 var builtIn = strings.Fields(`/add-dir /agents /bug /clear /compact /config /context /cost /doctor /effort /exit /export
 	/fast /help /hooks /ide /login /logout /mcp /memory /model /permissions /plugin /plugins /quit /release-notes /rename
@@ -80,35 +85,43 @@ func userEvent(e capture.Event, text string) capture.Event {
 		return e
 	case strings.HasPrefix(text, "<command-"):
 		// A transcript expands a slash command; a hook gets it as it was typed.
-		name := inTag(text, "command-name")
+		name := agent.InTag(text, "command-name")
 		if slices.Contains(builtIn, name) {
 			return e
 		}
-		text = strings.TrimSpace(name + " " + inTag(text, "command-args"))
+		text = strings.TrimSpace(name + " " + agent.InTag(text, "command-args"))
 	case hasAnyPrefix(text, notTyped):
 		return e
 	case strings.HasPrefix(text, planHandover):
 		text = withoutTranscriptNote(text)
 	}
-	if text != "" {
-		e.Kind, e.Text = index.Prompt, text
+	if text == "" {
+		return e
 	}
-	return e
+	typed := text
+	for _, tag := range addedTags {
+		typed = agent.WithoutTag(typed, tag)
+	}
+	if hasAnyPrefix(text, notices) {
+		typed = ""
+	}
+	return agent.Typed(e, text, typed)
 }
 
 // finishIn reads a task notification. It returns nil unless something has ended.
 func finishIn(notice string) *capture.Finish {
 	finish := &capture.Finish{
-		Call: inTag(notice, "tool-use-id"), Handle: inTag(notice, "task-id"), OutputFile: outputFile(inTag(notice, "output-file")),
+		Call: agent.InTag(notice, "tool-use-id"), Handle: agent.InTag(notice, "task-id"),
+		OutputFile: outputFile(agent.InTag(notice, "output-file")),
 	}
-	summary := inTag(notice, "summary")
+	summary := agent.InTag(notice, "summary")
 	if at := strings.LastIndex(summary, "exit code "); at >= 0 {
 		if code, err := strconv.Atoi(strings.Trim(summary[at+len("exit code "):], "). ")); err == nil {
 			finish.ExitCode = &code
 			return finish
 		}
 	}
-	switch inTag(notice, "status") {
+	switch agent.InTag(notice, "status") {
 	case "completed":
 		finish.ExitCode = new(0)
 	case "failed":
@@ -134,7 +147,7 @@ const summaryOpening = "This session is being continued from a previous conversa
 // summaryText returns a compaction summary without the client's framing, which
 // differs between the hook and the transcript.
 func summaryText(text string) string {
-	if inner := inTag(text, "summary"); inner != "" && !strings.HasPrefix(text, summaryOpening) {
+	if inner := agent.InTag(text, "summary"); inner != "" && !strings.HasPrefix(text, summaryOpening) {
 		return inner
 	}
 	text = withoutTranscriptNote(agent.WithoutTag(text, "system-reminder"))
@@ -151,12 +164,6 @@ func withoutTranscriptNote(text string) string {
 		text, _, _ = strings.Cut(text, note)
 	}
 	return strings.TrimSpace(text)
-}
-
-func inTag(text, tag string) string {
-	_, inner, _ := strings.Cut(text, "<"+tag+">")
-	inner, _, _ = strings.Cut(inner, "</"+tag+">")
-	return strings.TrimSpace(inner)
 }
 
 func hasAnyPrefix(text string, prefixes []string) bool {

@@ -90,7 +90,7 @@ func (c toolCall) event(e capture.Event) capture.Event {
 	switch {
 	case c.failed && hasAnyPrefix(c.text, refusals):
 		if _, words, found := strings.Cut(c.text, "he user said:\n"); found {
-			e.Kind, e.Text = index.Answer, "Declined "+c.name+": "+agent.WithoutTag(words, "system-reminder")
+			return agent.Declined(e, c.name, agent.WithoutTag(words, "system-reminder"))
 		}
 	case isShell(c.name):
 		return c.command(e)

@@ -10,13 +10,14 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
 // readerState is all that a reader carries from one line to the next while nothing is half read.
 // Its slices are only appended to or replaced, so a copy of it stays as it was.
 type readerState struct {
-	Turn string
+	Turn, Version string
 	// Clock never runs backwards, because the file's order is right and its timestamps are not.
 	Clock       time.Time
 	Dir, Branch string
@@ -69,42 +70,60 @@ func (t *transcript) State() any {
 }
 
 // Read implements [agent.Transcript].
-func (t *transcript) Read(line []byte) ([]agent.Item, error) {
+func (t *transcript) Read(line []byte) (agent.Result, error) {
 	r, err := readRecord(line)
 	if err != nil {
-		return nil, err
+		return agent.Result{}, err
 	}
 	t.items = t.items[:0]
+	t.Version = cmp.Or(r.Version, t.Version)
 	if inner := r.Data.Record; inner != nil && r.Data.Agent != "" {
 		inner.Session, inner.Dir, inner.Branch, inner.Version = r.Session, r.Dir, r.Branch, r.Version
 		inner.Sidechain, inner.Agent = true, r.Data.Agent
 		t.follow(r)
 		r = *inner
 	}
-	t.read(r)
+	verdict := t.read(r)
+	result := agent.Result{Items: t.items, Verdict: verdict, ClientVersion: t.Version}
 	if _, err := time.Parse(time.RFC3339Nano, r.Timestamp); err != nil && r.Timestamp != "" {
-		return t.items, fmt.Errorf("the time of a line that was kept, since %q is not RFC 3339", plain.Cut(r.Timestamp, 40))
+		return result, fmt.Errorf("the time of a line that was kept, since %q is not RFC 3339", plain.Cut(r.Timestamp, 40))
 	}
-	return t.items, nil
+	return result, nil
 }
 
-func (t *transcript) read(r record) {
+func (t *transcript) read(r record) agent.Verdict {
 	e := capture.Event{Session: r.Session}
 	if r.Sidechain {
 		e.Agent = cmp.Or(r.Agent, "sidechain")
 	}
 	if slices.Contains(t.Idle, e.Agent) || hasAnyPrefix(e.Agent, []string{"acompact", "aprompt_suggestion"}) {
-		return
+		return agent.Skipped
 	}
 	if r.Dir != "" || r.Branch != "" {
 		t.Dir, t.Branch = r.Dir, r.Branch
 	}
-	if at, err := time.Parse(time.RFC3339Nano, r.Timestamp); err == nil && at.After(t.Clock) &&
-		(r.Type == "user" || r.Type == "assistant") {
+	if at, err := time.Parse(time.RFC3339Nano, r.Timestamp); err == nil && at.After(t.Clock) && r.isMessage() {
 		t.Clock = at
 	}
 	e.Dir, e.Branch, e.Time, e.Turn = t.Dir, t.Branch, t.Clock, t.Turn
+	verdict := t.readContent(r, e)
+	if from := cmp.Or(r.ForkedFrom.Session, r.RequestSession); from != "" && from != r.Session && !r.Sidechain {
+		t.items = append(t.items, agent.Item{Event: e, CopiedFrom: from})
+	}
+	if about := t.titles.about(r); about != (index.Session{}) {
+		t.items = append(t.items, agent.Item{Event: e, About: about})
+		if verdict.IsSkipped {
+			verdict = agent.Used
+		}
+	}
+	t.follow(r)
+	return verdict
+}
+
+func (t *transcript) readContent(r record, e capture.Event) agent.Verdict {
 	switch {
+	case r.isMessage() && r.Message.Content == nil:
+		return agent.Lacks(r.Type+" record", "message.content")
 	case r.Type == "assistant":
 		t.assistant(r, e)
 	case r.Type == "user":
@@ -115,14 +134,15 @@ func (t *transcript) read(r record) {
 		t.queueOperation(r, e)
 	case r.Attachment.Type == "queued_command" && e.Agent == "":
 		t.queuedCommand(r, e)
+	default:
+		return agent.SkippedIfKnown("record type", r.Type, bookkeeping)
 	}
-	if from := cmp.Or(r.ForkedFrom.Session, r.RequestSession); from != "" && from != r.Session && !r.Sidechain {
-		t.items = append(t.items, agent.Item{Event: e, CopiedFrom: from})
+	for _, b := range r.Message.Content {
+		if !lists.IsOneOf(b.Type, knownBlocks...) {
+			return agent.SkippedIfKnown("content block", b.Type, "")
+		}
 	}
-	if about := t.titles.about(r); about != (index.Session{}) {
-		t.items = append(t.items, agent.Item{Event: e, About: about})
-	}
-	t.follow(r)
+	return agent.Used
 }
 
 // End implements [agent.Transcript].

@@ -64,7 +64,7 @@ func (t *transcript) betweenTurns(r record, e capture.Event, text string) {
 	}
 	t.typed = nil
 	e = t.usersOwn(userEvent(e, text), r.provenance)
-	if e.Kind == index.Prompt {
+	if e.Kind == index.Prompt && !e.IsDisowned {
 		beginning.Follows = t.leadingTo(r)
 		if strings.HasPrefix(text, planHandover) {
 			// The client clears the context to carry out a plan, and starts from the root again. Nothing was taken back.
@@ -74,6 +74,9 @@ func (t *transcript) betweenTurns(r record, e capture.Event, text string) {
 		// What the last turn left open will not be closed now.
 		clear(t.calls)
 		t.ageQueue()
+	} else if e.IsDisowned {
+		// The rows that follow have this turn in their IDs.
+		t.Turn, t.Said = e.Turn, nil
 	}
 	t.begin(e, beginning)
 }
@@ -89,12 +92,12 @@ func (t *transcript) usersOwn(e capture.Event, from provenance) capture.Event {
 // typedCommand joins a command that the user ran with "!" to its output, which is the next record.
 func (t *transcript) typedCommand(r record, e capture.Event, text string) {
 	unescape := strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&").Replace
-	if command := inTag(text, "bash-input"); command != "" {
+	if command := agent.InTag(text, "bash-input"); command != "" {
 		e.Kind, e.Call, e.Command, e.Source = index.Command, r.UUID, command, index.UserSource
 		t.typed = &e
 	}
 	if t.typed != nil && strings.Contains(text, "<bash-std") {
-		t.typed.Text = unescape(inTag(text, "bash-stdout") + "\n" + inTag(text, "bash-stderr"))
+		t.typed.Text = unescape(agent.InTag(text, "bash-stdout") + "\n" + agent.InTag(text, "bash-stderr"))
 		t.typed.Duration = e.Time.Sub(t.typed.Time)
 		t.emit(*t.typed)
 		t.typed = nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -82,6 +81,9 @@ func ReadHook(payload []byte, named string, now time.Time) (*agent.Client, agent
 		return nil, agent.Hook{}, fmt.Errorf("the hook payload is not valid: %w", err)
 	}
 	hook.Client = client.Name
+	if hook.IsDisowned {
+		hook.Kind, hook.Text = "", ""
+	}
 	return client, hook, nil
 }
 
@@ -113,7 +115,7 @@ func Recognising(line []byte) *agent.Client {
 // UnpackerOf returns what must unpack a file before it is read, or nil. head is its first bytes, if they are known.
 func UnpackerOf(path string, head []byte) agent.Unpacker {
 	for _, client := range All() {
-		if unpacker, ok := client.Transcripts.(agent.Unpacker); ok && unpacker.IsPacked(filepath.Base(path), head) {
+		if unpacker, ok := client.Transcripts.(agent.Unpacker); ok && unpacker.IsPacked(path, head) {
 			return unpacker
 		}
 	}

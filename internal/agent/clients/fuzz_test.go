@@ -90,7 +90,7 @@ func FuzzTranscript(f *testing.F) {
 			var items []agent.Item
 			for line := range bytes.Lines(data) {
 				read, _ := transcript.Read(line)
-				items = append(items, read...)
+				items = append(items, read.Items...)
 			}
 			for _, item := range append(items, transcript.End()...) {
 				checkRows(t, item.Event)

@@ -3,11 +3,7 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"net/url"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,7 +19,9 @@ type toolInput struct {
 	Command json.RawMessage `json:"command"`
 	Cmd     string          `json:"cmd"`
 	Workdir string          `json:"workdir"`
-	Plan    []struct {
+	// Directory is the workdir of a local_shell_call.
+	Directory string `json:"working_directory"`
+	Plan      []struct {
 		Step   string `json:"step"`
 		Status string `json:"status"`
 	} `json:"plan"`
@@ -47,20 +45,25 @@ func (in toolInput) script() string {
 // An item is one finished thing in a current rollout.
 type item struct {
 	toolInput
-	Type     string `json:"type"`
-	ID       string `json:"id"`
-	Content  blocks `json:"content"`
-	Text     string `json:"text"`
-	Phase    string `json:"phase"`
-	Dir      string `json:"cwd"`
-	Source   string `json:"source"`
-	ExitCode *int   `json:"exit_code"`
-	Output   string `json:"aggregated_output"`
+	Type    string `json:"type"`
+	ID      string `json:"id"`
+	Content blocks `json:"content"`
+	Text    string `json:"text"`
+	Phase   string `json:"phase"`
+	Dir     string `json:"cwd"`
+	// Source is a word, except in a subagent's header.
+	Source   json.RawMessage `json:"source"`
+	ExitCode *int            `json:"exit_code"`
+	Output   string          `json:"aggregated_output"`
 	Duration struct {
 		Secs  int64 `json:"secs"`
 		Nanos int64 `json:"nanos"`
 	} `json:"duration"`
 	Changes changes `json:"changes"`
+	// Target is a review's.
+	Target struct {
+		Instructions string `json:"instructions"`
+	} `json:"target"`
 }
 
 type blocks []struct {
@@ -86,11 +89,13 @@ func (it item) events(e capture.Event) []capture.Event {
 		e.Duration = time.Duration(it.Duration.Secs)*time.Second + time.Duration(it.Duration.Nanos)
 		if dir, err := url.Parse(it.Dir); err == nil && dir.Scheme == "file" {
 			e.Dir = dir.Path
+		} else {
+			e.Dir = agent.Within(e.Dir, it.Dir)
 		}
-		if it.Source == "user_shell" {
+		if agent.Decode[string](it.Source) == "user_shell" {
 			e.Source = index.UserSource
 		}
-		return []capture.Event{e}
+		return withPatches(e)
 	case it.Type == "FileChange" && it.Status == "completed":
 		return it.Changes.events(e)
 	case it.Type == "Plan":
@@ -98,66 +103,6 @@ func (it item) events(e capture.Event) []capture.Event {
 		return []capture.Event{e}
 	}
 	return nil
-}
-
-type changes map[string]struct {
-	Type    string `json:"type"`
-	Content string `json:"content"`
-	Diff    string `json:"unified_diff"`
-	MovedTo string `json:"move_path"`
-}
-
-func (c changes) events(e capture.Event) (events []capture.Event) {
-	for _, path := range slices.Sorted(maps.Keys(c)) {
-		change := c[path]
-		before, after := agent.SplitDiff(change.Diff)
-		switch change.Type {
-		case "add":
-			after = change.Content
-		case "delete":
-			before = change.Content
-		}
-		events = append(events, edit(e, cmp.Or(change.MovedTo, path), before, after))
-	}
-	return events
-}
-
-// patchEvents returns an edit for each file in a patch of the client's own format.
-func patchEvents(e capture.Event, patch string) (events []capture.Event) {
-	var path string
-	var body strings.Builder
-	finish := func() {
-		if path != "" {
-			before, after := agent.SplitDiff("@@\n" + body.String())
-			events = append(events, edit(e, path, before, after))
-		}
-		body.Reset()
-	}
-	for line := range strings.Lines(patch) {
-		switch header, name, _ := strings.Cut(strings.TrimRight(line, " \r\n"), ": "); header {
-		case "*** Add File", "*** Update File", "*** Delete File":
-			finish()
-			path = name
-		case "*** Move to":
-			path = name
-		default:
-			body.WriteString(line)
-		}
-	}
-	finish()
-	return events
-}
-
-// edit gives each file of a call its own id, which is the same from a hook and from the rollout.
-func edit(e capture.Event, path, before, after string) capture.Event {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(e.Dir, path)
-	}
-	e.Kind, e.Path, e.Text, e.Before, e.After = index.Edit, path, after, before, after
-	if e.Call != "" {
-		e.Call += " " + filepath.Clean(path)
-	}
-	return e
 }
 
 // otherCall returns what a call reports that is neither a command nor a patch.
@@ -184,61 +129,15 @@ func otherCall(e capture.Event, tool string, input []byte, response string) []ca
 				Answers []string `json:"answers"`
 			} `json:"answers"`
 		}]([]byte(response))
+		var questions []string
+		var answers [][]string
 		for _, q := range in.Questions {
-			if answers := given.Answers[q.ID].Answers; len(answers) > 0 {
-				e.Kind, e.Text = index.Answer, strings.TrimSpace(e.Text+"\n"+q.Question+" → "+strings.Join(answers, ", "))
-			}
+			questions = append(questions, q.Question)
+			answers = append(answers, given.Answers[q.ID].Answers)
 		}
+		e = agent.Answered(e, questions, answers)
 	default:
 		return nil
 	}
 	return []capture.Event{e}
-}
-
-// oldCall returns what a call reports in a rollout from before there were items.
-func oldCall(e capture.Event, call content, response string) []capture.Event {
-	in := agent.Decode[toolInput]([]byte(call.Arguments))
-	output, code := outcome(response)
-	patch := call.Input
-	if words := agent.Decode[[]string](in.Command); len(words) == 2 && words[0] == "apply_patch" {
-		patch, call.Name = words[1], words[0]
-	}
-	switch call.Name {
-	case "apply_patch":
-		if code == nil || *code != 0 {
-			return nil
-		}
-		return patchEvents(e, patch)
-	case "shell", "shell_command", "exec_command":
-		e.Kind, e.Command, e.Text, e.ExitCode, e.Failed = index.Command, in.script(), output, code, code != nil && *code != 0
-		if filepath.IsAbs(in.Workdir) {
-			e.Dir = in.Workdir
-		}
-		return []capture.Event{e}
-	}
-	return otherCall(e, call.Name, []byte(call.Arguments), response)
-}
-
-// outcome reads a result, which is JSON or a few lines of header before "Output:".
-func outcome(response string) (output string, code *int) {
-	result := agent.Decode[struct {
-		Output   string `json:"output"`
-		Metadata struct {
-			ExitCode *int `json:"exit_code"`
-		} `json:"metadata"`
-	}]([]byte(response))
-	if result.Metadata.ExitCode != nil {
-		return result.Output, result.Metadata.ExitCode
-	}
-	header, output, found := strings.Cut(response, "\nOutput:\n")
-	if !found {
-		output = response
-	}
-	for _, label := range []string{"Exit code: ", "exited with code ", "exit code: "} {
-		_, rest, _ := strings.Cut(header, label)
-		if n, err := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeft(rest, "-0123456789"))]); err == nil {
-			return output, &n
-		}
-	}
-	return output, nil
 }

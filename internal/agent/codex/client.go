@@ -3,16 +3,11 @@ package codex
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
@@ -59,7 +54,7 @@ type payload struct {
 	Turn       string          `json:"turn_id"`
 	Agent      string          `json:"agent_id"`
 	Source     string          `json:"source"`
-	Prompt     string          `json:"prompt"`
+	Prompt     *string         `json:"prompt"`
 	Reply      string          `json:"last_assistant_message"`
 	Tool       string          `json:"tool_name"`
 	Call       string          `json:"tool_use_id"`
@@ -83,7 +78,10 @@ func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
 	}
 	switch p.Name {
 	case "UserPromptSubmit":
-		h.Kind, h.Text = index.Prompt, p.Prompt
+		h.Event = userEvent(h.Event, agent.TextOf(p.Prompt))
+		if p.Prompt == nil {
+			h.Unread = agent.Lacks(p.Name, "prompt").Unread
+		}
 	case "Stop", "SubagentStop":
 		h.Kind, h.Text, h.EndsTurn = index.Reply, p.Reply, p.Name == "Stop"
 	case "PreCompact":
@@ -94,9 +92,15 @@ func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
 			h.Wants.FindCompaction = p.hasCompacted
 		}
 	case "PostToolUse":
+		if p.Tool == "" || p.Input == nil {
+			h.Unread = agent.Lacks(p.Name, "tool_name or tool_input").Unread
+		}
 		if events := p.call(h.Event); len(events) > 0 {
 			h.Earlier, h.Event = events[:len(events)-1], events[len(events)-1]
 		}
+	default:
+		h.Unread = agent.SkippedIfKnown("hook event", p.Name,
+			"PreToolUse PermissionRequest PostCompact SubagentStart Interrupt SessionEnd").Unread
 	}
 	return h, nil
 }
@@ -112,7 +116,7 @@ func (p payload) call(e capture.Event) []capture.Event {
 			return ran.events(e)
 		}
 		e.Kind, e.Command, e.Text = index.Command, command, agent.Decode[string](p.Response)
-		return []capture.Event{e}
+		return withPatches(e)
 	}
 	return otherCall(e, p.Tool, p.Input, agent.Decode[string](p.Response))
 }
@@ -152,50 +156,4 @@ func (p payload) hasCompacted(cursor string) (isDue bool, next string) {
 
 func (hookReader) Output(hook agent.Hook, text string) string {
 	return agent.AddedContext(hook.Name, strings.ToValidUTF8(text[:min(len(text), maxOutput)], ""))
-}
-
-func home() (string, error) {
-	if dir := os.Getenv("CODEX_HOME"); dir != "" {
-		return dir, nil
-	}
-	dir, err := os.UserHomeDir()
-	return filepath.Join(dir, ".codex"), err
-}
-
-func (transcriptReader) Locations() ([]string, error) {
-	// Without a home folder the client has no history either.
-	dir, _ := home()
-	if !filepath.IsAbs(dir) && os.Getenv("CODEX_HOME") == "" {
-		return nil, nil
-	}
-	return []string{filepath.Join(dir, "archived_sessions"), filepath.Join(dir, "sessions")}, nil
-}
-
-func (transcriptReader) Recognises(line []byte) bool {
-	r := agent.Decode[record](line)
-	return r.Type == "session_meta" && r.Payload.ID != "" || r.isOldHeader(line)
-}
-
-func (transcriptReader) Open(path string, state []byte) agent.Transcript {
-	return &rollout{rolloutState: agent.Decode[rolloutState](state), path: path, calls: map[string]content{}}
-}
-
-func (transcriptReader) Version() int { return 2 }
-
-func (transcriptReader) IsPacked(name string, _ []byte) bool {
-	return strings.HasSuffix(name, ".jsonl.zst")
-}
-
-func (transcriptReader) Unpack(_ context.Context, path string, visit func(io.Reader) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	lines, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
-	if err != nil {
-		return err
-	}
-	defer lines.Close()
-	return visit(lines)
 }

@@ -1,9 +1,6 @@
 package codex
 
 import (
-	"bufio"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -25,31 +22,9 @@ func (t *rollout) noteRevert(meta content) {
 	}
 	if meta.Base.File == "" {
 		t.undoSince(time.UnixMilli(1))
-	} else if from, isKnown := meta.Base.timeAtEnd(t.path); isKnown {
-		t.undoSince(from)
+	} else if firstCut := recordIn(meta.Base.File, meta.Base.End, t.path); !firstCut.Time.IsZero() {
+		t.undoSince(firstCut.Time)
 	}
-}
-
-// timeAtEnd returns the time of the first record that was cut off.
-func (b historyBase) timeAtEnd(rollout string) (at time.Time, isKnown bool) {
-	day := filepath.Dir(rollout)
-	sessions := filepath.Dir(filepath.Dir(filepath.Dir(day)))
-	for _, folder := range []string{day, filepath.Join(sessions, "*", "*", "*")} {
-		paths, _ := filepath.Glob(filepath.Join(folder, "rollout-*"+filepath.Base(b.File)+".jsonl"))
-		if len(paths) == 0 {
-			continue
-		}
-		file, err := os.Open(paths[0])
-		if err != nil {
-			return at, false
-		}
-		defer file.Close()
-		// A line that is cut short gives no time.
-		line, _ := bufio.NewReader(io.NewSectionReader(file, b.End, 1<<20)).ReadBytes('\n')
-		at = agent.Decode[record](line).Time
-		break
-	}
-	return at, !at.IsZero()
 }
 
 // keptTurns is how many turns one rollback can be known to take back.
@@ -57,7 +32,7 @@ const keptTurns = 100
 
 // noteRollback is for older rollouts, which say in place how many turns were taken back.
 func (t *rollout) noteRollback(turns int) {
-	if turns <= 0 || len(t.TurnStarts) == 0 {
+	if turns <= 0 || t.Agent != "" || len(t.TurnStarts) == 0 {
 		return
 	}
 	first := max(len(t.TurnStarts)-turns, 0)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,67 +11,30 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
-// A record is a line of a rollout. In the oldest there is no envelope, and the line is the content.
-type record struct {
-	Time    time.Time `json:"timestamp"`
-	Ordinal int       `json:"ordinal"`
-	Type    string    `json:"type"`
-	ID      string    `json:"id"`
-	Payload content   `json:"payload"`
-}
-
-func (r record) isOldHeader(line []byte) bool {
-	fields := agent.Decode[agent.Fields](line[:min(len(line), 1<<20)])
-	return r.Type == "" && r.ID != "" && !r.Time.IsZero() && fields.Has("instructions", "git") && !fields.Has("text")
-}
-
-type content struct {
-	Type string `json:"type"`
-	// These describe the session.
-	ID         string      `json:"id"`
-	Session    string      `json:"session_id"`
-	Dir        string      `json:"cwd"`
-	Mode       string      `json:"history_mode"`
-	ForkedFrom string      `json:"forked_from_id"`
-	OwnFrom    int         `json:"subagent_history_start_ordinal"`
-	Base       historyBase `json:"history_base"`
-	Git        struct {
-		Branch string `json:"branch"`
-	} `json:"git"`
-
-	Turn    string `json:"turn_id"`
-	Item    item   `json:"item"`
-	Message string `json:"message"`
-
-	// These are of older rollouts.
-	Role      string          `json:"role"`
-	Content   blocks          `json:"content"`
-	Name      string          `json:"name"`
-	Call      string          `json:"call_id"`
-	Arguments string          `json:"arguments"`
-	Input     string          `json:"input"`
-	Output    json.RawMessage `json:"output"`
-	Success   bool            `json:"success"`
-	Changes   changes         `json:"changes"`
-	Turns     int             `json:"num_turns"`
-}
-
 type rolloutState struct {
-	Session, Agent, Turn, Dir, Branch string
+	Session, Agent, Turn, Dir, Branch, Version string
 	// Clock never runs backwards.
 	Clock time.Time
 	// HasItems is set for a current rollout, and IsBare for one without envelopes.
 	HasItems, IsBare bool
-	// OwnFrom is the first ordinal that a subagent did not inherit.
+	// IsLeftOut is set for a thread that is no part of a session. IsOlderSubagent is for one that does not name its session.
+	IsLeftOut, IsOlderSubagent bool
+	// IsCopy is set within the history that a subagent inherited. OwnFrom is the first ordinal after that, if the file says.
+	IsCopy  bool
 	OwnFrom int
+	// IsReview is set from the start of a review to the end of its turn, and IsReviewOver once its findings are due.
+	IsReview, IsReviewOver bool
 	// Prompts counts them, to name the turns where the client does not.
 	Prompts  int
 	HasTurns bool
 	// TurnBegan is when the latest turn did, and TurnStarts has that for each of the latest prompts.
 	TurnBegan  time.Time
 	TurnStarts []time.Time
+	// Background are the commands that were still running when their turns ended.
+	Background []process
 }
 
 // A rollout reads one file.
@@ -81,178 +42,142 @@ type rollout struct {
 	rolloutState
 	agent.Reading
 	path string
-	// calls are those that wait for their output.
-	calls map[string]content
+	// calls are those that wait for their output, and running the commands of this turn that have not ended.
+	calls   map[string]content
+	running []process
 }
 
 func (t *rollout) State() any {
-	if !t.IsWhole() || len(t.calls) > 0 {
+	if !t.IsWhole() || len(t.calls)+len(t.running) > 0 {
 		return nil
 	}
 	return t.rolloutState
 }
 
-func (t *rollout) event() capture.Event {
-	return capture.Event{
-		Session: t.Session, Agent: t.Agent, Turn: t.Turn, Dir: t.Dir, Branch: t.Branch, BranchIsUnsure: true, Time: t.Clock,
-	}
+func (t *rollout) End() []agent.Item {
+	t.endTurn()
+	return t.Reading.End()
 }
 
-func (t *rollout) Read(line []byte) ([]agent.Item, error) {
+func (t *rollout) event() capture.Event {
+	e := capture.Event{
+		Session: t.Session, Agent: t.Agent, Turn: t.Turn, Dir: t.Dir, Branch: t.Branch, BranchIsUnsure: true, Time: t.Clock,
+		IsKeyedByTurn: t.IsOlderSubagent,
+	}
+	if t.IsReview && t.Agent == "" {
+		// A subagent does the review, and its records are repeated here. They are no answer to the prompt before.
+		e.Agent, e.IsKeyedByTurn = "review", true
+	}
+	return e
+}
+
+func (t *rollout) Read(line []byte) (agent.Result, error) {
 	r, err := jsonl.Decode[record](line)
+	// The payloads use some names in several ways. A field that is needed and missing is reported where it is read.
 	var mismatch *json.UnmarshalTypeError
 	if err != nil && !errors.As(err, &mismatch) {
-		return nil, err
+		return agent.Result{}, err
 	}
 	if r.Time.After(t.Clock) {
 		t.Clock = r.Time
 	}
+	verdict := agent.Used
 	switch {
-	case t.Session == "" && r.Type == "":
+	case t.Session == "" && r.Type == "session_meta":
+		verdict = t.open(r.Payload)
+	case t.Session == "" && r.isOldHeader(line):
 		t.Session, t.Branch, t.IsBare = r.ID, agent.Decode[content](line).Git.Branch, true
 	case t.Session == "":
-		t.open(r.Payload)
+		verdict.Unread = "record before the thread's header"
+	case t.IsLeftOut:
+		verdict = agent.Skipped
 	case t.IsBare:
 		// These have no times, so each gets the next millisecond.
 		t.Clock = t.Clock.Add(time.Millisecond)
-		t.readBare(agent.Decode[content](line))
-	case r.Ordinal < t.OwnFrom:
+		verdict = t.readBare(agent.Decode[content](line))
 	default:
-		t.read(r.Type, r.Payload)
+		verdict = t.read(r)
 	}
-	return t.Take(), nil
+	return t.Result(verdict, t.Version), nil
 }
 
-func (t *rollout) open(meta content) {
-	t.Session, t.Dir, t.Branch = cmp.Or(meta.Session, meta.ID), meta.Dir, meta.Git.Branch
-	t.HasItems, t.OwnFrom = meta.Mode == "paginated", meta.OwnFrom
-	if t.Session != meta.ID {
-		t.Agent = meta.ID
-	} else if meta.ForkedFrom != "" && t.HasItems {
-		// The file has none of its parent's records, so an empty copy stands for them.
-		t.Note(agent.Item{Event: t.event(), Begins: &agent.Beginning{}, CopiedFrom: meta.ForkedFrom})
+func (t *rollout) read(r record) agent.Verdict {
+	c := r.Payload
+	// When the client converts an old file, it numbers the turns from one in each.
+	hasID := c.Turn != "" && !strings.HasPrefix(c.Turn, "rollout-")
+	startsTurn := lists.IsOneOf(c.Type, "task_started", "turn_started") || r.Type == "turn_context"
+	if startsTurn && c.Turn != t.Turn && t.Agent != "" {
+		t.IsCopy = t.isCopiedTurn(c)
 	}
-	if t.Agent == "" {
-		t.noteRevert(meta)
+	if t.OwnFrom > 0 && r.Ordinal >= t.OwnFrom {
+		t.IsCopy = false
 	}
-}
-
-func (t *rollout) read(sort string, c content) {
-	if c.Turn != "" && c.Turn != t.Turn && (c.Type == "task_started" || sort == "turn_context") {
+	if startsTurn && hasID && c.Turn != t.Turn {
 		t.endTurn()
 		t.Turn, t.HasTurns, t.TurnBegan = c.Turn, true, t.Clock
 	}
-	if strings.HasPrefix(t.Turn, "external-import-turn-") {
-		// The client copied this turn from Claude Code, whose own transcript is the better record.
-		return
-	}
-	e := t.event()
 	switch {
-	case sort == "turn_context":
+	case t.IsCopy, r.Type == "session_meta":
+		return agent.Skipped
+	case strings.HasPrefix(t.Turn, "external-import-turn-"):
+		// The client copied this turn from Claude Code, whose own transcript is the better record.
+		return agent.Skipped
+	case startsTurn:
 		t.Dir = cmp.Or(c.Dir, t.Dir)
-	case sort == "compacted" && t.Agent == "":
+	case r.Type == "compacted" && t.Agent != "":
+		return agent.Skipped
+	case r.Type == "compacted":
 		// The first paragraph is the client's own. With OpenAI's models the summary is encrypted, and this is empty.
-		_, summary, _ := strings.Cut(c.Message, "\n")
+		_, summary, _ := strings.Cut(agent.TextOf(c.Message), "\n")
+		e := t.event()
 		e.Kind, e.Text = index.Summary, strings.TrimSpace(summary)
 		t.Do(e)
-	case sort == "response_item":
-		t.readCall(c)
-	case c.Type == "turn_aborted":
+	case r.Type == "response_item":
+		return t.readResponse(c)
+	case r.Type == "event_msg":
+		return t.readEvent(c)
+	default:
+		return agent.SkippedIfKnown("record type", r.Type, otherRecords)
+	}
+	return agent.Used
+}
+
+func (t *rollout) readEvent(c content) agent.Verdict {
+	switch c.Type {
+	case "turn_aborted":
 		// What it said last was no reply.
 		t.Do()
+		fallthrough
+	case "task_complete", "turn_complete":
 		t.endTurn()
-	case c.Type == "thread_rolled_back" && t.Agent == "":
+		t.IsReview = false
+	case "thread_rolled_back":
 		t.noteRollback(c.Turns)
-	case c.Type == "task_complete":
-		t.endTurn()
-	case c.Type == "item_completed" && t.HasItems:
-		t.readItem(c.Item)
-	case t.HasItems:
-	case c.Type == "user_message":
-		t.prompt(c.Message)
-	case c.Type == "agent_message":
-		e.Text = c.Message
-		t.Say(e)
-	case c.Type == "patch_apply_end" && c.Success:
-		e.Call = c.Call
-		delete(t.calls, c.Call)
-		t.Do(c.Changes.events(e)...)
+	case "thread_name_updated":
+		t.Note(agent.Item{Event: t.event(), About: index.Session{Title: c.ThreadName, TitledByUser: true}})
+	case "item_completed":
+		return t.readItem(c.Item)
+	case "user_message", "agent_message":
+		return t.readMessage(c)
+	case "entered_review_mode", "exited_review_mode":
+		t.review(c.item, c.Type == "exited_review_mode")
+	case "exec_command_end":
+		c.Type, c.ID = "CommandExecution", c.Call
+		t.finishCall(c.item)
+	case "patch_apply_end":
+		c.Type, c.ID, c.Status = "FileChange", c.Call, "failed"
+		if c.Success {
+			c.Status = "completed"
+		}
+		t.finishCall(c.item)
+	default:
+		return agent.SkippedIfKnown("event", c.Type, otherEvents)
 	}
+	return agent.Used
 }
 
 func (t *rollout) endTurn() {
+	t.leaveRunning()
 	t.EndTurn()
 	clear(t.calls)
-}
-
-func (t *rollout) readItem(it item) {
-	switch e := t.event(); it.Type {
-	case "UserMessage":
-		t.prompt(it.Content.text())
-	case "AgentMessage":
-		e.Text = it.Content.text()
-		t.Say(e)
-		switch it.Phase {
-		case "final_answer":
-			t.EndTurn()
-		case "commentary":
-			t.Do()
-		}
-	default:
-		if events := it.events(e); len(events) > 0 {
-			t.Do(events...)
-		}
-	}
-}
-
-func (t *rollout) prompt(text string) {
-	if t.Agent != "" {
-		// A subagent's task is not the user's words.
-		return
-	}
-	t.Prompts++
-	if !t.HasTurns {
-		t.endTurn()
-		t.Turn, t.TurnBegan = fmt.Sprint(t.Session, " ", t.Prompts), t.Clock
-	}
-	t.TurnStarts = append(slices.Clone(t.TurnStarts[max(len(t.TurnStarts)-keptTurns, 0):]), t.TurnBegan)
-	e := t.event()
-	e.Text = text
-	t.Begin(e, t.Turn)
-}
-
-// readCall joins a call to its output. A current rollout has items for commands and patches.
-func (t *rollout) readCall(c content) {
-	switch c.Type {
-	case "function_call", "custom_tool_call":
-		t.Do()
-		if c.Name != "exec" {
-			t.calls[c.Call] = c
-		}
-	case "function_call_output", "custom_tool_call_output":
-		call, ok := t.calls[c.Call]
-		delete(t.calls, c.Call)
-		e, response := t.event(), agent.Decode[string](c.Output)
-		e.Call = c.Call
-		if ok && t.HasItems {
-			t.Do(otherCall(e, call.Name, []byte(call.Arguments), response)...)
-		} else if ok {
-			t.Do(oldCall(e, call, response)...)
-		}
-	}
-}
-
-func (t *rollout) readBare(c content) {
-	e := t.event()
-	switch e.Text = c.Content.text(); {
-	case c.Type != "message":
-		t.readCall(c)
-	case c.Role == "assistant":
-		t.Say(e)
-	case strings.HasPrefix(e.Text, "<environment_context>"):
-		_, rest, _ := strings.Cut(e.Text, "<cwd>")
-		t.Dir, _, _ = strings.Cut(rest, "</cwd>")
-	case c.Role == "user" && !strings.HasPrefix(e.Text, "<user_instructions>"):
-		t.prompt(e.Text)
-	}
 }

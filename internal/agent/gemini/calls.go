@@ -13,7 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
-// parts are a message's content, which the client writes as a string or as a list.
+// parts are a message's content, which the client writes as a string, as one part, or as a list of either.
 type parts []part
 
 type part struct {
@@ -28,9 +28,18 @@ type part struct {
 }
 
 func (p *parts) UnmarshalJSON(data []byte) error {
-	*p = agent.Decode[[]part](data)
-	if data[0] == '"' {
+	switch data[0] {
+	case '"':
 		*p = parts{{Text: agent.Decode[string](data)}}
+	case '{':
+		*p = parts{agent.Decode[part](data)}
+	case '[':
+		*p = parts{}
+		for _, element := range agent.Decode[[]json.RawMessage](data) {
+			if element[0] != '[' {
+				*p = append(*p, agent.Decode[parts](element)...)
+			}
+		}
 	}
 	return nil
 }
@@ -63,16 +72,19 @@ func (c call) isFinished() bool {
 }
 
 type toolInput struct {
-	Command string       `json:"command"`
-	Dir     string       `json:"dir_path"`
-	Path    string       `json:"file_path"`
-	OldPath string       `json:"absolute_path"`
-	Content string       `json:"content"`
-	Old     string       `json:"old_string"`
-	New     string       `json:"new_string"`
-	Title   string       `json:"title"`
-	Summary string       `json:"summary"`
-	Todos   []agent.Todo `json:"todos"`
+	Command   string       `json:"command"`
+	Dir       string       `json:"dir_path"`
+	Path      string       `json:"file_path"`
+	OldPath   string       `json:"absolute_path"`
+	Content   string       `json:"content"`
+	Old       string       `json:"old_string"`
+	New       string       `json:"new_string"`
+	Title     string       `json:"title"`
+	Summary   string       `json:"summary"`
+	Todos     []agent.Todo `json:"todos"`
+	Questions []struct {
+		Question string `json:"question"`
+	} `json:"questions"`
 }
 
 const subagentTool = "invoke_agent"
@@ -99,6 +111,11 @@ func (c call) event(e capture.Event) capture.Event {
 		return agent.Edited(e, in.Path, in.Old, in.Content+in.New, shown.Diff)
 	case c.Name == "write_todos":
 		return agent.Listed(e, in.Todos)
+	case c.Name == "ask_user":
+		return answer(e, in, output)
+	case c.Name == "exit_plan_mode" && strings.HasPrefix(output, planRejected):
+		words, _, _ := strings.Cut(strings.TrimPrefix(output, planRejected), "\n\nThe plan is stored at: ")
+		return agent.Declined(e, c.Name, words)
 	case c.Name == "update_topic" && c.ID != "":
 		e.Kind, e.Text = index.Message, strings.TrimSpace(in.Title+"\n"+in.Summary)
 	case c.Name == subagentTool:
@@ -109,6 +126,22 @@ func (c call) event(e capture.Event) capture.Event {
 		e.Kind, e.Agent, e.Text = index.Reply, subagentOf(e.Session), cmp.Or(inner.Response, report)
 	}
 	return e
+}
+
+const planRejected = "Plan rejected. User feedback: "
+
+// answer reads a result that has each answer under its question's number.
+func answer(e capture.Event, in toolInput, result string) capture.Event {
+	given := agent.Decode[struct {
+		Answers map[string]string `json:"answers"`
+	}]([]byte(result))
+	var questions []string
+	var answers [][]string
+	for i, q := range in.Questions {
+		questions = append(questions, q.Question)
+		answers = append(answers, []string{given.Answers[strconv.Itoa(i)]})
+	}
+	return agent.Answered(e, questions, answers)
 }
 
 // command reads a shell's result from its end, where the client says how it ended. It names no exit code of 0.

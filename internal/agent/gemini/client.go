@@ -74,23 +74,19 @@ func (transcriptReader) Open(path string, state []byte) agent.Transcript {
 	return &transcript{path: path, readerState: agent.Decode[readerState](state)}
 }
 
-func (transcriptReader) Version() int { return 1 }
+func (transcriptReader) Version() int { return 2 }
 
 // Older clients write a session as one JSON document.
-func (transcriptReader) IsPacked(name string, head []byte) bool {
-	first, rest, _ := bytes.Cut(bytes.TrimPrefix(head, []byte("\uFEFF")), []byte("\n"))
-	isDocument := string(bytes.TrimSpace(first)) == "{" && bytes.Contains(rest, []byte(`"projectHash"`))
-	return isDocument || strings.HasPrefix(name, "session-") && strings.HasSuffix(name, ".json")
+func (transcriptReader) IsPacked(path string, head []byte) bool {
+	first, _, _ := bytes.Cut(head, []byte("\n"))
+	hasName := strings.HasPrefix(filepath.Base(path), "session-") && strings.HasSuffix(path, ".json")
+	isIndented := string(bytes.TrimSpace(first)) == "{"
+	// A file of that name which is damaged must be reported. Another client's export may have it too.
+	return isIndented && bytes.Contains(head, []byte(`"projectHash"`)) || hasName && !bytes.Contains(head, []byte(`"ses_`))
 }
 
-// maxDocument bounds a file that must be read whole.
-const maxDocument = 256 << 20
-
-func (transcriptReader) Unpack(_ context.Context, path string, visit func(io.Reader) error) error {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxDocument {
-		return fmt.Errorf("it is over the limit of %d MiB for a session in one JSON document", maxDocument>>20)
-	}
-	data, err := os.ReadFile(path)
+func (transcriptReader) Unpack(_ context.Context, _ string, content io.Reader, visit func(agent.Packed) error) error {
+	data, err := agent.ReadDocument(content)
 	if err != nil {
 		return err
 	}
@@ -98,12 +94,8 @@ func (transcriptReader) Unpack(_ context.Context, path string, visit func(io.Rea
 		header
 		Messages []json.RawMessage `json:"messages"`
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &document); err != nil {
+	if err := json.Unmarshal(data, &document); err != nil {
 		return fmt.Errorf("it is not a session in one JSON document: %w", err)
 	}
-	lines := append(agent.Encode(document.header, ""), '\n')
-	for _, message := range document.Messages {
-		lines = append(append(lines, agent.Encode(message, "")...), '\n')
-	}
-	return visit(bytes.NewReader(lines))
+	return visit(agent.Only(agent.Lines(slices.Insert(document.Messages, 0, agent.Encode(document.header, "")))))
 }

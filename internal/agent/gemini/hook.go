@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -20,7 +19,7 @@ type payload struct {
 	Session    string          `json:"session_id"`
 	Transcript string          `json:"transcript_path"`
 	Dir        string          `json:"cwd"`
-	Prompt     string          `json:"prompt"`
+	Prompt     *string         `json:"prompt"`
 	Said       string          `json:"prompt_response"`
 	Tool       string          `json:"tool_name"`
 	Input      json.RawMessage `json:"tool_input"`
@@ -54,7 +53,10 @@ func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
 	switch p.Name {
 	case "BeforeAgent":
 		// The briefing comes here, because what SessionStart prints is lost after /clear.
-		h.Event = asTyped(h.Event, typed(p.Prompt))
+		h.Event = userEvent(h.Event, agent.TextOf(p.Prompt))
+		if p.Prompt == nil {
+			h.Unread = agent.Lacks(p.Name, "prompt").Unread
+		}
 		h.Wants.Briefing = true
 		h.Wants.FindCompaction = p.hasCompressed
 	case "AfterAgent":
@@ -64,6 +66,9 @@ func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
 			h.Text = p.Said
 		}
 	case "AfterTool":
+		if p.Tool == "" || p.Input == nil {
+			h.Unread = agent.Lacks(p.Name, "tool_name or tool_input").Unread
+		}
 		c := call{Name: p.Tool, Input: p.Input, Display: p.Response.Display, output: p.Response.Content.text()}
 		if p.Response.Error != nil {
 			c.failure = p.Response.Error.Message
@@ -120,7 +125,10 @@ func (p payload) hasCompressed(cursor string) (isDue bool, next string) {
 		var line []byte
 		line, lines = agent.LastLineWith(lines, compressed)
 		r := agent.Decode[record](line)
-		all := append(r.Set.Messages, r.message)
+		all := []message{r.message}
+		if r.Set != nil {
+			all = r.Set.Messages
+		}
 		if at := slices.IndexFunc(all, message.isCompression); at >= 0 {
 			// A resume writes it again, with the same id.
 			return all[at].ID != guided, fmt.Sprint(end, " ", all[at].ID)
@@ -147,14 +155,4 @@ func (hookReader) Output(hook agent.Hook, text string) string {
 	messages[0].Content += "\n\n" + text
 	output.Specific.Request.Messages = messages
 	return string(agent.Encode(output, "")) + "\n"
-}
-
-// typed returns a prompt without what hooks and the client added to it.
-func typed(prompt string) string {
-	if strings.HasPrefix(prompt, "System: Please continue") || strings.HasPrefix(prompt, "System: Potential loop") {
-		// The client nudges the model in the user's place.
-		return ""
-	}
-	prompt, _, _ = strings.Cut(prompt, "--- Content from referenced files ---")
-	return strings.TrimSpace(agent.WithoutTag(agent.WithoutTag(prompt, "hook_context"), "session_context"))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 type header struct {
@@ -19,6 +20,8 @@ type header struct {
 	// Project is the SHA-256 of the launch folder's path.
 	Project string `json:"projectHash"`
 	Kind    string `json:"kind"`
+	// Title is written by a model, once a later session has begun.
+	Title string `json:"summary,omitempty"`
 }
 
 // A message is written again each time that it gains a call or a result.
@@ -27,7 +30,9 @@ type message struct {
 	Time    time.Time `json:"timestamp"`
 	Type    string    `json:"type"`
 	Content parts     `json:"content"`
-	Calls   []call    `json:"toolCalls"`
+	// Shown is what the user typed, if the client expanded it.
+	Shown parts  `json:"displayContent"`
+	Calls []call `json:"toolCalls"`
 }
 
 func (m message) isCompression() bool { return m.Type == "gemini" && m.Content.text() == compressed }
@@ -36,8 +41,9 @@ func (m message) isCompression() bool { return m.Type == "gemini" && m.Content.t
 type record struct {
 	header
 	message
-	Set struct {
+	Set *struct {
 		Messages []message `json:"messages"`
+		Title    string    `json:"summary"`
 	} `json:"$set"`
 	Patch    json.RawMessage `json:"$patch"`
 	RewindTo string          `json:"$rewindTo"`
@@ -51,6 +57,8 @@ type readerState struct {
 	Met []string
 	// IsCopying is set among the turns that a compression kept, which are written again under new ids.
 	IsCopying bool
+	// Typed is a hash of the user's last prompt.
+	Typed string
 	// Follows is the prompt that a rewind went back to, until the next one.
 	Follows string
 }
@@ -78,32 +86,60 @@ func (t *transcript) event(at time.Time) capture.Event {
 	return capture.Event{Session: t.Session, Agent: t.Agent, Turn: t.Turn, Dir: t.Dir, BranchIsUnsure: true, Time: t.Clock}
 }
 
-func (t *transcript) Read(line []byte) ([]agent.Item, error) {
+func (t *transcript) Read(line []byte) (agent.Result, error) {
 	r, err := jsonl.Decode[record](line)
 	var mismatch *json.UnmarshalTypeError
 	if err != nil && !errors.As(err, &mismatch) {
-		return nil, err
+		return agent.Result{}, err
 	}
+	// No record has the client's version.
+	return t.Result(t.read(r), ""), nil
+}
+
+func (t *transcript) read(r record) agent.Verdict {
 	switch {
-	case t.Session == "":
+	case t.Session == "" && r.Session != "":
 		t.open(r.header)
-	case r.Set.Messages != nil:
-		if at := slices.IndexFunc(r.Set.Messages, message.isCompression); at > 0 {
+		t.noteTitle(r.Title)
+	case t.Session == "":
+		return agent.Verdict{Unread: "record before the session's header"}
+	case r.Set != nil:
+		at := slices.IndexFunc(r.Set.Messages, message.isCompression)
+		if at > 0 {
 			t.prompt()
 			t.summary(r.Set.Messages[at-1])
+		} else if r.Set.Title == "" {
+			return agent.Skipped
 		}
+		t.noteTitle(r.Set.Title)
 	case r.Patch != nil:
 		t.IsCopying = false
+		return agent.Skipped
 	case r.RewindTo != "":
 		t.prompt()
 		t.Follows = r.RewindTo
 	case r.isCompression() && t.asked != nil:
 		t.summary(*t.asked)
 		t.asked, t.IsCopying = nil, true
-	case !t.IsCopying:
+	case r.Project != "":
+		// The header may be written again.
+		return agent.Skipped
+	case r.Type != "user" && r.Type != "gemini":
+		return agent.SkippedIfKnown("message type", r.Type, "info warning error")
+	case r.Content == nil && r.Calls == nil:
+		return agent.Lacks(r.Type+" message", "content")
+	case t.IsCopying:
+		return agent.Skipped
+	default:
 		t.readMessage(r.message)
 	}
-	return t.Take(), nil
+	return agent.Used
+}
+
+func (t *transcript) noteTitle(title string) {
+	if title != "" && t.Agent == "" {
+		t.Note(agent.Item{Event: t.event(time.Time{}), About: index.Session{Title: title}})
+	}
 }
 
 func (t *transcript) End() []agent.Item {
@@ -134,7 +170,7 @@ func (t *transcript) isNew(id string) bool {
 }
 
 func (t *transcript) readMessage(m message) {
-	if m.Type == "user" && typed(m.Content.text()) != "" && t.Agent == "" && t.isNew(m.ID) {
+	if m.Type == "user" && withoutContext(m.Content.text()) != "" && t.Agent == "" && t.isNew(m.ID) {
 		t.prompt()
 		t.asked = &m
 	}
@@ -142,7 +178,7 @@ func (t *transcript) readMessage(m message) {
 		return
 	}
 	t.prompt()
-	if e := t.event(m.Time); m.Content.text() != "" && t.isNew(m.ID) {
+	if e := t.event(m.Time); !lists.IsOneOf(m.Content.text(), "", interrupted) && t.isNew(m.ID) {
 		e.Text = m.Content.text()
 		t.Say(e)
 	}
@@ -164,7 +200,22 @@ func (t *transcript) prompt() {
 		return
 	}
 	t.Turn = t.asked.ID
-	e := asTyped(t.event(t.asked.Time), typed(t.asked.Content.text()))
+	e := userEvent(t.event(t.asked.Time), t.asked.Content.text())
+	if shown := withoutContext(t.asked.Shown.text()); shown != "" && e.Kind == index.Prompt && !e.IsDisowned {
+		message := withoutContext(t.asked.Content.text())
+		// When the client goes on by itself, it shows the last request again. A command's expansion differs from what was typed too.
+		if index.Key(shown) == t.Typed && shown != e.Text && !strings.HasPrefix(shown, "/") {
+			e = agent.Typed(t.event(t.asked.Time), message, "")
+		} else if strings.HasPrefix(shown, "/") {
+			e = agent.Typed(t.event(t.asked.Time), message, shown)
+		}
+	}
+	if e.IsDisowned {
+		t.Disown(e)
+		t.asked = nil
+		return
+	}
+	t.Typed = index.Key(e.Text)
 	// A prompt stands at its own place, and after a rewind also at that of the one which it replaces.
 	places := []string{t.Turn}
 	if t.Follows != "" {
@@ -179,6 +230,6 @@ func (t *transcript) summary(m message) {
 	t.EndTurn()
 	e := t.event(m.Time)
 	e.Kind, e.Call = index.Summary, m.ID
-	e.Text = strings.TrimSuffix(strings.TrimPrefix(typed(m.Content.text()), "<state_snapshot>"), "</state_snapshot>")
+	e.Text = strings.TrimSuffix(strings.TrimPrefix(withoutContext(m.Content.text()), "<state_snapshot>"), "</state_snapshot>")
 	t.Do(e)
 }

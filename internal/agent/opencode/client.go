@@ -3,14 +3,22 @@
 package opencode
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/jsonl"
 )
 
 const name = "opencode"
@@ -47,6 +55,7 @@ func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
 	events := r.events(now)
 	h := agent.Hook{Name: r.Sort, Earlier: events[:len(events)-1], Event: events[len(events)-1]}
 	h.EndsTurn = r.Sort == "reply" && r.Agent == ""
+	h.Unread = agent.SkippedIfKnown("hook event", r.Sort, "prompt message reply summary tool compacting compacted").Unread
 	// The plugin asks once for each compaction.
 	h.Wants = agent.Wants{Briefing: h.Kind == index.Prompt, Snapshot: r.Sort == "compacting", Guide: r.Sort == "compacted"}
 	return h, nil
@@ -69,12 +78,36 @@ func folder(variable, usual string) (string, error) {
 	return filepath.Join(home, usual, "opencode"), err
 }
 
+// Locations returns the database of each release channel, and the one that OPENCODE_DB names.
 func (transcriptReader) Locations() (files []string, err error) {
 	// Without a home folder the client has no history either.
-	if dir, err := folder("XDG_DATA_HOME", ".local/share"); err == nil {
-		files = append(files, filepath.Join(dir, "opencode.db"))
+	dir, _ := folder("XDG_DATA_HOME", ".local/share")
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if filepath.IsAbs(dir) && hasNameOfDatabase(entry.Name()) {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	if chosen := agent.Within(dir, os.Getenv("OPENCODE_DB")); chosen != dir && !slices.Contains(files, chosen) {
+		files = append(files, chosen)
 	}
 	return files, nil
+}
+
+func hasNameOfDatabase(name string) bool {
+	return strings.HasPrefix(name, "opencode") && strings.HasSuffix(name, ".db")
+}
+
+func (transcriptReader) IsPacked(path string, head []byte) bool {
+	return hasNameOfDatabase(filepath.Base(path)) || isExport(head) || bytes.HasPrefix(head, []byte("SQLite format 3")) && isDatabase(path)
+}
+
+func (transcriptReader) Unpack(ctx context.Context, path string, content io.Reader, visit func(agent.Packed) error) error {
+	source := bufio.NewReader(jsonl.Decoded(content))
+	if head, _ := source.Peek(maxExportHead); isExport(head) {
+		return unpackExport(source, visit)
+	}
+	return unpackDatabase(ctx, path, visit)
 }
 
 func (transcriptReader) Recognises(line []byte) bool {
@@ -83,37 +116,43 @@ func (transcriptReader) Recognises(line []byte) bool {
 
 func (transcriptReader) Open(string, []byte) agent.Transcript { return &transcript{} }
 
-func (transcriptReader) Version() int { return 1 }
+func (transcriptReader) Version() int { return 2 }
 
 // A transcript reads the records of one session from the database.
 type transcript struct{ agent.Reading }
 
-// State returns nil, since a database is always read whole.
+// State returns nil, since a session that has changed is read whole.
 func (*transcript) State() any { return nil }
 
-func (t *transcript) Read(line []byte) ([]agent.Item, error) {
+func (t *transcript) Read(line []byte) (agent.Result, error) {
 	var r record
 	if err := json.Unmarshal(line, &r); err != nil {
-		return nil, err
+		return agent.Result{}, err
 	}
 	events := r.events(time.UnixMilli(r.Time))
 	for i := range events {
 		events[i].BranchIsUnsure = true
 	}
 	switch e := events[0]; {
+	case r.Sort == "other":
 	case r.Sort == "session":
 		t.Note(agent.Item{Event: e, About: index.Session{Title: r.Title}})
 	case e.Kind == index.Prompt:
 		// A fork's copy has a new id, and the same time and words.
 		t.EndTurn()
-		t.Note(agent.Item{Event: e, Begins: &agent.Beginning{Record: index.Key(fmt.Sprint(r.Time), e.Text), DeletesUndone: true}})
+		record := index.Key(fmt.Sprint(r.Time), cmp.Or(e.ReportedAs, e.Text))
+		t.Note(agent.Item{Event: e, Begins: &agent.Beginning{Record: record, DeletesUndone: true}})
 	case r.Sort == "message":
 		t.Say(e)
 	case r.Sort == "reply":
 		t.Say(e)
 		t.EndTurn()
+	case e.Source == index.UserSource:
+		t.EndTurn()
+		t.Do(e)
 	case r.Sort != "prompt":
 		t.Do(events...)
 	}
-	return t.Take(), nil
+	return t.Result(agent.Verdict{IsSkipped: r.Unread == "" && r.Sort != "session" && events[0].IsEmpty(), Unread: r.Unread},
+		r.Version), nil
 }

@@ -1,120 +1,147 @@
 package opencode
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"os"
-	"strings"
+	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
-func (transcriptReader) IsPacked(name string, _ []byte) bool {
-	return strings.HasPrefix(name, "opencode") && strings.HasSuffix(name, ".db")
+// A database is the client's. It also holds credentials, so only the tables that are named here are ever read.
+type database struct {
+	*sql.DB
+	tables []string
 }
 
-// The database also holds credentials. These two statements are all that is run on it.
-const (
-	// A subagent's rows go to the session at the top. A fork must come after its parent.
-	sessionsQuery = `WITH RECURSIVE tree (id, root) AS (
-			SELECT id, id FROM session WHERE parent_id IS NULL
-			UNION SELECT s.id, tree.root FROM session s JOIN tree ON s.parent_id = tree.id)
-		SELECT json_group_array(json_object('session', root, 'agent', nullif(id, root), 'cwd', directory, 'title', title, 'time', time_created)
-			ORDER BY time_created) FROM tree JOIN session USING (id)`
-	partsQuery = `SELECT m.id, m.time_created, m.data, p.time_created, p.data FROM message m JOIN part p ON p.message_id = m.id
-		WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id`
-)
-
-func (transcriptReader) Unpack(ctx context.Context, path string, visit func(io.Reader) error) error {
+func openDatabase(ctx context.Context, path string) (db database, err error) {
 	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_busy_timeout=5000"}
 	if _, err := os.Stat(path + "-wal"); err != nil {
 		// Even a reader would otherwise leave WAL files beside the database.
 		dsn.RawQuery += "&immutable=1"
 	}
-	db, err := sql.Open("sqlite3", dsn.String())
+	if db.DB, err = sql.Open("sqlite3", dsn.String()); err != nil {
+		return db, err
+	}
+	var table string
+	err = db.each(ctx, "SELECT name FROM sqlite_schema WHERE type = 'table'", nil, []any{&table}, func() {
+		db.tables = append(db.tables, table)
+	})
+	if err == nil && !db.has("message") && !db.has("session_message") {
+		err = errors.New("it has no table of messages")
+	}
+	if err != nil {
+		return db, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func (db database) has(table string) bool { return slices.Contains(db.tables, table) }
+
+// each scans every row of a query into columns, and then calls visit.
+func (db database) each(ctx context.Context, query string, args, columns []any, visit func()) error {
+	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		visit()
+	}
+	return rows.Err()
+}
+
+func isDatabase(path string) bool {
+	db, err := openDatabase(context.Background(), path)
+	if err != nil {
+		return false
+	}
 	defer db.Close()
-	var sessions []byte
-	if err := db.QueryRowContext(ctx, sessionsQuery).Scan(&sessions); err != nil {
+	return db.has("session_v2") || db.has("session") && db.has("part")
+}
+
+func unpackDatabase(ctx context.Context, path string, visit func(agent.Packed) error) error {
+	db, err := openDatabase(ctx, path)
+	if err != nil {
 		return fmt.Errorf("it cannot be read as OpenCode's database: %w", err)
 	}
-	for _, session := range agent.Decode[[]record](sessions) {
-		lines, err := recordsOf(ctx, db, session)
-		if err == nil {
-			err = visit(lines)
-		}
+	defer db.Close()
+	revisions, err := db.revisions(ctx)
+	if err != nil {
+		return fmt.Errorf("look for what is new in OpenCode's database: %w", err)
+	}
+	sessions, err := db.sessions(ctx)
+	if err != nil {
+		return fmt.Errorf("list the sessions in OpenCode's database: %w", err)
+	}
+	for _, s := range sessions {
+		err := visit(agent.Packed{Name: s.ID, Revision: revisions[s.ID] + s.Title, Lines: func() (io.Reader, error) {
+			messages, err := db.messages(ctx, s.ID)
+			return translate(s, messages), err
+		}})
 		if err != nil {
+			return err
+		}
+		delete(revisions, s.ID)
+	}
+	for id, revision := range revisions {
+		// Nothing says which folder these were in.
+		lines := agent.Lines([]record{{Sort: "session", Session: id, Unread: "session whose messages are there, but not its own row"}})
+		if err := visit(agent.Packed{Name: id, Revision: revision, Lines: agent.Only(lines).Lines}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-type message struct {
-	Role   string `json:"role"`
-	Finish string `json:"finish"`
-	// IsSummary is true for a summary. A prompt has an object here.
-	IsSummary json.RawMessage `json:"summary"`
-}
-
-// recordsOf returns a session as the lines that the plugin would have sent.
-func recordsOf(ctx context.Context, db *sql.DB, session record) (io.Reader, error) {
-	var lines bytes.Buffer
-	write := func(r record) { lines.Write(append(agent.Encode(r, ""), '\n')) }
-	session.Sort = "session"
-	if strings.HasPrefix(session.Title, "New session - ") {
-		session.Title = ""
-	}
-	write(session)
-	rows, err := db.QueryContext(ctx, partsQuery, cmp.Or(session.Agent, session.Session))
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	// prompt gathers the parts of the user's latest message.
-	prompt, turn := record{}, ""
-	for rows.Next() {
-		var id string
-		var began int64
-		var messageData, partData []byte
-		r := session
-		if err := rows.Scan(&id, &began, &messageData, &r.Time, &partData); err != nil {
+// revisions returns for each session a text that changes with its messages. The session's own time does not.
+func (db database) revisions(ctx context.Context) (map[string]string, error) {
+	revisions := map[string]string{}
+	for _, table := range lists.Keep([]string{"message", "part", "session_message", "session_part"}, db.has) {
+		var id, revision string
+		query := "SELECT session_id, count(*) || ' ' || total(time_updated) || ' ' FROM " + table + " GROUP BY session_id"
+		if err := db.each(ctx, query, nil, []any{&id, &revision}, func() { revisions[id] += revision }); err != nil {
 			return nil, err
 		}
-		if prompt.Turn != id && prompt.Sort != "" {
-			write(prompt)
-			prompt = record{}
-		}
-		m, p := agent.Decode[message](messageData), agent.Decode[part](partData)
-		r.Turn, r.Text = turn, p.Text
-		switch {
-		case p.Type == "tool":
-			r.Sort, r.Part = "tool", partData
-		case p.Type != "text" || p.IsAdded:
-			continue
-		case m.Role == "user":
-			r.Sort, r.Turn, r.Time, r.Text, r.Parts = "prompt", id, began, "", append(prompt.Parts, partData)
-			prompt, turn = r, id
-			continue
-		case string(m.IsSummary) == "true":
-			r.Sort = "summary"
-		case m.Finish == "stop":
-			r.Sort = "reply"
-		default:
-			r.Sort = "message"
-		}
-		write(r)
 	}
-	if prompt.Sort != "" {
-		write(prompt)
+	return revisions, nil
+}
+
+// sessions returns the oldest first, so that a fork comes after its parent. Version 2 copies those of version 1 under the same ids.
+func (db database) sessions(ctx context.Context) ([]session, error) {
+	byID := map[string]session{}
+	for _, table := range lists.Keep([]string{"session", "session_v2"}, db.has) {
+		var s session
+		query := "SELECT id, coalesce(parent_id, ''), directory, coalesce(title, ''), coalesce(version, ''), time_created FROM " + table
+		columns := []any{&s.ID, &s.Parent, &s.Dir, &s.Title, &s.Version, &s.Time.Created}
+		if err := db.each(ctx, query, nil, columns, func() { byID[s.ID] = s }); err != nil {
+			return nil, err
+		}
 	}
-	return &lines, rows.Err()
+	sessions := slices.SortedFunc(maps.Values(byID), func(a, b session) int {
+		return cmp.Or(cmp.Compare(a.Time.Created, b.Time.Created), cmp.Compare(a.ID, b.ID))
+	})
+	for i, s := range sessions {
+		root := s.ID
+		// The bound ends a loop of parents.
+		for range sessions {
+			if byID[root].Parent == "" {
+				break
+			}
+			root = byID[root].Parent
+		}
+		sessions[i].root, sessions[i].isOrphan = root, byID[root].ID == ""
+	}
+	return sessions, nil
 }

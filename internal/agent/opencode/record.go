@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -14,7 +13,8 @@ import (
 
 // A record is one thing that happened. An installed plugin writes these fields, so they stay.
 type record struct {
-	// Sort is prompt, message, reply, summary, tool, compacting or compacted; or session, for the first from the database.
+	// Sort is prompt, message, reply, summary, tool, compacting or compacted. From the database it may also be
+	// session, for the first; shell, for a command of the user's own; finished; or other, for what is not stored.
 	Sort    string `json:"opencode"`
 	Session string `json:"session"`
 	// Agent is the id of a subagent's own session.
@@ -24,6 +24,11 @@ type record struct {
 	Time  int64  `json:"time"`
 	Title string `json:"title"`
 	Text  string `json:"text"`
+	// Version is the client's, and Unread is as in a [agent.Verdict].
+	Version string `json:"version,omitempty"`
+	Unread  string `json:"unread,omitempty"`
+	// Finish is the end of a command in the background.
+	Finish *capture.Finish `json:"finish,omitempty"`
 	// Undone comes with a prompt. It is the id of the first message that was deleted since the last one.
 	Undone string `json:"undone"`
 	// Covers are the prompts that a summary is of, with their times and parts.
@@ -31,40 +36,6 @@ type record struct {
 	// Parts are a prompt's, and Part is a call's, as the client has them.
 	Parts []json.RawMessage `json:"parts"`
 	Part  json.RawMessage   `json:"part"`
-}
-
-type part struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
-	// IsAdded is set for text that the client or a plugin put in.
-	IsAdded bool   `json:"synthetic"`
-	Tool    string `json:"tool"`
-	Call    string `json:"callID"`
-	State   struct {
-		Status string `json:"status"`
-		Input  struct {
-			Command string       `json:"command"`
-			Workdir string       `json:"workdir"`
-			Path    string       `json:"filePath"`
-			Content string       `json:"content"`
-			Old     string       `json:"oldString"`
-			New     string       `json:"newString"`
-			Todos   []agent.Todo `json:"todos"`
-		} `json:"input"`
-		Output   string `json:"output"`
-		Error    string `json:"error"`
-		Metadata struct {
-			Exit *int   `json:"exit"`
-			Diff string `json:"diff"`
-			// Files are those of a patch, which some models use in place of edit and write.
-			Files []struct {
-				Path    string `json:"filePath"`
-				MovedTo string `json:"movePath"`
-				Patch   string `json:"patch"`
-				Diff    string `json:"diff"`
-			} `json:"files"`
-		} `json:"metadata"`
-	} `json:"state"`
 }
 
 // events returns what a record reports: always one event, and more for a patch of several files.
@@ -77,25 +48,42 @@ func (r record) events(at time.Time) []capture.Event {
 	switch kind := index.Kind(r.Sort); {
 	case kind == index.Prompt && r.Agent == "":
 		e.UndoneSince = timeOfID(r.Undone, at)
-		for _, data := range r.Parts {
-			if p := agent.Decode[part](data); p.Type == "text" && !p.IsAdded {
-				e.Kind, e.Text = index.Prompt, strings.TrimSpace(e.Text+"\n"+p.Text)
-			}
-		}
+		e = r.prompt(e)
 	case kind == index.Message, kind == index.Reply, kind == index.Summary && r.Agent == "":
 		e.Kind, e.Text = kind, r.Text
 		for _, prompt := range r.Covers {
 			prompt.Sort = string(index.Prompt)
 			e.Covers = append(e.Covers, prompt.events(time.UnixMilli(prompt.Time))...)
 		}
+	case r.Sort == "finished":
+		e.Text, e.Finishes = r.Text, r.Finish
 	case r.Sort == "tool":
-		p := agent.Decode[part](r.Part)
-		if p.Tool == "apply_patch" && len(p.State.Metadata.Files) > 0 {
-			return p.patch(e)
-		}
-		e = p.call(e)
+		return agent.Decode[part](r.Part).events(e)
+	case r.Sort == "shell":
+		e.Source = index.UserSource
+		return agent.Decode[part](r.Part).events(e)
 	}
 	return []capture.Event{e}
+}
+
+func (r record) prompt(e capture.Event) capture.Event {
+	var whole, typed []string
+	for _, data := range r.Parts {
+		p := agent.Decode[part](data)
+		if p.Type == "subtask" && p.Command != "" {
+			p.Type, p.Text = "text", "/"+p.Command
+		}
+		if p.Type == "text" && !p.IsAdded {
+			whole = append(whole, p.Text)
+		}
+		if p.Type == "text" && !p.IsAdded && !p.IsIgnored {
+			typed = append(typed, p.Text)
+		}
+	}
+	if whole == nil {
+		return e
+	}
+	return agent.Typed(e, strings.TrimSpace(strings.Join(whole, "\n")), strings.Join(typed, "\n"))
 }
 
 // timeOfID returns when a message was made, or zero. Its id begins with the low 36 bits of that time in milliseconds.
@@ -107,40 +95,4 @@ func timeOfID(id string, now time.Time) time.Time {
 		return time.Time{}
 	}
 	return time.UnixMilli(now.UnixMilli() - (now.UnixMilli()-low)%period)
-}
-
-func (p part) patch(e capture.Event) (events []capture.Event) {
-	for _, file := range p.State.Metadata.Files {
-		e.Kind, e.Path, e.Call = index.Edit, cmp.Or(file.MovedTo, file.Path), p.Call+" "+file.Path
-		e.Before, e.After = agent.SplitDiff(cmp.Or(file.Patch, file.Diff))
-		e.Text = e.After
-		events = append(events, e)
-	}
-	return events
-}
-
-func (p part) call(e capture.Event) capture.Event {
-	in, out := p.State.Input, p.State.Metadata
-	e.Call = p.Call
-	switch {
-	case strings.HasPrefix(p.Tool, "backtrail_"):
-	case p.State.Status == "error" && !strings.Contains(p.State.Error, "aborted") &&
-		!strings.Contains(p.State.Error, "rejected permission"):
-		return agent.Failed(e, p.Tool, in.Path, in.Command, p.State.Error)
-	case p.State.Status != "completed":
-	case p.Tool == "bash":
-		e.Kind, e.Command, e.ExitCode, e.Failed = index.Command, in.Command, out.Exit, out.Exit != nil && *out.Exit != 0
-		e.Text = strings.TrimPrefix(agent.WithoutTag(p.State.Output, "shell_metadata"), "(no output)")
-		if out.Exit == nil {
-			e.Status = index.Interrupted
-		}
-		e.Dir = agent.Within(e.Dir, in.Workdir)
-	case p.Tool == "read":
-		e.Kind, e.Path = index.Read, in.Path
-	case p.Tool == "write", p.Tool == "edit":
-		return agent.Edited(e, in.Path, in.Old, in.Content+in.New, out.Diff)
-	case p.Tool == "todowrite":
-		return agent.Listed(e, in.Todos)
-	}
-	return e
 }

@@ -1,0 +1,128 @@
+package codex
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/shell"
+)
+
+type changes map[string]struct {
+	Type    string `json:"type"`
+	Content string `json:"content"`
+	Diff    string `json:"unified_diff"`
+	MovedTo string `json:"move_path"`
+}
+
+func (c changes) events(e capture.Event) (events []capture.Event) {
+	for _, path := range slices.Sorted(maps.Keys(c)) {
+		change := c[path]
+		before, after := agent.SplitDiff(change.Diff)
+		switch change.Type {
+		case "add":
+			after = change.Content
+		case "delete":
+			before = change.Content
+		}
+		events = append(events, edit(e, cmp.Or(change.MovedTo, path), before, after))
+	}
+	return events
+}
+
+// patchEvents returns an edit for each file in a patch of the client's own format.
+func patchEvents(e capture.Event, patch string) (events []capture.Event) {
+	var path string
+	var body strings.Builder
+	finish := func() {
+		if path != "" {
+			before, after := agent.SplitDiff("@@\n" + body.String())
+			events = append(events, edit(e, path, before, after))
+		}
+		body.Reset()
+	}
+	for line := range strings.Lines(patch) {
+		switch header, name, _ := strings.Cut(strings.TrimRight(line, " \r\n"), ": "); header {
+		case "*** Add File", "*** Update File", "*** Delete File":
+			finish()
+			path = name
+		case "*** Move to":
+			path = name
+		default:
+			body.WriteString(line)
+		}
+	}
+	finish()
+	return events
+}
+
+// edit gives each file of a call its own id, which is the same from a hook and from the rollout.
+func edit(e capture.Event, path, before, after string) capture.Event {
+	e.Kind, e.Path, e.Text, e.Before, e.After = index.Edit, agent.Within(e.Dir, path), after, before, after
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(e.Dir, path)
+	}
+	if e.Call != "" {
+		e.Call += " " + filepath.Clean(path)
+	}
+	return e
+}
+
+const (
+	patchBegin = "*** Begin Patch"
+	patchEnd   = "*** End Patch"
+	// patchApplied begins the tool's list of the files that it changed.
+	patchApplied = "Success. Updated the following files:"
+)
+
+// patchesInShell returns the edits of the patches that a command gave to apply_patch, as far as its output confirms them.
+// isAll is set if the command does nothing else.
+func patchesInShell(command capture.Event) (edits []capture.Event, isAll bool) {
+	_, applied, isApplied := strings.Cut(command.Text, patchApplied)
+	if !isApplied {
+		return nil, false
+	}
+	// The shell parser gets the script without the patches, which may be long.
+	var script strings.Builder
+	var patches []string
+	for rest := command.Command; rest != ""; {
+		before, after, hasPatch := strings.Cut(rest, patchBegin)
+		script.WriteString(before)
+		var patch string
+		if patch, rest, _ = strings.Cut(after, "\n"+patchEnd); hasPatch {
+			patches = append(patches, patch)
+			script.WriteString(patchBegin)
+		}
+	}
+	e := command
+	e.Command, e.ExitCode, e.Failed, e.Status = "", nil, false, ""
+	isAll = true
+	for _, call := range shell.Parse(script.String()) {
+		switch {
+		case call.Program() == "cd" && len(call.Args) == 2:
+			e.Dir = agent.Within(e.Dir, call.Args[1])
+		case lists.IsOneOf(call.Program(), "apply_patch", "applypatch") && len(patches) > 0:
+			edits = append(edits, patchEvents(e, patches[0])...)
+			patches = patches[1:]
+		default:
+			isAll = false
+		}
+	}
+	edits = lists.Keep(edits, func(edit capture.Event) bool { return strings.Contains(applied, filepath.Base(edit.Path)) })
+	return edits, isAll && len(edits) > 0
+}
+
+// withPatches returns a command with the edits of its patches, or only those if it did nothing else.
+func withPatches(command capture.Event) []capture.Event {
+	edits, isAll := patchesInShell(command)
+	if isAll {
+		return edits
+	}
+	return append(edits, command)
+}
