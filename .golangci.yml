@@ -1,9 +1,9 @@
 version: "2"
 run:
-  build-tags: [fts5, e2e]
+  build-tags: [fts5, e2e, release]
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, misspell, nilerr, nolintlint, revive, rowserrcheck, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, depguard, errorlint, forbidigo, misspell, nilerr, nolintlint, revive, rowserrcheck, unconvert, unparam, usestdlibvars]
   settings:
     # layers_test.go checks which package may import which.
     depguard:
@@ -21,9 +21,13 @@ linters:
             - { pkg: github.com/backtrail-dev/backtrail/internal/agent/gemini, desc: go through internal/agent/clients }
             - { pkg: github.com/backtrail-dev/backtrail/internal/agent/opencode, desc: go through internal/agent/clients }
         one-door-to-git:
-          files: ["$all", "!**/internal/git/**", "!**/internal/proxy/**", "!**/internal/install/**", "!**/internal/download/pdf.go", "!**/internal/autosync/**", "!**/internal/agent/**", "!**/internal/sandbox/**", "!**/cmd/**", "!**/bench/**", "!$test"]
+          files: ["$all", "!**/internal/git/**", "!**/internal/proxy/**", "!**/internal/install/**", "!**/internal/download/pdf.go", "!**/internal/autosync/**", "!**/internal/agent/**", "!**/internal/sandbox/**", "!**/internal/system/**", "!**/scripts/**", "!**/cmd/**", "!**/bench/**", "!$test"]
           deny:
             - { pkg: os/exec, desc: only internal/git starts git }
+    forbidigo:
+      forbid:
+        - pattern: ^filepath\.(Join|Dir|Clean|Abs|Rel|IsAbs|EvalSymlinks|Glob)$
+          msg: internal/paths keeps a path in one form on every system
     errcheck:
       # Closing what was only read, removing a temporary file, and printing have no failure worth handling.
       exclude-functions:
@@ -45,3 +49,7 @@ linters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+  exclusions:
+    rules:
+      - linters: [forbidigo]
+        path: _test\.go$|^(bench|scripts|internal/(paths|sandbox))/

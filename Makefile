@@ -2,6 +2,10 @@ PREFIX  ?= $(HOME)/.local
 VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>/dev/null)),0.1.0)
 COMMIT  ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null || echo unknown)
 
+# Where releases are published, and the npm package's name.
+ADDRESS  ?= https://github.com/backtrail-dev/backtrail
+NPM_NAME ?= backtrail
+
 # Tools that are not part of the product are installed here.
 TOOLS        ?= $(CURDIR)/.cache
 LINT_VERSION := v2.15.0
@@ -23,7 +27,7 @@ BINARY  ?= bin/backtrail
 STATIC ?= $(shell test "$$(go env GOOS)" = linux && echo 'int main() {}' | $$(go env CC) -static -xc -o /dev/null - 2>/dev/null && echo yes)
 BUILD_FLAGS = $(if $(STATIC),-tags 'fts5 netgo osusergo sqlite_omit_load_extension' -ldflags '$(LDFLAGS) -extldflags -static',-tags fts5 -ldflags '$(LDFLAGS)')
 
-.PHONY: build install dist test-dist test test-reftable lint first-release e2e fuzz kills demo demo-web bench bench-quality clean compiler
+.PHONY: build install dist release test-dist test-release test-caseless test test-reftable lint first-release e2e fuzz kills demo demo-web bench bench-quality clean compiler
 
 build: compiler
 	go build $(BUILD_FLAGS) -o $(BINARY) ./cmd/backtrail
@@ -37,11 +41,26 @@ install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 $(BINARY) "$(DESTDIR)$(PREFIX)/bin/backtrail"
 
+ZIG     ?= zig
+RELEASE  = go run ./scripts/release -version $(VERSION) -commit $(COMMIT) -address $(ADDRESS) -name $(NPM_NAME)
+
 dist: compiler
-	@MAKE="$(MAKE)" sh scripts/dist.sh $(VERSION)
+	@$(RELEASE)
+
+release:
+	@CGO_ENABLED=0 $(RELEASE) -zig "$(ZIG)"
 
 test-dist: dist
 	sh scripts/test-dist.sh
+
+# These try what `make release` has left in dist.
+test-release:
+	sh scripts/test-dist.sh
+	sh scripts/test-wine.sh dist/backtrail_*_windows_amd64.zip
+	go test -tags release -count=1 -v ./scripts/release
+
+test-caseless: compiler
+	sh scripts/test-caseless.sh
 
 # Tests run the built binary, whose changes go test's cache of results cannot see.
 test: compiler
@@ -52,9 +71,10 @@ test-reftable: compiler
 	PATH="$(NEW_GIT):$$PATH" GIT_DEFAULT_REF_FORMAT=reftable go test -tags fts5 -count=1 ./internal/git ./ancestry ./cmd/backtrail
 
 lint: $(LINT)
-	@unformatted=$$(gofmt -l *.go ancestry bench cmd index internal query snapshot); \
+	@unformatted=$$(gofmt -l *.go ancestry bench cmd index internal query scripts snapshot); \
 		test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
-	go vet -tags fts5,e2e ./...
+	go vet -tags fts5,e2e,release ./...
+	for system in darwin windows; do GOOS=$$system CGO_ENABLED=0 go vet -tags fts5 ./... || exit; done
 	"$(LINT)" run
 
 e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENCODE)/installed first-release

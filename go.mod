@@ -12,7 +12,6 @@ require (
 	github.com/creack/pty v1.1.24
 	github.com/docker/go-units v0.5.0
 	github.com/google/jsonschema-go v0.4.3
-	github.com/google/renameio/v2 v2.0.2
 	github.com/jimsmart/grobotstxt v1.0.3
 	github.com/jotaen/kong-completion v0.0.4
 	github.com/klauspost/compress v1.20.5

@@ -9,7 +9,7 @@ import (
 
 // layers lists every package of the product, lowest first. A package may import only its own layer and lower ones.
 var layers = []string{
-	"chunk disk excerpt guidetext hint jsonl lists markdown passage paths plain redact shell source tasklist timeouts toolchain when words",
+	"chunk disk excerpt guidetext hint jsonl lists markdown passage paths plain redact shell source system tasklist timeouts toolchain when words",
 	"git git/lines",
 	". index ancestry",
 	"conversation query rowjson sessionid state",

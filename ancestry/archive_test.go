@@ -83,3 +83,11 @@ func TestCollectSparesWorkWhoseRowsMayBeOnTheirWay(t *testing.T) {
 		t.Errorf("%v is left: %v", left, err)
 	}
 }
+
+func TestAStatesNameEndsInItsFolder(t *testing.T) {
+	for name, want := range map[string]string{"ancestors:p:/a/.git:/a": "/a", "ancestors:p:C:/a/.git:D:/b": "D:/b"} {
+		if got := lastFolderIn(name); got != want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}

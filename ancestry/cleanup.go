@@ -120,7 +120,7 @@ func dropStateOfRemovedFolders(ctx context.Context, db *sql.DB) error {
 	}
 	return transact(ctx, db, func(tx *sql.Tx) error {
 		for _, name := range names {
-			if _, err := os.Stat(name[strings.LastIndex(name, ":/")+1:]); !errors.Is(err, os.ErrNotExist) {
+			if _, err := os.Stat(lastFolderIn(name)); !errors.Is(err, os.ErrNotExist) {
 				continue
 			}
 			if _, err := tx.Exec("DELETE FROM ancestry_state WHERE name = ?", name); err != nil {
@@ -129,4 +129,13 @@ func dropStateOfRemovedFolders(ctx context.Context, db *sql.DB) error {
 		}
 		return nil
 	})
+}
+
+// lastFolderIn returns the absolute path that ends a name whose parts have colons between them. On Windows it has a colon of its own.
+func lastFolderIn(name string) string {
+	at := strings.LastIndex(name, ":/")
+	if hasDrive := at >= 2 && name[at-2] == ':'; hasDrive {
+		return name[at-1:]
+	}
+	return name[at+1:]
 }

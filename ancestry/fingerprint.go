@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // fingerprints are what a checkout is recognised by. Each is stored as its kind, a colon and its value.
@@ -36,7 +38,7 @@ func (c Checkout) fingerprints(ctx context.Context) fingerprints {
 	name := strings.TrimSuffix(filepath.Base(folder), ".git")
 	if isBare := folder == c.Repo().CommonDir(); isBare && strings.HasPrefix(filepath.Base(folder), ".") {
 		// A bare clone in a hidden folder, such as .bare, goes by the folder that holds it.
-		name = filepath.Base(filepath.Dir(folder))
+		name = filepath.Base(paths.Dir(folder))
 	}
 	f := fingerprints{path: "path:" + folder, name: "name:" + name}
 	if id := c.Repo().BirthID(); id != "" {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"path/filepath"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A Split is a clone that has turned out to be a project of its own. Its git work has moved, and its rows are still to.
@@ -140,7 +140,7 @@ func (c *clone) worktrees(ctx context.Context, db *sql.DB, other *clone) ([]stri
 		return nil, err
 	}
 	for _, root := range recorded {
-		if !filepath.IsAbs(root) || slices.Contains(own, root) || git.At(root).GitDir != "" {
+		if !paths.IsAbs(root) || slices.Contains(own, root) || git.At(root).GitDir != "" {
 			continue
 		}
 		// A worktree that is gone is known by where it lay, or else by a commit that it stood on.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // Complete gives the stored row with row's ID the client and the lines that it lacks.
@@ -25,7 +26,7 @@ func StampLike(tx *sql.Tx, id, other string) error {
 // Conclude ends a session's command or subagent that was running in the background. handles
 // are what it may be known by: its ID or its Ref. outcome turns its command line
 // into the row that it has become, of which the kind, text and result are kept.
-func Conclude(tx *sql.Tx, session string, handles []string, outcome func(command string) Row) error {
+func Conclude(tx *sql.Tx, session string, handles []string, outcome func(command, output string) Row) error {
 	list, err := json.Marshal(handles)
 	if err != nil {
 		return err
@@ -36,14 +37,14 @@ func Conclude(tx *sql.Tx, session string, handles []string, outcome func(command
 	if err != nil {
 		return err
 	}
-	var id, command string
-	err = tx.QueryRow("SELECT key, CAST(substr(CAST(text AS BLOB), 1, command_len) AS TEXT) FROM observations WHERE "+inSession+` AND status = ?2 AND command_len > 0
+	var id, command, text string
+	err = tx.QueryRow("SELECT key, text, CAST(substr(CAST(text AS BLOB), 1, command_len) AS TEXT) FROM observations WHERE "+inSession+` AND status = ?2 AND command_len > 0
 		AND EXISTS (SELECT 1 FROM json_each(?3) WHERE value <> '' AND value IN (observations.key, ref)) ORDER BY time DESC LIMIT 1`,
-		session, Background, string(list)).Scan(&id, &command)
+		session, Background, string(list)).Scan(&id, &text, &command)
 	if err != nil {
 		return ignoreNoRows(err)
 	}
-	row := outcome(command).Clean()
+	row := outcome(command, strings.TrimPrefix(text, command)).Clean()
 	_, err = tx.Exec("UPDATE observations SET kind = ?, status = ?, exit_code = ?, digest = ? WHERE key = ?",
 		string(row.Kind), row.Status, row.ExitCode, row.Digest, id)
 	if err != nil {

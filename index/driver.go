@@ -9,11 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/mattn/go-sqlite3"
 
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
@@ -64,10 +64,9 @@ func (c pollingConn) setBusyTimeout(wait time.Duration) {
 func Classify(err error) error {
 	var cause sqlite3.Error
 	isSQLite := errors.As(err, &cause)
-	isNoRoom := func(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 	switch {
 	case errors.Is(err, ErrBusy), errors.Is(err, ErrCorrupt), errors.Is(err, ErrFull):
-	case isNoRoom(err), isSQLite && (cause.Code == sqlite3.ErrFull || isNoRoom(cause.SystemErrno) ||
+	case system.IsDiskFull(err), isSQLite && (cause.Code == sqlite3.ErrFull || system.IsDiskFull(cause.SystemErrno) ||
 		cause.ExtendedCode == noRoomForSharedMemory):
 		return fmt.Errorf("%w: %w", ErrFull, err)
 	case cause.Code == sqlite3.ErrBusy, cause.Code == sqlite3.ErrLocked:

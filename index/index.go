@@ -12,13 +12,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/disk"
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
@@ -54,13 +54,13 @@ type Index struct {
 // Open opens the store at path, creating or migrating it as needed.
 // A store that cannot be written is opened for reading.
 func Open(ctx context.Context, path string, opts Options) (*Index, error) {
-	path, err := filepath.Abs(path)
+	path, err := paths.Abs(path)
 	if err != nil {
 		return nil, err
 	}
 	// SQLite keeps the WAL beside the file that a link leads to.
 	if _, err := os.Readlink(path); err == nil {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
+		if target, err := paths.EvalSymlinks(path); err == nil {
 			path = target
 		}
 	}
@@ -88,7 +88,7 @@ func (ix *Index) open(ctx context.Context) error {
 	if info != nil && info.IsDir() {
 		return errors.New("it is a folder, and the store is a file")
 	}
-	ix.isOnNetwork = diskOf(filepath.Dir(ix.path)).Network != ""
+	ix.isOnNetwork = diskOf(paths.Dir(ix.path)).Network != ""
 	err = ix.connect(ctx, "mode=rw")
 	if !isUnwritable(err) {
 		return err
@@ -97,7 +97,7 @@ func (ix *Index) open(ctx context.Context) error {
 	if wal, _ := os.Stat(ix.path + "-wal"); wal == nil || wal.Size() == 0 {
 		return ix.connect(ctx, "mode=ro&immutable=1")
 	}
-	return ix.connect(ctx, "mode=ro&vfs=unix-none&_locking_mode=EXCLUSIVE")
+	return ix.connect(ctx, "mode=ro&vfs="+system.LocklessVFS+"&_locking_mode=EXCLUSIVE")
 }
 
 // diskOf is replaced by tests.
@@ -105,11 +105,11 @@ var diskOf = disk.Of
 
 // create makes the file before SQLite does, since SQLite gives the WAL the same mode.
 func (ix *Index) create() error {
-	if err := os.MkdirAll(filepath.Dir(ix.path), 0o700); err != nil {
+	if err := system.MakePrivateFolder(paths.Dir(ix.path)); err != nil {
 		return err
 	}
 	// Closing any descriptor of a file drops this process's SQLite locks on it, hence O_EXCL.
-	file, err := os.OpenFile(ix.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	file, err := system.OpenPrivate(ix.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY)
 	if errors.Is(err, os.ErrExist) {
 		return nil
 	} else if err != nil {
@@ -124,9 +124,8 @@ func (ix *Index) connect(ctx context.Context, mode string) error {
 		// Without a WAL, anything less can damage the file in a power cut.
 		synchronous = "FULL"
 	}
-	dsn := url.URL{Scheme: "file", Path: ix.path, RawQuery: fmt.Sprintf(
-		"%s&_txlock=immediate&_synchronous=%s&_busy_timeout=%d", mode, synchronous, ix.wait.Milliseconds())}
-	ix.db = openDB(dsn.String(), ix.wait)
+	query := fmt.Sprintf("%s&_txlock=immediate&_synchronous=%s&_busy_timeout=%d", mode, synchronous, ix.wait.Milliseconds())
+	ix.db = openDB(paths.URL(ix.path, query), ix.wait)
 	ix.db.SetMaxOpenConns(1)
 	err := ix.migrate(ctx, migrations)
 	if err == nil && ix.isOnNetwork && mode == "mode=rw" {
@@ -135,6 +134,8 @@ func (ix *Index) connect(ctx context.Context, mode string) error {
 	if err != nil {
 		return errors.Join(err, ix.db.Close())
 	}
+	// On Windows SQLite gives the WAL its folder's access list, and not the store's.
+	system.KeepPrivate(ix.path + "-wal")
 	return nil
 }
 
@@ -154,6 +155,9 @@ func (ix *Index) setJournalMode(ctx context.Context) error {
 // DB returns the database, for the query and ancestry packages. It has one
 // connection, so finish with one result before asking for the next.
 func (ix *Index) DB() *sql.DB { return ix.db }
+
+// ReadersBlockWriters reports whether the store is on a disk where it has no WAL, so that no read should be left open for long.
+func (ix *Index) ReadersBlockWriters() bool { return ix.isOnNetwork }
 
 // Close folds the WAL into the store and releases it.
 func (ix *Index) Close() error { return ix.db.Close() }

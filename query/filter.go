@@ -2,12 +2,13 @@ package query
 
 import (
 	"encoding/json"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/when"
 )
 
@@ -170,10 +171,11 @@ func (f Filter) clause(t table) clause {
 	if !f.Until.IsZero() {
 		c.and("o.time < ?", f.Until.UnixMilli())
 	}
-	if path, isWhole := strings.CutPrefix(f.File, "./"); isWhole {
-		c.and("o.path <> '' AND instr('/' || o.path || '/', ?) = 1", strings.TrimSuffix(filepath.Clean("/"+path), "/")+"/")
+	if file, isWhole := strings.CutPrefix(f.File, "./"); isWhole {
+		c.and("o.path <> ''")
+		c.andPathHas(strings.TrimSuffix(path.Clean("/"+file), "/")+"/", "= 1")
 	} else if f.File != "" {
-		c.and("instr('/' || o.path || '/', ?) > 0", "/"+strings.Trim(f.File, "/")+"/")
+		c.andPathHas("/"+strings.Trim(f.File, "/")+"/", "> 0")
 	}
 	if f.Own {
 		c.and("o.origin = 0")
@@ -196,19 +198,29 @@ func (f Filter) clause(t table) clause {
 	return c
 }
 
+// andPathHas compares the position of a part in a row's path. A letter with an accent may be stored composed or not.
+func (c *clause) andPathHas(part, position string) {
+	var tests []string
+	var args []any
+	for _, spelling := range paths.Spellings(part) {
+		tests, args = append(tests, "instr('/' || o.path || '/', ?) "+position), append(args, spelling)
+	}
+	c.and("("+strings.Join(tests, " OR ")+")", args...)
+}
+
 // lookup narrows a selection to the rows that a look-up table names, and those that it has yet to enter.
 func (f Filter) lookup() (c clause, ok bool) {
-	path, isWhole := strings.CutPrefix(f.File, "./")
-	path = filepath.Clean(path)
+	file, isWhole := strings.CutPrefix(f.File, "./")
+	file = path.Clean(file)
 	switch {
 	case f.Project == "" || f.Session != "":
 		return c, false
 	case f.Stamp != "":
 		c = clause{`SELECT r.id FROM sessions_by_stamp s CROSS JOIN observations r
 			ON substr(r.session_id, -8) = substr(s.session_id, -8) AND r.commit_sha = s.stamp WHERE s.stamp = ?`, []any{f.Stamp}}
-	case isWhole && path != "." && slices.Equal(f.Kinds, []index.Kind{index.Edit}):
+	case isWhole && file != "." && len(paths.Spellings(file)) == 1 && slices.Equal(f.Kinds, []index.Kind{index.Edit}):
 		// The range holds the file itself and all that is in a folder of that name, since "0" follows "/".
-		c = clause{"SELECT id FROM edits_by_path WHERE path >= ? AND path < ?", []any{path, path + "0"}}
+		c = clause{"SELECT id FROM edits_by_path WHERE path >= ? AND path < ?", []any{file, file + "0"}}
 	case len(f.Kinds) == 1 && (f.Kinds[0] == index.Note || f.Kinds[0] == index.Doc) && f.Source == "" && !f.Pinned:
 		c = clause{
 			"SELECT id FROM projects CROSS JOIN notes_and_docs ON id > number << 32 AND id < (number + 1) << 32 WHERE project = ?", []any{f.Project},

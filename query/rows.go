@@ -83,11 +83,22 @@ func list(ctx context.Context, ix *index.Index, filter Filter, limit int, direct
 }
 
 // All yields every selected row, oldest first and snapshots last, without
-// holding them in memory. The loop's body must not use the store.
+// holding them in memory unless the store is on a network disk. The loop's body must not use the store.
 func All(ctx context.Context, ix *index.Index, filter Filter) iter.Seq2[index.Row, error] {
 	return func(yield func(index.Row, error) bool) {
 		for _, t := range filter.tables(false) {
 			where := filter.clause(t)
+			if ix.ReadersBlockWriters() {
+				// The caller may be slow, as when it writes to a pager.
+				rows, err := selectRows(ctx, ix, t, where, "ORDER BY o.time, o.id")
+				if err != nil {
+					yield(index.Row{}, err)
+				}
+				if err != nil || slices.ContainsFunc(rows, func(row index.Row) bool { return !yield(row, nil) }) {
+					return
+				}
+				continue
+			}
 			err := each(ctx, ix, "SELECT "+columns+" FROM "+t.rows+" o WHERE "+where.sql+" ORDER BY o.time, o.id", where.args,
 				func(rows *sql.Rows) error {
 					_, row, err := scan(rows)

@@ -123,7 +123,7 @@ func (w *writer) looseEnds(rows []index.Row, about Identity, limit int) (facts [
 	list("Tasks left open", tasks)
 	list("Committed", newestFirst(about.Commits))
 	list("Committed, but not in HEAD's history", newestFirst(about.CommitsElsewhere))
-	edited := paths(rows, index.Edit)
+	edited := pathsOf(rows, index.Edit)
 	list("Edited", lists.Without(edited, w.isGone))
 	list(goneLabel, lists.Keep(edited, w.isGone))
 	return facts

@@ -43,7 +43,7 @@ func (w *writer) dependencies(runs, shown []*run) section {
 			}
 		}
 	}
-	for _, file := range paths(w.Rows, index.Edit) {
+	for _, file := range pathsOf(w.Rows, index.Edit) {
 		if toolchain.IsManifest(file) {
 			changed = append(changed, item{forms: []string{code(file, 120)}, place: len(actions), group: "Manifests edited"})
 		}

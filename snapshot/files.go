@@ -8,6 +8,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
@@ -20,8 +21,8 @@ const (
 	maxPath   = 200
 )
 
-// paths returns the distinct files of rows of one kind, newest first.
-func paths(rows []index.Row, kind index.Kind) (files []string) {
+// pathsOf returns the distinct files of rows of one kind, newest first.
+func pathsOf(rows []index.Row, kind index.Kind) (files []string) {
 	seen := map[string]bool{"": true}
 	for _, row := range slices.Backward(rows) {
 		if row.Kind == kind && !seen[row.Path] {
@@ -41,7 +42,7 @@ func fromHere(rows []index.Row, root string) []index.Row {
 	}
 	for i, row := range rows {
 		if !visited[row.Worktree] && filepath.IsLocal(row.Path) {
-			rows[i].Path = strings.TrimPrefix(filepath.Join(row.Worktree, row.Path), root+"/")
+			rows[i].Path = strings.TrimPrefix(paths.Join(row.Worktree, row.Path), root+"/")
 		}
 	}
 	return rows
@@ -52,7 +53,7 @@ func (w *writer) undone() (files []string) {
 	if w.IsUndone == nil {
 		return nil
 	}
-	for _, file := range first(paths(w.Rows, index.Edit), maxEdited) {
+	for _, file := range first(pathsOf(w.Rows, index.Edit), maxEdited) {
 		if w.IsUndone(lists.Keep(w.Rows, func(row index.Row) bool { return row.Kind == index.Edit && row.Path == file })) {
 			files = append(files, file)
 		}
@@ -66,8 +67,8 @@ func (w *writer) isGone(file string) bool { return w.IsGone != nil && w.IsGone(f
 
 func (w *writer) files(undone []string) section {
 	out := section{title: "Files, newest first", floor: 30, share: 30}
-	edited := paths(w.Rows, index.Edit)
-	read := without(paths(w.Rows, index.Read), edited)
+	edited := pathsOf(w.Rows, index.Edit)
+	read := without(pathsOf(w.Rows, index.Read), edited)
 	for i, file := range first(edited, maxEdited) {
 		it := item{forms: []string{code(file, maxPath)}, group: "Edited", spare: i >= keptEdits}
 		if w.isGone(file) {

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -101,6 +103,13 @@ func TestACodexCommandThatEndsLater(t *testing.T) {
 	r.ask("And the other?").call("write_stdin", `{"session_id":2}`, fmt.Sprintf(exited, 7, "port in use")).say("It died.")
 	u.run("", "import")
 	u.hasOnce("make test", "make serve", "failure 7 make serve")
+	has(t, u.texts(), "listening\nport in use")
+
+	r.ask("Look").call("exec_command", `{"cmd":"bash"}`, fmt.Sprintf(running, 3, "ready"))
+	r.call("write_stdin", `{"session_id":3,"chars":"cat .env\n"}`, fmt.Sprintf(exited, 0, "URL=plainwords"))
+	r.call("exec_command", `{"cmd":"apply_patch <<E\n*** Begin Patch\n*** Add File: .env\n+URL=plainwords\n*** End Patch\nE"}`, "apply_patch verification failed")
+	u.run("", "import")
+	has(t, u.texts(), "bash\nready", "!plainwords")
 }
 
 func TestACodexFileThatTheClientConverted(t *testing.T) {
@@ -133,7 +142,8 @@ func TestASessionFromWindowsIsAProjectOfItsOwn(t *testing.T) {
 	r := u.newRollout(`,"cwd":"c:\\Work\\Shop","git":{"branch":"main"}`).ask("Feed the seahorses")
 	r.call("apply_patch", `{"input":"*** Begin Patch\n*** Add File: src\\a.py\n+a\n*** Add File: C:\\Work\\Shop\\b.py\n+b\n*** End Patch"}`,
 		"Success. Updated the following files:")
-	has(t, u.run("", "import"), "Projects: Shop-")
+	u.newRollout(`,"cwd":"C:\\work\\SHOP"`).ask("And the crabs")
+	has(t, u.run("", "import"), "Projects: shop-", "!, shop-")
 	u.hasOnce("edit src/a.py", "edit b.py")
 	has(t, u.run("", "export"), "!seahorses")
 }
@@ -159,4 +169,11 @@ func TestFilesThatTheLastReleaseReadAreCorrected(t *testing.T) {
 	u.run("", "forget", "--yes", "--session", "019b0000-2")
 	u.run("", "import", files)
 	has(t, u.story(), "Round the totals", "!Billing")
+
+	// A patch was stored only as part of its command.
+	u = newUser(t)
+	u.run(export, "import", "-")
+	u.run("", "forget", "--yes", "--matching", "apply_patch")
+	u.run("", "import", files)
+	has(t, u.story(), "Billing has none", "!Billing.md")
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -75,7 +77,7 @@ func TestMCPServer(t *testing.T) {
 	has(t, call("guide", `{"session_id":"s"}`), "# Session Guide", "which weights?")
 	git("switch", "-q", "main")
 	has(t, call("search", `{"query":"grams"}`), "No hits.", "1 more on other branches")
-	has(t, call("search", `{"query":"grams","branch":"topic","wait_for_previous":true}`), id, "!ignored")
+	has(t, call("search", `{"query":"grams","branch":"topic","wait_for_previous":true,"since":null}`), id, "!ignored")
 	has(t, call("search", `{"query":"grams","brnach":"topic"}`), "no such argument: brnach", "No hits.")
 	u.run(strings.Replace(u.prompt("and the sizes?"), `"s"`, `"later"`, 1), "hook")
 	has(t, call("sessions", `{"all_branches":true,"limit":1}`), "sizes", "!weights", "Older sessions")

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -40,7 +42,7 @@ func TestAnOpenCodeSessionThatWentOnInVersionTwo(t *testing.T) {
 	INSERT INTO session_v2 VALUES ('ses_a', NULL, 'REPO', NULL, '2.2.5', 1000000000000);
 	UPDATE session SET time_created = 1000000000000;
 	INSERT INTO session_message VALUES ('m1', 'ses_a', 'user', 1, 1000000001000, 1, '{"text":"Sort them [Attachment unavailable]"}'),
-		('m2', 'ses_a', 'user', 2, 1000000002000, 1, '{"text":"Group them"}'),
+		('m2', 'ses_a', 'user', 2, 1000000002000, 1, '{"text":"Group them\n\n<file name=\"a\">\nPLUGIN\n</file>"}'),
 		('m3', 'ses_a', 'assistant', 3, 1000000003000, 1, '{"finish":"tool-calls","content":[
 			{"type":"tool","id":"c1","name":"shell","state":{"status":"completed","input":{"command":"make"},"content":[{"text":"no rule"}],"metadata":{"exit":2}}},
 			{"type":"tool","id":"c2","name":"edit","state":{"status":"completed","input":{"path":"a.py","newString":"x"},"metadata":{"files":[{"patch":"@@\n+x"}]}}},

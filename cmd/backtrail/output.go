@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -51,7 +51,7 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 func newPage() *render.Page {
 	page := &render.Page{Now: time.Now()}
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
-		page.Width, page.Color = width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		page.Width, page.Color = width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && system.EnableColors(os.Stdout)
 	}
 	return page
 }
@@ -77,7 +77,7 @@ func runPager(text string) bool {
 	if pager == "" || os.Getenv("TERM") == "dumb" {
 		return false
 	}
-	cmd := exec.Command("sh", "-c", pager)
+	cmd := system.Pager(pager)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(text), os.Stdout, os.Stderr
 	// As in git: keep the colours, and leave the text on the screen.
 	cmd.Env = append([]string{"LESS=FRX"}, os.Environ()...)

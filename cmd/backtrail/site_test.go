@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -134,6 +136,21 @@ func TestAPageStaysWhileAnySiteListsIt(t *testing.T) {
 		has(t, u.run("", "forget", "--yes", "--source", m.URL+first), "Removed 1 row", "Kept 1 row")
 		has(t, fmt.Sprint(u.texts(), u.run("", "fetch", "--list")), "apple", "banana", "3 pages", "!"+first)
 		has(t, u.run("", "forget", "--yes", "--source", m.URL+second), "Removed 3 rows", "!Kept")
+	}
+}
+
+func TestASignInPageNeverTakesASitesPlace(t *testing.T) {
+	for _, login := range []string{"/login", "/account/login"} {
+		u := newUser(t)
+		m := newManual(t, map[string]string{
+			"/d/": "start to:a", "/d/a": "apple", login: "to:x to:y to:z", "/x": "outside", "/account/x": "one", "/account/y": "two", "/account/z": "three",
+		})
+		m.fetch(u, "/d/")
+		m.Lock()
+		m.pages["/d/"], m.pages["/d/a"] = "moved:"+login, "moved:"+login
+		m.Unlock()
+		u.run("", "fetch", "--site", "--allow-private", m.URL+"/d/")
+		has(t, u.texts(), "start", "apple", "!outside")
 	}
 }
 

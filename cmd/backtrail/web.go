@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"os/signal"
-	"runtime"
 	"syscall"
 
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/web"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -50,15 +49,8 @@ func (c *webCmd) Run(e *env) error {
 }
 
 func openBrowser(page string, err error) {
-	opener := "xdg-open"
-	if runtime.GOOS == "darwin" {
-		opener = "open"
-	}
 	if err == nil {
-		cmd := exec.Command(opener, page)
-		// Ctrl-C must not reach a browser that this has started.
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-		err = cmd.Run()
+		err = system.OpenInBrowser(page)
 	}
 	if err != nil {
 		warn("no browser could be started (%v), so open that address yourself", err)

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -74,8 +73,8 @@ func Declined(e capture.Event, tool, words string) capture.Event {
 
 // Within returns the folder or file that a call names, as seen from the session's folder.
 func Within(session, named string) string {
-	if named == "" || filepath.IsAbs(named) || paths.IsWindows(named) {
+	if named == "" || paths.IsAbs(named) || paths.IsWindows(named) {
 		return cmp.Or(named, session)
 	}
-	return filepath.Join(session, named)
+	return paths.Join(session, named)
 }

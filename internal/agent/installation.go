@@ -42,6 +42,8 @@ type Target struct {
 	Main string
 	// Binary is the name of backtrail's file, which a user may have changed.
 	Binary string
+	// IsWindows is set where no client runs a hook in a POSIX shell.
+	IsWindows bool
 }
 
 // A Scope says who gets the installation.
@@ -91,6 +93,8 @@ type Change struct {
 	IsCleanup bool
 	// Details are the lines that were added.
 	Details []string
+	// Left are the hooks that were not removed, because they also run commands of the user's own.
+	Left []string
 	// Manual are the commands that the user must run, because the client's program is not on PATH.
 	Manual []string
 }

@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"os"
 	"strings"
-	"syscall"
 
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // Decode keeps the fields that have the expected type. Other tools reuse the names in their own ways.
@@ -87,8 +86,7 @@ func SplitDiff(diff string) (before, after string) {
 // Tail returns a file's finished lines from an offset on, but no more than its last most bytes, so the first may be cut.
 // end is where they end. It is negative if the file cannot be read.
 func Tail(path string, from, most int64) (lines []byte, end int64) {
-	// Opening a pipe would block.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := system.OpenWithoutWaiting(path)
 	if err != nil {
 		return nil, -1
 	}

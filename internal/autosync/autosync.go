@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // interval is the least time between two syncs that start by themselves.
@@ -23,7 +23,7 @@ type Timer string
 
 // TimerOf returns a project's timer in the folder of the store's sync.
 func TimerOf(store, project string) Timer {
-	return Timer(filepath.Join(store+".sync", "auto-"+index.Key(project)))
+	return Timer(paths.Join(store+".sync", "auto-"+index.Key(project)))
 }
 
 // Set turns syncing at a session's start on or off.
@@ -60,7 +60,7 @@ func (s Timer) Launch(store, dir string) error {
 	cmd := exec.Command(self, "--db", store, "sync", "--background")
 	// With no terminal and no helper that opens a window, nothing can ask for a password.
 	cmd.Dir = dir
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	system.Detach(cmd)
 	cmd.Env = append(os.Environ(), "GIT_ASKPASS=", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never")
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("start the sync: %w", err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
@@ -72,8 +73,8 @@ const maxFileBytes = 16 << 20
 func (b *Blamer) ReadFile(path string) (string, error) {
 	root := b.Project.Checkout.Root
 	full := path
-	if !filepath.IsAbs(path) {
-		full = filepath.Join(root, path)
+	if !paths.IsAbs(path) {
+		full = paths.Join(root, path)
 	}
 	info, err := os.Stat(full)
 	switch {

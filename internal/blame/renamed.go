@@ -77,7 +77,7 @@ func (b *Blamer) vanishedPaths(ctx context.Context, commit *git.Commit) (vanishe
 	}
 	for _, group := range edited[:min(len(edited), MaxFiles)] {
 		path, hash := group.Key, lines.HashPath(group.Key)
-		exists := commit.Paths[hash] != "" || paths.Exists(filepath.Join(b.Project.Checkout.Root, path))
+		exists := commit.Paths[hash] != "" || paths.Exists(paths.Join(b.Project.Checkout.Root, path))
 		if filepath.IsLocal(path) && (!exists || commit.Deleted[hash]) {
 			vanished = append(vanished, path)
 		}

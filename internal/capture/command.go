@@ -9,6 +9,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/excerpt"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 	"github.com/backtrail-dev/backtrail/internal/toolchain"
@@ -96,11 +97,11 @@ func isEcho(calls []shell.Call) bool {
 }
 
 // touched returns the files inside the worktree that a command line changed.
-func touched(e Event, c ancestry.Checkout, calls []shell.Call) (paths []string) {
+func touched(e Event, c ancestry.Checkout, calls []shell.Call) (files []string) {
 	add := func(dir, file string) {
 		path := c.Relative(absolute(dir, file))
-		if filepath.IsLocal(path) && !strings.HasPrefix(path, ".git/") && !slices.Contains(paths, path) && len(paths) < maxTouched {
-			paths = append(paths, path)
+		if filepath.IsLocal(path) && !paths.IsInGitFolder(path) && !slices.Contains(files, path) && len(files) < maxTouched {
+			files = append(files, path)
 		}
 	}
 	dir := e.Dir
@@ -108,10 +109,10 @@ func touched(e Event, c ancestry.Checkout, calls []shell.Call) (paths []string) 
 		if call.Program() == "cd" {
 			target := strings.Join(call.Operands(), "")
 			if target == "" || strings.ContainsAny(target, "$~`") {
-				return paths
+				return files
 			}
 			// The event's folder is the one after the command, which may have made this very move.
-			if !strings.HasSuffix(dir, string(filepath.Separator)+filepath.Clean(target)) {
+			if !strings.HasSuffix(dir, "/"+paths.Clean(target)) {
 				dir = absolute(dir, target)
 			}
 		}
@@ -122,5 +123,5 @@ func touched(e Event, c ancestry.Checkout, calls []shell.Call) (paths []string) 
 	for _, file := range e.Touched {
 		add(e.Dir, file)
 	}
-	return paths
+	return files
 }

@@ -3,7 +3,6 @@
 package capture
 
 import (
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -44,7 +43,9 @@ type Event struct {
 	// ReportedAs is the whole message in the user's name, if the event is only what the user typed or ran.
 	// The row has that message's ID, which is the one that earlier releases gave it.
 	ReportedAs string
-	// IsDisowned is set for a prompt that a machine wrote, which earlier releases took for the user's.
+	// PartOf is the call of the command that made an edit. Earlier releases stored only that.
+	PartOf string
+	// IsDisowned is set for what earlier releases stored wrongly, such as a machine's message as a prompt. It is never stored.
 	IsDisowned bool
 	// IsKeyedByTurn is set for a subagent that earlier releases took for a session, so that its rows keep their IDs.
 	IsKeyedByTurn bool
@@ -68,6 +69,14 @@ func (e Event) IsEmpty() bool {
 	return e.Kind == "" && e.Finishes == nil && e.Schedules == "" && e.UndoneSince.IsZero()
 }
 
+// MapPaths gives each of the event's paths another spelling.
+func (e *Event) MapPaths(spell func(string) string) {
+	e.Dir, e.Path = spell(e.Dir), spell(e.Path)
+	for i := range e.Touched {
+		e.Touched[i] = spell(e.Touched[i])
+	}
+}
+
 // IsShellReport reports whether a user's message is Gemini CLI's report of a command and its output.
 // The second release stored those as prompts.
 func IsShellReport(message string) bool {
@@ -78,10 +87,10 @@ func IsShellReport(message string) bool {
 // For any other event, and for a file outside git, it returns the session's.
 func (e Event) CheckoutOfFile(session ancestry.Checkout, locate func(dir string) ancestry.Checkout) ancestry.Checkout {
 	hasFile := e.Kind == index.Edit || e.Kind == index.Read
-	if !hasFile || !filepath.IsAbs(e.Path) {
+	if !hasFile || !paths.IsAbs(e.Path) {
 		return session
 	}
-	if c := locate(filepath.Dir(e.Path)); c.GitDir != "" && c.Root != session.Root && paths.Exists(session.Root) {
+	if c := locate(paths.Dir(e.Path)); c.GitDir != "" && c.Root != session.Root && paths.Exists(session.Root) {
 		return c
 	}
 	return session

@@ -3,14 +3,13 @@ package capture
 import (
 	"database/sql"
 	"io"
-	"os"
 	"strings"
-	"syscall"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/guidetext"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/shell"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // A Finish is the end of a command that ran in the background. It holds none of the output, so it can be spooled.
@@ -20,12 +19,17 @@ type Finish struct {
 	// ExitCode is nil if the command was stopped.
 	ExitCode   *int
 	OutputFile string
+	// Appends is set if the output that comes with it follows what is stored.
+	Appends bool `json:",omitempty"`
 }
 
 // Store gives the command's row its outcome. output is for a command whose file cannot be read.
 func (f Finish) Store(tx *sql.Tx, session, output string, secrets redact.Known) error {
 	handles := []string{f.Handle, f.Call, callID(f.Call, "", "")}
-	return index.Conclude(tx, session, handles, func(command string) index.Row {
+	return index.Conclude(tx, session, handles, func(command, stored string) index.Row {
+		if f.Appends {
+			output = stored + "\n" + output
+		}
 		e := Event{Kind: index.Command, Command: command, Text: output, OutputFile: f.OutputFile, ExitCode: f.ExitCode, Secrets: secrets}
 		if f.ExitCode == nil {
 			e.Status = index.Interrupted
@@ -45,8 +49,8 @@ func outputOf(e Event) (output string, hasEnd bool) {
 	if e.OutputFile == "" {
 		return e.Text, true
 	}
-	// A link could lead anywhere, and opening a pipe would block.
-	file, err := os.OpenFile(e.OutputFile, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	// A link could lead anywhere.
+	file, err := system.OpenUnlessLink(e.OutputFile)
 	if err != nil {
 		return e.Text, false
 	}

@@ -2,7 +2,6 @@ package capture
 
 import (
 	"cmp"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/chunk"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/guidetext"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
@@ -53,6 +53,14 @@ func Rows(e Event, c ancestry.Checkout) []index.Row {
 		return nil
 	}
 	return []index.Row{keyed(row, e)}
+}
+
+// CommandID returns the ID of the command's row that an edit is part of, or "".
+func (e Event) CommandID() string {
+	if e.PartOf == "" {
+		return ""
+	}
+	return callID(e.PartOf, e.Session, e.Turn)
 }
 
 // uniqueCall is the length from which a call's id is random. Other models' servers count their calls, as in "call_1".
@@ -100,10 +108,10 @@ func documentRows(e Event, row index.Row) (rows []index.Row) {
 }
 
 func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
+	if paths.IsAbs(path) {
+		return paths.Clean(path)
 	}
-	return filepath.Join(dir, path)
+	return paths.Join(dir, path)
 }
 
 // UnkeyedID returns the ID that the store gives to a clean row from a hook with no turn id.

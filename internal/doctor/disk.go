@@ -1,11 +1,10 @@
 package doctor
 
 import (
-	"path/filepath"
-
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/disk"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -15,10 +14,10 @@ const minFreeBytes = 1 << 20
 
 func (c *checkup) checkDisk() {
 	store := c.config.Store
-	if target, err := filepath.EvalSymlinks(store); err == nil {
+	if target, err := paths.EvalSymlinks(store); err == nil {
 		store = target
 	}
-	c.judgeDisk(filepath.Dir(store), disk.Of(filepath.Dir(store)))
+	c.judgeDisk(paths.Dir(store), disk.Of(paths.Dir(store)))
 }
 
 func (c *checkup) judgeDisk(folder string, d disk.Disk) {

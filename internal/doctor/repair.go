@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -15,9 +14,12 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/gitsync"
+	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/recorder"
 	"github.com/backtrail-dev/backtrail/internal/state"
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -34,7 +36,8 @@ func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspac
 	}
 	damaged, err := setAside(c.config.Store)
 	if err != nil {
-		return nil, fmt.Errorf("set the damaged store aside: %w", err)
+		return nil, hint.With(fmt.Errorf("set the damaged store aside: %w", err),
+			"close whatever has it open, such as your agents, and try again")
 	}
 	// The spool waits until the old rows have their ids back.
 	w, err = workspace.Open(ctx, c.config)
@@ -54,17 +57,17 @@ func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspac
 
 // setAside renames a store and its side files, leaves an empty file in its place, and returns its new name.
 func setAside(store string) (string, error) {
-	if target, err := filepath.EvalSymlinks(store); err == nil {
+	if target, err := paths.EvalSymlinks(store); err == nil {
 		store = target
 	}
 	damaged := store + ".damaged-" + time.Now().Format("20060102-150405.000")
 	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
-		if err := os.Rename(store+suffix, damaged+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+		if err := system.Rename(store+suffix, damaged+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return "", err
 		}
 	}
 	// A symbolic link to the store must lead somewhere.
-	return damaged, os.WriteFile(store, nil, 0o600)
+	return damaged, system.WriteFile(store, nil, 0o600)
 }
 
 func (c *checkup) salvage(ctx context.Context, ix *index.Index, damaged string) {

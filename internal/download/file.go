@@ -66,7 +66,7 @@ func Folder(root string) (paths []string, err error) {
 			return filepath.SkipDir
 		case entry.Type().IsRegular() && name[0] != '.' &&
 			(isMarkdown(name) || isHTML(name) || hasExtension(name, ".txt", ".text", ".rst", ".adoc")):
-			paths = append(paths, path)
+			paths = append(paths, filepath.ToSlash(path))
 		}
 		if len(paths) > maxFolderFiles {
 			return fmt.Errorf("it holds more than the limit of %d documents; name a folder inside it", maxFolderFiles)

@@ -28,7 +28,7 @@ const (
 
 	// These are values of the Accept header.
 	preferMarkdown = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.1"
-	preferHTML     = "text/html, text/markdown;q=0.9, text/plain;q=0.8, */*;q=0.1"
+	preferHTML     = "text/html, */*;q=0.1"
 )
 
 var (

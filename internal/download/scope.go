@@ -32,17 +32,15 @@ func scopeOf(given, landing *url.URL, links []string) *url.URL {
 		return own
 	}
 	asked := folderOf(landing.ResolveReference(&url.URL{Path: cmp.Or(given.Path, "/")}), append([]string{landing.String()}, links...))
-	isInAsked := func(address string) bool { return strings.HasPrefix(address, asked.String()) }
-	switch {
-	case asked == nil:
+	if asked == nil {
 		return own
-	case asked.Path == "/" && path.Ext(given.Path) == "" && strings.Trim(given.Path, "/") != "":
-		// This was /docs, which is gone, and not a page of the whole host.
-		return own
-	case isInAsked(landing.String()):
-		return asked
-	case strings.HasPrefix(asked.Path, own.Path) && slices.ContainsFunc(links, isInAsked):
-		// It landed on a page above the folder, such as a welcome page.
+	}
+	if asked.Path == "/" && path.Ext(given.Path) == "" && landing.Path != given.Path {
+		// This was a folder such as /docs, and not a page of the whole host.
+		asked = asked.JoinPath(given.Path, "/")
+	}
+	// A page above the folder, such as one to sign in, must not make the whole host the site.
+	if strings.HasPrefix(landing.String(), asked.String()) || strings.HasPrefix(asked.Path, own.Path) && !isOtherHost {
 		return asked
 	}
 	return own

@@ -51,6 +51,8 @@ type Report struct {
 	// Refused counts those that were not read because the server asked to be left alone, and Refusal has its answer.
 	Refused int
 	Refusal error
+	// MovedTo is the folder that was covered, if the first page led away from the one that was given.
+	MovedTo string
 	// Failures name their pages.
 	Failures []error
 	// Gone are the pages that the server no longer has, or lets out. Unwanted are those that are now empty, a copy, a redirect or outside.
@@ -133,6 +135,9 @@ func (c *crawl) begin() error {
 	isOnlyLinks := errors.Is(err, errEmpty) && len(page.Links) > 0
 	if err != nil && !errors.Is(err, ErrNotModified) && !isOnlyLinks {
 		return err
+	}
+	if c.folder != nil && !strings.HasPrefix(given.Path+"/", c.folder.Path) {
+		c.MovedTo = c.folder.String()
 	}
 	c.seen[keyOf(page.URL)] = true
 	if err := c.take(page, err); err != nil {

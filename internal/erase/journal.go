@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"syscall"
 
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -17,12 +18,13 @@ type journal struct{ *os.File }
 
 func journalPath(store string) string { return store + ".forgetting" }
 
-func lockJournal(store string, how int) (journal, error) {
-	file, err := os.OpenFile(journalPath(store), os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o600)
+func lockJournal(store string, lock func(*os.File) error) (journal, error) {
+	// Windows would not truncate a file that is open for appending.
+	file, err := system.OpenPrivate(journalPath(store), os.O_CREATE|os.O_RDWR)
 	if err != nil {
 		return journal{}, fmt.Errorf("open the journal: %w", err)
 	}
-	if err := syscall.Flock(int(file.Fd()), how); err != nil {
+	if err := lock(file); err != nil {
 		file.Close()
 		return journal{}, fmt.Errorf("lock the journal: %w", err)
 	}
@@ -31,7 +33,7 @@ func lockJournal(store string, how int) (journal, error) {
 
 // Run carries out a plan and rewrites the store, so that no byte of the text remains. If it is killed, [Resume] finishes it.
 func Run(ctx context.Context, w *workspace.Workspace, plan Plan) error {
-	j, err := lockJournal(w.Store, syscall.LOCK_EX)
+	j, err := lockJournal(w.Store, system.Lock)
 	if err != nil {
 		return err
 	}
@@ -55,8 +57,8 @@ func Resume(ctx context.Context, w *workspace.Workspace) error {
 	if info, _ := os.Stat(journalPath(w.Store)); info == nil || info.Size() == 0 {
 		return nil
 	}
-	j, err := lockJournal(w.Store, syscall.LOCK_EX|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) {
+	j, err := lockJournal(w.Store, system.TryLock)
+	if errors.Is(err, system.ErrLocked) {
 		return nil
 	}
 	if err != nil {
@@ -78,6 +80,9 @@ func (j journal) finish(ctx context.Context, w *workspace.Workspace) error {
 }
 
 func (j journal) write(plan Plan) error {
+	if _, err := j.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
 	if err := json.NewEncoder(j).Encode(plan); err != nil {
 		return err
 	}

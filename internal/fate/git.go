@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
 
@@ -79,10 +79,10 @@ func (f finder) lossInWorktree(turns []*turnChange) (l loss) {
 const maxWorktreeFile = 1 << 20
 
 // readFiles returns those of some files that exist. It reports false if one of them could not be read.
-func readFiles(root string, paths []string) (files map[string][]byte, isWhole bool) {
+func readFiles(root string, names []string) (files map[string][]byte, isWhole bool) {
 	files, isWhole = map[string][]byte{}, true
-	for _, path := range paths {
-		full := filepath.Join(root, path)
+	for _, path := range names {
+		full := paths.Join(root, path)
 		info, err := os.Stat(full)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/download"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/recorder"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/secrets"
@@ -150,10 +150,10 @@ func (f fetcher) expand(ctx context.Context, target string) (expanded []string, 
 }
 
 func (f fetcher) realPath(target string) (string, error) {
-	path, err := filepath.EvalSymlinks(f.Absolute(target))
+	path, err := paths.EvalSymlinks(f.Absolute(target))
 	inside := f.project.Checkout.Relative(path)
 	switch {
-	case f.request.Confined && (err != nil || !filepath.IsLocal(inside) || slices.Contains(strings.Split(inside, "/"), ".git")):
+	case f.request.Confined && (err != nil || !filepath.IsLocal(inside) || paths.IsInGitFolder(inside)):
 		return "", errors.New("there is no such file inside the project, and files outside it are not read")
 	case errors.Is(err, os.ErrNotExist):
 		return "", errors.New("there is no such file or folder; a URL must begin with https:// or http://")
@@ -173,7 +173,7 @@ func (f fetcher) fetch(ctx context.Context, target string, result *Fetched) erro
 	switch {
 	case !isURL(target):
 		page, err = download.File(ctx, target)
-		if err == nil && !filepath.IsAbs(result.Source) {
+		if err == nil && !paths.IsAbs(result.Source) {
 			row.Branch = f.project.Checkout.Branch
 			row.Stamp, err = f.stamp()
 		}

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -24,8 +24,8 @@ func (f fetcher) dropDeleted(ctx context.Context, folder string) (dropped []Fetc
 	}
 	for _, source := range sources {
 		path := source.Key
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(f.project.Checkout.Root, path)
+		if !paths.IsAbs(path) {
+			path = paths.Join(f.project.Checkout.Root, path)
 		}
 		_, err := os.Stat(path)
 		// A redacted name is no path.

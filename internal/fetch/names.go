@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/download"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -64,7 +65,7 @@ func Select(ctx context.Context, w *workspace.Workspace, c ancestry.Checkout, ta
 func selectURL(ctx context.Context, w *workspace.Workspace, source string) (selection Selection, err error) {
 	_, pages, err := storedSite(ctx, w, source)
 	for _, page := range pages {
-		if page.isShared && page.Source != source {
+		if page.isShared {
 			selection.Shared = append(selection.Shared, page.Source)
 		}
 	}
@@ -85,7 +86,7 @@ func storedURL(typed string) string {
 }
 
 func isInFolder(source, folder string) bool {
-	inside, err := filepath.Rel(folder, source)
+	inside, err := paths.Rel(folder, source)
 	return !isURL(source) && err == nil && filepath.IsLocal(inside)
 }
 

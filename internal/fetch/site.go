@@ -113,7 +113,7 @@ func (s *site) keep(page download.Page, readErr error) error {
 // dropLost removes the pages that are no longer part of the site, unless it is the site itself that seems to be away.
 func (s *site) dropLost(report download.Report, known []string, isList bool) error {
 	unwanted := slices.DeleteFunc(report.Unwanted, func(address string) bool { return !slices.Contains(known, address) })
-	if len(unwanted) > s.Pages && !isList {
+	if isAway := len(unwanted) > s.Pages || report.MovedTo != "" && len(unwanted) > 0; isAway && !isList {
 		s.Notices = append(s.Notices, fmt.Sprintf("kept the old copies of %s that redirect or have no text of their own now, "+
 			"as during maintenance or behind a sign-in; if the site has moved, forget it and fetch it again",
 			plain.Count(len(unwanted), "page")))
@@ -153,6 +153,9 @@ func (s *site) sumUp(report download.Report) {
 	}
 	if report.Forbidden > 0 {
 		notice("robots.txt keeps out %s", plain.Count(report.Forbidden, "page"))
+	}
+	if report.MovedTo != "" {
+		notice("it redirects out of its folder, so only the pages below %s were fetched", cleanSource(report.MovedTo))
 	}
 	if report.Refused > 0 {
 		notice("stopped, with %s not read: %v", plain.Count(report.Refused, "page"), report.Refusal)

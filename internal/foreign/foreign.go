@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -17,6 +16,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/when"
 )
 
@@ -70,12 +70,12 @@ var sources = []source{
 
 // Read opens a database read-only and calls visit with each of its rows, or with why one cannot be read.
 func Read(ctx context.Context, path string, visit func(index.Row, error) error) error {
-	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro"}
+	options := "mode=ro"
 	if _, err := os.Stat(path + "-wal"); err != nil {
 		// Even a reader would otherwise leave WAL files beside the database.
-		dsn.RawQuery += "&immutable=1"
+		options += "&immutable=1"
 	}
-	db, err := sql.Open("sqlite3", dsn.String())
+	db, err := sql.Open("sqlite3", paths.URL(path, options))
 	if err != nil {
 		return err
 	}

@@ -8,24 +8,25 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // scratchStore returns a temporary store with some rows, so that they can be searched like any others.
 func scratchStore(ctx context.Context, w *workspace.Workspace, rows []index.Row) (scratch *workspace.Workspace, remove func(), err error) {
 	// It lies beside the store, where the next one removes what a killed process has left.
-	left, _ := filepath.Glob(w.Store + ".scratch-*")
+	left, _ := paths.Glob(w.Store + ".scratch-*")
 	for _, folder := range left {
 		if info, err := os.Stat(folder); err == nil && isAbandoned(info) {
 			os.RemoveAll(folder)
 		}
 	}
-	folder, err := os.MkdirTemp(filepath.Dir(w.Store), filepath.Base(w.Store)+".scratch-")
+	folder, err := os.MkdirTemp(paths.Dir(w.Store), filepath.Base(w.Store)+".scratch-")
 	if err != nil {
 		return nil, nil, err
 	}
 	config := w.Config
-	config.Store = filepath.Join(folder, "rows.db")
+	config.Store = paths.Join(folder, "rows.db")
 	scratch, err = workspace.Open(ctx, config)
 	if err != nil {
 		os.RemoveAll(folder)

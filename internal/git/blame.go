@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A BlamedLine says where one line of a file came from.
@@ -56,8 +57,8 @@ func (r Repo) ignoredRevisions(ctx context.Context) (commits []string, err error
 	}
 	var listed []string
 	for _, file := range append(files, ".git-blame-ignore-revs") {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(r.Root, file)
+		if !paths.IsAbs(file) {
+			file = paths.Join(r.Root, file)
 		}
 		// A global setting names the file for every repository, and most have none.
 		text, _ := os.ReadFile(file)

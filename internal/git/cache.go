@@ -15,6 +15,9 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // A Cache is a bare repository of backtrail's own. One process at a time may use it.
@@ -33,7 +36,7 @@ func OpenCache(ctx context.Context, dir, like string) (Cache, error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return c, err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := system.MakePrivateFolder(dir); err != nil {
 		return c, err
 	}
 	format := "--object-format=sha1"
@@ -214,8 +217,8 @@ func (c Cache) WithoutHistory(ctx context.Context, commit string) (string, error
 // Scrub deletes all that no ref leads to.
 func (c Cache) Scrub(ctx context.Context) error {
 	// A killed git leaves unfinished packs, and FETCH_HEAD is of no use.
-	left, _ := filepath.Glob(filepath.Join(c.repo.Root, "objects", "pack", "tmp_*"))
-	for _, path := range append(left, filepath.Join(c.repo.Root, "FETCH_HEAD")) {
+	left, _ := paths.Glob(paths.Join(c.repo.Root, "objects", "pack", "tmp_*"))
+	for _, path := range append(left, paths.Join(c.repo.Root, "FETCH_HEAD")) {
 		os.Remove(path)
 	}
 	err := c.SetRef(ctx, outgoing, "")

@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // Folder returns where the clone lies: its main worktree, or the repository itself if that is bare.
 func (r Repo) Folder() string { return withoutDotGit(r.CommonDir()) }
 
 func withoutDotGit(path string) string {
-	return strings.TrimSuffix(path, string(filepath.Separator)+".git")
+	return strings.TrimSuffix(path, "/.git")
 }
 
 // birthFile is written once, when git makes the repository from its usual template.
@@ -29,7 +29,7 @@ func (r Repo) BirthVersion() string {
 	if version := FileVersion(r.CommonDir(), birthFile); version != "" {
 		return version
 	}
-	return birthOf(filepath.Join(r.CommonDir(), "objects"))
+	return birthOf(paths.Join(r.CommonDir(), "objects"))
 }
 
 // BirthID stays the same when the repository is moved within its disk. It is empty if the system has no such id.
@@ -37,16 +37,16 @@ func (r Repo) BirthID() string {
 	if r.GitDir == "" {
 		return ""
 	}
-	info, err := os.Stat(filepath.Join(r.CommonDir(), birthFile))
+	info, err := os.Stat(paths.Join(r.CommonDir(), birthFile))
 	if err != nil {
-		return birthOf(filepath.Join(r.CommonDir(), "objects"))
+		return birthOf(paths.Join(r.CommonDir(), "objects"))
 	}
-	return fmt.Sprint(info.Sys().(*syscall.Stat_t).Ino, "@", info.ModTime().UnixNano())
+	return fmt.Sprint(system.FileNumber(paths.Join(r.CommonDir(), birthFile), info), "@", info.ModTime().UnixNano())
 }
 
 // Born returns when the repository was made or cloned. It is zero if that is not known.
 func (r Repo) Born() time.Time {
-	if info, err := os.Stat(filepath.Join(r.CommonDir(), birthFile)); err == nil {
+	if info, err := os.Stat(paths.Join(r.CommonDir(), birthFile)); err == nil {
 		return info.ModTime()
 	}
 	return time.Time{}
@@ -54,7 +54,7 @@ func (r Repo) Born() time.Time {
 
 // Added returns when a linked worktree was added. It is zero for any other.
 func (r Repo) Added() time.Time {
-	if info, err := os.Stat(filepath.Join(r.GitDir, "commondir")); err == nil {
+	if info, err := os.Stat(paths.Join(r.GitDir, "commondir")); err == nil {
 		return info.ModTime()
 	}
 	return time.Time{}
@@ -62,9 +62,9 @@ func (r Repo) Added() time.Time {
 
 // LinkedWorktrees returns the roots of those that the clone lists, some of which may be gone.
 func (r Repo) LinkedWorktrees() (roots []string) {
-	listed, _ := os.ReadDir(filepath.Join(r.CommonDir(), "worktrees"))
+	listed, _ := os.ReadDir(paths.Join(r.CommonDir(), "worktrees"))
 	for _, entry := range listed {
-		folder := filepath.Join(r.CommonDir(), "worktrees", entry.Name())
+		folder := paths.Join(r.CommonDir(), "worktrees", entry.Name())
 		if dotGit := readText(folder, "gitdir"); dotGit != "" {
 			roots = append(roots, withoutDotGit(resolve(folder, dotGit)))
 		}
@@ -74,7 +74,7 @@ func (r Repo) LinkedWorktrees() (roots []string) {
 
 // HadWorktree reports whether the clone still lists a linked worktree at root, which may be gone.
 func (r Repo) HadWorktree(root string) bool {
-	return slices.Contains(r.LinkedWorktrees(), realPath(root))
+	return slices.Contains(r.LinkedWorktrees(), paths.Real(root))
 }
 
 // Worktrees returns the roots of all of the clone's worktrees.
@@ -118,7 +118,7 @@ func (r Repo) splitAddress(remote string) (host, path string) {
 	host, path, isSCP := strings.Cut(remote, ":")
 	if u, err := url.Parse(remote); err == nil && strings.Contains(remote, "://") {
 		host, path = u.Hostname(), u.Path
-	} else if !isSCP || strings.Contains(host, "/") {
+	} else if !isSCP || strings.Contains(host, "/") || paths.IsAbs(remote) {
 		host, path = "", remote
 	}
 	if host == "" {

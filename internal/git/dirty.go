@@ -11,12 +11,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // Limits on untracked files, which are often build output that nobody ignored.
@@ -109,7 +109,7 @@ func (r Repo) markedBinary(ctx context.Context, paths []string) (map[string]bool
 
 // countUntracked counts a new file as git would show it, and returns the bytes read.
 func (r Repo) countUntracked(ch *lines.Change, head, path string, isBinary bool) int {
-	data := readAsBlob(filepath.Join(r.Root, path))
+	data := readAsBlob(paths.Join(r.Root, path))
 	file := ch.File(path)
 	if isBinary || len(data) > maxTextFile || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
 		hash := sha1.New()

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A Head is where a worktree stands.
@@ -52,7 +54,7 @@ func (r Repo) HasBranches() bool {
 	if r.usesReftable() {
 		return r.Ref("refs/heads/main") != "" || r.Ref("refs/heads/master") != "" || len(r.Reflog("HEAD")) > 0
 	}
-	loose, _ := os.ReadDir(filepath.Join(r.CommonDir(), "refs", "heads"))
+	loose, _ := os.ReadDir(paths.Join(r.CommonDir(), "refs", "heads"))
 	return len(loose) > 0 || strings.Contains(readText(r.CommonDir(), "packed-refs"), " refs/heads/")
 }
 

@@ -10,9 +10,10 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A reftable keeps refs and their logs in a stack of sorted files, of which a later one outranks
@@ -32,7 +33,7 @@ func readStack(dir string) (stack []table) {
 		names := strings.Fields(readText(dir, "reftable", "tables.list"))
 		stack = nil
 		for _, name := range slices.Backward(names) {
-			data, err := os.ReadFile(filepath.Join(dir, "reftable", name))
+			data, err := os.ReadFile(paths.Join(dir, "reftable", name))
 			if err != nil || len(data) < 92 || !bytes.HasPrefix(data, []byte("REFT")) {
 				break
 			}

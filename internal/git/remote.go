@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // A Remote is another repository, reached with the settings and credentials that apply in a checkout.
@@ -111,7 +113,7 @@ func (r Remote) Fetch(ctx context.Context, into Cache, prefix string) error {
 		return err
 	}
 	args := append(slices.Clone(fetchOptions), "--prune")
-	if filepath.IsAbs(strings.TrimPrefix(r.URL, "file://")) {
+	if paths.IsAbs(strings.TrimPrefix(r.URL, "file://")) {
 		// For a folder this machine is the server too, and would search at length for deltas between unlike segments.
 		args = append(args, "--upload-pack=git -c pack.window=0 -c core.packedGitLimit=32m -c core.packedGitWindowSize=8m upload-pack")
 	}
@@ -125,9 +127,9 @@ func (r Remote) FetchAside(ctx context.Context, folder string, refs []string) (R
 	both := r.From
 	both.settings = []string{
 		"GIT_OBJECT_DIRECTORY=" + folder,
-		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteForList(filepath.Join(r.From.CommonDir(), "objects")),
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteForList(paths.Join(r.From.CommonDir(), "objects")),
 	}
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	if err := system.MakePrivateFolder(folder); err != nil {
 		return both, err
 	}
 	repo, err := r.connect(ctx, both)

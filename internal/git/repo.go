@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A Repo is one worktree of a repository.
@@ -26,12 +28,12 @@ type Repo struct {
 
 // Find returns the worktree that holds dir, which need not exist.
 func Find(dir string) Repo {
-	dir = realPath(dir)
-	for root := dir; ; root = filepath.Dir(root) {
+	dir = paths.Real(dir)
+	for root := dir; ; root = paths.Dir(root) {
 		if repo := At(root); repo.GitDir != "" {
 			return repo
 		}
-		if root == filepath.Dir(root) {
+		if root == paths.Dir(root) {
 			return Repo{Root: dir}
 		}
 	}
@@ -40,35 +42,38 @@ func Find(dir string) Repo {
 // At returns the worktree whose top is root.
 func At(root string) Repo { return Repo{Root: root, GitDir: findGitDir(root)} }
 
-// realPath resolves the symbolic links in as much of path as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// Relative returns path relative to Root if it lies inside, and otherwise as it is.
+// Relative returns path relative to Root, as git would name it, if it lies inside. Otherwise it returns it as it is.
 func (r Repo) Relative(path string) string {
-	if !filepath.IsAbs(path) {
+	path = paths.Native(path)
+	if !paths.IsAbs(path) {
 		return path
 	}
-	if relative, err := filepath.Rel(r.Root, path); err == nil && filepath.IsLocal(relative) {
-		return relative
+	relative, err := paths.Rel(r.Root, path)
+	if err != nil || !filepath.IsLocal(relative) {
+		relative, err = paths.Rel(r.Root, paths.Join(paths.Real(paths.Dir(path)), filepath.Base(path)))
 	}
-	resolved := filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
-	if relative, err := filepath.Rel(r.Root, resolved); err == nil && filepath.IsLocal(relative) {
-		return relative
+	if err != nil || !filepath.IsLocal(relative) {
+		// It may be the root itself, under another spelling.
+		if paths.Real(path) == r.Root {
+			return "."
+		}
+		return path
 	}
-	return path
+	relative = paths.SpelledIn(r.Root, relative)
+	if composed := paths.Composed(relative); composed != relative && r.composesNames() {
+		return composed
+	}
+	return relative
+}
+
+// composesNames reports whether git writes each letter as one character, whatever the disk has. On macOS it sets that up itself.
+func (r Repo) composesNames() bool {
+	config := strings.Join(strings.Fields(strings.ToLower(readText(r.CommonDir(), "config"))), "")
+	return r.GitDir != "" && strings.Contains(config, "precomposeunicode=true")
 }
 
 func findGitDir(root string) string {
-	dotGit := filepath.Join(root, ".git")
+	dotGit := paths.Join(root, ".git")
 	info, err := os.Stat(dotGit)
 	switch {
 	case err != nil:
@@ -88,8 +93,8 @@ func (r Repo) CommonDir() string {
 		return resolve(r.GitDir, target)
 	}
 	// A linked worktree may have been removed since it was seen.
-	if parent := filepath.Dir(r.GitDir); filepath.Base(parent) == "worktrees" && !exists(r.GitDir) {
-		return filepath.Dir(parent)
+	if parent := paths.Dir(r.GitDir); filepath.Base(parent) == "worktrees" && !exists(r.GitDir) {
+		return paths.Dir(parent)
 	}
 	return r.GitDir
 }
@@ -97,18 +102,18 @@ func (r Repo) CommonDir() string {
 func (r Repo) usesReftable() bool { return exists(r.CommonDir(), "reftable") }
 
 func readText(path ...string) string {
-	data, _ := os.ReadFile(filepath.Join(path...))
+	data, _ := os.ReadFile(paths.Join(path...))
 	return strings.TrimSpace(string(data))
 }
 
 func exists(path ...string) bool {
-	_, err := os.Stat(filepath.Join(path...))
+	_, err := os.Stat(paths.Join(path...))
 	return err == nil
 }
 
 // FileVersion changes whenever the file does. It is empty if there is no such file.
 func FileVersion(path ...string) string {
-	info, err := os.Lstat(filepath.Join(path...))
+	info, err := os.Lstat(paths.Join(path...))
 	if err != nil {
 		return ""
 	}
@@ -116,10 +121,10 @@ func FileVersion(path ...string) string {
 }
 
 func resolve(base, path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(base, path)
+	if !paths.IsAbs(path) {
+		path = paths.Join(base, path)
 	}
-	return realPath(path)
+	return paths.Real(path)
 }
 
 func first(lines []string) string {

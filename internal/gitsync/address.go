@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,8 +23,8 @@ func (t *team) pushURLs(clone git.Repo, name string) []string {
 
 func anchored(folder, address string) string {
 	// As for git, a colon before the first slash makes it a host's.
-	if before, _, _ := strings.Cut(address, "/"); !strings.Contains(before, ":") && !filepath.IsAbs(address) {
-		return filepath.Join(folder, address)
+	if before, _, _ := strings.Cut(address, "/"); !strings.Contains(before, ":") && !paths.IsAbs(address) {
+		return paths.Join(folder, address)
 	}
 	return address
 }

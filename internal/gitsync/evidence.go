@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/proof"
 )
 
@@ -63,7 +63,7 @@ func (t *team) prove(r *Remote, e evidence) (*proof.Proof, error) {
 	if t.p.Checkout.GitDir == "" {
 		return &proof.Proof{}, nil
 	}
-	aside := filepath.Join(folderOf(t.w), "objects")
+	aside := paths.Join(folderOf(t.w), "objects")
 	defer os.RemoveAll(aside)
 	source, known := e.own, proof.Load(t.proofFile(r))
 	repo, tips, err := t.reach(source, aside, known)

@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -73,7 +74,7 @@ func (t *team) handOver(r *Remote, to *team) error {
 		r.IsStale = true
 		to.Remotes, to.Members = append(to.Remotes, r), append(to.Members, members...)
 		// Without its cache, it is only fetched again.
-		_ = os.Rename(t.cacheDir(r), to.cacheDir(r))
+		_ = system.Rename(t.cacheDir(r), to.cacheDir(r))
 	}
 	os.Remove(t.proofFile(r))
 	if err := to.save(t.saveRemotes, func(tx *sql.Tx) error { return t.dropMembers(tx, r) }); err != nil {

@@ -1,14 +1,13 @@
 package gitsync
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
@@ -23,11 +22,21 @@ type mask struct {
 
 func newMask(secrets redact.Known) mask {
 	m := mask{secrets: secrets, branches: map[string]bool{}, name: regexp.MustCompile(`[\pL\pN_]+(?:[-/.+#@]+[\pL\pN_]+)*`)}
-	if home, _ := os.UserHomeDir(); len(filepath.Clean(home)) > 1 {
+	if home, _ := paths.Home(); len(paths.Clean(home)) > 1 {
 		// It must begin a path, also after a flag such as -I or an escape, and end a name.
-		m.home = regexp.MustCompile(`((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m)` + regexp.QuoteMeta(filepath.Clean(home)) + `($|[^\w.-]|\.(?:\s|$))`)
+		m.home = regexp.MustCompile(`((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m)` + spellingsOf(paths.Clean(home)) + `($|[^\w.-]|\.(?:\s|$))`)
 	}
 	return m
+}
+
+// spellingsOf returns a pattern for a folder. One of Windows may come in any case, with backslashes, or as Git Bash and WSL name it.
+func spellingsOf(folder string) string {
+	if !paths.IsWindows(folder) {
+		return regexp.QuoteMeta(folder)
+	}
+	drive := folder[:1]
+	return `(?i:(?:/?` + drive + `:|(?:/mnt|/cygdrive)?/` + drive + `)` + strings.ReplaceAll(regexp.QuoteMeta(folder[2:]),
+		"/", `(?:/|\\+)`) + `)`
 }
 
 // hideBranches skips a name such as "docs", which in a sentence is only a word.

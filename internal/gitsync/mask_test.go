@@ -1,6 +1,7 @@
 package gitsync
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -33,5 +34,17 @@ func TestAddresses(t *testing.T) {
 		if got := withoutPassword(anchored("/work/shop", address)); got != want {
 			t.Errorf("%s became %s", address, got)
 		}
+	}
+}
+
+func TestAWindowsHomeIsFoundInEachSpelling(t *testing.T) {
+	home := regexp.MustCompile("^" + spellingsOf("C:/Users/dev") + "$")
+	for _, path := range []string{`C:\Users\dev`, `c:\\users\\dev`, "C:/Users/dev", "/c/Users/dev", "/mnt/c/Users/dev", "/C:/Users/dev"} {
+		if !home.MatchString(path) {
+			t.Errorf("%s is not found", path)
+		}
+	}
+	if home.MatchString("D:/Users/dev") {
+		t.Error("another drive is taken for it")
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // A repository that was renamed or moved is known at its new address by this store's ref.
@@ -34,7 +35,7 @@ func (x *exchange) followMove(cause error) (git.Listing, error) {
 	cache := x.cacheDir(r)
 	os.Remove(x.proofFile(r))
 	r.URL, x.link = now, link
-	if os.Rename(cache, x.cacheDir(r)) != nil {
+	if system.Rename(cache, x.cacheDir(r)) != nil {
 		os.RemoveAll(cache)
 	}
 	return refs, x.save()

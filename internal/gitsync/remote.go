@@ -18,14 +18,14 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -107,15 +107,15 @@ func withTeam(ctx context.Context, w *workspace.Workspace, work func(*team) erro
 }
 
 func withTeamOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, work func(*team) error) error {
-	if err := os.MkdirAll(folderOf(w), 0o700); err != nil {
+	if err := system.MakePrivateFolder(folderOf(w)); err != nil {
 		return err
 	}
-	lock, err := os.OpenFile(filepath.Join(folderOf(w), "lock"), os.O_CREATE|os.O_RDWR, 0o600)
+	lock, err := os.OpenFile(paths.Join(folderOf(w), "lock"), os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+	if err := system.Lock(lock); err != nil {
 		return err
 	}
 	t := &team{ctx: ctx, w: w, p: p}
@@ -131,12 +131,12 @@ func withTeamOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Project
 func (t *team) repo() git.Repo { return repoOf(t.p) }
 
 func (t *team) cacheDir(r *Remote) string {
-	return filepath.Join(folderOf(t.w), index.Key(t.p.ID, r.URL)+".git")
+	return paths.Join(folderOf(t.w), index.Key(t.p.ID, r.URL)+".git")
 }
 
 // proofFile holds the proof of the last sync, which saves reading its commits again.
 func (t *team) proofFile(r *Remote) string {
-	return filepath.Join(folderOf(t.w), index.Key(t.p.ID, r.URL)+".proof")
+	return paths.Join(folderOf(t.w), index.Key(t.p.ID, r.URL)+".proof")
 }
 
 // forgetRemote stops syncing with a remote. Its members stay known, with their keys.

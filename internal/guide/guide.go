@@ -125,7 +125,7 @@ func localSignals(config workspace.Config, c ancestry.Checkout, session string) 
 	if paths.Exists(c.Root) {
 		s.IsUndone = func(edits []index.Row) bool { return capture.IsUndone(c.Root, edits) }
 		s.IsGone = func(path string) bool {
-			_, err := os.Lstat(filepath.Join(c.Root, path))
+			_, err := os.Lstat(paths.Join(c.Root, path))
 			return filepath.IsLocal(path) && errors.Is(err, fs.ErrNotExist)
 		}
 	}

@@ -2,7 +2,6 @@ package guide
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -42,7 +41,7 @@ func overlaps(ctx context.Context, w *workspace.Workspace, s snapshot.Signals, s
 			return nil, err
 		}
 		for _, edit := range edits {
-			if _, known := branchIn[edit.Worktree]; !known && paths.Exists(filepath.Join(edit.Worktree, ".git")) {
+			if _, known := branchIn[edit.Worktree]; !known && paths.Exists(paths.Join(edit.Worktree, ".git")) {
 				branchIn[edit.Worktree] = git.At(edit.Worktree).Head().Branch
 			}
 			if edit.Branch == "" || edit.Branch != branchIn[edit.Worktree] || !slices.Contains(hidden, edit.ID) {

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -144,8 +144,8 @@ func readFromRevision(ctx context.Context, blamer *blame.Blamer, path string) (s
 }
 
 func readFromWorktree(blamer *blame.Blamer, path string) (string, error) {
-	full := filepath.Join(blamer.Project.Checkout.Root, path)
-	target, err := filepath.EvalSymlinks(full)
+	full := paths.Join(blamer.Project.Checkout.Root, path)
+	target, err := paths.EvalSymlinks(full)
 	if err != nil {
 		return "", fmt.Errorf("%s is gone from the worktree, so %w", path, ErrNotShown)
 	}

@@ -115,7 +115,7 @@ func Why(ctx context.Context, w *workspace.Workspace, target string) (Explanatio
 // workspaceOf moves to the repository that has a path, if that lies within the working folder's, as a submodule does.
 func workspaceOf(w *workspace.Workspace, path string, isFolder bool) *workspace.Workspace {
 	if !isFolder {
-		path = filepath.Dir(path)
+		path = paths.Dir(path)
 	}
 	outer, inner := git.Find(w.Absolute(".")), git.Find(path)
 	if inner.GitDir != "" && inner.Root != outer.Root && paths.IsWithin(inner.Root, outer.Root) {

@@ -8,9 +8,8 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -37,7 +36,7 @@ var (
 // readPayload reads one JSON value, and does not wait for the input to end. wait is how long it waits for the first byte.
 func readPayload(stdin io.Reader, wait time.Duration) ([]byte, error) {
 	var payload json.RawMessage
-	limited := &io.LimitedReader{R: &timedReader{Reader: stdin, wait: wait}, N: jsonl.MaxLine + 1}
+	limited := &io.LimitedReader{R: jsonl.Decoded(&timedReader{Reader: stdin, wait: wait}), N: jsonl.MaxLine + 1}
 	switch err := json.NewDecoder(limited).Decode(&payload); {
 	case err == nil:
 		return payload, nil
@@ -52,7 +51,7 @@ func readPayload(stdin io.Reader, wait time.Duration) ([]byte, error) {
 	}
 }
 
-// A timedReader gives up on a file that stays silent. It polls, since a goroutine and a timer would start two threads.
+// A timedReader gives up on a file that stays silent.
 type timedReader struct {
 	io.Reader
 	wait     time.Duration
@@ -60,24 +59,17 @@ type timedReader struct {
 }
 
 func (r *timedReader) Read(p []byte) (int, error) {
-	if file, ok := r.Reader.(*os.File); ok && !isReadable(file, r.wait) {
-		if r.hasBegun {
-			return 0, errStalled
-		}
-		return 0, io.EOF
+	file, isFile := r.Reader.(*os.File)
+	if !isFile {
+		return r.Reader.Read(p)
 	}
-	r.hasBegun, r.wait = true, maxSilence
-	return r.Reader.Read(p)
-}
-
-// isReadable leaves any error for the read to report.
-func isReadable(file *os.File, wait time.Duration) bool {
-	deadline := time.Now().Add(wait)
-	for {
-		left := max(time.Until(deadline), 0)
-		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLIN}}, int(left.Milliseconds()))
-		if !errors.Is(err, unix.EINTR) {
-			return ready != 0 || err != nil
-		}
+	n, err := system.ReadWithin(file, p, r.wait)
+	switch {
+	case !errors.Is(err, os.ErrDeadlineExceeded):
+		r.hasBegun, r.wait = true, maxSilence
+		return n, err
+	case r.hasBegun:
+		return 0, errStalled
 	}
+	return 0, io.EOF
 }

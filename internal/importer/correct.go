@@ -30,7 +30,8 @@ func (row pendingRow) corrects() bool {
 	case stored.Command == "" || stored.ExitCode != nil || stored.ID != row.ID:
 		return false
 	}
-	return clean.ExitCode != nil || clean.Kind == index.Failure && stored.Kind != index.Failure
+	return clean.ExitCode != nil || clean.Status == index.Background && stored.Status == "" &&
+		stored.Kind == index.Command || clean.Kind == index.Failure && stored.Kind != index.Failure
 }
 
 // isMisplaced reports whether an earlier release put a row from another system's folder into the project that it ran in.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -38,17 +39,28 @@ func compareFiles(a, b listedFile) int {
 // listFiles replaces each folder among some paths with its files of history.
 func (r *run) listFiles(given []string) (files []string) {
 	seen := map[string]bool{}
-	for _, root := range given {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
-			files = append(files, root)
-			continue
-		}
-		found := r.walk(root, seen)
+	// named are the files since the last folder. A shell's pattern lists them by name, and so a fork before its parent.
+	var named []listedFile
+	add := func(found []listedFile) {
 		slices.SortStableFunc(found, compareFiles)
 		for _, file := range found {
 			files = append(files, file.path)
 		}
 	}
+	for _, root := range given {
+		switch info, err := os.Stat(root); {
+		case err == nil && info.IsDir():
+			add(named)
+			add(r.walk(root, seen))
+			named = nil
+		case err == nil && info.Mode().IsRegular():
+			began, _ := readOpening(root)
+			named = append(named, listedFile{path: root, began: began})
+		default:
+			named = append(named, listedFile{path: root})
+		}
+	}
+	add(named)
 	return files
 }
 
@@ -77,7 +89,7 @@ func (r *run) walk(path string, seen map[string]bool) (found []listedFile) {
 		r.summary.addProblem(path, err)
 	}
 	for _, entry := range entries {
-		found = append(found, r.walk(filepath.Join(path, entry.Name()), seen)...)
+		found = append(found, r.walk(paths.Join(path, entry.Name()), seen)...)
 	}
 	return found
 }
@@ -102,7 +114,7 @@ func mayBeHistory(path string) bool {
 
 func (r *run) realPath(path string) string {
 	path = r.w.Absolute(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := paths.EvalSymlinks(path); err == nil {
 		return resolved
 	}
 	return path
@@ -118,6 +130,11 @@ func readOpening(path string) (began time.Time, dir string) {
 	defer file.Close()
 	lines := bufio.NewScanner(io.LimitReader(file, bufio.MaxScanTokenSize))
 	for (began.IsZero() || dir == "") && lines.Scan() {
+		// An export is one indented document, with a field on each line.
+		if millis, isTime := strings.CutPrefix(strings.TrimSpace(lines.Text()), `"created": `); isTime {
+			created, _ := strconv.ParseInt(strings.TrimSuffix(millis, ","), 10, 64)
+			return time.UnixMilli(created), ""
+		}
 		var record struct {
 			Timestamp time.Time `json:"timestamp"`
 			Dir       string    `json:"cwd"`

@@ -3,7 +3,6 @@ package importer
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"sort"
 	"strings"
 	"time"
@@ -153,7 +152,7 @@ func evidenceFor(c ancestry.Checkout, root string, events []capture.Event) evide
 	}
 	for _, e := range events {
 		path, isInside := strings.CutPrefix(e.Path, root+"/")
-		if !isInside || !paths.Exists(filepath.Join(c.Root, path)) {
+		if !isInside || !paths.Exists(paths.Join(c.Root, path)) {
 			continue
 		}
 		found.hasFile = true

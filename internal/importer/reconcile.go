@@ -98,7 +98,17 @@ func (t *transcript) reconcile(ctx context.Context, rows []pendingRow, goesOn bo
 	if !t.run.hasTombstones {
 		return nil
 	}
-	return markRemoved(ctx, t.run.w.Index, rows)
+	if err := markRemoved(ctx, t.run.w.Index, rows); err != nil {
+		return err
+	}
+	// When a turn is read again, what is new in it may hold the very words that the user had removed from it.
+	if t.isFromStart && slices.ContainsFunc(rows, func(row pendingRow) bool { return row.isRemoved }) &&
+		slices.ContainsFunc(rows, func(row pendingRow) bool { return row.stored != nil }) {
+		for i := range rows {
+			rows[i].isRemoved = true
+		}
+	}
+	return nil
 }
 
 func (t *transcript) storedAround(ctx context.Context, rows []pendingRow) ([]index.Row, error) {
@@ -221,7 +231,7 @@ func markRemoved(ctx context.Context, ix *index.Index, rows []pendingRow) error 
 		if row.stored != nil {
 			continue
 		}
-		ids[i] = []string{row.ID, row.formerID}
+		ids[i] = []string{row.ID, row.formerID, row.commandID}
 		if row.Kind == index.Prompt || row.Kind == index.Reply {
 			ids[i] = append(ids[i], capture.UnkeyedID(row.Clean(), row.target.project.ID))
 		}

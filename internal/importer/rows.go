@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -21,6 +20,8 @@ type pendingRow struct {
 	event int
 	// formerID is the ID that it had before a word in it became a secret, if one has.
 	formerID string
+	// commandID is that of the command that it is part of, if any.
+	commandID string
 	// isDisowned is as in its event, and message is the text that earlier releases stored for it, if that was another.
 	isDisowned bool
 	message    string
@@ -62,9 +63,13 @@ func (t *transcript) rowsOf(ctx context.Context, events []capture.Event) (rows [
 
 // complete gives an event its client, folder, time and branch.
 func (t *transcript) complete(ctx context.Context, e *capture.Event) {
-	if !filepath.IsAbs(e.Dir) && paths.IsWindows(e.Dir) || paths.IsFromWindows(cmp.Or(e.Dir, t.now.LaunchDir)) {
+	e.MapPaths(paths.Native)
+	if !paths.IsAbs(e.Dir) && paths.IsWindows(e.Dir) || paths.IsFromWindows(cmp.Or(e.Dir, t.now.LaunchDir)) {
 		// Taken as it is, such a folder would be one below the working folder.
-		e.Dir, e.Path = paths.FromWindows(e.Dir), paths.FromWindows(e.Path)
+		e.MapPaths(paths.FromWindows)
+		// Windows ignores case, and there is no disk here to ask for a folder's own.
+		launch := cmp.Or(t.now.LaunchDir, paths.InSmallLetters(e.Dir))
+		e.MapPaths(func(path string) string { return paths.Respelled(path, launch) })
 	}
 	t.now.LaunchDir = cmp.Or(t.now.LaunchDir, e.Dir)
 	e.Client = t.saved.client.Name
@@ -124,7 +129,8 @@ func (t *transcript) rowsOfFirst(ctx context.Context, events []capture.Event) (r
 	isOff = isOff || checkout.GitDir == "" && t.run.off.pastRules.WereOff(e.Time, "", e.Dir)
 	for _, row := range capture.Rows(*e, checkout) {
 		rows = append(rows, pendingRow{
-			Row: row, target: target, turn: e.Turn, isOff: isOff, isDisowned: e.IsDisowned, message: e.Secrets.Hide(e.ReportedAs),
+			Row: row, target: target, turn: e.Turn, isOff: isOff, isDisowned: e.IsDisowned, commandID: e.CommandID(),
+			message: e.Secrets.Hide(e.ReportedAs),
 		})
 	}
 	// A row without a call id gets its ID from its words.

@@ -126,7 +126,7 @@ func (t *transcript) storeRow(ctx context.Context, row pendingRow) (err error) {
 		}
 	}
 	switch {
-	case row.stored != nil && !isOff && !t.now.IsLeftOut && row.corrects():
+	case row.stored != nil && !isOff && !t.now.IsLeftOut && !row.isRemoved && row.corrects():
 		return t.correct(ctx, row)
 	case isOff && row.stored == nil:
 		t.run.summary.Off++

@@ -3,10 +3,10 @@ package importer
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -51,7 +51,7 @@ func (ts *targets) ofCheckout(ctx context.Context, c ancestry.Checkout) (*target
 // named finds the project that a row names by its ID, its folder's name or its path. No name means the working folder's.
 func (ts *targets) named(ctx context.Context, name string, fingerprints []string) (*target, error) {
 	return ts.find(ctx, targetKey{name: name, fingerprints: strings.Join(fingerprints, " ")}, func() (*ancestry.Project, error) {
-		if filepath.IsAbs(name) {
+		if paths.IsAbs(name) {
 			return ts.w.ProjectOf(ctx, ancestry.Locate(ctx, name))
 		}
 		if name == "" || len(fingerprints) == 0 {

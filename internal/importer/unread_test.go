@@ -26,13 +26,14 @@ func importOf(t *testing.T, data []byte) Summary {
 
 func TestEveryRecordIsUsedSkippedOrReported(t *testing.T) {
 	for pattern, invented := range map[string][]string{
-		"session/*-*.jsonl": {`{"type":"hologram"}`, `{"type":"assistant","message":{"content":[{"type":"hologram"}]}}`},
+		"session/*-*.jsonl": {`{"type":"hologram"}`, `{"type":"assistant","message":{"content":[{"type":"hologram"}]}}`,
+			`{"type":"user","message":{"content":[{"type":"text","words":"Hello"}]}}`, `{"type":"attachment","attachment":{"type":"queued_command"}}`},
 		"codex/*/*[0-9].jsonl": {
 			`{"type":"hologram"}`, `{"type":"event_msg","ordinal":999,"payload":{"type":"hologram"}}`,
 			`{"type":"response_item","ordinal":999,"payload":{"type":"hologram"}}`,
 			`{"type":"event_msg","ordinal":999,"payload":{"type":"item_completed","item":{"type":"Hologram"}}}`,
 		},
-		"gemini/*/*[0-9].jsonl": {`{"id":"x","type":"hologram"}`, `{"$teleport":1}`, `{"id":"y","type":"user","words":"Hello"}`},
+		"gemini/*/*[0-9].jsonl": {`{"id":"x","type":"hologram"}`, `{"$teleport":1}`, `{"id":"z","type":"user","content":[{"words":"Hello"}]}`, `{"id":"y","type":"user","words":"Hello"}`},
 	} {
 		paths, _ := filepath.Glob("../../testdata/" + pattern)
 		if len(paths) == 0 {
@@ -59,7 +60,7 @@ func TestEveryRecordIsUsedSkippedOrReported(t *testing.T) {
 
 func TestEveryPartOfAnOpenCodeSessionIsUsedSkippedOrReported(t *testing.T) {
 	export := `{"info":{"id":"ses_a","directory":"/shop"},"messages":[
-		{"info":{"role":"user"},"parts":[{"type":"text","text":"Sort them"},{"type":"file"},{"type":"hologram"}]},
+		{"info":{"role":"user"},"parts":[{"type":"text","text":"Sort them"},{"type":"file"},{"type":"text"}]},
 		{"info":{"role":"assistant"},"parts":[{"type":"reasoning"},{"type":"text","text":"Done"},{"type":"tool","tool":"grep"},{"type":"hologram"}]},
 		{"info":{"role":"oracle"}}]}`
 	// The session, its seven parts, and the message that has none.

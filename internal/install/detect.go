@@ -2,16 +2,15 @@ package install
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
-	"strings"
 
-	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
+	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -21,7 +20,7 @@ import (
 func TargetOf(ctx context.Context, config workspace.Config) agent.Target {
 	checkout := config.Locate(ctx)
 	repo := git.Repo{Root: checkout.Root, GitDir: checkout.GitDir}
-	return agent.Target{Root: repo.Root, Main: repo.MainWorktree(), Binary: filepath.Base(os.Args[0])}
+	return agent.Target{Root: repo.Root, Main: repo.MainWorktree(), Binary: filepath.Base(os.Args[0]), IsWindows: runtime.GOOS == "windows"}
 }
 
 // defaultClients returns the first client, and each other that is in use.
@@ -52,36 +51,6 @@ func hasPlugin(client *agent.Client, target agent.Target, home string) bool {
 }
 
 func isRunnable(program string) bool {
-	// A hook's command may use what only the client's shell expands.
-	_, err := exec.LookPath(os.ExpandEnv(strings.Replace(program, "~/", "$HOME/", 1)))
+	_, err := exec.LookPath(settings.Expanded(program))
 	return err == nil
-}
-
-// program returns the words by which a client should run this binary.
-func program(config workspace.Config, scope agent.Scope) ([]string, error) {
-	// Hooks are silent, so a binary that cannot open a store must say so now.
-	if err := index.Supported(); err != nil {
-		return nil, err
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return nil, fmt.Errorf("find this program: %w", err)
-	}
-	// The name on PATH may be a link that outlives an upgrade. A team's shared file gets the bare name.
-	if onPath, err := exec.LookPath("backtrail"); err == nil && isSameFile(onPath, self) {
-		self = config.Absolute(onPath)
-		if scope == agent.Project {
-			self = "backtrail"
-		}
-	}
-	if config.Store != "" {
-		return []string{self, "--db", config.Absolute(config.Store)}, nil
-	}
-	return []string{self}, nil
-}
-
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

@@ -27,7 +27,7 @@ func Run(ctx context.Context, config workspace.Config, options Options) (report 
 		Target: TargetOf(ctx, config), Briefing: !options.NoBriefing, DryRun: options.DryRun, Uninstall: options.Uninstall,
 	}
 	if !options.Uninstall {
-		request.Program, err = program(config, options.Scope)
+		request.Program, report, err = program(config, options)
 		if err != nil {
 			return nil, err
 		}
@@ -77,6 +77,9 @@ func apply(ctx context.Context, client *agent.Client, scope agent.Scope, request
 			return report, err
 		}
 		report = append(report, describe(change, client, request)...)
+		if len(change.Left) > 0 {
+			report = append(report, indented("These also run commands of your own, so take backtrail out of them yourself, in "+change.Where+":", change.Left)...)
+		}
 		isChanged = isChanged || change.IsNeeded
 	}
 	if request.Uninstall {

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/backtrail-dev/backtrail/internal/checkouts"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // The server stays where it was launched, but the agent may have entered a worktree.
@@ -46,7 +47,7 @@ func rootsOf(ctx context.Context, call *sdk.CallToolRequest) (roots []string, as
 	}
 	for _, root := range listed.Roots {
 		if address, err := url.Parse(root.URI); err == nil && address.Scheme == "file" {
-			roots = append(roots, address.Path)
+			roots = append(roots, paths.Native(address.Path))
 		}
 	}
 	return roots, nil

@@ -3,6 +3,7 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -41,6 +42,7 @@ func newServer(options Options) *sdk.Server {
 		Instructions: "backtrail remembers this project's earlier sessions and fetched documents. " +
 			"Search it before asking the user to repeat something, or when an error looks familiar. Ask why before changing code whose reason is unclear.",
 	})
+	server.AddReceivingMiddleware(withoutNulls)
 	// A client assumes the worst of a tool that does not say otherwise.
 	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)}
 	addTool(server, options, runSearch, &sdk.Tool{Name: "search", Annotations: readOnly,
@@ -101,6 +103,19 @@ func addTool[In any](
 		}
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: err != nil}, nil, nil
 	})
+}
+
+// withoutNulls takes an argument that is null for one that is absent. Some models send every argument.
+func withoutNulls(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if call, isCall := request.GetParams().(*sdk.CallToolParamsRaw); isCall && call != nil {
+			if arguments := agent.Decode[agent.Fields](call.Arguments); arguments != nil {
+				maps.DeleteFunc(arguments, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+				call.Arguments = agent.Encode(arguments, "")
+			}
+		}
+		return next(ctx, method, request)
+	}
 }
 
 // schedulingArgument is one that Gemini CLI adds to every tool for its own use.

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // A Folder holds a file for each such session, with a line for each time that recording stopped or went on.
@@ -42,12 +43,12 @@ func (s Session) IsOpen() bool {
 }
 
 func (f Folder) sessionFile(session string) string {
-	return filepath.Join(string(f), "session-"+index.Key(session))
+	return paths.Join(string(f), "session-"+index.Key(session))
 }
 
 // promptFile is shared by many prompts, so its name confirms no guess at one.
 func (f Folder) promptFile(prompt string) string {
-	return filepath.Join(string(f), "prompts-"+index.Key(strings.Fields(prompt)...)[:2])
+	return paths.Join(string(f), "prompts-"+index.Key(strings.Fields(prompt)...)[:2])
 }
 
 // Session reads a session's file.
@@ -124,7 +125,7 @@ func (f Folder) AddUnknown(session string, until time.Time) error {
 }
 
 func (f Folder) add(path, lines string) error {
-	if err := os.MkdirAll(string(f), 0o700); err != nil {
+	if err := system.MakePrivateFolder(string(f)); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)

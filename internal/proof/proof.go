@@ -9,12 +9,10 @@ import (
 	"encoding/gob"
 	"fmt"
 	"os"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // A Proof is what a remote holds. The zero value proves nothing.
@@ -119,5 +117,5 @@ func (p *Proof) Save(path string) error {
 	if err := gob.NewEncoder(&data).Encode(p); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, data.Bytes(), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return system.WriteFile(path, data.Bytes(), 0o600)
 }

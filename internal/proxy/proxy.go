@@ -9,8 +9,6 @@ import (
 	"slices"
 	"syscall"
 	"time"
-
-	"golang.org/x/term"
 )
 
 // A Result is how a command ended.
@@ -21,8 +19,6 @@ type Result struct {
 	Signal   syscall.Signal
 	Duration time.Duration
 }
-
-var forwarded = []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2}
 
 // Run runs args with this process's streams. A stream that is a terminal is
 // handed over as it is, and so is not copied: a pipe would change how the command behaves.
@@ -62,26 +58,6 @@ func Run(args []string) (Result, error) {
 	}
 	result.Output = t.finish()
 	return result, nil
-}
-
-func forward(signals <-chan os.Signal, process *os.Process) {
-	// A terminal sends Ctrl-C to the command itself, and a second one could mean "force".
-	atTerminal := term.IsTerminal(int(os.Stdin.Fd()))
-	for s := range signals {
-		if s != syscall.SIGPIPE && (!atTerminal || s != syscall.SIGINT && s != syscall.SIGQUIT) {
-			_ = process.Signal(s)
-		}
-	}
-}
-
-// Exit ends this process the way the command ended.
-func (r Result) Exit() {
-	// Go answers other signals with a stack dump.
-	if slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL}, r.Signal) {
-		_ = syscall.Kill(os.Getpid(), r.Signal)
-		time.Sleep(time.Second)
-	}
-	os.Exit(r.ExitCode)
 }
 
 func sameFile(a, b *os.File) bool {

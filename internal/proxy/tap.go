@@ -1,10 +1,7 @@
 package proxy
 
 import (
-	"errors"
-	"io"
 	"os"
-	"os/exec"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,29 +37,9 @@ func (t *tap) open(stream *os.File) *os.File {
 	t.copying.Go(func() {
 		// Closing passes a broken pipe back to the command.
 		defer reader.Close()
-		if _, err := io.Copy(io.MultiWriter(t, stream), lingering{reader, &t.ended}); errors.Is(err, os.ErrDeadlineExceeded) {
-			// The command left a child running, whose output must get through after this process has gone.
-			relay := exec.Command("cat")
-			relay.Stdin, relay.Stdout = reader, stream
-			_ = relay.Start()
-		}
+		t.pass(reader, stream)
 	})
 	return writer
-}
-
-type lingering struct {
-	pipe  *os.File
-	ended *atomic.Bool
-}
-
-func (l lingering) Read(p []byte) (int, error) {
-	for {
-		hadEnded := l.ended.Load()
-		_ = l.pipe.SetReadDeadline(time.Now().Add(linger))
-		if n, err := l.pipe.Read(p); hadEnded || !errors.Is(err, os.ErrDeadlineExceeded) {
-			return n, err
-		}
-	}
 }
 
 func (t *tap) Write(p []byte) (int, error) {
@@ -81,5 +58,7 @@ func (t *tap) finish() string {
 	}
 	t.ended.Store(true)
 	t.copying.Wait()
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	return string(t.kept)
 }

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/offtime"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // PastRules are the rules that applied before today's, oldest first.
@@ -25,7 +25,7 @@ type pastRule struct {
 }
 
 func pastRulesPath(store string) string {
-	return filepath.Join(string(offtime.Beside(store)), "rules.json")
+	return paths.Join(string(offtime.Beside(store)), "rules.json")
 }
 
 // ReadPastRules returns those of a store.
@@ -40,6 +40,9 @@ func ReadPastRules(store string) (past PastRules, err error) {
 	if err != nil {
 		err = fmt.Errorf("%s, which says when recording was off, cannot be read: %w", pastRulesPath(store), err)
 		return nil, hint.With(err, "correct that file, or delete it to let those times in")
+	}
+	for i := range past {
+		past[i].Rules = past[i].Rules.spelled()
 	}
 	return past, nil
 }

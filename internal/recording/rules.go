@@ -7,16 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"syscall"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // ErrOff is returned where nothing may be recorded.
@@ -50,7 +48,18 @@ func ReadRules(store string) (Rules, error) {
 		err = fmt.Errorf("%s cannot be read, so nothing is recorded: %w", rulesPath(store), err)
 		return Rules{Everywhere: false}, hint.With(err, "correct or delete that file")
 	}
-	return rules, nil
+	return rules.spelled(), nil
+}
+
+// spelled returns the rules with their folders as the disk spells them now. Of two for one folder, off wins.
+func (r Rules) spelled() Rules {
+	rules := Rules{}
+	for folder, isOn := range r {
+		folder = paths.Spelled(paths.Native(folder))
+		wasOn, isRuled := rules[folder]
+		rules[folder] = isOn && (wasOn || !isRuled)
+	}
+	return rules
 }
 
 // RulesOf is [ReadRules] for a caller that only obeys them. doctor reports a file that cannot be read.
@@ -68,10 +77,10 @@ func writeJSON[T any](path string, value T) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := system.MakePrivateFolder(paths.Dir(path)); err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(path, append(data, '\n'), 0o600, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+	if err := system.WriteFile(path, append(data, '\n'), 0o600); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return nil

@@ -33,7 +33,7 @@ var (
 // IsSecretFile reports whether a path names a file whose content is never
 // stored, such as .env or a private key.
 func IsSecretFile(path string) bool {
-	path = "/" + strings.ToLower(filepath.ToSlash(path))
+	path = "/" + strings.ToLower(strings.ReplaceAll(path, `\`, "/"))
 	name, extension := filepath.Base(path), filepath.Ext(path)
 	switch {
 	case lists.IsOneOf(extension, ".example", ".sample", ".template", ".dist", ".pub"), name == ".key", name == "process.env":
@@ -63,6 +63,13 @@ func SecretFilesIn(command string) (words []string) {
 			words = append(words, word[strings.LastIndexByte(word, '=')+1:])
 		}
 	}
+	// On Windows a backslash parts a path, and some files are known only together with their folders.
+	for word := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(" \t\n'\";|&<>()`,", r) }) {
+		parts := strings.Split(word, `\`)
+		if len(parts) > 1 && !slices.ContainsFunc(parts, namesSecretFile) && IsSecretFile(word) {
+			words = append(words, strings.Join(parts, "/"))
+		}
+	}
 	return words
 }
 
@@ -71,6 +78,10 @@ func mentions(text string) int { return len(SecretFilesIn(text)) }
 // SecretFiles removes what a command writes to a file of secrets, and what it may print of one.
 // A command that names such a file anywhere is taken to print it, unless it is known only to handle it.
 func SecretFiles(command, output string) (string, string) {
+	if listsEnvDrive(command) {
+		// PowerShell lays out its variables in too many ways for the rules to find their names.
+		output = hide(output)
+	}
 	named := mentions(command)
 	if named == 0 {
 		return command, withoutSecretLines(output)
@@ -93,6 +104,13 @@ func SecretFiles(command, output string) (string, string) {
 		return command, hide(output)
 	}
 	return command, withoutSecretLines(output)
+}
+
+func listsEnvDrive(command string) bool {
+	lower := lowerASCII(command)
+	isListing := func(call shell.Call) bool { return slices.Equal(call.Args, []string{"env", shell.EnvDrive}) }
+	return strings.Contains(lower, "::getenvironmentvariables") ||
+		strings.Contains(lower, "env:") && slices.ContainsFunc(shell.Parse(command), isListing)
 }
 
 func printsVariables(call shell.Call) bool {
@@ -149,6 +167,15 @@ func writtenSecretFile(command string, calls []shell.Call) string {
 		if words := strings.Fields(target); len(words) > 0 && namesSecretFile(words[0]) {
 			return words[0]
 		}
+	}
+	for line := range strings.Lines(command) {
+		// This is a header in a patch for Codex's apply_patch.
+		if header, file, _ := strings.Cut(strings.TrimSpace(line), ": "); strings.HasPrefix(header, "*** ") && IsSecretFile(file) {
+			return file
+		}
+	}
+	if lower := lowerASCII(command); strings.Contains(lower, "::writeall") || strings.Contains(lower, "::appendall") {
+		return SecretFilesIn(command)[0]
 	}
 	for _, call := range calls {
 		if i := slices.IndexFunc(call.Writes, namesSecretFile); i >= 0 {

@@ -37,6 +37,15 @@ var secretRules = []secretRule{
 		pattern: `(?i)<\w*(?:password|secret|token|apikey)>([^<\s]{4,})</`},
 	{name: "setting by command", keywords: []string{"configure set ", "env ", "-storepass", "-keypass"},
 		pattern: `(?:configure set \S*(?:secret|token)\S*|^\s*ENV \w*(?:TOKEN|SECRET|PASSWORD|_KEY)|-(?:store|key)pass) +(\S+)`},
+	{name: "variable on windows", keywords: []string{"setx", "setenvironmentvariable", "env:"},
+		pattern: `(?i)(?:\bsetx(?:\.exe)?(?: /m)? +|SetEnvironmentVariable\( *|\b(?:Set|New)-Item +(?:-Path +)?["']?Env:\\?)["']?` +
+			secretVariable + `["']?(?: *, *| +(?:-Value +)?)` + word},
+	{name: "table of variables", keywords: []string{"token  ", "secret  ", "password  ", "key  "},
+		pattern: `^ *` + secretVariable + ` {2,}(\S{8,})\s*$`},
+	{name: "secure string", keywords: []string{"convertto-securestring"},
+		pattern: `(?i)ConvertTo-SecureString(?: +-(?:AsPlainText|Force|String))* +("[^"]+"|'[^']+'|[^\s"'$()|;-][^\s)|;]*)`},
+	{name: "piped to a secure string", keywords: []string{"convertto-securestring"},
+		pattern: `(?i)("[^"]+"|'[^']+') *\| *ConvertTo-SecureString`},
 	{name: "basic auth flag", keywords: []string{"curl "},
 		pattern: `\s(?:-u ?|--user[ =])["']?[^\s:"']*:([^\s"']+)`},
 	{name: "password flag", keywords: []string{
@@ -56,8 +65,9 @@ var secretRules = []secretRule{
 // Parts of the patterns for commands.
 const (
 	// flags are the arguments of the same command that come before the one in question.
-	flags = `\s(?:[^|;&]*\s)?`
-	word  = `("[^"]+"|'[^']+'|[^\s"']+)`
+	flags          = `\s(?:[^|;&]*\s)?`
+	word           = `("[^"]+"|'[^']+'|[^\s"']+)`
+	secretVariable = `\w*(?:TOKEN|SECRET|PASSWORD|PASSWD|_PASS|_PWD|_KEY|APIKEY)`
 	// readers take a secret on their standard input.
 	readers = `-stdin\b|--stdin\b|--with-token|\bsecrets? (?:set|create|put|versions)|chpasswd|\bpasswd\b|sudo -S|passphrase-fd|\blogin\b|kinit`
 )

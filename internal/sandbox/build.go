@@ -9,6 +9,9 @@ import (
 // Build compiles backtrail into dir and returns its path. It must run inside the module.
 func Build(dir string) (string, error) {
 	binary := filepath.Join(dir, "backtrail")
+	if isWindows {
+		binary += ".exe"
+	}
 	out, err := exec.Command("go", "build", "-tags", "fts5", "-o", binary,
 		"github.com/backtrail-dev/backtrail/cmd/backtrail").CombinedOutput()
 	if err != nil {

@@ -5,15 +5,19 @@ package sandbox
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
 // A Home is a throwaway home folder. Its bin folder comes first on PATH.
 type Home string
+
+const isWindows = runtime.GOOS == "windows"
 
 // NewHome makes dir a home with git in its bin folder.
 func NewHome(dir string) (Home, error) {
@@ -23,6 +27,10 @@ func NewHome(dir string) (Home, error) {
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return "", err
+	}
+	if isWindows {
+		// A link needs special rights there, and git needs the files beside it. Env names git's own folder.
+		return Home(dir), errors.Join(os.MkdirAll(Home(dir).Path("AppData", "Local"), 0o700), os.MkdirAll(Home(dir).Path("tmp"), 0o700))
 	}
 	for _, tool := range []string{"git", "sh", "cat", "sleep", "env", "head", "tail", "grep", "sed", "uname", "dirname", "basename"} {
 		if err := Home(dir).InstallFromPath(tool); err != nil {
@@ -50,12 +58,20 @@ func (h Home) Path(parts ...string) string {
 }
 
 // Store returns where backtrail keeps its store under Env.
-func (h Home) Store() string { return h.Path("data", "backtrail", "history.db") }
+func (h Home) Store() string {
+	if isWindows {
+		return h.Path("AppData", "Local", "backtrail", "history.db")
+	}
+	return h.Path("data", "backtrail", "history.db")
+}
 
 // Env is the whole environment. PATH holds only what was installed, so no real client is ever found.
 func (h Home) Env() []string {
 	env := []string{
 		"HOME=" + string(h), "PATH=" + h.Path("bin"), "XDG_DATA_HOME=" + h.Path("data"), "GIT_CONFIG_NOSYSTEM=1", "LANG=C.UTF-8",
+	}
+	if isWindows {
+		env = h.windowsEnv()
 	}
 	// The same tests can so run on repositories with a reftable.
 	if format := os.Getenv("GIT_DEFAULT_REF_FORMAT"); format != "" {
@@ -67,9 +83,24 @@ func (h Home) Env() []string {
 	return env
 }
 
+func (h Home) windowsEnv() []string {
+	path := []string{h.Path("bin")}
+	for _, tool := range []string{"git", "sh"} {
+		if found, err := exec.LookPath(tool); err == nil {
+			path = append(path, filepath.Dir(found))
+		}
+	}
+	return []string{
+		"HOME=" + string(h), "USERPROFILE=" + string(h), "LOCALAPPDATA=" + h.Path("AppData", "Local"),
+		"APPDATA=" + h.Path("AppData", "Roaming"),
+		"TMP=" + h.Path("tmp"), "TEMP=" + h.Path("tmp"), "PATH=" + strings.Join(path, ";"), "PATHEXT=.EXE;.CMD",
+		"SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "GIT_CONFIG_NOSYSTEM=1",
+	}
+}
+
 // Command prepares a program, given by its path or its name in the home's bin folder.
 func (h Home) Command(dir, program string, args ...string) *exec.Cmd {
-	if !strings.Contains(program, "/") {
+	if filepath.Base(program) == program && !isWindows {
 		program = h.Path("bin", program)
 	}
 	cmd := exec.Command(program, args...)

@@ -12,7 +12,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/redact"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 const (
@@ -53,14 +55,14 @@ func Load(root, cache string) *Listing {
 		f := l.refresh(queue[0], known[queue[0]])
 		l.Folders[queue[0]] = f
 		for _, name := range f.Folders {
-			queue = append(queue, filepath.Join(queue[0], name))
+			queue = append(queue, paths.Join(queue[0], name))
 		}
 	}
 	return l
 }
 
 func (l *Listing) refresh(path string, known folder) (f folder) {
-	path = filepath.Join(l.root, path)
+	path = paths.Join(l.root, path)
 	info, err := os.Stat(path)
 	if err != nil {
 		return f
@@ -102,7 +104,7 @@ func (l *Listing) files() []string {
 	var found []string
 	for _, path := range slices.Sorted(maps.Keys(l.Folders)) {
 		for _, name := range l.Folders[path].Files {
-			found = append(found, filepath.Join(l.root, path, name))
+			found = append(found, paths.Join(l.root, path, name))
 		}
 	}
 	slices.SortStableFunc(found, func(a, b string) int { return len(a) - len(b) })
@@ -136,7 +138,7 @@ func (l *Listing) Save(cache string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(cache), 0o700); err != nil {
+	if err := system.MakePrivateFolder(paths.Dir(cache)); err != nil {
 		return err
 	}
 	l.isChanged = false

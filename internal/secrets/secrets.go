@@ -3,11 +3,11 @@ package secrets
 
 import (
 	"os"
-	"path/filepath"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/secretfiles"
@@ -35,7 +35,7 @@ func ClearCache(store string) error {
 	// A hook may add a list at any moment, so the folder itself stays.
 	entries, _ := os.ReadDir(cacheFolder(store))
 	for _, entry := range entries {
-		if err := os.RemoveAll(filepath.Join(cacheFolder(store), entry.Name())); err != nil {
+		if err := os.RemoveAll(paths.Join(cacheFolder(store), entry.Name())); err != nil {
 			return err
 		}
 	}
@@ -58,7 +58,7 @@ func (f *Finder) Of(c ancestry.Checkout, named ...string) (known redact.Known) {
 }
 
 func (f *Finder) valuesIn(c ancestry.Checkout, root string, named []string) redact.Known {
-	cache := filepath.Join(cacheFolder(f.store), index.Key(root))
+	cache := paths.Join(cacheFolder(f.store), index.Key(root))
 	listing, isCurrent := f.listings[root]
 	if !isCurrent {
 		listing = secretfiles.Load(root, cache)

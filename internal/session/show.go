@@ -13,6 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
@@ -59,9 +60,10 @@ func Read(ctx context.Context, w *workspace.Workspace, name string) (c Conversat
 	}
 	// An id that begins with a dash would be read as an option.
 	if client != nil && c.Author == "" && !strings.HasPrefix(id, "-") {
-		c.Resume = shell.Join(append(client.Resume, id)...)
-		if folder := cmp.Or(about.Folder, rows[0].Worktree); filepath.IsAbs(folder) && folder != w.Absolute(".") {
-			c.Resume = shell.Join("cd", folder) + " && " + c.Resume
+		resume := append(client.Resume, id)
+		c.Resume = shell.ForUser(resume)
+		if folder := cmp.Or(about.Folder, rows[0].Worktree); paths.IsAbs(folder) && folder != w.Absolute(".") {
+			c.Resume = shell.ForUser([]string{"cd", folder}, resume)
 		}
 	}
 	return c, nil

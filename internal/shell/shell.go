@@ -28,12 +28,21 @@ type Call struct {
 	Masked bool
 }
 
-// Program returns the name of the program, without its folder.
+// Program returns the name of the program, without its folder or the ending that it has on Windows.
 func (c Call) Program() string {
 	if len(c.Args) == 0 {
 		return ""
 	}
-	return path.Base(c.Args[0])
+	return ProgramName(c.Args[0])
+}
+
+// ProgramName is [Call.Program] for a path.
+func ProgramName(file string) string {
+	name := path.Base(strings.ReplaceAll(file, `\`, "/"))
+	if ending := path.Ext(name); lists.IsOneOf(strings.ToLower(ending), ".exe", ".cmd", ".bat") {
+		return strings.ToLower(strings.TrimSuffix(name, ending))
+	}
+	return name
 }
 
 func (c Call) String() string { return strings.Join(c.Args, " ") }
@@ -46,10 +55,13 @@ func (c Call) Operands() []string {
 	return lists.Without(c.Args[1:], func(arg string) bool { return strings.HasPrefix(arg, "-") })
 }
 
-// Parse returns the calls of a command line in order. A line that is not valid
-// shell is taken as one call.
+// Parse returns the calls of a command line in order. Those of PowerShell become their POSIX equivalents.
+// A line that is not valid is taken as one call.
 func Parse(line string) []Call {
 	line = line[:min(len(line), maxParsed)]
+	if calls, isPowerShell := parsePowerShell(line); isPowerShell {
+		return calls
+	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		first, _, _ := strings.Cut(line, "\n")
@@ -130,6 +142,8 @@ func (p *parser) call(expression *syntax.CallExpr, call Call) {
 			inner.Masked = inner.Masked || call.Masked
 			p.calls = append(p.calls, inner)
 		}
+	} else if inner := nested(call); inner != nil {
+		p.calls = append(p.calls, inner...)
 	} else if len(call.Args) > 0 {
 		p.calls = append(p.calls, call)
 	}

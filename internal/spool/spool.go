@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,8 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // The bounds keep a store that stays broken from filling the disk.
@@ -66,15 +67,15 @@ func (s Spool) Put(entry Entry) error {
 	if size > maxBytes || len(names) >= maxEntries {
 		return ErrFull
 	}
-	if err := os.MkdirAll(string(s), 0o700); err != nil {
+	if err := system.MakePrivateFolder(string(s)); err != nil {
 		return err
 	}
-	path := filepath.Join(string(s), fmt.Sprintf("%d-%d-%d", time.Now().UnixNano(), os.Getpid(), len(data)))
+	path := paths.Join(string(s), fmt.Sprintf("%d-%d-%d", time.Now().UnixNano(), os.Getpid(), len(data)))
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		_ = os.Remove(path)
 		return err
 	}
-	return os.Rename(path, path+".json")
+	return system.Rename(path, path+".json")
 }
 
 // Names lists the entries, oldest first.
@@ -91,7 +92,7 @@ func (s Spool) Names() (names []string) {
 // Get reads an entry. It reports false if another process has taken it, or if
 // it is damaged; a damaged one is set aside.
 func (s Spool) Get(name string) (entry Entry, ok bool) {
-	path := filepath.Join(string(s), name)
+	path := paths.Join(string(s), name)
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return entry, false
@@ -117,7 +118,7 @@ const asideSuffix = ".damaged"
 // SetAside keeps an entry that cannot come in, without its holding up the others.
 func (s Spool) SetAside(name string) {
 	// If this fails, the entry is tried again.
-	_ = os.Rename(filepath.Join(string(s), name), filepath.Join(string(s), name+asideSuffix))
+	_ = system.Rename(paths.Join(string(s), name), paths.Join(string(s), name+asideSuffix))
 }
 
 // Aside counts the entries that were set aside.
@@ -128,22 +129,22 @@ func (s Spool) Aside() int {
 
 // Remove deletes an entry that the store now has. If that fails the entry is
 // replayed, which its rows' keys make harmless.
-func (s Spool) Remove(name string) { _ = os.Remove(filepath.Join(string(s), name)) }
+func (s Spool) Remove(name string) { _ = os.Remove(paths.Join(string(s), name)) }
 
 // SetOff notes whether a project, which has a worktree at root, is disabled.
 // The store says so too, but the spool is used when the store cannot be read.
 func (s Spool) SetOff(project, root string, off bool) error {
 	if off {
-		if err := os.MkdirAll(string(s), 0o700); err != nil {
+		if err := system.MakePrivateFolder(string(s)); err != nil {
 			return err
 		}
-		return os.WriteFile(filepath.Join(string(s), offPrefix(root)+index.Key(project)), nil, 0o600)
+		return os.WriteFile(paths.Join(string(s), offPrefix(root)+index.Key(project)), nil, 0o600)
 	}
 	var err error
 	files, _ := os.ReadDir(string(s))
 	for _, file := range files {
 		if strings.HasSuffix(file.Name(), "-"+index.Key(project)) {
-			err = errors.Join(err, os.Remove(filepath.Join(string(s), file.Name())))
+			err = errors.Join(err, os.Remove(paths.Join(string(s), file.Name())))
 		}
 	}
 	return err

@@ -9,10 +9,10 @@ import (
 	"net"
 	"os"
 	"strings"
-	"syscall"
 
 	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -25,7 +25,7 @@ func listen(port *int) ([]net.Listener, error) {
 	for tries := 0; err != nil && (port == nil || *port == 0) && tries < 5; tries++ {
 		listeners, err = listenOnLoopback(0)
 	}
-	if port != nil && errors.Is(err, syscall.EADDRINUSE) {
+	if port != nil && system.IsAddressInUse(err) {
 		err = hint.With(fmt.Errorf("port %d is already in use", *port), "choose another with --port, or leave it out")
 	}
 	return listeners, err
@@ -38,7 +38,7 @@ func listenOnLoopback(port int) ([]net.Listener, error) {
 		return nil, err
 	}
 	second, err := net.Listen("tcp6", fmt.Sprint("[::1]:", first.Addr().(*net.TCPAddr).Port))
-	if errors.Is(err, syscall.EADDRINUSE) {
+	if system.IsAddressInUse(err) {
 		return nil, errors.Join(err, first.Close())
 	} else if err != nil {
 		return []net.Listener{first}, nil //nolint:nilerr // This machine has no IPv6.
@@ -58,7 +58,7 @@ func hostName(config workspace.Config) (string, error) {
 	if len(secret) != length || strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz234567") != "" {
 		secret = strings.ToLower(rand.Text()[:length])
 		// Beside a store that can only be read, the name lasts for one run.
-		_ = os.WriteFile(config.Store+".web", []byte(secret), 0o600)
+		_ = system.WriteFile(config.Store+".web", []byte(secret), 0o600)
 	}
 	return "backtrail-" + secret + ".localhost", nil
 }
@@ -72,7 +72,7 @@ func (s *Server) WriteOpener() (path string, err error) {
 	folder := ""
 	if paths.Exists("/snap/bin") {
 		// A browser that is a snap sees neither /tmp nor hidden folders.
-		folder, _ = os.UserHomeDir()
+		folder, _ = paths.Home()
 	}
 	file, err := os.CreateTemp(folder, "backtrail-*.html")
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/markdown"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
@@ -28,7 +29,7 @@ func functions() template.FuncMap {
 		"clock":    func(at time.Time) string { return at.Local().Format("15:04") },
 		"date":     date,
 		"short":    func(commit string) string { return commit[:min(len(commit), 7)] },
-		"ending":   func(path string) string { return filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path)) },
+		"ending":   func(path string) string { return paths.Join(filepath.Base(paths.Dir(path)), filepath.Base(path)) },
 		"body":     func(row rowjson.Row) string { return strings.Trim(strings.TrimPrefix(row.Text, row.Path), "\n") },
 		"speaker":  render.Speaker,
 		"sentence": sentence,

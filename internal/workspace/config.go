@@ -11,6 +11,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A Config says where backtrail works.
@@ -27,29 +28,45 @@ type Config struct {
 func (c Config) Resolve() (Config, error) {
 	store := cmp.Or(c.Store, os.Getenv("BACKTRAIL_DB"))
 	if store == "" {
-		data, err := dataFolder()
+		folder, err := DataFolder()
 		if err != nil {
 			return c, err
 		}
-		store = filepath.Join(data, "backtrail", "history.db")
+		store = paths.Join(folder, storeName)
 	}
-	store, err := filepath.Abs(store)
+	store, err := paths.Abs(store)
 	c.Store = store
 	return c, err
 }
 
-func dataFolder() (string, error) {
-	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
-		return data, nil
+const storeName = "history.db"
+
+// DataFolder returns backtrail's folder among the user's data.
+func DataFolder() (string, error) {
+	if data := os.Getenv("XDG_DATA_HOME"); paths.IsAbs(data) {
+		return paths.Join(data, "backtrail"), nil
 	}
-	home, err := os.UserHomeDir()
+	home, err := paths.Home()
 	if err != nil {
 		return "", hint.With(errors.New("there is no home folder to keep the store in"), "set HOME or BACKTRAIL_DB, or pass --db")
 	}
-	if runtime.GOOS == "darwin" {
-		return filepath.Join(home, "Library", "Application Support"), nil
+	return dataFolderIn(home, runtime.GOOS), nil
+}
+
+func dataFolderIn(home, system string) string {
+	// A store may have been copied here from Linux, or made here by a shell that sets XDG_DATA_HOME, which a desktop app lacks.
+	unix := paths.Join(home, ".local", "share", "backtrail")
+	usual := unix
+	switch system {
+	case "darwin":
+		usual = paths.Join(home, "Library", "Application Support", "backtrail")
+	case "windows":
+		usual = paths.Join(cmp.Or(os.Getenv("LOCALAPPDATA"), paths.Join(home, "AppData", "Local")), "backtrail")
 	}
-	return filepath.Join(home, ".local", "share"), nil
+	if usual != unix && !paths.Exists(paths.Join(usual, storeName)) && paths.Exists(paths.Join(unix, storeName)) {
+		return unix
+	}
+	return usual
 }
 
 // Locate returns the checkout of the working folder.
@@ -70,10 +87,10 @@ func (c Config) Locate(ctx context.Context) ancestry.Checkout {
 
 // Absolute returns a path as seen from the working folder.
 func (c Config) Absolute(path string) string {
-	if !filepath.IsAbs(path) {
-		path, _ = filepath.Abs(filepath.Join(cmp.Or(c.Dir, "."), path))
+	if path = paths.Native(path); !paths.IsAbs(path) {
+		path, _ = paths.Abs(paths.Join(cmp.Or(c.Dir, "."), path))
 	}
-	return filepath.Clean(path)
+	return paths.Clean(path)
 }
 
 // FileFilter turns a path that a person typed into a value for [query.Filter.File].
@@ -86,5 +103,5 @@ func (c Config) FileFilter(checkout ancestry.Checkout, path string) string {
 			return "./" + path
 		}
 	}
-	return filepath.Clean(path)
+	return paths.Clean(path)
 }

@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/recording"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // These name the problems in the log that lose no event, because what failed is tried again.
@@ -32,13 +33,13 @@ func (c Config) LogPath() string { return c.Store + ".log" }
 // Log writes a problem beside the store. If even that fails, there is nowhere left to report it.
 func (c Config) Log(source string, problem error) {
 	path := c.LogPath()
-	if c.Store == "" || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
+	if c.Store == "" || system.MakePrivateFolder(paths.Dir(path)) != nil {
 		return
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxLog {
-		_ = os.Rename(path, path+".old")
+		_ = system.Rename(path, path+".old")
 	}
-	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	file, err := system.OpenPrivate(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY)
 	if err != nil {
 		return
 	}

@@ -3,12 +3,12 @@ package claude
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
@@ -65,7 +65,7 @@ func (hookReader) Output(hook agent.Hook, text string) string {
 
 func (transcriptReader) Locations() ([]string, error) {
 	dir, err := home()
-	return []string{filepath.Join(dir, "projects")}, err
+	return []string{paths.Join(dir, "projects")}, err
 }
 
 func (transcriptReader) Recognises(line []byte) bool {

@@ -3,7 +3,6 @@ package claude
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,17 +45,17 @@ func home() (string, error) {
 	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); dir != "" {
 		return dir, nil
 	}
-	dir, err := os.UserHomeDir()
+	dir, err := paths.Home()
 	if err != nil {
 		return "", errors.New("cannot find Claude Code's settings; set HOME or CLAUDE_CONFIG_DIR")
 	}
-	return filepath.Join(dir, ".claude"), nil
+	return paths.Join(dir, ".claude"), nil
 }
 
 func parts(target agent.Target, scope agent.Scope, home string) []agent.Part {
-	hooks := settings.HookFile{Path: settingsPath(target, scope, home), Hooks: hookSpecs}
+	hooks := settings.HookFile{Path: settingsPath(target, scope, home), Hooks: hookSpecs, TakesArgs: true}
 	if scope == agent.Project {
-		path := filepath.Join(target.Root, ".mcp.json")
+		path := paths.Join(target.Root, ".mcp.json")
 		return []agent.Part{hooks, settings.ServerFile[server]{Path: path, List: "mcpServers", KeepsList: true, NewEntry: newServer}}
 	}
 	registered := registeredServer{scope: scope, home: home}
@@ -70,17 +69,17 @@ func parts(target agent.Target, scope agent.Scope, home string) []agent.Part {
 func settingsPath(target agent.Target, scope agent.Scope, home string) string {
 	switch {
 	case scope == agent.User:
-		return filepath.Join(home, "settings.json")
+		return paths.Join(home, "settings.json")
 	case scope == agent.Project:
-		return filepath.Join(target.Root, ".claude", "settings.json")
-	case paths.Exists(filepath.Join(target.Main, ".git")):
+		return paths.Join(target.Root, ".claude", "settings.json")
+	case paths.Exists(paths.Join(target.Main, ".git")):
 		// The main worktree's file applies to all of them. A bare repository is no place for one.
 		return localSettings(target.Main)
 	}
 	return localSettings(target.Root)
 }
 
-func localSettings(root string) string { return filepath.Join(root, ".claude", "settings.local.json") }
+func localSettings(root string) string { return paths.Join(root, ".claude", "settings.local.json") }
 
 // switches are the settings that turn things on and off.
 type switches struct {

@@ -8,11 +8,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/settings"
 	"github.com/backtrail-dev/backtrail/internal/hint"
+	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -47,7 +50,7 @@ func (r registeredServer) installed(target agent.Target) json.RawMessage {
 	// The file lies beside the usual settings folder, and inside one that the user has chosen.
 	path := r.home + ".json"
 	if os.Getenv("CLAUDE_CONFIG_DIR") != "" {
-		path = filepath.Join(r.home, ".claude.json")
+		path = paths.Join(r.home, ".claude.json")
 	}
 	data, _ := os.ReadFile(path)
 	state := agent.Decode[struct {
@@ -67,17 +70,17 @@ func (r registeredServer) Inspect(target agent.Target) agent.Status {
 func (r registeredServer) Apply(ctx context.Context, request agent.Request) (agent.Change, error) {
 	commands := r.commandsFor(request)
 	change := agent.Change{What: "the MCP server", Where: r.where(), IsNeeded: len(commands) > 0}
-	_, notOnPath := exec.LookPath("claude")
+	isPossible := canRun(commands)
 	for _, command := range commands {
-		if notOnPath != nil {
-			change.Manual = append(change.Manual, shell.Join(command...))
+		if !isPossible {
+			change.Manual = append(change.Manual, shell.ForUser(command))
 			continue
 		}
 		if request.DryRun {
 			continue
 		}
 		if err := runIn(ctx, request.Root, command); err != nil {
-			return change, hint.With(err, "the hooks are in place; run that command yourself to finish")
+			return change, hint.With(err, "the hooks are in place, but the MCP server may now be missing; run that command yourself to finish")
 		}
 	}
 	return change, nil
@@ -96,13 +99,20 @@ func (r registeredServer) commandsFor(request agent.Request) (commands [][]strin
 	return commands
 }
 
+// canRun reports whether the client is on PATH. On Windows it may be a batch file, whose arguments cmd would read as commands.
+func canRun(commands [][]string) bool {
+	program, err := exec.LookPath("claude")
+	isBatch := lists.IsOneOf(strings.ToLower(filepath.Ext(program)), ".cmd", ".bat")
+	return err == nil && (!isBatch || !strings.ContainsAny(fmt.Sprint(commands), "&|<>^%!"))
+}
+
 func runIn(ctx context.Context, dir string, command []string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w: %s", shell.Join(command...), err, bytes.TrimSpace(output))
+		return fmt.Errorf("%s: %w: %s", shell.ForUser(command), err, bytes.TrimSpace(output))
 	}
 	return nil
 }

@@ -10,14 +10,16 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // content is a message's or a result's blocks. The client also writes it as a bare string.
 type content []block
 
 type block struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
+	Type string  `json:"type"`
+	Text *string `json:"text"`
 	// A tool_use block.
 	ID    string          `json:"id"`
 	Name  string          `json:"name"`
@@ -31,7 +33,7 @@ type block struct {
 func (c *content) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
 		text, err := jsonl.Decode[string](data)
-		*c = content{{Type: "text", Text: text}}
+		*c = content{{Type: "text", Text: &text}}
 		return err
 	}
 	blocks, err := jsonl.Decode[[]block](data)
@@ -43,7 +45,7 @@ func (c content) text() string {
 	var texts []string
 	for _, b := range c {
 		if b.Type == "text" {
-			texts = append(texts, b.Text)
+			texts = append(texts, agent.TextOf(b.Text))
 		}
 	}
 	return strings.Join(texts, "\n")
@@ -98,7 +100,7 @@ func userEvent(e capture.Event, text string) capture.Event {
 	if text == "" {
 		return e
 	}
-	typed := text
+	typed := withoutPasteMarks(text)
 	for _, tag := range addedTags {
 		typed = agent.WithoutTag(typed, tag)
 	}
@@ -106,6 +108,13 @@ func userEvent(e capture.Event, text string) capture.Event {
 		typed = ""
 	}
 	return agent.Typed(e, text, typed)
+}
+
+// withoutPasteMarks keeps what the user pasted, without the lines that the client puts around it.
+func withoutPasteMarks(text string) string {
+	return strings.Join(lists.Without(strings.Split(text, "\n"), func(line string) bool {
+		return hasAnyPrefix(line, []string{"<pasted_content id=", "</pasted_content"}) && strings.IndexByte(line, '>') == len(line)-1
+	}), "\n")
 }
 
 // finishIn reads a task notification. It returns nil unless something has ended.
@@ -135,8 +144,8 @@ func finishIn(notice string) *capture.Finish {
 
 // outputFile returns path if it lies where the client keeps output. Text that names any other file must not get it read.
 func outputFile(path string) string {
-	folder := filepath.Base(filepath.Dir(path))
-	if filepath.IsAbs(path) && (folder == "tool-results" || folder == "tasks" && filepath.Ext(path) == ".output") {
+	folder := filepath.Base(paths.Dir(path))
+	if paths.IsAbs(path) && (folder == "tool-results" || folder == "tasks" && filepath.Ext(path) == ".output") {
 		return path
 	}
 	return ""

@@ -132,12 +132,17 @@ func (t *transcript) readContent(r record, e capture.Event) agent.Verdict {
 		t.endPending(e.Agent, index.Reply)
 	case r.Type == "queue-operation":
 		t.queueOperation(r, e)
+	case r.Attachment.Type == "queued_command" && r.Attachment.Prompt == nil:
+		return agent.Lacks("queued_command", "prompt")
 	case r.Attachment.Type == "queued_command" && e.Agent == "":
 		t.queuedCommand(r, e)
 	default:
 		return agent.SkippedIfKnown("record type", r.Type, bookkeeping)
 	}
 	for _, b := range r.Message.Content {
+		if b.Type == "text" && b.Text == nil {
+			return agent.Lacks("text block", "text")
+		}
 		if !lists.IsOneOf(b.Type, knownBlocks...) {
 			return agent.SkippedIfKnown("content block", b.Type, "")
 		}
@@ -185,9 +190,9 @@ func (t *transcript) assistant(r record, e capture.Event) {
 			t.endPending(e.Agent, index.Message)
 			t.calls[b.ID] = startedCall{b, e.Time}
 		case "text":
-			e.Text = b.Text
+			e.Text = agent.TextOf(b.Text)
 			if earlier, ok := t.pending[e.Agent]; ok && earlier.message == r.Message.ID && r.Message.ID != "" {
-				e.Text = earlier.event.Text + "\n" + b.Text
+				e.Text = earlier.event.Text + "\n" + e.Text
 			} else {
 				t.endPending(e.Agent, index.Message)
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent/codex"
 	"github.com/backtrail-dev/backtrail/internal/agent/gemini"
 	"github.com/backtrail-dev/backtrail/internal/agent/opencode"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // All returns every client. The first that recognises a transcript reads it.
@@ -81,6 +82,10 @@ func ReadHook(payload []byte, named string, now time.Time) (*agent.Client, agent
 		return nil, agent.Hook{}, fmt.Errorf("the hook payload is not valid: %w", err)
 	}
 	hook.Client = client.Name
+	hook.MapPaths(paths.Native)
+	for i := range hook.Earlier {
+		hook.Earlier[i].MapPaths(paths.Native)
+	}
 	if hook.IsDisowned {
 		hook.Kind, hook.Text = "", ""
 	}

@@ -39,6 +39,9 @@ func (in toolInput) script() string {
 	if len(words) == 3 && strings.HasPrefix(words[1], "-") && strings.HasSuffix(words[1], "c") && strings.HasSuffix(words[0], "sh") {
 		return words[2]
 	}
+	if last := len(words) - 1; last >= 2 && strings.EqualFold(words[last-1], "-Command") {
+		return words[last]
+	}
 	return cmp.Or(in.Cmd, agent.Decode[string](in.Command), shell.Join(words...))
 }
 

@@ -104,7 +104,7 @@ func withServer(text string, server []string) string {
 		at := slices.IndexFunc(all, func(s statement) bool { return s.table == tableName && s.key == wanted.key })
 		if at < 0 {
 			all = slices.Insert(all, endOfTable(all), wanted)
-		} else if wanted.key != "env_vars" {
+		} else if wanted.key != "env_vars" && !all[at].saysTheSame(wanted) {
 			all[at] = wanted
 		}
 	}

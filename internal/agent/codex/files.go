@@ -13,23 +13,24 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 func home() (string, error) {
 	if dir := os.Getenv("CODEX_HOME"); dir != "" {
 		return dir, nil
 	}
-	dir, err := os.UserHomeDir()
-	return filepath.Join(dir, ".codex"), err
+	dir, err := paths.Home()
+	return paths.Join(dir, ".codex"), err
 }
 
 func (transcriptReader) Locations() ([]string, error) {
 	// Without a home folder the client has no history either.
 	dir, _ := home()
-	if !filepath.IsAbs(dir) && os.Getenv("CODEX_HOME") == "" {
+	if !paths.IsAbs(dir) && os.Getenv("CODEX_HOME") == "" {
 		return nil, nil
 	}
-	return []string{filepath.Join(dir, "archived_sessions"), filepath.Join(dir, "sessions")}, nil
+	return []string{paths.Join(dir, "archived_sessions"), paths.Join(dir, "sessions")}, nil
 }
 
 func (transcriptReader) Recognises(line []byte) bool {
@@ -61,7 +62,7 @@ const maxNames = 1 << 20
 
 // NameOf reads the list to which the client appends each name. The last for a thread counts.
 func (transcriptReader) NameOf(path, session string) string {
-	lines, _ := agent.Tail(filepath.Join(homeOf(path), "session_index.jsonl"), 0, maxNames)
+	lines, _ := agent.Tail(paths.Join(homeOf(path), "session_index.jsonl"), 0, maxNames)
 	for len(lines) > 0 && session != "" {
 		var line []byte
 		line, lines = agent.LastLineWith(lines, session)
@@ -74,20 +75,20 @@ func (transcriptReader) NameOf(path, session string) string {
 
 // homeOf returns the client's folder that a rollout lies in, or else the rollout's own.
 func homeOf(rollout string) string {
-	for dir := filepath.Dir(rollout); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := paths.Dir(rollout); dir != paths.Dir(dir); dir = paths.Dir(dir) {
 		if lists.IsOneOf(filepath.Base(dir), "sessions", "archived_sessions") {
-			return filepath.Dir(dir)
+			return paths.Dir(dir)
 		}
 	}
-	return filepath.Dir(rollout)
+	return paths.Dir(rollout)
 }
 
 // recordIn returns the record at an offset of the rollout whose name ends in an id. beside is another rollout of the same home.
 func recordIn(id string, offset int64, beside string) (r record) {
 	dir := homeOf(beside)
-	for _, folder := range []string{filepath.Dir(beside), filepath.Join(dir, "archived_sessions"),
-		filepath.Join(dir, "sessions", "*", "*", "*")} {
-		paths, _ := filepath.Glob(filepath.Join(folder, "rollout-*"+filepath.Base(cmp.Or(id, "none"))+".jsonl"))
+	for _, folder := range []string{paths.Dir(beside), paths.Join(dir, "archived_sessions"),
+		paths.Join(dir, "sessions", "*", "*", "*")} {
+		paths, _ := paths.Glob(paths.Join(folder, "rollout-*"+filepath.Base(cmp.Or(id, "none"))+".jsonl"))
 		if len(paths) == 0 {
 			continue
 		}

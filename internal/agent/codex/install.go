@@ -1,11 +1,11 @@
 package codex
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/settings"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 const howToTrust = `start codex and accept them at "Hooks need review", or later with /hooks`
@@ -17,7 +17,7 @@ func installation() agent.Installation {
 		Scopes:  []agent.Scope{agent.User, agent.Project},
 		Parts: func(target agent.Target, scope agent.Scope, home string) []agent.Part {
 			folder := settingsFolder(target, scope, home)
-			return []agent.Part{hookFile(folder), serverTable{filepath.Join(folder, "config.toml")}}
+			return []agent.Part{hookFile(folder), serverTable{paths.Join(folder, "config.toml")}}
 		},
 		AfterChange: "Codex runs no hook until you trust it: " + howToTrust + ".",
 		Check:       checkTrust,
@@ -26,14 +26,14 @@ func installation() agent.Installation {
 
 func settingsFolder(target agent.Target, scope agent.Scope, home string) string {
 	if scope == agent.Project {
-		return filepath.Join(target.Root, ".codex")
+		return paths.Join(target.Root, ".codex")
 	}
 	return home
 }
 
 func hookFile(folder string) settings.HookFile {
 	return settings.HookFile{
-		Path:   filepath.Join(folder, "hooks.json"),
+		Path:   paths.Join(folder, "hooks.json"),
 		Client: name,
 		Hooks:  settings.OnEach("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "SubagentStop", "PreCompact"),
 		// The user's trust in another tool's hook is tied to its position.

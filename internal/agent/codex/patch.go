@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -65,11 +66,11 @@ func patchEvents(e capture.Event, patch string) (events []capture.Event) {
 // edit gives each file of a call its own id, which is the same from a hook and from the rollout.
 func edit(e capture.Event, path, before, after string) capture.Event {
 	e.Kind, e.Path, e.Text, e.Before, e.After = index.Edit, agent.Within(e.Dir, path), after, before, after
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(e.Dir, path)
+	if !paths.IsAbs(path) {
+		path = paths.Join(e.Dir, path)
 	}
 	if e.Call != "" {
-		e.Call += " " + filepath.Clean(path)
+		e.Call += " " + paths.Clean(path)
 	}
 	return e
 }
@@ -102,7 +103,7 @@ func patchesInShell(command capture.Event) (edits []capture.Event, isAll bool) {
 	}
 	e := command
 	e.Command, e.ExitCode, e.Failed, e.Status = "", nil, false, ""
-	isAll = true
+	e.PartOf, isAll = command.Call, true
 	for _, call := range shell.Parse(script.String()) {
 		switch {
 		case call.Program() == "cd" && len(call.Args) == 2:
@@ -114,7 +115,9 @@ func patchesInShell(command capture.Event) (edits []capture.Event, isAll bool) {
 			isAll = false
 		}
 	}
-	edits = lists.Keep(edits, func(edit capture.Event) bool { return strings.Contains(applied, filepath.Base(edit.Path)) })
+	edits = lists.Keep(edits, func(edit capture.Event) bool {
+		return strings.Contains(applied, filepath.Base(paths.FromWindows(edit.Path)))
+	})
 	return edits, isAll && len(edits) > 0
 }
 

@@ -2,12 +2,10 @@ package codex
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
-	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
 // readResponse joins a call to its output. That is the only record of a command or a patch, unless an item has reported it by then.
@@ -58,6 +56,7 @@ func (t *rollout) readOutput(call content, texts []string) agent.Verdict {
 		toolInput
 		Patch   string `json:"input"`
 		Process int    `json:"session_id"`
+		Typed   string `json:"chars"`
 	}]([]byte(call.Arguments))
 	switch call.Name {
 	case "exec":
@@ -73,7 +72,7 @@ func (t *rollout) readOutput(call content, texts []string) agent.Verdict {
 		}
 		t.ran(e, readResult(output))
 	case "write_stdin":
-		t.polled(in.Process, readResult(output))
+		t.polled(in.Process, in.Typed, readResult(output))
 	default:
 		events := otherCall(e, call.Name, []byte(call.Arguments), output)
 		if len(events) == 0 {
@@ -82,75 +81,4 @@ func (t *rollout) readOutput(call content, texts []string) agent.Verdict {
 		t.Do(events...)
 	}
 	return agent.Used
-}
-
-// A process is a command that had not ended when its call returned. The agent polls it by its ID.
-type process struct {
-	ID   int
-	Call string
-	// command has the output so far. It is not kept past the turn.
-	command capture.Event
-}
-
-func (t *rollout) ran(command capture.Event, r result) {
-	command = r.applyTo(command)
-	switch {
-	case r.isRefused:
-	case r.process != 0:
-		t.running = append(t.running, process{r.process, command.Call, command})
-	default:
-		t.Do(withPatches(command)...)
-	}
-}
-
-// polled adds to a process's output, and reports the command if it has ended.
-func (t *rollout) polled(id int, r result) {
-	isPolled := func(p process) bool { return p.ID == id }
-	at := slices.IndexFunc(t.running, isPolled)
-	switch {
-	case at < 0 && r.exitCode != nil:
-		t.finishInBackground(isPolled, r.exitCode, r.output)
-	case at < 0, r.isRefused:
-	case r.exitCode == nil:
-		t.running[at].command.Text += r.output
-	default:
-		command := t.running[at].command
-		t.running = slices.Delete(t.running, at, at+1)
-		r.output, command.Time = command.Text+r.output, t.Clock
-		t.ran(command, r)
-	}
-}
-
-// leaveRunning reports the commands that have not ended with their turn.
-func (t *rollout) leaveRunning() {
-	const kept = 50
-	for _, p := range t.running {
-		p.command.Status = index.Background
-		t.Note(agent.Item{Event: p.command})
-		t.Background = append(slices.Clone(t.Background[max(len(t.Background)-kept, 0):]), process{ID: p.ID, Call: p.Call})
-	}
-	t.running = nil
-}
-
-// finishInBackground reports whether there was such a command from an earlier turn.
-func (t *rollout) finishInBackground(is func(process) bool, exitCode *int, output string) bool {
-	at := slices.IndexFunc(t.Background, is)
-	if at < 0 {
-		return false
-	}
-	e := t.event()
-	e.Text, e.Finishes = output, &capture.Finish{Call: t.Background[at].Call, ExitCode: exitCode}
-	t.Do(e)
-	t.Background = slices.Delete(slices.Clone(t.Background), at, at+1)
-	return true
-}
-
-// finishCall reads the item of a call, which says more than the call's output does.
-func (t *rollout) finishCall(it item) {
-	isItsCall := func(p process) bool { return p.Call == it.ID }
-	delete(t.calls, it.ID)
-	t.running = slices.DeleteFunc(t.running, isItsCall)
-	if events := it.events(t.event()); !t.finishInBackground(isItsCall, it.ExitCode, it.Output) && len(events) > 0 {
-		t.Do(events...)
-	}
 }

@@ -100,6 +100,10 @@ func TestAScriptGivesWhatItShows(t *testing.T) {
 		{two, []string{done + "a.py"}, "ls in /shop: a.py false; reported"},
 		{one + two, []string{done, first}, `make "x" in /shop/lib:  false; ls in /shop:  false; reported`},
 		{`tools.exec_command({cmd: "rm " + name})`, []string{done, first}, "reported"},
+		{`a = await tools.exec_command({cmd: "a"}); b = await tools.exec_command({cmd: "b"}); text(b); text(a)`, []string{done, first, second},
+			"a in /shop:  false; b in /shop:  false; reported"},
+		{`if (ready) { await tools.exec_command({cmd: "git push"}) }`, []string{done}, "reported"},
+		{"// " + one + "\n" + strings.Replace(two, `"ls"`, `"echo 'if (x)' http://a"`, 1), []string{done, second}, "echo 'if (x)' http://a in /shop: b false; "},
 		{two, []string{"Script failed\nOutput:\nSyntaxError"}, "reported"},
 	} {
 		var r rollout

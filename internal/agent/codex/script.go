@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
@@ -23,21 +25,68 @@ func (t *rollout) hasOnlyScripts() bool {
 type scriptCall struct {
 	command, workdir string
 	process          int
+	// typed is the text of a poll's arguments.
+	typed string
+	// isSure is set if nothing before it can skip or repeat it. isPrinted is set if its result goes straight to the output.
+	isSure, isPrinted bool
+}
+
+// codeOf returns a script with as many spaces in place of its comments and of what its strings hold.
+func codeOf(script string) string {
+	code := []byte(script)
+	for at := 0; at < len(script); at++ {
+		closing := script[at : at+1]
+		switch {
+		case strings.HasPrefix(script[at:], "//"):
+			closing = "\n"
+		case strings.HasPrefix(script[at:], "/*"):
+			closing = "*/"
+		case !strings.Contains("\"'`", closing):
+			continue
+		}
+		for at++; at < len(script) && !strings.HasPrefix(script[at:], closing); at++ {
+			code[at] = ' '
+			if script[at] == '\\' && at+1 < len(script) {
+				at++
+				code[at] = ' '
+			}
+		}
+	}
+	return string(code)
+}
+
+// branches are the words and signs by which a script may not run straight through.
+var branches = []string{"if", "for", "while", "switch", "function", "catch", "return", "throw", "exit"}
+
+func isStraight(code string) bool {
+	words := strings.FieldsFunc(code, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' })
+	hasSign := strings.Contains(code, "?") || strings.Contains(code, "&&") || strings.Contains(code, "||") || strings.Contains(code, "=>")
+	return !hasSign && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(branches, word) })
 }
 
 func callsIn(script string) (calls []scriptCall) {
-	for rest, found := script, true; found; {
-		_, rest, found = strings.Cut(rest, "tools.")
-		object, _, _ := strings.Cut(rest, "tools.exec_command(")
-		switch {
-		case strings.HasPrefix(rest, "exec_command("), strings.HasPrefix(rest, "shell_command("):
-			command := cmp.Or(stringIn(object, "cmd"), stringIn(object, "command"))
-			calls = append(calls, scriptCall{command: command, workdir: stringIn(object, "workdir")})
-		case strings.HasPrefix(rest, "write_stdin("):
-			calls = append(calls, scriptCall{process: *cmp.Or(numberAfter(valueIn(object, "session_id"), ""), new(0))})
+	isSure, done := true, 0
+	for code := codeOf(script); ; {
+		before, rest, found := strings.Cut(code[done:], "tools.")
+		if !found {
+			return calls
 		}
+		done = len(code) - len(rest)
+		isSure = isSure && isStraight(before)
+		name, _, _ := strings.Cut(rest[:min(len(rest), 40)], "(")
+		arguments, _, _ := strings.Cut(rest, ")")
+		object := script[done : done+len(arguments)]
+		call := scriptCall{isSure: isSure, isPrinted: strings.HasSuffix(before, "text(await ")}
+		switch name {
+		case "exec_command", "shell_command":
+			call.command, call.workdir = cmp.Or(stringIn(object, "cmd"), stringIn(object, "command")), stringIn(object, "workdir")
+		case "write_stdin":
+			call.process, call.typed = *cmp.Or(numberAfter(valueIn(object, "session_id"), ""), new(0)), object
+		default:
+			continue
+		}
+		calls = append(calls, call)
 	}
-	return calls
 }
 
 // valueIn returns an object literal's text from the value of a key on.
@@ -61,28 +110,29 @@ func stringIn(object, key string) string {
 	return text
 }
 
-// readScript stores the commands that a script spells out, with the results that it printed. texts has its status, and then what it printed.
+// readScript stores the commands that a script shows to have run. texts has its status, and then what it printed.
 func (t *rollout) readScript(e capture.Event, script string, texts []string) agent.Verdict {
 	calls := callsIn(script)
-	results := resultsOf(len(calls), texts)
-	isWhole := results != nil
+	results := resultsOf(calls, texts)
+	isWhole := true
 	for i, call := range calls {
 		var r result
 		if results != nil {
 			r = results[i]
 		}
-		isWhole = isWhole && (r.exitCode != nil || r.process != 0) && call != scriptCall{workdir: call.workdir}
+		hasRun := results != nil || call.isSure && strings.HasPrefix(texts[0], "Script completed")
+		isWhole = isWhole && (r.exitCode != nil || r.process != 0) && (call.command != "" || call.process != 0)
 		command := e
 		command.Call, command.Command, command.Dir = fmt.Sprint(e.Call, " ", i), call.command, agent.Within(e.Dir, call.workdir)
 		switch {
 		case call.process != 0:
-			t.polled(call.process, r)
-		case call.command != "" && (results != nil || !strings.HasPrefix(texts[0], "Script failed")):
+			t.polled(call.process, call.typed, r)
+		case call.command != "" && hasRun:
 			t.ran(command, r)
 		}
 	}
 	switch {
-	case len(calls) > 0 && !isWhole:
+	case !isWhole:
 		return agent.Verdict{Unread: "script that does not show each of its commands with its exit code"}
 	case strings.Contains(script, "tools.update_plan("):
 		return agent.Verdict{Unread: "task list that was set from a script"}
@@ -93,8 +143,8 @@ func (t *rollout) readScript(e capture.Event, script string, texts []string) age
 	return agent.Used
 }
 
-// resultsOf returns a result for each of a script's calls, or nil if what it printed cannot be matched with them.
-func resultsOf(calls int, texts []string) (results []result) {
+// resultsOf returns a result for each of a script's calls, or nil if the script does not show which is whose.
+func resultsOf(calls []scriptCall, texts []string) (results []result) {
 	status, printed, _ := strings.Cut(texts[0], "\nOutput:\n")
 	pieces := lists.NonEmpty(append([]string{printed}, texts[1:]...)...)
 	for _, piece := range pieces {
@@ -102,10 +152,11 @@ func resultsOf(calls int, texts []string) (results []result) {
 			results = append(results, r)
 		}
 	}
+	isInOrder := !slices.ContainsFunc(calls, func(call scriptCall) bool { return !call.isSure || !call.isPrinted })
 	switch {
-	case len(results) == calls:
+	case len(results) == len(calls) && (isInOrder || len(calls) == 1):
 		return results
-	case calls == 1 && len(results) == 0 && strings.HasPrefix(status, "Script completed"):
+	case len(calls) == 1 && calls[0].isSure && len(results) == 0 && strings.HasPrefix(status, "Script completed"):
 		return []result{{output: strings.Join(pieces, "\n")}}
 	}
 	return nil

@@ -48,7 +48,7 @@ func (t *rollout) open(meta content) agent.Verdict {
 	t.Version, t.HasItems, t.OwnFrom = meta.Version, meta.Mode == "paginated", meta.OwnFrom
 	switch from := originOf(meta); {
 	case from.isHousekeeping():
-		t.IsLeftOut = true
+		t.leaveOut(meta)
 		return agent.Skipped
 	case t.Session != meta.ID:
 		t.Agent = meta.ID
@@ -57,7 +57,7 @@ func (t *rollout) open(meta content) agent.Verdict {
 		t.Note(agent.Item{Event: t.event(), FormerSession: meta.ID})
 	case from.task != "":
 		// A review's findings are also in the rollout of the session that asked for it.
-		t.IsLeftOut = true
+		t.leaveOut(meta)
 		return agent.Verdict{Unread: "thread for " + strconv.Quote(from.task) + " that does not name its session"}
 	case meta.ForkedFrom != "" && meta.Base.File != "":
 		// The file has none of its parent's records, so an empty copy stands for them.
@@ -68,6 +68,11 @@ func (t *rollout) open(meta content) agent.Verdict {
 	}
 	t.IsCopy = t.Agent != "" && (meta.OwnFrom > 0 || meta.ForkedFrom != "")
 	return agent.Used
+}
+
+func (t *rollout) leaveOut(meta content) {
+	t.IsLeftOut = true
+	t.Note(agent.Item{Event: t.event(), FormerSession: meta.ID})
 }
 
 // rootOf follows a thread's parents to the user's session.

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"reflect"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -42,4 +43,13 @@ func joined(all []statement) string {
 		text.WriteString(s.text)
 	}
 	return text.String()
+}
+
+// saysTheSame reports whether two statements give a key the same string, or the same list of strings.
+func (s statement) saysTheSame(other statement) bool {
+	var a, b struct {
+		Command string   `toml:"command"`
+		Args    []string `toml:"args"`
+	}
+	return toml.Unmarshal([]byte(s.text), &a) == nil && toml.Unmarshal([]byte(other.text), &b) == nil && reflect.DeepEqual(a, b)
 }

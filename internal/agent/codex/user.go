@@ -24,7 +24,8 @@ var notices = []string{
 func userEvent(e capture.Event, message string) capture.Event {
 	text := strings.TrimSpace(message)
 	isNotice := slices.ContainsFunc(notices, func(notice string) bool { return strings.HasPrefix(text, notice) })
-	if isNotice || e.Agent != "" {
+	isScheduled := strings.HasPrefix(text, "Automation: ") && strings.Contains(text, "\nAutomation ID: ")
+	if isNotice || isScheduled || e.Agent != "" {
 		return agent.Typed(e, message, "")
 	}
 	return agent.Typed(e, message, withoutPreamble(text))

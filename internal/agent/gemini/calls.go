@@ -25,6 +25,8 @@ type part struct {
 			Error  string `json:"error"`
 		} `json:"response"`
 	} `json:"functionResponse"`
+	// isUnknown is set if it has none of the fields that say what a part is.
+	isUnknown bool
 }
 
 func (p *parts) UnmarshalJSON(data []byte) error {
@@ -32,7 +34,10 @@ func (p *parts) UnmarshalJSON(data []byte) error {
 	case '"':
 		*p = parts{{Text: agent.Decode[string](data)}}
 	case '{':
-		*p = parts{agent.Decode[part](data)}
+		one := agent.Decode[part](data)
+		one.isUnknown = one == part{} &&
+			!agent.Decode[agent.Fields](data).Has("text", "functionCall", "functionResponse", "inlineData", "fileData", "thoughtSignature")
+		*p = parts{one}
 	case '[':
 		*p = parts{}
 		for _, element := range agent.Decode[[]json.RawMessage](data) {

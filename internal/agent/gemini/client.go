@@ -14,6 +14,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 const name = "gemini"
@@ -48,18 +49,18 @@ func (hookReader) Claims(fields agent.Fields) agent.Claim {
 
 func home() (string, error) {
 	if dir := os.Getenv("GEMINI_CLI_HOME"); dir != "" {
-		return filepath.Join(dir, ".gemini"), nil
+		return paths.Join(dir, ".gemini"), nil
 	}
-	dir, err := os.UserHomeDir()
-	return filepath.Join(dir, ".gemini"), err
+	dir, err := paths.Home()
+	return paths.Join(dir, ".gemini"), err
 }
 
 func (transcriptReader) Locations() (folders []string, err error) {
 	// Without a home folder the client has no history either.
 	if dir, err := home(); err == nil {
-		projects, _ := os.ReadDir(filepath.Join(dir, "tmp"))
+		projects, _ := os.ReadDir(paths.Join(dir, "tmp"))
 		for _, project := range projects {
-			folders = append(folders, filepath.Join(dir, "tmp", project.Name(), "chats"))
+			folders = append(folders, paths.Join(dir, "tmp", project.Name(), "chats"))
 		}
 	}
 	return folders, nil

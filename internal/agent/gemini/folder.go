@@ -11,22 +11,23 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // launchDir finds the folder that a transcript's project hash stands for.
 // Failing that, the client's own folder for the project stands in.
 func launchDir(transcript, project, hash string) string {
-	if root, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
+	if root, err := os.ReadFile(paths.Join(project, ".project_root")); err == nil {
 		return strings.TrimSpace(string(root))
 	}
-	list, _ := os.ReadFile(filepath.Join(project, "..", "..", "projects.json"))
+	list, _ := os.ReadFile(paths.Join(project, "..", "..", "projects.json"))
 	known := agent.Decode[struct {
 		Projects map[string]string `json:"projects"`
 	}](list)
 	here, _ := os.Getwd()
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(known.Projects)), []string{here}, pathsIn(transcript)) {
-		for folder := path; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-			if fmt.Sprintf("%x", sha256.Sum256([]byte(folder))) == hash {
+		for folder := path; folder != paths.Dir(folder); folder = paths.Dir(folder) {
+			if fmt.Sprintf("%x", sha256.Sum256([]byte(filepath.FromSlash(folder)))) == hash {
 				return folder
 			}
 		}
@@ -35,12 +36,12 @@ func launchDir(transcript, project, hash string) string {
 }
 
 // pathsIn returns the strings near a file's end that may be absolute paths.
-func pathsIn(transcript string) (paths []string) {
+func pathsIn(transcript string) (found []string) {
 	text, _ := agent.Tail(transcript, 0, 1<<20)
 	for piece := range bytes.SplitSeq(text, []byte(`"`)) {
-		if len(piece) > 1 && len(piece) < 500 && piece[0] == '/' {
-			paths = append(paths, string(piece))
+		if len(piece) > 1 && len(piece) < 500 && (piece[0] == '/' || paths.IsWindows(string(piece))) {
+			found = append(found, paths.Clean(string(piece)))
 		}
 	}
-	return paths
+	return found
 }

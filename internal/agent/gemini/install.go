@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
@@ -41,9 +40,9 @@ func (s server) Words() []string { return append([]string{s.Command}, s.Args...)
 
 func settingsPath(target agent.Target, scope agent.Scope, home string) string {
 	if scope == agent.Project {
-		return filepath.Join(target.Root, ".gemini", "settings.json")
+		return paths.Join(target.Root, ".gemini", "settings.json")
 	}
-	return filepath.Join(home, "settings.json")
+	return paths.Join(home, "settings.json")
 }
 
 // A toggle is on unless it says otherwise.
@@ -88,7 +87,7 @@ func isTrusted(dir, home string) (trusted bool) {
 	if forced := os.Getenv("GEMINI_CLI_TRUST_WORKSPACE"); forced != "" {
 		return forced == "true"
 	}
-	f, err := settings.Read(filepath.Join(home, "trustedFolders.json"), settings.Loose)
+	f, err := settings.Read(paths.Join(home, "trustedFolders.json"), settings.Loose)
 	if err != nil {
 		return false
 	}
@@ -96,7 +95,7 @@ func isTrusted(dir, home string) (trusted bool) {
 	for path, answer := range settings.Content[map[string]string](f) {
 		covered := path
 		if answer == "TRUST_PARENT" {
-			covered = filepath.Dir(path)
+			covered = paths.Dir(path)
 		}
 		if paths.IsWithin(dir+"/", covered) && len(path) > nearest {
 			nearest, trusted = len(path), answer != "DO_NOT_TRUST"

@@ -13,6 +13,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 type header struct {
@@ -133,6 +134,9 @@ func (t *transcript) read(r record) agent.Verdict {
 	default:
 		t.readMessage(r.message)
 	}
+	if slices.ContainsFunc(r.Content, func(p part) bool { return p.isUnknown }) {
+		return agent.Verdict{Unread: r.Type + " message with an unknown part"}
+	}
 	return agent.Used
 }
 
@@ -150,13 +154,13 @@ func (t *transcript) End() []agent.Item {
 }
 
 func (t *transcript) open(h header) {
-	chats := filepath.Dir(t.path)
+	chats := paths.Dir(t.path)
 	t.Session = h.Session
 	if h.Kind == "subagent" && filepath.Base(chats) != "chats" {
-		t.Session, chats = filepath.Base(chats), filepath.Dir(chats)
+		t.Session, chats = filepath.Base(chats), paths.Dir(chats)
 		t.Agent = subagentOf(t.Session)
 	}
-	t.Dir = launchDir(t.path, filepath.Dir(chats), h.Project)
+	t.Dir = launchDir(t.path, paths.Dir(chats), h.Project)
 }
 
 // isNew reports whether an id is met for the first time.

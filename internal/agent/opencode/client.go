@@ -19,6 +19,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 const name = "opencode"
@@ -72,10 +73,10 @@ func (hookReader) Output(hook agent.Hook, text string) string {
 // folder returns the client's folder under an XDG variable, or else under its default in the home folder.
 func folder(variable, usual string) (string, error) {
 	if dir := os.Getenv(variable); dir != "" {
-		return filepath.Join(dir, "opencode"), nil
+		return paths.Join(dir, "opencode"), nil
 	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, usual, "opencode"), err
+	home, err := paths.Home()
+	return paths.Join(home, usual, "opencode"), err
 }
 
 // Locations returns the database of each release channel, and the one that OPENCODE_DB names.
@@ -84,8 +85,8 @@ func (transcriptReader) Locations() (files []string, err error) {
 	dir, _ := folder("XDG_DATA_HOME", ".local/share")
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if filepath.IsAbs(dir) && hasNameOfDatabase(entry.Name()) {
-			files = append(files, filepath.Join(dir, entry.Name()))
+		if paths.IsAbs(dir) && hasNameOfDatabase(entry.Name()) {
+			files = append(files, paths.Join(dir, entry.Name()))
 		}
 	}
 	if chosen := agent.Within(dir, os.Getenv("OPENCODE_DB")); chosen != dir && !slices.Contains(files, chosen) {

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/url"
 	"os"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A database is the client's. It also holds credentials, so only the tables that are named here are ever read.
@@ -23,12 +23,12 @@ type database struct {
 }
 
 func openDatabase(ctx context.Context, path string) (db database, err error) {
-	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_busy_timeout=5000"}
+	options := "mode=ro&_busy_timeout=5000"
 	if _, err := os.Stat(path + "-wal"); err != nil {
 		// Even a reader would otherwise leave WAL files beside the database.
-		dsn.RawQuery += "&immutable=1"
+		options += "&immutable=1"
 	}
-	if db.DB, err = sql.Open("sqlite3", dsn.String()); err != nil {
+	if db.DB, err = sql.Open("sqlite3", paths.URL(path, options)); err != nil {
 		return db, err
 	}
 	var table string

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
@@ -24,15 +23,15 @@ func installation() agent.Installation {
 }
 
 func parts(target agent.Target, scope agent.Scope, home string) []agent.Part {
-	config, plugins := filepath.Join(home, "opencode.json"), filepath.Join(home, "plugins")
+	config, plugins := paths.Join(home, "opencode.json"), paths.Join(home, "plugins")
 	if scope == agent.Project {
-		config, plugins = filepath.Join(target.Root, "opencode.json"), filepath.Join(target.Root, ".opencode", "plugins")
+		config, plugins = paths.Join(target.Root, "opencode.json"), paths.Join(target.Root, ".opencode", "plugins")
 	}
 	if paths.Exists(config + "c") {
 		config += "c"
 	}
 	return []agent.Part{
-		pluginFile{filepath.Join(plugins, "backtrail.js")},
+		pluginFile{paths.Join(plugins, "backtrail.js")},
 		settings.ServerFile[server]{Path: config, Dialect: settings.Loose, List: "mcp", NewEntry: newServer},
 	}
 }
@@ -77,7 +76,7 @@ func (p pluginFile) read() (string, error) {
 }
 
 func (p pluginFile) Apply(_ context.Context, request agent.Request) (agent.Change, error) {
-	change := agent.Change{What: "the plugin", Where: filepath.Dir(p.path)}
+	change := agent.Change{What: "the plugin", Where: paths.Dir(p.path)}
 	present, err := p.read()
 	if err != nil {
 		return change, err

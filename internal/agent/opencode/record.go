@@ -77,7 +77,7 @@ func (r record) prompt(e capture.Event) capture.Event {
 			whole = append(whole, p.Text)
 		}
 		if p.Type == "text" && !p.IsAdded && !p.IsIgnored {
-			typed = append(typed, p.Text)
+			typed = append(typed, withoutAttachments(p.Text))
 		}
 	}
 	if whole == nil {
@@ -95,4 +95,12 @@ func timeOfID(id string, now time.Time) time.Time {
 		return time.Time{}
 	}
 	return time.UnixMilli(now.UnixMilli() - (now.UnixMilli()-low)%period)
+}
+
+// withoutAttachments cuts off the files that version 2 appends to what the user typed.
+func withoutAttachments(text string) string {
+	if typed, _, hasFile := strings.Cut("\n"+text, "\n<file name=\""); hasFile && strings.Contains(text, "</file>") {
+		return typed
+	}
+	return text
 }

@@ -139,6 +139,8 @@ func (t *translation) addPrompt(m message) {
 	prompt := record{Sort: "prompt", Time: m.Time.Created}
 	for _, data := range m.Parts {
 		switch p := agent.Decode[part](data); {
+		case lacksText(p, data):
+			t.addOther(agent.Lacks("text part", "text"))
 		case p.Type == "text" && p.IsAdded:
 			t.isUsersCommand = p.Text == "The following tool was executed by the user"
 			t.addOther(agent.Skipped)
@@ -167,6 +169,8 @@ func (t *translation) addPart(m message, data json.RawMessage) {
 		r.Sort, r.Part = "tool", data
 	case p.Type != "text":
 		r = record{Sort: "other", Unread: agent.SkippedIfKnown("part type", p.Type, otherParts).Unread}
+	case lacksText(p, data):
+		r = record{Sort: "other", Unread: agent.Lacks("text part", "text").Unread}
 	case p.IsAdded:
 		r = record{Sort: "other"}
 	case string(m.Summary) == "true":
@@ -177,4 +181,8 @@ func (t *translation) addPart(m message, data json.RawMessage) {
 		r.Sort = "message"
 	}
 	t.add(r)
+}
+
+func lacksText(p part, data []byte) bool {
+	return p.Type == "text" && p.Text == "" && !agent.Decode[agent.Fields](data).Has("text")
 }

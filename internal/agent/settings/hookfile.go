@@ -20,6 +20,8 @@ type HookFile struct {
 	Hooks  []HookSpec
 	// NeverFails is for a client that takes even a missing binary as an order to block.
 	NeverFails bool
+	// TakesArgs is set for a client that can run a hook without a shell. On Windows, the others run theirs in PowerShell.
+	TakesArgs bool
 	// KeepsPositions is as in [File].
 	KeepsPositions bool
 	// IsObsolete is set for a file that the client still reads, but that init only removes hooks from.
@@ -56,11 +58,17 @@ func (h HookFile) Wanted(request agent.Request) (hooks []Hook) {
 		if spec.Args != nil {
 			words = request.Command(spec.Args...)
 		}
-		command := shell.Join(words...)
-		if h.NeverFails {
-			command += neverFails
+		hook := Hook{Event: spec.Event, Matcher: spec.Matcher, Command: shell.Join(words...)}
+		switch {
+		case request.IsWindows && h.TakesArgs && words[0] != Name:
+			hook.HasArgs = true
+		case request.IsWindows:
+			// Where no word needs quotes, cmd reads this line too.
+			hook.Command = shell.JoinPowerShell(words...)
+		case h.NeverFails:
+			hook.Command += neverFails
 		}
-		hooks = append(hooks, Hook{spec.Event, spec.Matcher, command})
+		hooks = append(hooks, hook)
 	}
 	return hooks
 }
@@ -73,12 +81,17 @@ func (h HookFile) Apply(_ context.Context, request agent.Request) (agent.Change,
 		return change, err
 	}
 	f.KeepsPositions = h.KeepsPositions
-	hooks, err := f.setHooks(h.Wanted(request), owner{request.Binary, h.Hooks})
+	hooks, err := f.setHooks(h.Wanted(request), owner{request.Target, h.Hooks})
 	if err != nil {
 		return change, err
 	}
 	for _, hook := range hooks {
 		change.Details = append(change.Details, fmt.Sprintf("%-28s %s", plain.Line(hook.Event+" "+hook.Matcher), hook.Command))
+	}
+	for _, hook := range f.hooks(owner{request.Target, h.Hooks}) {
+		if !slices.Contains(hooks, hook) {
+			change.Left = append(change.Left, hook.Command)
+		}
 	}
 	change.IsNeeded = f.isChanged()
 	return change, f.saveUnless(request.DryRun)
@@ -90,7 +103,7 @@ func (h HookFile) Installed(target agent.Target) ([]Hook, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.hooks(owner{target.Binary, h.Hooks}), nil
+	return f.hooks(owner{target, h.Hooks}), nil
 }
 
 // Inspect implements [agent.Part].
@@ -98,7 +111,7 @@ func (h HookFile) Inspect(target agent.Target) agent.Status {
 	hooks, err := h.Installed(target)
 	status := agent.Status{Subject: agent.HooksSubject, Where: h.Path, Err: err, Summary: fmt.Sprintf("%d in %s", len(hooks), h.Path)}
 	for _, hook := range hooks {
-		words, _ := owner{binary: target.Binary}.split(hook.Command)
+		words, _ := owner{Target: target}.split(hook.Command)
 		status.Programs = append(status.Programs, words[0])
 	}
 	switch missing := h.missingEvents(hooks); {
@@ -125,5 +138,5 @@ func (h HookFile) missingEvents(hooks []Hook) (events []string) {
 }
 
 func (h HookFile) isUnknown(hook Hook) bool {
-	return !slices.ContainsFunc(h.Hooks, func(spec HookSpec) bool { return spec.Event == hook.Event && spec.Matcher == hook.Matcher })
+	return !slices.ContainsFunc(h.Hooks, func(spec HookSpec) bool { return spec.Event == hook.Event && fits(hook.Matcher, spec.Matcher) })
 }

@@ -4,10 +4,16 @@ import (
 	"slices"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 // A Hook is one installed command.
-type Hook struct{ Event, Matcher, Command string }
+type Hook struct {
+	Event, Matcher, Command string
+	// HasArgs is set if the entry has the command's words as a list, so that no shell reads them.
+	HasArgs bool
+}
 
 // A hookGroup is the nested form in which the clients want a hook. They ignore a flat one.
 type hookGroup struct {
@@ -16,8 +22,24 @@ type hookGroup struct {
 }
 
 type hookEntry struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
+	Type    string   `json:"type"`
+	Command string   `json:"command"`
+	Args    []string `json:"args,omitempty"`
+}
+
+func (e hookEntry) at(event, matcher string) Hook {
+	if e.Args == nil {
+		return Hook{event, matcher, e.Command, false}
+	}
+	return Hook{event, matcher, shell.Join(append([]string{e.Command}, e.Args...)...), true}
+}
+
+func (h Hook) entry() hookEntry {
+	if !h.HasArgs {
+		return hookEntry{Type: "command", Command: h.Command}
+	}
+	words := wordsOf(h.Command)
+	return hookEntry{"command", words[0], words[1:]}
 }
 
 // hooks returns backtrail's hooks in a file.
@@ -28,7 +50,7 @@ func (f *File) hooks(own owner) (hooks []Hook) {
 	for event, groups := range all.Hooks {
 		for _, group := range groups {
 			for _, entry := range group.Hooks {
-				if hook := (Hook{event, group.Matcher, entry.Command}); entry.Type == "command" && own.has(hook) {
+				if hook := entry.at(event, group.Matcher); entry.Type == "command" && own.has(hook) {
 					hooks = append(hooks, hook)
 				}
 			}
@@ -56,33 +78,38 @@ func (f *File) setHooks(wanted []Hook, own owner) (hooks []Hook, err error) {
 		if err != nil {
 			return nil, err
 		}
-		f.push(groups, encode(f, hookGroup{hook.Matcher, []hookEntry{{"command", hook.Command}}}, 3), 3)
+		f.push(groups, encode(f, hookGroup{hook.Matcher, []hookEntry{hook.entry()}}, 3), 3)
 	}
 	return hooks, nil
 }
 
 // updateHook changes the entry that stands in a hook's place, so that what the user added to it stays. It returns the result.
 func (f *File) updateHook(wanted Hook, own owner) Hook {
-	var entries []*hujson.Object
+	var entry *hujson.Object
+	var current Hook
 	for _, group := range objectsAt(objectAt(f.object(), "hooks"), wanted.Event) {
 		matcher := decode[hookGroup](hujson.Value{Value: group}).Matcher
 		for _, object := range objectsAt(group, "hooks") {
-			entry := decode[hookEntry](hujson.Value{Value: object})
-			if matcher == wanted.Matcher && entry.Type == "command" && own.has(Hook{wanted.Event, matcher, entry.Command}) {
-				entries = append(entries, object)
+			given := decode[hookEntry](hujson.Value{Value: object})
+			hook := given.at(wanted.Event, matcher)
+			// Of several, the longest is the one with additions.
+			if given.Type == "command" && fits(matcher, wanted.Matcher) && own.has(hook) &&
+				(entry == nil || compactLength(object) > compactLength(entry)) {
+				entry, current = object, hook
 			}
 		}
 	}
-	if len(entries) == 0 {
+	if entry == nil {
 		return wanted
 	}
-	// Of several, the longest is the one with additions.
-	entry := slices.MaxFunc(entries, func(a, b *hujson.Object) int { return compactLength(a) - compactLength(b) })
-	command := member(entry, "command")
-	current := decode[string](*command)
-	wanted.Command = own.updated(current, wanted.Command)
-	if wanted.Command != current {
-		command.Value = encode(f, wanted.Command, 0).Value
+	wanted.Matcher = current.Matcher
+	wanted = own.updated(current, wanted)
+	if wanted != current {
+		const depth = 6
+		f.set(entry, "command", encode(f, wanted.entry().Command, depth).Value, depth)
+		if wanted.HasArgs {
+			f.set(entry, "args", encode(f, wanted.entry().Args, depth).Value, depth)
+		}
 	}
 	return wanted
 }
@@ -133,8 +160,8 @@ func removeFromGroup(event string, group hujson.Value, keep []Hook, own owner) b
 	matcher := decode[hookGroup](group).Matcher
 	return isArray && removeElements(entries, func(value hujson.Value) bool {
 		entry := decode[hookEntry](value)
-		hook := Hook{event, matcher, entry.Command}
+		hook := entry.at(event, matcher)
 		isKept := entry.Type == "command" && slices.Contains(keep, hook)
-		return own.has(hook) && !isKept
+		return own.has(hook) && !isKept && !own.doesMore(hook.Command)
 	})
 }

@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
 	"github.com/tailscale/hujson"
+
+	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // A File is one of the client's files, edited in place: whatever is not
@@ -99,16 +100,16 @@ func (f *File) saveUnless(dryRun bool) error {
 // Write replaces a file whole or not at all. A symbolic link and the file's mode survive.
 func Write(name string, content []byte) error {
 	path := name
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	if target, err := paths.EvalSymlinks(path); err == nil {
 		path = target
 	} else if target, err := os.Readlink(path); err == nil {
 		path = target
-		if !filepath.IsAbs(target) {
-			path = filepath.Join(filepath.Dir(name), target)
+		if !paths.IsAbs(target) {
+			path = paths.Join(paths.Dir(name), target)
 		}
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := os.MkdirAll(paths.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, content, 0o644, renameio.WithTempDir(filepath.Dir(path)))
+	return system.WriteFile(path, content, 0o644)
 }

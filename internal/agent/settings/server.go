@@ -2,13 +2,13 @@ package settings
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/tailscale/hujson"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
 // Name is backtrail's name as a program and as an MCP server.
@@ -16,18 +16,26 @@ const Name = "backtrail"
 
 // programIn returns the index of backtrail's binary among a command's words, or -1. binary is its name now, which a user may have changed.
 func programIn(words []string, binary string) int {
-	return slices.IndexFunc(words, func(word string) bool { return lists.IsOneOf(filepath.Base(word), Name, binary) })
+	return slices.IndexFunc(words, func(word string) bool {
+		return lists.IsOneOf(shell.ProgramName(word), Name, shell.ProgramName(binary))
+	})
 }
 
 // ServerCommand returns the words that the MCP server's entry should have. Of those that it has now,
 // the user's stay: a wrapper before the binary, and the arguments after "mcp".
 func ServerCommand(current []string, request agent.Request) []string {
+	wanted := request.Command("mcp")
 	verb := slices.Index(current, "mcp")
-	if verb < 0 {
-		return request.Command("mcp")
+	if verb < 0 && len(current) > 0 && current[0] != "" && programIn(current, request.Binary) != 0 {
+		// It is a script of the user's own, or a line for a shell.
+		return current
 	}
-	wrapper := current[:max(programIn(current[:verb], request.Binary), 0)]
-	return slices.Concat(wrapper, request.Command("mcp"), current[verb+1:])
+	if verb <= 0 {
+		return wanted
+	}
+	program := max(programIn(current[:verb], request.Binary), 0)
+	wanted[0] = keptProgram(current[program], wanted[0])
+	return slices.Concat(current[:program], wanted, current[verb+1:])
 }
 
 // A ServerEntry is an MCP server in the form that one client wants.
@@ -89,6 +97,9 @@ func updateEntry[Entry ServerEntry](f *File, entry *hujson.Object, newEntry func
 	for _, m := range wanted.Value.(*hujson.Object).Members {
 		name := memberName(m)
 		existing := member(entry, name)
+		if m.Value.Value.Kind() == '[' && len(decode[[]string](m.Value)) == 0 && existing == nil {
+			continue
+		}
 		if existing == nil || lists.IsOneOf(name, "command", "args") && !isSameJSON(*existing, m.Value) {
 			f.set(entry, name, m.Value.Value, depth)
 		}
