@@ -40,6 +40,7 @@ linters:
         - (*github.com/backtrail-dev/backtrail/internal/workspace.Workspace).Close
         - os.Remove
         - os.RemoveAll
+        - github.com/backtrail-dev/backtrail/internal/system.RemoveAll
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
@@ -52,4 +53,4 @@ issues:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path: _test\.go$|^(bench|scripts|internal/(paths|sandbox))/
+        path: _test\.go$|^(bench|scripts|internal/(paths|sandbox|system))/

@@ -23,7 +23,7 @@ var layers = []string{
 	"erase recovery",
 	"disable export fetch guide history importer install note proxy search stats",
 	"doctor forget gitsync hook session",
-	"cmd/backtrail mcp render web",
+	"cmd/backtrail mcp picker render web",
 }
 
 func TestNoPackageImportsAHigherLayer(t *testing.T) {

@@ -88,6 +88,7 @@ CREATE TABLE sessions (
   folder       TEXT NOT NULL,
   transcript   TEXT NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX sessions_named ON sessions (title_rank, title) WHERE title_rank = 2;
 
 -- For a session that has lost prompts or edits to forget or prune, the time of the newest one.
 CREATE TABLE session_gaps (session_id TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;

@@ -71,3 +71,4 @@ CREATE TABLE session_reach (
 CREATE TABLE reach_refs (refs TEXT PRIMARY KEY, tips TEXT NOT NULL);
 -- Format 2 did not list every session.
 INSERT INTO counters VALUES ('sessions unlisted', 1);
+CREATE INDEX sessions_named ON sessions (title_rank, title) WHERE title_rank = 2;

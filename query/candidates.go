@@ -17,8 +17,10 @@ type candidate struct {
 	bm25     float64
 	isHidden bool
 	evidence
-	score   float64
-	repeats int
+	score float64
+	// coverage is the share of the query that its turn holds, with each word weighed by its rarity. It is set for a turn's best row.
+	coverage float64
+	repeats  int
 }
 
 // minCandidates is how many rows are re-ranked for a short list of hits.
@@ -40,9 +42,12 @@ func (s searcher) widen(t table, e expression, limit int) (ranked []*candidate, 
 		if rankFirst {
 			found, missed = withoutHidden(found)
 		}
-		found = choose(found, e, limit)
+		found = collapse(found, e, limit)
 		if !more || len(found) >= limit {
-			return found, missed, nil
+			if t == observations && !e.isExact {
+				found, err = s.byTurn(found, e, limit)
+			}
+			return spread(found), missed, err
 		}
 		if !rankFirst {
 			want *= 10

@@ -30,8 +30,8 @@ const (
 	perPage, page = 6, 10
 )
 
-// choose collapses the repeats and near copies among ranked rows, and keeps one session from filling the page.
-func choose(found []*candidate, e expression, limit int) (chosen []*candidate) {
+// collapse leaves one of each set of repeats and near copies among ranked rows.
+func collapse(found []*candidate, e expression, limit int) (chosen []*candidate) {
 	m, first := newMatcher(e.ranked()), map[[3]string]*candidate{}
 	for _, c := range found {
 		keys := [][3]string{c.repeatKey()}
@@ -49,6 +49,11 @@ func choose(found []*candidate, e expression, limit int) (chosen []*candidate) {
 		}
 		chosen = append(chosen, c)
 	}
+	return chosen
+}
+
+// spread keeps one session from filling the first page.
+func spread(chosen []*candidate) []*candidate {
 	taken := map[string]int{}
 	for i := range min(len(chosen), page) {
 		if taken[chosen[i].thread()] >= perPage {

@@ -15,7 +15,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -49,7 +48,7 @@ type Result struct {
 	Unknown []string
 	// GoodHidden counts the rows that would be among the first five hits, if the filter's visibility did not hide them.
 	GoodHidden int
-	// IsWeak is set when no hit holds even half of the words.
+	// IsWeak is set when the best hits' turns lack most of the query's rare words.
 	IsWeak bool
 }
 
@@ -61,12 +60,16 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 	if len(text) > maxQuery {
 		return Result{}, fmt.Errorf("the query is %d bytes long, and the limit is 4 KiB", len(text))
 	}
-	s, e := searcher{ctx, ix, filter}, parse(text)
+	s, e := searcher{ctx: ctx, ix: ix, filter: filter}, parse(text)
 	if len(e.terms) == 0 {
 		if e.hasSymbols && len(e.excluded) == 0 {
 			return Result{}, nil
 		}
 		return s.newest(e, limit)
+	}
+	var err error
+	if s.names, err = readNames(ctx, ix, givenByUsers); err != nil {
+		return Result{}, err
 	}
 	corrections, err := s.respell(&e)
 	if err == nil && len(e.terms) > maxTerms {
@@ -80,15 +83,14 @@ func Search(ctx context.Context, ix *index.Index, text string, filter Filter, li
 		var command *candidate
 		command, err = s.workingCommand(e)
 		if command != nil {
-			command.score = found[0].score
+			command.score, command.coverage = found[0].score, 1
 			found = slices.Insert(slices.DeleteFunc(found, func(c *candidate) bool {
 				return c.repeatKey() == command.repeatKey()
 			}), 0, command)
 		}
 	}
 	found = found[:min(len(found), limit)]
-	isWeak := len(found) > 0 && !slices.ContainsFunc(found, func(c *candidate) bool { return c.holdsHalf(e) })
-	result := Result{Hits: hits(found, newMatcher(e.ranked())), Corrections: corrections, GoodHidden: missed, IsWeak: isWeak}
+	result := Result{Hits: hits(found, newMatcher(e.ranked())), Corrections: corrections, GoodHidden: missed, IsWeak: isWeak(found, e)}
 	if err == nil && len(found) > 0 && len(e.terms) > 1 {
 		result.Unknown, err = s.unknown(e, found)
 	}
@@ -110,9 +112,12 @@ func (s searcher) unknown(e expression, found []*candidate) (unknown []string, e
 	return unknown, nil
 }
 
-// holdsHalf also holds for a row that was too long to be read for its words.
-func (c *candidate) holdsHalf(e expression) bool {
-	return 2*bits.OnesCount64(c.held) >= len(e.terms) || c.held == 0 || len(c.Text) > maxScanned
+// A search matches well if one of its first few turns holds this much of the query.
+const wellCovered, judgedTurns = 0.4, 3
+
+func isWeak(found []*candidate, e expression) bool {
+	isGood := func(c *candidate) bool { return c.coverage >= wellCovered || c.Kind == index.Snapshot }
+	return len(found) > 0 && len(e.terms) > 1 && !slices.ContainsFunc(found[:min(len(found), judgedTurns)], isGood)
 }
 
 // A searcher holds what every step of one search needs.
@@ -120,6 +125,7 @@ type searcher struct {
 	ctx    context.Context
 	ix     *index.Index
 	filter Filter
+	names  []name
 }
 
 func (s searcher) newest(e expression, limit int) (Result, error) {
@@ -147,7 +153,8 @@ func (s searcher) ranked(e expression, limit int) (found []*candidate, missed in
 		}
 		found = append(found, below(found, more)...)
 	}
-	return found, missed, nil
+	named, err := s.named(e)
+	return withNamed(named, found), missed, err
 }
 
 // below keeps the snapshots that add something to the rows found, and ranks them last.

@@ -127,7 +127,7 @@ func TestOperatorsAndRanking(t *testing.T) {
 	long := "the pool " + strings.Repeat("and other words ", 40) + "had a timeout"
 	ix := store(t, notes("timeout timeout timeout", long, "pool timeout in redis", "getPool timeoutValue")...)
 	expect(t, found(t, ix, `"pool timeout"`, Filter{}, 9), "pool timeout in redis")
-	expect(t, found(t, ix, "pool timeout -redis -value", Filter{}, 9), "timeout timeout timeout", long)
+	expect(t, found(t, ix, "pool timeout -redis -value", Filter{}, 9), long, "timeout timeout timeout")
 	expect(t, found(t, ix, "-pool", Filter{}, 9), "timeout timeout timeout")
 	expect(t, found(t, ix, "?!", Filter{}, 9))
 

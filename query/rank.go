@@ -49,10 +49,14 @@ type evidence struct {
 func (c *candidate) weighEvidence(m *matcher, scanned int) {
 	found := m.find(c.Text[:min(len(c.Text), scanned)])
 	_, near := densest(found, snippetBytes-snippetLead)
-	c.evidence = evidence{found: found, pairs: pairs(found), together: bits.OnesCount64(near)}
+	c.evidence = evidence{found: found, pairs: pairs(found), held: heldIn(found), together: bits.OnesCount64(near)}
+}
+
+func heldIn(found []occurrence) (held uint64) {
 	for _, o := range found {
-		c.held |= 1 << o.term
+		held |= 1 << o.term
 	}
+	return held
 }
 
 // rank scores what bm25 found, and sorts it.

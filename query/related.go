@@ -34,7 +34,7 @@ var everyday = []string{
 // which is prose and not a query. It returns nothing rather than a weak match:
 // one passage of a row's own prose must hold half of the rarer words.
 func Related(ctx context.Context, ix *index.Index, text string, filter Filter, limit int) ([]Hit, error) {
-	s := searcher{ctx, ix, filter}
+	s := searcher{ctx: ctx, ix: ix, filter: filter}
 	terms, counts, err := s.tellingTerms(text)
 	if len(terms) == 0 || err != nil {
 		return nil, err

@@ -51,12 +51,17 @@ func (s searcher) respell(e *expression) (corrections []Correction, err error) {
 	return corrections, nil
 }
 
+// isRespellable leaves alone a real word, which only happens to be missing from the store.
 func isRespellable(word string) bool {
 	return utf8.RuneCountInString(word) >= minRespelled && len(word) <= 64 &&
-		!strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) || words.IsCJK(r) })
+		!strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) || words.IsCJK(r) }) &&
+		!words.IsEnglish(words.Fold(word))
 }
 
 func (s searcher) isIndexed(t term) (found bool, err error) {
+	if m := newMatcher([]term{t}); slices.ContainsFunc(s.names, func(n name) bool { return len(m.find(n.title)) > 0 }) {
+		return true, nil
+	}
 	err = each(s.ctx, s.ix, `SELECT EXISTS (SELECT 1 FROM observations_fts WHERE observations_fts MATCH ?1)
 		OR EXISTS (SELECT 1 FROM snapshots_fts WHERE snapshots_fts MATCH ?1)`, []any{t.match()},
 		func(rows *sql.Rows) error { return rows.Scan(&found) })

@@ -19,6 +19,32 @@ func Turn(ctx context.Context, ix *index.Index, row index.Row, kinds ...index.Ki
 
 // Turns returns what [Turn] does for each of rows. It takes one statement, since preparing one costs more than running it.
 func Turns(ctx context.Context, ix *index.Index, rows []index.Row, kinds ...index.Kind) ([][]index.Row, error) {
+	where := Filter{Kinds: kinds}.clause(observations)
+	where.and("substr(o.session_id, -8) = substr(session, -8) AND +o.session_id = session")
+	where.and("o.time >= coalesce(" + turnStart + ", 0) AND o.time < " + turnEnd)
+	statement := askedMoments + "SELECT " + columns + ", place FROM asked CROSS JOIN observations o WHERE " + where.sql + " ORDER BY o.time, o.id"
+	turns := make([][]index.Row, len(rows))
+	err := each(ctx, ix, statement, append([]any{momentsOf(rows)}, where.args...), func(found *sql.Rows) error {
+		var place int
+		_, row, err := scan(found, &place)
+		if len(turns[place]) < maxTurn {
+			turns[place] = append(turns[place], row)
+		}
+		return err
+	})
+	return turns, err
+}
+
+// These are parts of a statement about the turns at some moments. turnStart is NULL if no prompt came before.
+const (
+	askedMoments = "WITH asked AS MATERIALIZED (SELECT key AS place, value ->> 'Session' AS session, value ->> 'Time' AS moment FROM json_each(?)) "
+	prompts      = "SELECT time FROM observations WHERE substr(session_id, -8) = substr(session, -8) AND +session_id = session AND +kind = 'prompt' AND agent_id = ''"
+	turnStart    = "(" + prompts + " AND time <= moment ORDER BY time DESC LIMIT 1)"
+	turnEnd      = "coalesce((" + prompts + " AND time > moment ORDER BY time LIMIT 1), 1 << 52)"
+)
+
+// momentsOf returns the parameter of askedMoments.
+func momentsOf(rows []index.Row) string {
 	type moment struct {
 		Session string
 		Time    int64
@@ -28,23 +54,5 @@ func Turns(ctx context.Context, ix *index.Index, rows []index.Row, kinds ...inde
 		moments[i] = moment{row.Session, row.Time.UnixMilli()}
 	}
 	list, _ := json.Marshal(moments)
-	const (
-		asked   = "WITH asked AS MATERIALIZED (SELECT key AS place, value ->> 'Session' AS session, value ->> 'Time' AS moment FROM json_each(?)) "
-		prompts = "SELECT time FROM observations WHERE substr(session_id, -8) = substr(session, -8) AND +session_id = session AND +kind = 'prompt' AND agent_id = ''"
-	)
-	where := Filter{Kinds: kinds}.clause(observations)
-	where.and("substr(o.session_id, -8) = substr(session, -8) AND +o.session_id = session")
-	where.and("o.time >= coalesce((" + prompts + " AND time <= moment ORDER BY time DESC LIMIT 1), 0)")
-	where.and("o.time < coalesce((" + prompts + " AND time > moment ORDER BY time LIMIT 1), 1 << 62)")
-	statement := asked + "SELECT " + columns + ", place FROM asked CROSS JOIN observations o WHERE " + where.sql + " ORDER BY o.time, o.id"
-	turns := make([][]index.Row, len(rows))
-	err := each(ctx, ix, statement, append([]any{string(list)}, where.args...), func(found *sql.Rows) error {
-		var place int
-		_, row, err := scan(found, &place)
-		if len(turns[place]) < maxTurn {
-			turns[place] = append(turns[place], row)
-		}
-		return err
-	})
-	return turns, err
+	return string(list)
 }

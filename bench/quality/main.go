@@ -18,7 +18,8 @@ import (
 var (
 	binary = flag.String("binary", "bin/backtrail", "the binary to score")
 	data   = flag.String("data", "", "the folder with history.tar.xz, pages.tar.xz and locomo*.json.xz")
-	only   = flag.String("only", "recorded,search,guides,truth,linking,why,seen,pages,sync", "the parts to run")
+	only   = flag.String("only", "recorded,search,asked,guides,truth,linking,why,seen,pages,sync", "the parts to run")
+	more   = flag.String("asked", "", "further files like the data's asked.json, with commas between")
 	keep   = flag.String("keep", "", "work in this new folder, and leave the stores, guides and hints there")
 )
 
@@ -40,7 +41,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"recorded", scoreRecorded}, {"search", scoreSearch}, {"guides", scoreGuides}, {"truth", scoreTruth},
+	}{{"recorded", scoreRecorded}, {"search", scoreSearch}, {"asked", scoreAsked}, {"guides", scoreGuides}, {"truth", scoreTruth},
 		{"linking", scoreLinking}, {"why", scoreWhy}, {"seen", countSeenBefore}, {"pages", scorePages}, {"sync", scoreSync}} {
 		if slices.Contains(strings.Split(*only, ","), part.name) {
 			part.run()
@@ -78,6 +79,8 @@ func (s store) run(stdin string, args ...string) string {
 
 // A row is what the benchmarks use of a hit or an exported line.
 type row struct {
+	ID      string `json:"id,omitempty"`
+	Agent   string `json:"agent_id,omitempty"`
 	Text    string `json:"text"`
 	Kind    string `json:"kind,omitempty"`
 	Session string `json:"session_id"`

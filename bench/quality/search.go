@@ -34,7 +34,7 @@ type question struct {
 
 var turnID = regexp.MustCompile(`D\d+:\d+`)
 
-// conversations are LoCoMo's, with one row for each turn.
+// conversations are LoCoMo's, with each line as a turn of its own, since two people are talking.
 var conversations = sync.OnceValue(func() (all []corpus) {
 	packed := must(filepath.Glob(filepath.Join(*data, "locomo*.json.xz")))
 	for i, c := range decode[[]struct {
@@ -50,7 +50,7 @@ var conversations = sync.OnceValue(func() (all []corpus) {
 				Caption       string `json:"blip_caption"`
 			}](c.Conversation[fmt.Sprint("session_", n)]) {
 				check(json.NewEncoder(&lines).Encode(row{
-					Text: strings.TrimSpace(turn.Speaker + ": " + turn.Text + " " + turn.Caption), Kind: []string{"prompt", "reply"}[j%2],
+					Text: strings.TrimSpace(turn.Speaker + ": " + turn.Text + " " + turn.Caption), Kind: "prompt",
 					Session: fmt.Sprint("D", n), Time: start.Add(time.Duration(j) * time.Second).Format(time.RFC3339), Ref: turn.ID,
 				}))
 			}

@@ -31,6 +31,7 @@ func listings() []listing {
 		{ask, "search", &searchCmd{}, "Search history and fetched documents."},
 		{ask, "why", &whyCmd{}, "Find the conversation behind a line, a file or a commit."},
 		{ask, "log", &logCmd{}, "List the work that was done, by day and branch."},
+		{ask, "open", &openCmd{}, "Pick a session, and start its client on it."},
 		{ask, "web", &webCmd{}, "See it all in a browser."},
 		{ask, "show", &showCmd{}, "Print whole rows, and with --around those next to them."},
 		{ask, "session", &sessionCmd{}, "List and read sessions, and print or store their guides."},

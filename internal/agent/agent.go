@@ -8,6 +8,8 @@ type Client struct {
 	Name, Title string
 	// Resume is the client's command to go on with a session, without the session's id at its end.
 	Resume []string
+	// Start is its command to begin a session on a terminal, without the first prompt at its end.
+	Start []string
 	// LaunchDirVariable names the environment variable in which the client gives its children the folder that it was started in.
 	LaunchDirVariable string
 

@@ -43,7 +43,14 @@ const geminiSettings = `{
 `
 
 func startGemini(m *machine) client {
-	g := &gemini{machine: m, model: &model{}, cmd: m.command("gemini", "--yolo")}
+	g := onTerminal(m, m.command("gemini", "--yolo"))
+	g.awaitInput()
+	return g
+}
+
+// onTerminal starts a command that is, or becomes, the client.
+func onTerminal(m *machine, cmd *exec.Cmd) *gemini {
+	g := &gemini{machine: m, model: &model{}, cmd: cmd}
 	g.cmd.Env = append(g.cmd.Env, "TERM=xterm-256color", "GEMINI_API_KEY=none", "GOOGLE_GEMINI_BASE_URL="+m.serve(g.api),
 		"GEMINI_CLI_SYSTEM_SETTINGS_PATH="+m.Path("none.json"), "GEMINI_FORCE_FILE_STORAGE=true", "GEMINI_CLI_NO_RELAUNCH=true")
 	m.write(m.Path(".gemini", "trustedFolders.json"), `{`+encode(m.repo)+`: "TRUST_FOLDER"}`)
@@ -51,6 +58,10 @@ func startGemini(m *machine) client {
 	g.terminal, err = pty.StartWithSize(g.cmd, &pty.Winsize{Rows: 50, Cols: 160})
 	m.check(err)
 	go g.watch()
+	return g
+}
+
+func (g *gemini) awaitInput() {
 	g.await(func() bool { return g.shows("Type your message") })
 	// The input box is drawn before it takes keys.
 	g.await(func() bool {
@@ -62,7 +73,6 @@ func startGemini(m *machine) client {
 	})
 	g.press("\x15")
 	g.await(func() bool { return g.shows("Type your message") })
-	return g
 }
 
 var (

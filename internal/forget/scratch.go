@@ -9,6 +9,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/system"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -18,7 +19,7 @@ func scratchStore(ctx context.Context, w *workspace.Workspace, rows []index.Row)
 	left, _ := paths.Glob(w.Store + ".scratch-*")
 	for _, folder := range left {
 		if info, err := os.Stat(folder); err == nil && isAbandoned(info) {
-			os.RemoveAll(folder)
+			system.RemoveAll(folder)
 		}
 	}
 	folder, err := os.MkdirTemp(paths.Dir(w.Store), filepath.Base(w.Store)+".scratch-")
@@ -29,12 +30,12 @@ func scratchStore(ctx context.Context, w *workspace.Workspace, rows []index.Row)
 	config.Store = paths.Join(folder, "rows.db")
 	scratch, err = workspace.Open(ctx, config)
 	if err != nil {
-		os.RemoveAll(folder)
+		system.RemoveAll(folder)
 		return nil, nil, fmt.Errorf("make a temporary store: %w", err)
 	}
 	remove = func() {
 		scratch.Close()
-		os.RemoveAll(folder)
+		system.RemoveAll(folder)
 	}
 	if _, err := scratch.Index.Add(ctx, rows...); err != nil {
 		remove()

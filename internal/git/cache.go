@@ -33,7 +33,7 @@ func OpenCache(ctx context.Context, dir, like string) (Cache, error) {
 		c.isSHA256 = strings.Contains(readText(dir, "config"), "sha256")
 		return c, c.dropLocks()
 	}
-	if err := os.RemoveAll(dir); err != nil {
+	if err := system.RemoveAll(dir); err != nil {
 		return c, err
 	}
 	if err := system.MakePrivateFolder(dir); err != nil {

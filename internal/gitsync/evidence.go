@@ -3,7 +3,6 @@ package gitsync
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/proof"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 const (
@@ -64,7 +64,7 @@ func (t *team) prove(r *Remote, e evidence) (*proof.Proof, error) {
 		return &proof.Proof{}, nil
 	}
 	aside := paths.Join(folderOf(t.w), "objects")
-	defer os.RemoveAll(aside)
+	defer system.RemoveAll(aside)
 	source, known := e.own, proof.Load(t.proofFile(r))
 	repo, tips, err := t.reach(source, aside, known)
 	if err != nil {

@@ -80,5 +80,5 @@ func (t *team) handOver(r *Remote, to *team) error {
 	if err := to.save(t.saveRemotes, func(tx *sql.Tx) error { return t.dropMembers(tx, r) }); err != nil {
 		return fmt.Errorf("hand %s over to %s: %w", r.Label(), to.p.ID, err)
 	}
-	return errors.Join(os.RemoveAll(t.cacheDir(r)), t.noteAuto(), to.noteAuto())
+	return errors.Join(system.RemoveAll(t.cacheDir(r)), t.noteAuto(), to.noteAuto())
 }

@@ -36,7 +36,7 @@ func (x *exchange) followMove(cause error) (git.Listing, error) {
 	os.Remove(x.proofFile(r))
 	r.URL, x.link = now, link
 	if system.Rename(cache, x.cacheDir(r)) != nil {
-		os.RemoveAll(cache)
+		system.RemoveAll(cache)
 	}
 	return refs, x.save()
 }

@@ -146,7 +146,7 @@ func (t *team) forgetRemote(r *Remote) error {
 		m.Tip = ""
 	}
 	os.Remove(t.proofFile(r))
-	if err := os.RemoveAll(t.cacheDir(r)); err != nil {
+	if err := system.RemoveAll(t.cacheDir(r)); err != nil {
 		return err
 	}
 	return t.save()

@@ -34,7 +34,7 @@ func TestMemoryFollowsASquashAndASync(t *testing.T) {
 	has(t, u.run("search", "walrus")+u.run("log"), "Round the walrus prices  merged")
 	has(t, u.run("why", filepath.FromSlash("src/price.go:2")), "asked  Round the walrus prices")
 
-	remote := filepath.Join(t.TempDir(), "remote.git")
+	remote := filepath.Join(tempDir(t), "remote.git")
 	u.git("init", "-qb", "main", "--bare", remote)
 	u.git("remote", "add", "origin", remote)
 	u.git("push", "-qu", "origin", "main")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/backtrail-dev/backtrail/internal/sandbox"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 var binary = os.Getenv("BACKTRAIL_BINARY")
@@ -39,7 +40,7 @@ type user struct {
 }
 
 func newUser(t *testing.T) user {
-	home, err := sandbox.NewHome(filepath.Join(t.TempDir(), "A User"))
+	home, err := sandbox.NewHome(filepath.Join(tempDir(t), "A User"))
 	check(t, err)
 	work := string(home)
 	// The home cannot be on that disk, which has no links.
@@ -48,6 +49,13 @@ func newUser(t *testing.T) user {
 		check(t, err)
 	}
 	return user{home, t, ""}.in(filepath.Join(work, "Clients", "Shop"))
+}
+
+// tempDir is a t.TempDir that can be removed under wine too.
+func tempDir(t *testing.T) string {
+	dir := t.TempDir()
+	t.Cleanup(func() { check(t, system.RemoveAll(dir)) })
+	return dir
 }
 
 func (u user) in(dir string) user {

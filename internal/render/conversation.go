@@ -23,7 +23,14 @@ func Speaker(row rowjson.Row) string {
 	return name
 }
 
-func (p *Page) facts(c session.Conversation) string {
+func colourOf(row rowjson.Row) style {
+	if Speaker(row) == "Agent" {
+		return green
+	}
+	return cyan
+}
+
+func (p *Page) facts(c session.Listed) string {
 	facts := lists.NonEmpty(
 		"session "+c.ShortID, p.date(c.Started)+c.Started.Local().Format(" 15:04"), by("", c.Author), branchesOf(c.Session),
 		c.StatusText(), c.Client, c.PullRequest,
@@ -37,7 +44,7 @@ func (p *Page) facts(c session.Conversation) string {
 // Conversation prints a session. What was said is not wrapped, so its code and tables stay as they are.
 func (p *Page) Conversation(c session.Conversation, isFull bool) {
 	p.wrap("", 0, run{bold, c.Title})
-	p.wrap("  ", 0, run{dim, p.facts(c)})
+	p.wrap("  ", 0, run{dim, p.facts(c.Listed)})
 	last := ""
 	for _, step := range c.Steps() {
 		p.text.WriteString("\n")
@@ -45,11 +52,7 @@ func (p *Page) Conversation(c session.Conversation, isFull bool) {
 		case step.IsSaid():
 			if name := Speaker(first); name != last || first.Kind == index.Prompt {
 				last = name
-				colour := cyan
-				if name == "Agent" {
-					colour = green
-				}
-				p.line(run{colour, "── " + name}, run{dim, "  " + first.Time.Local().Format("15:04") + "  " + first.ID})
+				p.line(run{colourOf(first), "── " + name}, run{dim, "  " + first.Time.Local().Format("15:04") + "  " + first.ID})
 			}
 			p.text.WriteString(strings.Trim(plain.Text(first.Text), "\n") + "\n")
 		case isFull:
@@ -70,7 +73,7 @@ func (p *Page) Conversation(c session.Conversation, isFull bool) {
 
 // ConversationMarkdown does the same as a document. Each message is a quotation, which its own markup cannot leave.
 func (p *Page) ConversationMarkdown(c session.Conversation, isFull bool) {
-	fmt.Fprintf(&p.text, "# %s\n\n%s\n", markdown.Inline(cmp.Or(c.Title, "Untitled")), markdown.Inline(p.facts(c)))
+	fmt.Fprintf(&p.text, "# %s\n\n%s\n", markdown.Inline(cmp.Or(c.Title, "Untitled")), markdown.Inline(p.facts(c.Listed)))
 	for _, step := range c.Steps() {
 		switch first := step[0]; {
 		case step.IsSaid():

@@ -214,6 +214,6 @@ func (p *Page) Sessions(sessions []session.Listed, withProject bool) {
 			runs = append(runs, run{dim, "  " + s.Project})
 		}
 		p.wrap("    ", 2, runs...)
-		p.line(run{text: "  " + plain.Cut(plain.Line(cmp.Or(s.Title, s.FirstRequest, "(no request)")), 200)})
+		p.line(run{text: "  " + titleOf(s)})
 	}
 }

@@ -114,7 +114,7 @@ func Search(ctx context.Context, w *workspace.Workspace, request Request) (resul
 		result.Notices = append(result.Notices, lists.NonEmpty(w.EmptyNotice(ctx, filter.Project))...)
 	}
 	if found.IsWeak {
-		result.Notices = append(result.Notices, "nothing matches well: no hit holds half of the words")
+		result.Notices = append(result.Notices, "nothing matches well: the best hits lack the rarer words")
 	}
 	result.Hits = HitsOf(withWriters(ctx, w, p, request, found.Hits))
 	if err := annotate(ctx, w, p, result.Hits, filter); err != nil {

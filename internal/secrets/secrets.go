@@ -11,6 +11,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/secretfiles"
+	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
 // A Finder reads each file of secrets once, so keep it only for one piece of work.
@@ -35,7 +36,7 @@ func ClearCache(store string) error {
 	// A hook may add a list at any moment, so the folder itself stays.
 	entries, _ := os.ReadDir(cacheFolder(store))
 	for _, entry := range entries {
-		if err := os.RemoveAll(paths.Join(cacheFolder(store), entry.Name())); err != nil {
+		if err := system.RemoveAll(paths.Join(cacheFolder(store), entry.Name())); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-// Package session lists sessions and reads their conversations.
+// Package session lists and finds sessions, reads their conversations, and says how to take one up again.
 package session
 
 import (

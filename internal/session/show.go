@@ -10,14 +10,11 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/lists"
-	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
-	"github.com/backtrail-dev/backtrail/internal/shell"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -47,26 +44,13 @@ func Read(ctx context.Context, w *workspace.Workspace, name string) (c Conversat
 	if err != nil {
 		return c, fmt.Errorf("read the rows of session %s: %w", id, err)
 	}
-	about, err := w.Index.Session(ctx, id)
-	if err != nil {
-		return c, fmt.Errorf("read session %s: %w", id, err)
-	}
 	c.Files = conversation.Files(lists.Without(rows, func(row index.Row) bool { return row.Rewound }))
 	c.Events = rowjson.List(rows)
-	client := clients.Named(cmp.Or(about.Client, c.Client))
-	if client == nil && rows[0].Worktree != "" {
-		// The first release recorded one client, and did not name it.
-		client = clients.All()[0]
+	o, err := originOf(ctx, w.Index, c.Listed)
+	if o.canResume() {
+		c.Resume = o.resume(w).String()
 	}
-	// An id that begins with a dash would be read as an option.
-	if client != nil && c.Author == "" && !strings.HasPrefix(id, "-") {
-		resume := append(client.Resume, id)
-		c.Resume = shell.ForUser(resume)
-		if folder := cmp.Or(about.Folder, rows[0].Worktree); paths.IsAbs(folder) && folder != w.Absolute(".") {
-			c.Resume = shell.ForUser([]string{"cd", folder}, resume)
-		}
-	}
-	return c, nil
+	return c, err
 }
 
 // A Step is one thing that was said, or one run of tool calls.

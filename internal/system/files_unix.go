@@ -23,6 +23,9 @@ func TryLock(file *os.File) error {
 // Rename is [os.Rename].
 func Rename(from, to string) error { return os.Rename(from, to) }
 
+// RemoveAll is [os.RemoveAll].
+func RemoveAll(path string) error { return os.RemoveAll(path) }
+
 // MakePrivateFolder makes a folder that only the user can enter, unless it is there.
 func MakePrivateFolder(path string) error { return os.MkdirAll(path, 0o700) }
 

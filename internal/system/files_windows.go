@@ -5,7 +5,9 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -40,29 +42,53 @@ func Rename(from, to string) error {
 	}
 }
 
+// RemoveAll does what [os.RemoveAll] does, whose way of deleting wine 8 lacks. It follows no link.
+func RemoveAll(path string) error {
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		entries, err := os.ReadDir(path)
+		for _, entry := range entries {
+			err = errors.Join(err, RemoveAll(filepath.Join(path, entry.Name())))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
 // MakePrivateFolder makes a folder that only the user can enter, unless it is there. What is made in it is as private.
 func MakePrivateFolder(path string) error {
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	if err := os.MkdirAll(path, 0o700); err != nil {
+	name, err := windows.UTF16PtrFromString(path)
+	if err != nil {
 		return err
 	}
-	restrict(path, "OICI")
+	descriptor, err := userOnly("OICI")
+	if err != nil {
+		return err
+	}
+	if parent := filepath.Dir(path); parent != path {
+		if err := MakePrivateFolder(parent); err != nil {
+			return err
+		}
+	}
+	attributes := windows.SecurityAttributes{SecurityDescriptor: descriptor}
+	attributes.Length = uint32(unsafe.Sizeof(attributes))
+	if err := windows.CreateDirectory(name, &attributes); err != nil && !errors.Is(err, fs.ErrExist) {
+		return &fs.PathError{Op: "mkdir", Path: path, Err: err}
+	}
 	return nil
 }
 
 // KeepPrivate lets only the user read a file, whatever its folder allows. A mode means nothing here.
-func KeepPrivate(path string) { restrict(path, "") }
-
-// restrict fails on a disk without access lists, such as FAT, where nothing more can be done.
-func restrict(path, inheritance string) {
-	user, err := windows.GetCurrentProcessToken().GetTokenUser()
-	if err != nil {
-		return
-	}
-	// This is a list that inherits nothing, with one entry: allow all to the user.
-	descriptor, err := windows.SecurityDescriptorFromString("D:P(A;" + inheritance + ";FA;;;" + user.User.Sid.String() + ")")
+// It fails on a disk without access lists, such as FAT, where nothing more can be done.
+func KeepPrivate(path string) {
+	descriptor, err := userOnly("")
 	if err != nil {
 		return
 	}
@@ -70,6 +96,15 @@ func restrict(path, inheritance string) {
 		const what = windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
 		_ = windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, what, nil, nil, list, nil)
 	}
+}
+
+// userOnly returns an access list that inherits nothing, and has one entry: allow all to the user.
+func userOnly(inheritance string) (*windows.SECURITY_DESCRIPTOR, error) {
+	user, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if err != nil {
+		return nil, err
+	}
+	return windows.SecurityDescriptorFromString("D:P(A;" + inheritance + ";FA;;;" + user.User.Sid.String() + ")")
 }
 
 // OpenWithoutWaiting opens a file for reading.

@@ -49,3 +49,13 @@ func OpenInBrowser(path string) error {
 
 // EnableColors reports whether a terminal will show colour codes as colours.
 func EnableColors(*os.File) bool { return true }
+
+// Become runs a program in this process's place, in a folder unless that is "". It returns only if that fails.
+func Become(folder, program string, args []string) error {
+	if folder != "" {
+		if err := errors.Join(os.Chdir(folder), os.Setenv("PWD", folder)); err != nil {
+			return err
+		}
+	}
+	return syscall.Exec(program, args, os.Environ())
+}

@@ -3,6 +3,7 @@ package system
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -60,4 +61,17 @@ func EnableColors(console *os.File) bool {
 	handle := windows.Handle(console.Fd())
 	return windows.GetConsoleMode(handle, &mode) == nil &&
 		windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
+}
+
+// Become runs a program, in a folder unless that is "", and exits as it does. It returns only if the program does not start.
+func Become(folder, program string, args []string) error {
+	cmd := exec.Command(program, args[1:]...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = filepath.FromSlash(folder), os.Stdin, os.Stdout, os.Stderr
+	// Ctrl-C is the program's to handle.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	err := cmd.Run()
+	if cmd.ProcessState != nil {
+		os.Exit(cmd.ProcessState.ExitCode())
+	}
+	return err
 }

@@ -42,6 +42,9 @@ func (b build) notices() (file, error) {
 			}
 		}
 	}
+	if err := add("SCOWL", "internal/words/english.LICENSE"); err != nil {
+		return file{}, err
+	}
 	switch {
 	case b.libraryNotice != "":
 		err = add("The C library", b.libraryNotice)

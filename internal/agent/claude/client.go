@@ -20,6 +20,7 @@ func Client() *agent.Client {
 		Name:              name,
 		Title:             "Claude Code",
 		Resume:            []string{"claude", "--resume"},
+		Start:             []string{"claude"},
 		LaunchDirVariable: "CLAUDE_PROJECT_DIR",
 		Hooks:             hookReader{},
 		Transcripts:       transcriptReader{},

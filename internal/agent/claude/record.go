@@ -70,10 +70,11 @@ type record struct {
 func (r record) isMessage() bool { return r.Type == "user" || r.Type == "assistant" }
 
 // bookkeeping are the types of the records that hold no conversation.
-const bookkeeping = `agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-shape artifact-autoreact-ledger
-	artifact-comment-monitor atis-latch attachment attribution-snapshot bridge-session content-replacement continued-in cost-state
-	custom-title file-history-delta file-history-snapshot frame-link history-suppression isolation-latch last-prompt mode permission-mode
-	pr-link progress queue-operation relocated session-owner summary system tag tools-used worktree-state`
+const bookkeeping = `agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
+	artifact-autoreact-ledger artifact-comment-monitor atis-latch attachment attribution-snapshot bridge-session call-started
+	content-replacement continued-in cost-state custom-title file-history-delta file-history-snapshot frame-link history-suppression
+	isolation-latch last-prompt mode permission-mode pr-link progress queue-operation relocated session-owner summary system tag
+	tools-used worktree-state`
 
 // knownBlocks are the types of a message's blocks. Only the first three hold text to store.
 var knownBlocks = []string{

@@ -22,6 +22,7 @@ func Client() *agent.Client {
 		Name:         name,
 		Title:        "Codex",
 		Resume:       []string{"codex", "resume"},
+		Start:        []string{"codex"},
 		Hooks:        hookReader{},
 		Transcripts:  transcriptReader{},
 		Installation: installation(),

@@ -25,6 +25,7 @@ func Client() *agent.Client {
 		Name:              name,
 		Title:             "Gemini CLI",
 		Resume:            []string{"gemini", "--resume"},
+		Start:             []string{"gemini", "--prompt-interactive"},
 		LaunchDirVariable: "GEMINI_PROJECT_DIR",
 		Hooks:             hookReader{},
 		Transcripts:       transcriptReader{},

@@ -30,6 +30,7 @@ func Client() *agent.Client {
 		Name:         name,
 		Title:        "OpenCode",
 		Resume:       []string{"opencode", "--session"},
+		Start:        []string{"opencode", "--prompt"},
 		Hooks:        hookReader{},
 		Transcripts:  transcriptReader{},
 		Installation: installation(),
