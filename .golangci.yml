@@ -47,10 +47,10 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-issues:
-  max-issues-per-linter: 0
-  max-same-issues: 0
   exclusions:
     rules:
       - linters: [forbidigo]
         path: _test\.go$|^(bench|scripts|internal/(paths|sandbox|system))/
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

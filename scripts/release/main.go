@@ -81,7 +81,7 @@ func (r *release) pack(b build) error {
 		return err
 	}
 	sum := fmt.Sprintf("%x", sha256.Sum256(content))
-	r.Sums[b.platform.String()] = sum
+	r.Sums[b.String()] = sum
 	fmt.Fprintf(&r.checksums, "%s  %s\n", sum, name)
 	if err := write(name, content); err != nil || r.zig == "" {
 		return err
