@@ -103,7 +103,7 @@ func (s searcher) unknown(e expression, found []*candidate) (unknown []string, e
 		if slices.ContainsFunc(found, func(c *candidate) bool { return c.held&(1<<i) != 0 }) {
 			continue
 		}
-		if known, err := s.isIndexed(t); err != nil {
+		if known, err := s.isIndexed(t, s.filter.Project); err != nil {
 			return nil, err
 		} else if !known {
 			unknown = append(unknown, t.text)

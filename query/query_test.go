@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -30,7 +31,7 @@ func store(t testing.TB, rows ...index.Row) *index.Index {
 	}
 	t.Cleanup(func() { _ = ix.Close() })
 	for i := range rows {
-		rows[i].Project, rows[i].ID = "p", fmt.Sprint(i)
+		rows[i].Project, rows[i].ID = cmp.Or(rows[i].Project, "p"), fmt.Sprint(i)
 	}
 	if _, err := ix.Add(ctx, rows...); err != nil {
 		t.Fatal(err)
@@ -127,7 +128,7 @@ func TestOperatorsAndRanking(t *testing.T) {
 	long := "the pool " + strings.Repeat("and other words ", 40) + "had a timeout"
 	ix := store(t, notes("timeout timeout timeout", long, "pool timeout in redis", "getPool timeoutValue")...)
 	expect(t, found(t, ix, `"pool timeout"`, Filter{}, 9), "pool timeout in redis")
-	expect(t, found(t, ix, "pool timeout -redis -value", Filter{}, 9), long, "timeout timeout timeout")
+	expect(t, found(t, ix, "pool timeout -redis -value", Filter{}, 9), "timeout timeout timeout", long)
 	expect(t, found(t, ix, "-pool", Filter{}, 9), "timeout timeout timeout")
 	expect(t, found(t, ix, "?!", Filter{}, 9))
 

@@ -28,7 +28,7 @@ func (s searcher) respell(e *expression) (corrections []Correction, err error) {
 		if t.required || t.prefix || tries == maxRespelled || !isPath && !isRespellable(t.text) {
 			continue
 		}
-		if known, err := s.isIndexed(t); err != nil {
+		if known, err := s.isIndexed(t, ""); err != nil {
 			return nil, err
 		} else if known {
 			continue
@@ -41,7 +41,7 @@ func (s searcher) respell(e *expression) (corrections []Correction, err error) {
 			if err != nil {
 				return nil, err
 			}
-		} else if known, _ := s.isIndexed(term{text: used}); !known {
+		} else if known, _ := s.isIndexed(term{text: used}, ""); !known {
 			used = ""
 		}
 		if hasLetters(used) {
@@ -58,13 +58,14 @@ func isRespellable(word string) bool {
 		!words.IsEnglish(words.Fold(word))
 }
 
-func (s searcher) isIndexed(t term) (found bool, err error) {
+// isIndexed looks in one project, or for "" in all.
+func (s searcher) isIndexed(t term, project string) (found bool, err error) {
 	if m := newMatcher([]term{t}); slices.ContainsFunc(s.names, func(n name) bool { return len(m.find(n.title)) > 0 }) {
 		return true, nil
 	}
-	err = each(s.ctx, s.ix, `SELECT EXISTS (SELECT 1 FROM observations_fts WHERE observations_fts MATCH ?1)
-		OR EXISTS (SELECT 1 FROM snapshots_fts WHERE snapshots_fts MATCH ?1)`, []any{t.match()},
-		func(rows *sql.Rows) error { return rows.Scan(&found) })
+	rows, guides := Filter{Project: project}.matching(observations, t.match()), Filter{Project: project}.matching(snapshots, t.match())
+	err = each(s.ctx, s.ix, "SELECT EXISTS (SELECT 1 FROM observations_fts WHERE "+rows.sql+") OR EXISTS (SELECT 1 FROM snapshots_fts WHERE "+guides.sql+")",
+		slices.Concat(rows.args, guides.args), func(rows *sql.Rows) error { return rows.Scan(&found) })
 	return found, err
 }
 
@@ -82,12 +83,22 @@ func (s searcher) closest(typed string) (string, error) {
 			return "", err
 		}
 		for _, word := range spellings {
-			if n := min(editDistance(typed, word), editDistance(words.Stem(typed), near)); n < bestDistance {
+			n := editDistance(typed, word)
+			if stem := words.Stem(typed); utf8.RuneCountInString(stem) >= minRespelled {
+				n = min(n, editDistance(stem, near))
+			}
+			if n < bestDistance && !differAtOneEnd(typed, word) {
 				best, bestDistance = word, n
 			}
 		}
 	}
 	return best, err
+}
+
+// differAtOneEnd reports whether only the first or the last letter is another. That is how names differ, such as jsonb and jsonl.
+func differAtOneEnd(typed, word string) bool {
+	a, b := []rune(typed), []rune(word)
+	return len(a) == len(b) && (slices.Equal(a[1:], b[1:]) || slices.Equal(a[:len(a)-1], b[:len(b)-1]))
 }
 
 // nearStems returns the indexed stems that typed could be a misspelling of, likeliest first.
@@ -103,15 +114,14 @@ func (s searcher) nearStems(typed string, allowed int) ([]string, error) {
 	}
 	var found []near
 	letters, typedStem := []rune(typed), words.Stem(typed)
-	// The first letter is trusted, unless it was swapped with the second, added, or is the only slip.
+	// The first letter is trusted, unless it was swapped with the second, added, or left out.
 	ranges := [][2]string{{string(letters[0]), string(letters[0]) + "\U0010FFFF"}}
 	for _, start := range []string{string(letters[1]) + string(letters[0]), string(letters[1:3])} {
 		ranges = append(ranges, [2]string{start, start + "\U0010FFFF"})
 	}
 	for initial := 'a'; initial <= 'z'; initial++ {
-		for _, guess := range []string{string(initial) + typed, string(initial) + string(letters[1:])} {
-			ranges = append(ranges, [2]string{words.Stem(guess), words.Stem(guess)})
-		}
+		guess := words.Stem(string(initial) + typed)
+		ranges = append(ranges, [2]string{guess, guess})
 	}
 	for _, r := range ranges {
 		err := each(s.ctx, s.ix, "SELECT term, doc FROM temp.vocabulary WHERE term >= ? AND term <= ?", []any{r[0], r[1]},

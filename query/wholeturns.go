@@ -15,6 +15,8 @@ const (
 	rescoredTurns = 20
 	// These are bm25's usual constants.
 	saturation, lengthEffect = 1.2, 0.75
+	// turnWeight is what the best turn gains, as a share of the best row's score. More finds fewer sessions by their commits.
+	turnWeight = 0.4
 	// maxTurnText bounds how much of a turn is read.
 	maxTurnText = 32 << 10
 )
@@ -122,7 +124,7 @@ func (s searcher) readTurns(turns []*turn) error {
 	})
 }
 
-// rescore adds to each turn's best row the turn's own bm25, as much as the best row has for the best turn, and sorts the turns again.
+// rescore adds to each turn's best row the turn's own bm25, and sorts the turns again.
 func (s searcher) rescore(turns []*turn, e expression) error {
 	terms := e.ranked()
 	weights, err := s.rarities(terms)
@@ -164,7 +166,7 @@ func (s searcher) rescore(turns []*turn, e expression) error {
 	bestRow, bestTurn := turns[0].rows[0].score, slices.Max(scores)
 	for i, t := range turns {
 		if bestTurn > 0 {
-			t.rows[0].score += bestRow * scores[i] / bestTurn
+			t.rows[0].score += turnWeight * bestRow * scores[i] / bestTurn
 		}
 	}
 	slices.SortStableFunc(turns, func(a, b *turn) int { return cmp.Compare(b.rows[0].score, a.rows[0].score) })

@@ -29,8 +29,8 @@ func TestEachTurnComesBeforeAnyTurnsSecondRow(t *testing.T) {
 }
 
 func TestWordsThatAreSpreadOverATurnCount(t *testing.T) {
-	rows := talk("whole", "whose invoice?", "one", "two", "three", "a cent", "four", "five", "six", "bad rounding")
-	rows = append(rows, talk("apart", "invoice?", "one", "two", "three", "cent?", "four", "five", "six", "rounding?")...)
+	rows := talk("whole", "invoice?", "one", "two", "three", "cent", "four", "five", "six", "rounding", "it is so")
+	rows = append(rows, talk("apart", "Invoice ?", "one", "two", "three", "Cent?", "four", "five", "six", "Rounding?")...)
 	result, err := Search(ctx, store(t, rows...), "invoice cent rounding", Filter{}, 9)
 	if err != nil || result.Hits[0].Session != "whole" || result.IsWeak {
 		t.Errorf("got %+v, %v", result, err)
@@ -51,10 +51,19 @@ func TestASearchIsWeakWithoutItsRareWords(t *testing.T) {
 }
 
 func TestARealWordIsNotRespelled(t *testing.T) {
-	ix := store(t, notes("the shelf", "a contract")...)
-	for text, want := range map[string]int{"contrast": 0, "shelve": 0, "contrakt": 1} {
+	ix := store(t, notes("the shelf", "a contract", "readiness", "jsonl", "python")...)
+	for text, want := range map[string]int{"contrast": 0, "shelve": 0, "contrakt": 1, "redis": 0, "jsonb": 0, "cython": 0, "pyhton": 1} {
 		if result, err := Search(ctx, ix, text, Filter{}, 9); err != nil || len(result.Corrections) != want {
 			t.Errorf("%s: got %+v, %v", text, result.Corrections, err)
 		}
 	}
+}
+
+func TestAWordOfAnotherProjectIsUnknownHere(t *testing.T) {
+	ix := store(t, index.Row{Text: "bcrypt"}, index.Row{Text: "walrus", Project: "other"})
+	result, err := Search(ctx, ix, "bcrypt walrus", Filter{Project: "p"}, 9)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, result.Unknown, "walrus")
 }

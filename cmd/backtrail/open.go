@@ -106,6 +106,9 @@ func (c *openCmd) start(chosen session.Listed, launch session.Launch) error {
 	if err != nil {
 		err = fmt.Errorf("%s is not installed: there is no %s on PATH", launch.Client.Title, launch.Args[0])
 	}
+	if c.Print && plain.Text(launch.Folder) != launch.Folder {
+		return fmt.Errorf("the folder %q has control characters, which cannot be printed", launch.Folder)
+	}
 	if c.Print {
 		if err != nil {
 			warn("%v", err)

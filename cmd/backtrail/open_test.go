@@ -96,4 +96,10 @@ func TestOpenOnATerminal(t *testing.T) {
 	if code := s.exitCode(); code != 1 {
 		t.Errorf("exit code %d after Ctrl-C", code)
 	}
+
+	s = u.onTerminal(u.repo, "open")
+	s.press("", frameEnd)
+	check(t, s.cmd.Process.Signal(os.Interrupt))
+	s.press("", screenEnd)
+	s.exitCode()
 }

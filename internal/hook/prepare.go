@@ -10,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/recorder"
+	"github.com/backtrail-dev/backtrail/internal/recording"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/secrets"
 	"github.com/backtrail-dev/backtrail/internal/spool"
@@ -49,6 +50,11 @@ func prepareEvents(ctx context.Context, config workspace.Config, hook agent.Hook
 		// The row of a read is only a path, so it needs no search for secrets.
 		if e.Kind != index.Read || redact.IsSecretFile(e.Path) {
 			e.Secrets = finder.For(e, home, checkout, launch)
+		}
+		if e.Kind == index.Command {
+			if rules := recording.RulesOf(config.Store); len(rules) > 0 {
+				e.WithholdOutputFrom(rules.IsOffBelowAFolder)
+			}
 		}
 		entry := recorder.NewEntry(e, checkout)
 		if len(entry.Rows) > 0 || entry.Finish != nil || entry.Scheduled != "" || e.EndsTurn {

@@ -9,6 +9,7 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/paths"
+	"github.com/backtrail-dev/backtrail/internal/recording"
 )
 
 // A pendingRow is a transcript's row on its way to the store.
@@ -117,6 +118,11 @@ func (t *transcript) rowsOfFirst(ctx context.Context, events []capture.Event) (r
 		}
 	} else if e.BranchIsUnsure {
 		e.Branch = locator.branchAt(checkout, e.Time, e.Branch)
+	}
+	if e.Kind == index.Command {
+		if rules := recording.RulesOf(t.run.targets.w.Store); len(rules) > 0 {
+			e.WithholdOutputFrom(rules.IsOffBelowAFolder)
+		}
 	}
 	withoutSecrets := *e
 	// The worktree may be gone. Its clone, which may be the one that the import is run in, still has the secrets.

@@ -52,5 +52,7 @@ func hasPlugin(client *agent.Client, target agent.Target, home string) bool {
 
 func isRunnable(program string) bool {
 	_, err := exec.LookPath(settings.Expanded(program))
-	return err == nil
+	// A $ may also be part of a folder's name.
+	_, asWritten := exec.LookPath(program)
+	return err == nil || asWritten == nil
 }

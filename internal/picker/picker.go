@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -49,11 +51,11 @@ func Pick(ctx context.Context, matcher *session.Matcher, words string, keys, scr
 	if err != nil {
 		return session.Listed{}, fmt.Errorf("prepare the terminal: %w", err)
 	}
-	fmt.Fprint(screen, enter)
-	defer func() {
+	defer evenIfKilled(func() {
 		fmt.Fprint(screen, leave)
 		_ = term.Restore(int(keys.Fd()), before) // It fails only if the terminal is gone.
-	}()
+	})()
+	fmt.Fprint(screen, enter)
 	p := picker{matcher: matcher, screen: screen}
 	if words != "" {
 		p.words = words + " "
@@ -79,6 +81,23 @@ func Pick(ctx context.Context, matcher *session.Matcher, words string, keys, scr
 			p.press(key)
 			input = input[len(key):]
 		}
+	}
+}
+
+// evenIfKilled returns a function that tidies up. Until that is called, a signal to end the process tidies up first.
+func evenIfKilled(tidy func()) func() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		if _, isKilled := <-signals; isKilled {
+			tidy()
+			os.Exit(1)
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+		tidy()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"syscall"
@@ -106,6 +107,13 @@ func covers(ruled string, folders []string) bool {
 
 // IsOffIn reports whether a rule turns recording off in a checkout.
 func (r Rules) IsOffIn(c ancestry.Checkout) bool { return len(r) > 0 && r.IsOff(FoldersOf(c)...) }
+
+// IsOffBelowAFolder is [Rules.IsOff] without the rule for everywhere, which would cover the system's own files.
+func (r Rules) IsOffBelowAFolder(path string) bool {
+	others := maps.Clone(r)
+	delete(others, Everywhere)
+	return others.IsOff(path)
+}
 
 // FollowsSession reports whether a session that was launched where recording is off stays unrecorded where it is now.
 // It does unless a rule turns recording on there.

@@ -20,6 +20,16 @@ func TestPowerShellGivesNoSecretAway(t *testing.T) {
 		`[Environment]::SetEnvironmentVariable("API_KEY", "#", 1)`:    "",
 		`Set-Item -Path Env:\GH_TOKEN -Value #`:                       "",
 		`$p = ConvertTo-SecureString -AsPlainText -Force -String "#"`: "",
+		`Set-Content (Join-Path $PWD ".env") "URL=#"`:                 "",
+		`${env:DB_PASSWORD} = "#"`:                                    "",
+		`New-Item -Path Env: -Name DB_PASSWORD -Value "#"`:            "",
+		`Get-Content (Join-Path $HOME ".kube" "config")`:              "server: #",
+		`cd ~\.kube; cat config`:                                      "server: #",
+		`$env:API_KEY`:                                                "#",
+		`Write-Host "it is $env:api_key"`:                             "it is #",
+		`[Environment]::GetEnvironmentVariable("API_KEY", "User")`:    "#",
+		`echo ${GH_TOKEN} | head -c 20`:                               "#",
+		`printenv HOME API_KEY`:                                       "#",
 		`Get-ChildItem Env:`:                                          "Name  Value\nMINE  #",
 		`dir env: | Format-List`:                                      "Name  : MINE\nValue : #",
 		`type C:\Users\a\.kube\config`:                                "server: #",
@@ -31,7 +41,10 @@ func TestPowerShellGivesNoSecretAway(t *testing.T) {
 			t.Errorf("got %s", got)
 		}
 	}
-	for _, command := range []string{`Set-Content notes.txt "see the env"`, `Test-Path .env`, `Get-ChildItem src`, `Remove-Item C:\Users\a\.kube\config`} {
+	for _, command := range []string{
+		`Set-Content notes.txt "see the env"`, `Test-Path .env`, `Get-ChildItem src`, `Remove-Item C:\Users\a\.kube\config`,
+		`echo $key $TOKEN_COUNT`, `echo $GH_TOKEN | gh auth login --with-token`, `$env:API_KEY=$key; go test`, `$env:PATH`,
+	} {
 		if got, output := SecretFiles(command, "shown"); got != command || output != "shown" {
 			t.Errorf("%s: got %s, %s", command, got, output)
 		}

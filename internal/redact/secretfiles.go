@@ -18,8 +18,9 @@ var (
 		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd",
 		".git-credentials", ".aws/credentials", ".kube/config", ".docker/config.json", "credentials.json",
 		".credentials.json", "secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml", ".dev.vars",
+		"application_default_credentials.json",
 	}
-	secretFolders = []string{".aws", ".ssh", ".gnupg"}
+	secretFolders = []string{".aws", ".ssh", ".gnupg", ".kube"}
 	// handlers use a file by its name and print nothing of it.
 	handlers = []string{
 		"ls", "stat", "test", "[", "wc", "file", "find", "cp", "mv", "rm", "ln", "touch", "chmod", "chown", "mkdir", "source", ".",
@@ -78,9 +79,8 @@ func mentions(text string) int { return len(SecretFilesIn(text)) }
 // SecretFiles removes what a command writes to a file of secrets, and what it may print of one.
 // A command that names such a file anywhere is taken to print it, unless it is known only to handle it.
 func SecretFiles(command, output string) (string, string) {
-	if listsEnvDrive(command) {
-		// PowerShell lays out its variables in too many ways for the rules to find their names.
-		output = hide(output)
+	if output != "" && printsBareSecrets(command) {
+		output = "[withheld: secret variables]"
 	}
 	named := mentions(command)
 	if named == 0 {
@@ -104,13 +104,6 @@ func SecretFiles(command, output string) (string, string) {
 		return command, hide(output)
 	}
 	return command, withoutSecretLines(output)
-}
-
-func listsEnvDrive(command string) bool {
-	lower := lowerASCII(command)
-	isListing := func(call shell.Call) bool { return slices.Equal(call.Args, []string{"env", shell.EnvDrive}) }
-	return strings.Contains(lower, "::getenvironmentvariables") ||
-		strings.Contains(lower, "env:") && slices.ContainsFunc(shell.Parse(command), isListing)
 }
 
 func printsVariables(call shell.Call) bool {

@@ -38,8 +38,9 @@ var secretRules = []secretRule{
 	{name: "setting by command", keywords: []string{"configure set ", "env ", "-storepass", "-keypass"},
 		pattern: `(?:configure set \S*(?:secret|token)\S*|^\s*ENV \w*(?:TOKEN|SECRET|PASSWORD|_KEY)|-(?:store|key)pass) +(\S+)`},
 	{name: "variable on windows", keywords: []string{"setx", "setenvironmentvariable", "env:"},
-		pattern: `(?i)(?:\bsetx(?:\.exe)?(?: /m)? +|SetEnvironmentVariable\( *|\b(?:Set|New)-Item +(?:-Path +)?["']?Env:\\?)["']?` +
-			secretVariable + `["']?(?: *, *| +(?:-Value +)?)` + word},
+		pattern: `(?i)(?:\bsetx(?:\.exe)?(?: /m)? +|SetEnvironmentVariable\( *|\$\{env:|` +
+			`\b(?:Set|New)-Item +(?:-Path +)?["']?Env:\\?(?:["']? +-Name +)?)["']?` +
+			secretVariable + `["']?(?: *, *|\} *= *| +(?:-Value +)?)` + word},
 	{name: "table of variables", keywords: []string{"token  ", "secret  ", "password  ", "key  "},
 		pattern: `^ *` + secretVariable + ` {2,}(\S{8,})\s*$`},
 	{name: "secure string", keywords: []string{"convertto-securestring"},

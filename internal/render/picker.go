@@ -70,6 +70,9 @@ func MatchNotices(found session.Matches) (notices []string) {
 	for _, c := range found.Corrections {
 		notices = append(notices, fmt.Sprintf("searched for %q instead of %q", c.Used, c.Typed))
 	}
+	if len(found.Unknown) > 0 {
+		notices = append(notices, fmt.Sprintf("nothing matches %q", strings.Join(found.Unknown, " ")))
+	}
 	if found.IsWeak {
 		notices = append(notices, "nothing matches well")
 	}

@@ -70,8 +70,9 @@ func originOf(ctx context.Context, ix *index.Index, s Listed) (o origin, err err
 	return o, nil
 }
 
+// canResume is false for an id that begins with a dash, which would be read as an option.
 func (o origin) canResume() bool {
-	return o.client != nil && !o.isElsewhere && plainID.MatchString(o.ID)
+	return o.client != nil && !o.isElsewhere && !strings.HasPrefix(o.ID, "-")
 }
 
 func (o origin) launch(w *workspace.Workspace, client *agent.Client, args ...string) Launch {
@@ -95,6 +96,8 @@ func Reopen(ctx context.Context, w *workspace.Workspace, s Listed) (Launch, erro
 	switch {
 	case o.isElsewhere:
 		err = fmt.Errorf("session %s is from %s, and its transcript is not on this machine", s.ShortID, s.Author)
+	case !plainID.MatchString(s.ID):
+		return Launch{}, fmt.Errorf("no client can resume session %q, whose id cannot go on a command line", s.ID)
 	case !o.canResume():
 		err = fmt.Errorf("no client can resume session %s", s.ShortID)
 	case o.Folder != "" && !isFolder(o.Folder):
@@ -137,7 +140,7 @@ func HandOver(ctx context.Context, w *workspace.Workspace, s Listed, client *age
 	case o.isElsewhere:
 		l.Folder = ""
 	case l.Folder != "" && !isFolder(l.Folder):
-		l.Folder, l.Notice = "", "the session's folder is gone, so this one is used: "+o.Folder
+		l.Folder, l.Notice = "", o.Folder+" is gone, so the new session starts in "+w.Absolute(".")
 	}
 	return l, err
 }

@@ -30,6 +30,8 @@ type Matches struct {
 	// IsByID is set if the words were one session's id. IsWeak is set if nothing matches well.
 	IsByID, IsWeak bool
 	Corrections    []query.Correction
+	// Unknown are the words that no row holds.
+	Unknown []string
 }
 
 const (
@@ -114,7 +116,7 @@ func (m *Matcher) addByWords(ctx context.Context, words string, found *Matches) 
 		found.add(id, query.Hit{})
 	}
 	if len(titled) == 0 {
-		found.IsWeak, found.Corrections = result.IsWeak, result.Corrections
+		found.IsWeak, found.Corrections, found.Unknown = result.IsWeak, result.Corrections, result.Unknown
 	}
 	for _, hit := range result.Hits {
 		found.add(hit.Session, hit)

@@ -68,9 +68,14 @@ func asPOSIX(call Call) []Call {
 		}
 	}
 	program, given := programOf(name), parametersOf(call.Args[1:])
+	isOfVariables := strings.HasPrefix(strings.ToLower(strings.Join(given.files, "")), "env:")
+	isTrial := slices.ContainsFunc(call.Args, func(arg string) bool { return strings.EqualFold(arg, "-WhatIf") })
 	switch {
-	case lists.IsOneOf(program, "ls", "cat") && strings.HasPrefix(strings.ToLower(strings.Join(given.files, "")), "env:"):
+	case isOfVariables && lists.IsOneOf(program, "ls", "cat"):
 		call.Args = []string{"env", EnvDrive}
+	case (isOfVariables || isTrial) && lists.IsOneOf(program, "rm", "mv", "cp"), isOfVariables && lists.IsOneOf(program, "tee", "touch"):
+		// It changes no file.
+		call.Args = []string{"true"}
 	case program == "touch" && strings.HasPrefix(strings.ToLower(given.values["-itemtype"]+given.values["-type"]), "d"):
 		call.Args = append([]string{"mkdir"}, given.files...)
 	case program == "tee", program == "touch" && program != name:

@@ -47,6 +47,10 @@ func (s *scanner) step() {
 			return
 		}
 	}
+	if joined, isJoined := s.joinedPath(); isJoined {
+		s.add(joined)
+		return
+	}
 	for _, separator := range []string{"&&", "||", "|", ";", "\n", "(", ")", "{", "}"} {
 		if s.skip(separator) {
 			s.endCall(separator)
@@ -60,18 +64,46 @@ func (s *scanner) step() {
 		}
 	}
 	switch {
+	case s.skip("<#"):
+		s.until("#>")
 	case s.skip("#"):
 		s.until("\n")
 		s.endCall("\n")
 	case s.skip("&"):
 		// At the start of a call, it runs the program that the next word names.
 		s.isPowerShell = s.isPowerShell || len(s.call.Args) == 0 && len(s.calls) == 0
-	case s.target != nil:
-		*s.target = append(*s.target, s.word())
-		s.target = nil
 	default:
-		s.call.Args = append(s.call.Args, s.word())
+		s.add(s.word())
 	}
+}
+
+func (s *scanner) add(word string) {
+	if s.target == nil {
+		s.call.Args = append(s.call.Args, word)
+	} else if !strings.EqualFold(word, "nul") {
+		*s.target = append(*s.target, word)
+	}
+	s.target = nil
+}
+
+// joinedPath reads "(Join-Path a b)" as the one word that it stands for.
+func (s *scanner) joinedPath() (path string, isNext bool) {
+	const opening = "(Join-Path "
+	if !strings.EqualFold(s.line[s.at:min(s.at+len(opening), len(s.line))], opening) {
+		return "", false
+	}
+	s.at += len(opening)
+	s.isPowerShell = true
+	var parts []string
+	for s.at < len(s.line) && !s.skip(")") {
+		if s.skip(" ") {
+			continue
+		}
+		if part := s.word(); !strings.HasPrefix(part, "-") {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, "/"), true
 }
 
 // until returns the text before a token, and moves past both.

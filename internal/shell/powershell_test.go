@@ -38,6 +38,10 @@ func TestPowerShellIsReadAsItsPOSIXEquivalent(t *testing.T) {
 		`$env:CI = 1; $out = go test ./...`:                           "1 (masked); go,test,./...",
 		"go test `\n  .\\cart # all":                                  "go,test,./cart",
 		`pwsh -Command "del a.go"`:                                    "rm,a.go",
+		`Remove-Item a.go -WhatIf`:                                    "true",
+		`Remove-Item Env:FOO; go vet > NUL`:                           "true (masked); go,vet",
+		"<# later:\nRemove-Item a.go #> Remove-Item b.go":             "rm,b.go",
+		`Set-Content (Join-Path -Path src "a b.go") x`:                "tee,src/a b.go",
 		// These are POSIX lines.
 		`echo a\ b > c\ d`:                    "echo,a b >c d",
 		`grep -E foo\.go a`:                   "grep,-E,foo.go,a",

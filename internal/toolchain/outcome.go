@@ -49,10 +49,16 @@ func Judge(calls []shell.Call, exitCode int, output string) Outcome {
 	isFiltered := slices.ContainsFunc(calls, func(call shell.Call) bool {
 		return call.Piped && !lists.IsOneOf(call.Program(), "tail", "tee", "cat")
 	})
-	if (len(steps[hidden].Writes) > 0 || isFiltered && output != "") && !excerpt.ShowsSuccess(output) {
+	if (len(steps[hidden].Writes) > 0 || slices.ContainsFunc(calls, printsExitCode) || isFiltered && output != "") &&
+		!excerpt.ShowsSuccess(output) {
 		return Unknown
 	}
 	return Passed
+}
+
+// printsExitCode recognises a line whose real outcome is a number somewhere in its output.
+func printsExitCode(call shell.Call) bool {
+	return strings.Contains(call.String(), "$?") || strings.Contains(strings.ToUpper(call.String()), "$LASTEXITCODE")
 }
 
 // HidesExitCode reports whether only the output shows whether a build, test or install passed.
