@@ -152,7 +152,8 @@ func TestEveryPageInABrowser(t *testing.T) {
 	m.recordHostileHistory()
 	site, err := m.Serve(m.repo, binary)
 	m.check(err)
-	defer func() { m.check(site.Stop()) }()
+	// The browser closes first, since it may still be asking for an icon.
+	m.Cleanup(func() { m.check(site.Stop()) })
 	b := m.browser()
 	const shown = `<img src=x id=pwned`
 
@@ -203,13 +204,14 @@ func TestABookmarkLeadsInAndANeighbourHearsNothing(t *testing.T) {
 	m.run(binary, "note", "the vault code")
 	site, err := m.Serve(m.repo, binary)
 	m.check(err)
-	defer func() { m.check(site.Stop()) }()
+	// The browser closes first, since it may still be asking for an icon.
+	m.Cleanup(func() { m.check(site.Stop()) })
 	heard := make(chan string, 10)
 	neighbour := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		heard <- fmt.Sprint(r.Header)
 		fmt.Fprint(w, "next door")
 	}))
-	defer neighbour.Close()
+	m.Cleanup(neighbour.Close)
 
 	b := m.browser()
 	b.enter(site.Address, site.Origin+"/")
