@@ -106,7 +106,7 @@ func (m *machine) meetATeammate() {
 	m.has(log, "by teammate", "Squashed", "holiday banner.  not merged")
 	site, err := m.Serve(m.repo, binary)
 	m.check(err)
-	defer func() { m.check(site.Stop()) }()
+	m.Cleanup(func() { m.check(site.Stop()) })
 	b := m.browser()
 	home := b.enter(site.Address, site.Origin+"/")
 	m.has(home, "banner", "Ship by weight.", "by teammate", "It passes now.")
