@@ -27,7 +27,7 @@ BINARY  ?= bin/backtrail
 STATIC ?= $(shell test "$$(go env GOOS)" = linux && echo 'int main() {}' | $$(go env CC) -static -xc -o /dev/null - 2>/dev/null && echo yes)
 BUILD_FLAGS = $(if $(STATIC),-tags 'fts5 netgo osusergo sqlite_omit_load_extension' -ldflags '$(LDFLAGS) -extldflags -static',-tags fts5 -ldflags '$(LDFLAGS)')
 
-.PHONY: build install dist release test-dist test-release test-caseless test test-reftable lint first-release e2e fuzz kills demo demo-web bench bench-quality clean compiler
+.PHONY: build install dist release test-dist test-release test-caseless test test-reftable lint first-release e2e fuzz kills demo demo-web bench bench-quality prices clean compiler
 
 build: compiler
 	go build $(BUILD_FLAGS) -o $(BINARY) ./cmd/backtrail
@@ -108,6 +108,9 @@ bench: build
 bench-quality: build
 	@test -n "$(DATA)" || { echo "usage: make bench-quality DATA=folder; docs/benchmarks.md says what it holds" >&2; exit 1; }
 	go run -tags fts5 ./bench/quality -binary bin/backtrail -data "$(DATA)" $(BENCH)
+
+prices:
+	sh scripts/prices.sh
 
 clean:
 	rm -rf bin dist

@@ -24,7 +24,8 @@ CREATE TABLE projects (
 --   key          the id that users see; derived from the event, so that writing it again does nothing
 --   commit_sha   the stamp: a commit id, <commit id>+<hash> for uncommitted work, NULL for "always visible"
 --   command_len  for a command, how many bytes of text are the command line; the rest is its output
---   ref, status  a task's number and state; ref is also a document's site, and status marks a command that did not finish
+--   ref, status  a task's number and state; ref is also a document's site, and status marks a command that did not finish,
+--                or a prompt that follows an interruption
 --   digest       a failure's error without its noise, or a file's content after an edit, hashed
 --   parts        spellings that the tokenizer would miss in text: split identifiers, CJK, C++
 --   client       the agent that recorded it; empty for a person's note, and where it is not known
@@ -92,6 +93,26 @@ CREATE INDEX sessions_named ON sessions (title_rank, title) WHERE title_rank = 2
 
 -- For a session that has lost prompts or edits to forget or prune, the time of the newest one.
 CREATE TABLE session_gaps (session_id TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
+
+-- The tokens of each request to a model; index/usage.go says what the columns mean. They stay when their row is pruned.
+CREATE TABLE usage (
+  key              TEXT PRIMARY KEY,
+  row_key          TEXT NOT NULL,
+  project          TEXT NOT NULL,
+  session_id       TEXT NOT NULL,
+  time             INTEGER NOT NULL,
+  branch           TEXT NOT NULL,
+  client           TEXT NOT NULL,
+  model            TEXT NOT NULL,
+  input            INTEGER NOT NULL,
+  cache_write      INTEGER NOT NULL,
+  cache_write_hour INTEGER NOT NULL,
+  cache_read       INTEGER NOT NULL,
+  output           INTEGER NOT NULL,
+  cut              INTEGER NOT NULL
+);
+CREATE INDEX usage_by_row ON usage (row_key);
+CREATE INDEX usage_by_session ON usage (session_id);
 
 -- The other stores that rows came from, each with git's user.name there.
 CREATE TABLE origins (number INTEGER PRIMARY KEY, store TEXT NOT NULL, author TEXT NOT NULL);

@@ -72,3 +72,21 @@ CREATE TABLE reach_refs (refs TEXT PRIMARY KEY, tips TEXT NOT NULL);
 -- Format 2 did not list every session.
 INSERT INTO counters VALUES ('sessions unlisted', 1);
 CREATE INDEX sessions_named ON sessions (title_rank, title) WHERE title_rank = 2;
+CREATE TABLE usage (
+  key              TEXT PRIMARY KEY,
+  row_key          TEXT NOT NULL,
+  project          TEXT NOT NULL,
+  session_id       TEXT NOT NULL,
+  time             INTEGER NOT NULL,
+  branch           TEXT NOT NULL,
+  client           TEXT NOT NULL,
+  model            TEXT NOT NULL,
+  input            INTEGER NOT NULL,
+  cache_write      INTEGER NOT NULL,
+  cache_write_hour INTEGER NOT NULL,
+  cache_read       INTEGER NOT NULL,
+  output           INTEGER NOT NULL,
+  cut              INTEGER NOT NULL
+);
+CREATE INDEX usage_by_row ON usage (row_key);
+CREATE INDEX usage_by_session ON usage (session_id);

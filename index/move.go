@@ -29,6 +29,10 @@ func (ix *Index) Move(ctx context.Context, ids []string, project string) error {
 		if _, err := tx.Exec("UPDATE session_snapshots SET project = ?2"+byKey, string(list), project); err != nil {
 			return err
 		}
+		if _, err := tx.Exec("UPDATE usage SET project = ?2 WHERE row_key IN (SELECT value FROM json_each(?1))",
+			string(list), project); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(rewindLookups); err != nil {
 			return err
 		}

@@ -13,7 +13,8 @@ const removeStep = 400
 // Remove forgets rows: it deletes them and leaves a tombstone on each ID. Their
 // text stays in the file's free space until [Index.Compact].
 func (ix *Index) Remove(ctx context.Context, ids []string) error {
-	return ix.removeWith(ctx, ids, forgetTitles, "INSERT OR REPLACE INTO tombstones SELECT value, 'forgotten' FROM json_each(?)")
+	return ix.removeWith(ctx, ids, forgetTitles, buryUsage, dropUsage,
+		"INSERT OR REPLACE INTO tombstones SELECT value, 'forgotten' FROM json_each(?)")
 }
 
 // Prune is [Index.Remove] for rows that only make room. Their tombstones say so.

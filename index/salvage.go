@@ -18,7 +18,9 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 		return 0, nil, err
 	}
 	defer source.Close()
-	own := []string{"projects", "tombstones", "session_snapshots", "sessions", "session_gaps", "origins", "format2_bookmarks", "bookmarks"}
+	own := []string{
+		"projects", "tombstones", "session_snapshots", "sessions", "session_gaps", "usage", "origins", "format2_bookmarks", "bookmarks",
+	}
 	for _, table := range slices.Concat(own, others, []string{"observations"}) {
 		c := tableCopy{from: source, table: table, into: table}
 		if table == "bookmarks" {

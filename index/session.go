@@ -91,6 +91,15 @@ func (ix *Index) Session(ctx context.Context, id string) (Session, error) {
 	return s, ignoreNoRows(err)
 }
 
+// AfterInterruption is the status of a prompt that the user typed on stopping the agent.
+const AfterInterruption = "after_interruption"
+
+// MarkAfterInterruption gives a stored prompt that status. A hook does not know of the interruption.
+func MarkAfterInterruption(tx *sql.Tx, id string) error {
+	_, err := tx.Exec("UPDATE observations SET status = ? WHERE key = ?", AfterInterruption, id)
+	return err
+}
+
 // Rewind marks a session's rows from the time from, and before until, as taken back.
 func Rewind(tx *sql.Tx, session string, from, until time.Time) error {
 	_, err := tx.Exec("UPDATE observations SET rewound = 1 WHERE "+inSession+" AND time >= ?2 AND time < ?3",

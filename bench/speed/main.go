@@ -16,7 +16,7 @@ import (
 
 var (
 	binary = flag.String("binary", "bin/backtrail", "the binary to time")
-	only   = flag.String("only", "hooks,search,why,web,clients,catchup,turns,tree,ancestry,real,import,upgrade,sync", "the parts to run")
+	only   = flag.String("only", "hooks,search,why,accounts,web,clients,catchup,turns,tree,ancestry,real,import,upgrade,sync", "the parts to run")
 	keep   = flag.String("keep", "", "work in this folder, and reuse the stores and repositories that are there")
 	data   = flag.String("data", "", "the folder with history.tar.xz; see docs/benchmarks.md")
 	runs   = flag.Int("runs", 300, "how many times to run each quick process")
@@ -40,7 +40,8 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"hooks", timeHooks}, {"search", timeSearch}, {"why", timeWhy}, {"web", timeWeb}, {"clients", timeClients},
+	}{{"hooks", timeHooks}, {"search", timeSearch}, {"why", timeWhy}, {"accounts", timeAccounts}, {"web", timeWeb},
+		{"clients", timeClients},
 		{"catchup", timeCatchUp}, {"turns", timeTurns}, {"tree", timeLargeTree}, {"ancestry", timeAncestry},
 		{"real", timeRealImport}, {"import", timeImport}, {"upgrade", timeUpgrade},
 		{"sync", timeSync}} {

@@ -75,6 +75,8 @@ func TestMCPServer(t *testing.T) {
 	has(t, call("search", `{"query":"weights"}`), id, "grams", "!which")
 	has(t, call("show", `{"ids":["`+id+`"]}`), "this branch's own work")
 	has(t, call("guide", `{"session_id":"s"}`), "# Session Guide", "which weights?")
+	has(t, call("pr", `{}`), "No recorded session")
+	has(t, call("corrections", `{}`), "No corrections")
 	git("switch", "-q", "main")
 	has(t, call("search", `{"query":"grams"}`), "No hits.", "1 more on other branches")
 	has(t, call("search", `{"query":"grams","branch":"topic","wait_for_previous":true,"since":null}`), id, "!ignored")

@@ -40,7 +40,7 @@ func TestTheReadmeShowsTheDemosGuide(t *testing.T) {
 	}
 	guide, search, _ := strings.Cut(strings.TrimPrefix(string(out), "$ backtrail session resume\n"), "\n$ ")
 	has(t, withoutIDs(readFile(t, "../../README.md")), "````markdown\n"+withoutIDs(guide)+"````")
-	has(t, search, "asked  Why were the invoices a cent off?", "$ backtrail search")
+	has(t, search, "asked  Why were the invoices a cent off?", "$ backtrail search", "$ backtrail pr", "1 of 1 line kept")
 }
 
 func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {

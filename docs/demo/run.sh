@@ -44,3 +44,8 @@ run "$backtrail" why money.py:1
 echo
 echo '$ backtrail search rounding'
 run "$backtrail" search rounding
+echo
+echo '$ backtrail pr'
+printf 'def total(items):\n    return max(0, sum(items))\n' >cart.py
+commit "Add percentage coupons"
+run "$backtrail" pr

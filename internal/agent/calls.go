@@ -67,8 +67,20 @@ func Answered(e capture.Event, questions []string, answers [][]string) capture.E
 
 // Declined returns the event of the words with which the user refused a tool call.
 func Declined(e capture.Event, tool, words string) capture.Event {
-	e.Kind, e.Text = index.Answer, "Declined "+tool+": "+words
+	e.Kind, e.Text = index.Answer, declined+tool+": "+words
 	return e
+}
+
+const declined = "Declined "
+
+// Refusal reads back the row of what [Declined] returned. The tool is "" for any other row.
+func Refusal(row index.Row) (tool, words string) {
+	rest, isDeclined := strings.CutPrefix(row.Text, declined)
+	tool, words, hasWords := strings.Cut(rest, ": ")
+	if row.Kind != index.Answer || !isDeclined || !hasWords || strings.Contains(tool, " ") {
+		return "", ""
+	}
+	return tool, strings.TrimSpace(words)
 }
 
 // Within returns the folder or file that a call names, as seen from the session's folder.

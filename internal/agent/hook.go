@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 )
 
@@ -46,7 +47,9 @@ type Hook struct {
 	capture.Event
 	// Earlier are events that the same call reports first.
 	Earlier []capture.Event
-	Wants   Wants
+	// Usage is a turn's, at its end, from a client that has no transcript to catch up with.
+	Usage []index.Usage
+	Wants Wants
 	// Unread is as in a [Verdict].
 	Unread string
 	// MaxBytes is the most that the client passes on, if it counts in bytes.

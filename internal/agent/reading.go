@@ -42,6 +42,12 @@ func (r *Reading) Disown(message capture.Event) {
 	r.Note(Item{Event: message})
 }
 
+// Interrupt notes that the user stopped the agent, whose latest words were then no reply.
+func (r *Reading) Interrupt(e capture.Event) {
+	r.Do()
+	r.Note(Item{Event: e, Interrupts: true})
+}
+
 // Note adds an item as it is.
 func (r *Reading) Note(item Item) { r.items = append(r.items, item) }
 

@@ -104,6 +104,10 @@ type Item struct {
 	FormerSession string
 	// About holds what was learned of the session: its title or its pull request.
 	About index.Session
+	// Usage has the tokens of a request to a model, if its ID is set. The event gives it its session and time.
+	Usage index.Usage
+	// Interrupts is set where the user has stopped the agent. If the next thing is a prompt, that says why.
+	Interrupts bool
 }
 
 // A Beginning places a message in the tree of a conversation.

@@ -32,6 +32,8 @@ type Plan struct {
 	Projects         map[string]*Traces
 	// Whole is the project of which nothing is to remain, if any.
 	Whole string
+	// Usage selects the tokens that go even if their rows were pruned, or is nil.
+	Usage *index.UsageFilter
 }
 
 // Traces are what the rows of a plan leave in one project.
@@ -58,6 +60,11 @@ func (p Plan) apply(ctx context.Context, w *workspace.Workspace) error {
 	}
 	if err := p.removeSessionDetails(ctx, w.Index); err != nil {
 		return fmt.Errorf("remove the titles: %w", err)
+	}
+	if p.Usage != nil {
+		if err := w.Index.Transact(ctx, func(tx *sql.Tx) error { return index.ForgetUsage(tx, *p.Usage) }); err != nil {
+			return fmt.Errorf("remove the tokens: %w", err)
+		}
 	}
 	if p.Whole != "" {
 		if err := ancestry.Named(w.Index.DB(), p.Whole).Forget(); err != nil {
@@ -86,7 +93,7 @@ func (p Plan) removeRows(ctx context.Context, ix *index.Index) error {
 		return err
 	}
 	for some := range slices.Chunk(p.Withdrawn, withdrawStep) {
-		if err := ix.Transact(ctx, func(tx *sql.Tx) error { return index.Drop(tx, some) }); err != nil {
+		if err := ix.Transact(ctx, func(tx *sql.Tx) error { return errors.Join(index.DropUsage(tx, some), index.Drop(tx, some)) }); err != nil {
 			return err
 		}
 	}

@@ -20,6 +20,8 @@ type Line struct {
 	Work *ancestry.Work `json:"work,omitempty"`
 	// About comes with the first row of a session that has a title, a parent or a pull request.
 	About *index.Session `json:"session_info,omitempty"`
+	// Usage comes with the prompt of a turn whose tokens are known.
+	Usage []index.Usage `json:"usage,omitempty"`
 }
 
 // A Request selects the rows to export. With nothing set, it is this project's rows and snapshots, of every branch.
@@ -70,11 +72,15 @@ func Export(ctx context.Context, w *workspace.Workspace, request Request, write 
 		if err != nil {
 			return fmt.Errorf("read the sessions of %s: %w", project.Key, err)
 		}
+		usage, err := w.Index.UsageByRow(ctx, index.UsageFilter{Project: project.Key, Session: filter.Session})
+		if err != nil {
+			return fmt.Errorf("read the tokens of %s: %w", project.Key, err)
+		}
 		for row, err := range query.All(ctx, w.Index, filter) {
 			if err != nil {
 				return fmt.Errorf("read the rows of %s: %w", project.Key, err)
 			}
-			line := Line{Row: rowjson.Of(row), About: sessions[row.Session]}
+			line := Line{Row: rowjson.Of(row), About: sessions[row.Session], Usage: usage[row.ID]}
 			// Only an export has the hashes of an edit's lines.
 			line.Lines = row.Lines
 			delete(sessions, row.Session)

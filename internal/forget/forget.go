@@ -52,7 +52,7 @@ type Removal struct {
 func (r Removal) Rows() int { return len(r.IDs) }
 
 // IsEmpty reports whether nothing would change.
-func (r Removal) IsEmpty() bool { return len(r.IDs)+len(r.Titles)+r.Shared == 0 }
+func (r Removal) IsEmpty() bool { return len(r.IDs)+len(r.Titles)+r.Shared == 0 && r.Usage == nil }
 
 func (r *Removal) add(row index.Row) {
 	if r.ByKind == nil {
@@ -227,6 +227,12 @@ func (plan *planner) eachMatch(store *workspace.Workspace, visit func(index.Row)
 			visit(hit.Row)
 		}
 		return matches, err
+	}
+	if store == plan.w && request.Source+request.Document == "" {
+		tokens := index.UsageFilter{Project: filter.Project, Session: filter.Session, Until: filter.Until}
+		if err := store.Index.EachUsage(ctx, tokens, func(index.Usage) { plan.Usage = &tokens }); err != nil {
+			return nil, err
+		}
 	}
 	for row, err := range query.All(ctx, store.Index, filter) {
 		if err != nil {

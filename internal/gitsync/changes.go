@@ -63,6 +63,10 @@ func triggers() string {
 	)
 	add("insert", "sessions", ownSession+"new.title || new.parent || new.pull_request <> ''")
 	add("update", "sessions", ownSession+"(new.title, new.parent, new.pull_request) <> (old.title, old.parent, old.pull_request)")
+	for event, request := range map[string]string{"insert": "new", "update": "new", "delete": "old"} {
+		add(event, "usage", fmt.Sprintf("project, '%s', id >> %d FROM observations WHERE key = %s.row_key AND origin = 0",
+			rowsSort, segmentBits, request))
+	}
 	own := ownWork + strings.ReplaceAll(ancestry.Elsewhere, "'", "''") + "'"
 	add("insert", "work", own)
 	add("insert", "work_links", own)
@@ -75,7 +79,7 @@ func (t *team) collectChanges() error {
 	if len(t.Remotes) == 0 {
 		return nil
 	}
-	present, err := t.w.Index.Column(t.ctx, "SELECT name FROM sqlite_schema WHERE name = 'unsent_observations_move'")
+	present, err := t.w.Index.Column(t.ctx, "SELECT name FROM sqlite_schema WHERE name = 'unsent_usage_insert'")
 	if err != nil {
 		return err
 	}

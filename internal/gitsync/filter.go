@@ -7,6 +7,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/mask"
 	"github.com/backtrail-dev/backtrail/internal/proof"
 	"github.com/backtrail-dev/backtrail/internal/secrets"
 	"github.com/backtrail-dev/backtrail/query"
@@ -16,7 +17,7 @@ import (
 type filter struct {
 	level Level
 	proof *proof.Proof
-	mask  mask
+	mask  mask.Mask
 	// chosen holds the rows that the level pushed lets out, by their IDs, and titled the sessions whose titles it does.
 	chosen map[string]index.Row
 	titled map[string]bool
@@ -26,7 +27,7 @@ type filter struct {
 
 func (t *team) newFilter(r *Remote, b base, p *proof.Proof) (*filter, error) {
 	f := &filter{
-		level: r.Level, proof: p, mask: newMask(secrets.NewFinder(t.w.Store).Of(t.p.Checkout)),
+		level: r.Level, proof: p, mask: mask.New(secrets.NewFinder(t.w.Store).Of(t.p.Checkout)),
 		chosen: map[string]index.Row{}, titled: map[string]bool{}, described: map[string]index.Session{},
 	}
 	if !r.Level.needsProof() {
@@ -36,7 +37,7 @@ func (t *team) newFilter(r *Remote, b base, p *proof.Proof) (*filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.mask.hideBranches(slices.DeleteFunc(branches, func(name string) bool { return p.Branches[name] }))
+	f.mask.HideBranches(slices.DeleteFunc(branches, func(name string) bool { return p.Branches[name] }))
 	if r.Level == Pushed {
 		err = t.choosePushed(f, r, b)
 	}
@@ -114,7 +115,7 @@ func (t *team) ancestryCheck() func(commit, later string) bool {
 }
 
 // sessionWith returns a session's stored rows together with some more.
-func (t *team) sessionWith(id string, more []index.Row, m mask) (s proof.Session, err error) {
+func (t *team) sessionWith(id string, more []index.Row, m mask.Mask) (s proof.Session, err error) {
 	s.Project = t.p.ID
 	stored, err := query.Oldest(t.ctx, t.w.Index, query.Filter{Session: id, Own: true, Kinds: proof.Kinds()}, math.MaxInt32)
 	if err != nil {
@@ -122,7 +123,7 @@ func (t *team) sessionWith(id string, more []index.Row, m mask) (s proof.Session
 	}
 	for _, row := range append(stored, more...) {
 		// The rule must see each line as it would be sent.
-		s.Rows = append(s.Rows, m.clean(row))
+		s.Rows = append(s.Rows, m.Clean(row))
 	}
 	slices.SortStableFunc(s.Rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
 	s.GapUntil, err = t.w.Index.GapUntil(t.ctx, id)
@@ -134,14 +135,14 @@ func (f *filter) release(rows []index.Row) (released []index.Row) {
 	for _, row := range rows {
 		switch chosen, isChosen := f.chosen[row.ID]; {
 		case f.level == All, f.level != None && row.Kind == index.Note:
-			row = f.mask.clean(row)
+			row = f.mask.Clean(row)
 		case isChosen:
 			row = chosen
 		default:
 			continue
 		}
 		if row.Kind != index.Edit {
-			row.Text = f.mask.withoutBranches(row.Text)
+			row.Text = f.mask.WithoutBranches(row.Text)
 		}
 		row.Worktree, row.Branch = "", f.releaseBranch(row.Branch)
 		released = append(released, row)
@@ -158,7 +159,7 @@ func (f *filter) releaseBranch(name string) string {
 
 func (f *filter) releaseSession(id string, about index.Session) index.Session {
 	about.Folder = ""
-	about.Title = f.mask.withoutBranches(f.mask.clean(index.Row{Text: about.Title}).Text)
+	about.Title = f.mask.WithoutBranches(f.mask.Clean(index.Row{Text: about.Title}).Text)
 	if f.level == All || f.titled[id] {
 		return about
 	}

@@ -25,11 +25,17 @@ func (d *draft) composeRows(path string, before segment) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	var usage map[string][]index.Usage
+	if d.level == All {
+		if usage, err = d.w.Index.UsageByRow(d.ctx, index.UsageFilter{Rows: index.IDs(rows)}); err != nil {
+			return nil, err
+		}
+	}
 	var content bytes.Buffer
 	isDescribed := map[string]bool{"": true}
 	for _, row := range rows {
 		line := export.Line{Row: rowjson.Of(row), Work: &ancestry.Work{Stamp: row.Stamp, Records: records}}
-		line.Lines = row.Lines
+		line.Lines, line.Usage = row.Lines, usage[row.ID]
 		// The first line has the git work of all.
 		records = nil
 		if !isDescribed[row.Session] && row.Kind != index.Note {

@@ -25,6 +25,7 @@ type preparedEvent struct {
 	// home is the session's own checkout, and launch the one that the client was started in.
 	home, launch ancestry.Checkout
 	transcript   string
+	usage        []index.Usage
 }
 
 func (e preparedEvent) isElsewhere() bool { return e.entry.Checkout != e.home }
@@ -58,7 +59,7 @@ func prepareEvents(ctx context.Context, config workspace.Config, hook agent.Hook
 		}
 		entry := recorder.NewEntry(e, checkout)
 		if len(entry.Rows) > 0 || entry.Finish != nil || entry.Scheduled != "" || e.EndsTurn {
-			prepared = append(prepared, preparedEvent{e, entry, home, launch, hook.Transcript})
+			prepared = append(prepared, preparedEvent{e, entry, home, launch, hook.Transcript, hook.Usage})
 		}
 	}
 	return prepared

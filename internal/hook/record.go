@@ -3,6 +3,7 @@ package hook
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -47,12 +48,24 @@ func record(ctx context.Context, w *workspace.Workspace, e preparedEvent) (advic
 		// What the transcript adds gets its final stamp with the rest of the turn.
 		importer.CatchUp(ctx, w, e.Session, e.transcript)
 		finalizeTurn(ctx, w, p, e.Session)
+		return "", storeUsage(ctx, w.Index, e)
 	case added > 0 && e.entry.Rows[0].Kind == index.Failure:
 		return guide.SeenBefore(ctx, w, p, e.entry.Rows[0])
 	case e.Kind != index.Read && len(e.SecretFiles()) > 0:
 		return "", hideInSession(ctx, w.Index, e.Event)
 	}
 	return "", nil
+}
+
+// storeUsage spools nothing if it fails, since import finds the same requests.
+func storeUsage(ctx context.Context, ix *index.Index, e preparedEvent) error {
+	if len(e.usage) == 0 {
+		return nil
+	}
+	for i := range e.usage {
+		e.usage[i].Client = e.Client
+	}
+	return ix.Transact(ctx, func(tx *sql.Tx) error { return index.AddUsage(tx, e.usage) })
 }
 
 // projectOf reports whether an event may be stored, and returns its project.

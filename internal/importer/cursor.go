@@ -51,6 +51,8 @@ type progress struct {
 	Parent   string    `json:",omitempty"`
 	ForkedAt time.Time `json:",omitzero"`
 	IsOwn    bool
+	// IsInterrupted is set if the user had just stopped the agent.
+	IsInterrupted bool `json:",omitempty"`
 	// IsLeftOut is set within a turn of which nothing is stored, and IsOffTurn if that is because recording was off.
 	IsLeftOut, IsOffTurn bool `json:",omitempty"`
 	// HasDisabled is set if any rows were left out because their project is off, and HasOffTime if because recording was.

@@ -153,6 +153,7 @@ func (r *Receiver) store(ctx context.Context, line rowLine, old *index.Row) erro
 	r.received.Sent[row.ID] = true
 	if old == nil || old.Origin == r.sender.Origin && old.Project == r.target.project.ID {
 		err = r.addOrReplace(ctx, row, old)
+		r.storeUsage(row, line.usageOf(row))
 	} else if old.Origin != "" {
 		r.received.IsShadowed = true
 	}
@@ -160,6 +161,16 @@ func (r *Receiver) store(ctx context.Context, line rowLine, old *index.Row) erro
 		return err
 	}
 	return r.describeSession(ctx, row.Session, *line.About)
+}
+
+func (r *Receiver) storeUsage(row index.Row, requests []index.Usage) {
+	switch {
+	case r.sender.Origin != "" && row.Kind == index.Prompt:
+		// The sender may have stopped sharing its tokens.
+		r.writer.then(func(tx *sql.Tx) error { return index.ReplaceUsage(tx, row.ID, requests) })
+	case len(requests) > 0:
+		r.writer.then(func(tx *sql.Tx) error { return index.AddUsage(tx, requests) })
+	}
 }
 
 // rowOf gives a line its sender, whatever the line says of that itself.

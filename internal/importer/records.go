@@ -30,7 +30,7 @@ func (t *transcript) readLine(ctx context.Context, line []byte, at *jsonl.Reader
 	if readerState == nil {
 		return nil
 	}
-	t.part.checkpoint = &checkpoint{at.End, at.Line, readerState, len(t.part.events)}
+	t.part.checkpoint = &checkpoint{at.End, at.Line, readerState, t.isInterrupted, len(t.part.events)}
 	if t.part.bytes < maxPartBytes {
 		return nil
 	}

@@ -130,6 +130,9 @@ func (f *rowFile) store(ctx context.Context, line waitingRow) error {
 	if err := f.run.writer.add(ctx, line.target, row, line.Work.Records...); err != nil {
 		return err
 	}
+	if len(line.Usage) > 0 {
+		f.run.writer.then(func(tx *sql.Tx) error { return index.AddUsage(tx, line.usageOf(row)) })
+	}
 	if line.About != nil {
 		line.About.ID = row.Session
 		f.run.writer.then(func(tx *sql.Tx) error { return index.NoteSession(tx, *line.About) })

@@ -30,6 +30,15 @@ type rowLine struct {
 	CommitSHA string         `json:"commit_sha"`
 	Work      ancestry.Work  `json:"work"`
 	About     *index.Session `json:"session_info"`
+	Usage     []index.Usage  `json:"usage"`
+}
+
+// usageOf returns the line's requests as those of its row.
+func (line rowLine) usageOf(row index.Row) []index.Usage {
+	for i := range line.Usage {
+		line.Usage[i].Row, line.Usage[i].Session = row.ID, row.Session
+	}
+	return line.Usage
 }
 
 // A scalar is a string, or a number read as one.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
@@ -22,6 +23,7 @@ func (t *transcript) storePart(ctx context.Context) error {
 	t.part = part{}
 	if len(p.events) == 0 {
 		t.moveCursor(p.checkpoint)
+		t.storeUsage(p)
 		return nil
 	}
 	rows, err := t.rowsOf(ctx, p.events)
@@ -51,13 +53,19 @@ func (t *transcript) storePart(ctx context.Context) error {
 		return err
 	}
 	t.storeUpdates(p.events, !t.now.IsLeftOut && !touchesOffTime)
+	if len(rows) > 0 && conversation.IsPrompt(rows[0].Row) {
+		t.turnBegan = rows[0].Time
+	}
+	if !touchesOffTime && !slices.ContainsFunc(rows, func(row pendingRow) bool { return row.isOff || row.target.isDisabled }) {
+		t.storeUsage(p)
+	}
 	return nil
 }
 
 func (t *transcript) moveCursor(to *checkpoint) {
 	if to != nil {
 		t.saved.Offset, t.saved.Line, t.saved.progress = to.offset, to.line, t.now
-		t.savedState = to.state
+		t.savedState, t.saved.IsInterrupted = to.state, to.isInterrupted
 	}
 }
 
@@ -168,6 +176,9 @@ func (t *transcript) improveStored(ctx context.Context, row pendingRow) error {
 			t.run.summary.Linked++
 			return writer.replace(ctx, row.target, row.Row, work.Records...)
 		}
+	}
+	if row.Status == index.AfterInterruption && row.stored.Status == "" {
+		writer.then(func(tx *sql.Tx) error { return index.MarkAfterInterruption(tx, row.ID) })
 	}
 	if row.stored.Client == "" {
 		writer.then(func(tx *sql.Tx) error { return index.Complete(tx, row.Row) })

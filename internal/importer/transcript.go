@@ -35,6 +35,11 @@ type transcript struct {
 	// latestSecrets are those of the last event with a row. They serve what has no folder of its own, such as a title.
 	latestSecrets redact.Known
 
+	// isInterrupted is set from when the user stops the agent until either goes on.
+	isInterrupted bool
+	// turnBegan is the time of the latest prompt that this read has met, as it is stored.
+	turnBegan time.Time
+
 	isFromStart bool
 	// junctions has this read's own prompts by the records that they follow.
 	junctions map[state.Junction]time.Time
@@ -49,15 +54,17 @@ type part struct {
 	beginning  *agent.Beginning
 	copiedFrom string
 	events     []capture.Event
+	usage      []index.Usage
 	bytes      int
 	// checkpoint is the last position in the part at which nothing was half read, or nil.
 	checkpoint *checkpoint
 }
 
 type checkpoint struct {
-	offset int64
-	line   int
-	state  any
+	offset        int64
+	line          int
+	state         any
+	isInterrupted bool
 	// events is how many of the part's came before it.
 	events int
 }
@@ -74,7 +81,8 @@ func (r *run) readTranscript(ctx context.Context, lines *jsonl.Reader, start cur
 	path := r.w.Absolute(problems.file)
 	t := &transcript{
 		run: r, path: path, reader: start.client.Transcripts.Open(path, start.Reader), saved: start, now: start.progress,
-		isFromStart: start.Offset == 0, junctions: map[state.Junction]time.Time{}, hadRows: map[string]bool{},
+		isInterrupted: start.IsInterrupted,
+		isFromStart:   start.Offset == 0, junctions: map[state.Junction]time.Time{}, hadRows: map[string]bool{},
 	}
 	defer problems.reportTranscript(&r.summary)
 	if err := t.readRecords(ctx, problems.early, lines, problems); err != nil {
@@ -116,6 +124,8 @@ func (t *transcript) gather(ctx context.Context, items []agent.Item) error {
 		}
 		t.part.copiedFrom = cmp.Or(item.CopiedFrom, t.part.copiedFrom)
 		t.learn(item.About)
+		t.gatherUsage(item)
+		t.markCorrection(&item)
 		if !item.IsEmpty() || item.Begins != nil {
 			t.part.events = append(t.part.events, item.Event)
 			t.part.bytes += len(item.Text) + len(item.Before) + len(item.After) + eventBytes

@@ -55,6 +55,10 @@ func newServer(options Options) *sdk.Server {
 		Description: "List past sessions by day and branch, with title, outcome, commits and whether they merged."})
 	addTool(server, options, readSession, &sdk.Tool{Name: "session", Annotations: readOnly,
 		Description: "Read a past conversation, with its tool calls folded."})
+	addTool(server, options, reportPullRequest, &sdk.Tool{Name: "pr", Annotations: readOnly,
+		Description: "Say what was asked for a pull request, which lines were kept, the last test run and the tokens."})
+	addTool(server, options, listCorrections, &sdk.Tool{Name: "corrections", Annotations: readOnly,
+		Description: "List what the user said when refusing or interrupting an agent, newest first."})
 	addTool(server, options, addNote, &sdk.Tool{Name: "note", Annotations: &sdk.ToolAnnotations{
 		DestructiveHint: new(false), IdempotentHint: true, OpenWorldHint: new(false),
 	},

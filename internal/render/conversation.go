@@ -45,6 +45,9 @@ func (p *Page) facts(c session.Listed) string {
 func (p *Page) Conversation(c session.Conversation, isFull bool) {
 	p.wrap("", 0, run{bold, c.Title})
 	p.wrap("  ", 0, run{dim, p.facts(c.Listed)})
+	if c.Tokens != nil {
+		p.wrap("  ", 0, run{dim, TokensText(*c.Tokens)})
+	}
 	last := ""
 	for _, step := range c.Steps() {
 		p.text.WriteString("\n")

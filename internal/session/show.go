@@ -15,6 +15,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
+	"github.com/backtrail-dev/backtrail/internal/usage"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
@@ -25,6 +26,8 @@ type Conversation struct {
 	// Resume is the client's own command to go on with it.
 	Resume string   `json:"resume,omitempty"`
 	Files  []string `json:"-"`
+	// Tokens is nil if none are recorded.
+	Tokens *usage.Tokens `json:"tokens,omitempty"`
 	// Events are its rows and its snapshots, oldest first.
 	Events []rowjson.Row `json:"events"`
 }
@@ -46,6 +49,11 @@ func Read(ctx context.Context, w *workspace.Workspace, name string) (c Conversat
 	}
 	c.Files = conversation.Files(lists.Without(rows, func(row index.Row) bool { return row.Rewound }))
 	c.Events = rowjson.List(rows)
+	if tokens, err := usage.Sum(ctx, w.Index, index.UsageFilter{Session: id}); err != nil {
+		return c, err
+	} else if tokens.Total > 0 {
+		c.Tokens = &tokens
+	}
 	o, err := originOf(ctx, w.Index, c.Listed)
 	if o.canResume() {
 		c.Resume = o.resume(w).String()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,7 +43,8 @@ func (b build) notices() (file, error) {
 			}
 		}
 	}
-	if err := add("SCOWL", "internal/words/english.LICENSE"); err != nil {
+	if err := errors.Join(add("SCOWL", "internal/words/english.LICENSE"),
+		add("genai-prices", "internal/price/prices.LICENSE")); err != nil {
 		return file{}, err
 	}
 	switch {

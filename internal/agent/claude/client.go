@@ -92,4 +92,4 @@ func (transcriptReader) Open(_ string, state []byte) agent.Transcript {
 	return newTranscript(agent.Decode[readerState](state))
 }
 
-func (transcriptReader) Version() int { return 2 }
+func (transcriptReader) Version() int { return 3 }

@@ -30,10 +30,11 @@ type record struct {
 	provenance
 
 	Message struct {
-		ID         string  `json:"id"`
-		Model      string  `json:"model"`
-		StopReason string  `json:"stop_reason"`
-		Content    content `json:"content"`
+		ID         string          `json:"id"`
+		Model      string          `json:"model"`
+		StopReason string          `json:"stop_reason"`
+		Content    content         `json:"content"`
+		Usage      json.RawMessage `json:"usage"`
 	} `json:"message"`
 	Result     json.RawMessage `json:"toolUseResult"`
 	Attachment struct {

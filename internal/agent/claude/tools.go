@@ -90,6 +90,8 @@ func (c toolCall) event(e capture.Event) capture.Event {
 	switch {
 	case c.failed && hasAnyPrefix(c.text, refusals):
 		if _, words, found := strings.Cut(c.text, "he user said:\n"); found {
+			// The client writes this in the user's name when they choose to discuss its questions.
+			e.IsDisowned = strings.HasPrefix(words, "The user wants to clarify these questions")
 			return agent.Declined(e, c.name, agent.WithoutTag(words, "system-reminder"))
 		}
 	case isShell(c.name):

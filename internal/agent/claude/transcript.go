@@ -96,6 +96,13 @@ func (t *transcript) read(r record) agent.Verdict {
 	if r.Sidechain {
 		e.Agent = cmp.Or(r.Agent, "sidechain")
 	}
+	if usage := r.usage(); usage.ID != "" {
+		at, _ := time.Parse(time.RFC3339Nano, r.Timestamp)
+		if at.Before(t.Clock) {
+			at = t.Clock
+		}
+		t.items = append(t.items, agent.Item{Event: capture.Event{Session: r.Session, Time: at}, Usage: usage})
+	}
 	if slices.Contains(t.Idle, e.Agent) || hasAnyPrefix(e.Agent, []string{"acompact", "aprompt_suggestion"}) {
 		return agent.Skipped
 	}

@@ -31,6 +31,7 @@ func (t *transcript) user(r record, e capture.Event) {
 	case isResult:
 	case strings.HasPrefix(text, "[Request interrupted"):
 		t.endPending(e.Agent, index.Message)
+		t.items = append(t.items, agent.Item{Event: e, Interrupts: true})
 	case r.IsSummary:
 		t.endPending(e.Agent, index.Reply)
 		e.Kind, e.Turn, e.Text = index.Summary, cmp.Or(r.Turn, r.UUID), summaryText(text)

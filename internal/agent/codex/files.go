@@ -42,7 +42,7 @@ func (transcriptReader) Open(path string, state []byte) agent.Transcript {
 	return &rollout{rolloutState: agent.Decode[rolloutState](state), path: path, calls: map[string]content{}}
 }
 
-func (transcriptReader) Version() int { return 3 }
+func (transcriptReader) Version() int { return 4 }
 
 func (transcriptReader) IsPacked(path string, _ []byte) bool {
 	return strings.HasSuffix(path, ".jsonl.zst")

@@ -39,6 +39,11 @@ type content struct {
 		Branch string `json:"branch"`
 	} `json:"git"`
 
+	counts
+	Model string `json:"model"`
+	// Reason is why a turn was aborted.
+	Reason string `json:"reason"`
+
 	Turn string `json:"turn_id"`
 	// Started is when a turn did, in seconds.
 	Started int64   `json:"started_at"`
@@ -63,9 +68,9 @@ type content struct {
 
 // These are the types that hold nothing to store, or that repeat what another record holds.
 const (
-	otherRecords = `world_state token_usage_record inter_agent_communication inter_agent_communication_metadata security_risk_score
+	otherRecords = `world_state inter_agent_communication inter_agent_communication_metadata security_risk_score
 		realtime_item retained_context`
-	otherEvents = `token_count agent_reasoning agent_reasoning_raw_content context_compacted thread_settings_applied thread_goal_updated
+	otherEvents = `agent_reasoning agent_reasoning_raw_content context_compacted thread_settings_applied thread_goal_updated
 		mcp_tool_call_end web_search_end image_generation_end sub_agent_activity undo_completed error guardian_assessment view_image_tool_call
 		collab_agent_spawn_end collab_agent_interaction_end collab_waiting_end collab_close_end collab_resume_end
 		dynamic_tool_call_request dynamic_tool_call_response`

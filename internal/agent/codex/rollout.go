@@ -35,6 +35,10 @@ type rolloutState struct {
 	TurnStarts []time.Time
 	// Background are the commands that were still running when their turns ended.
 	Background []process
+	// Thread is the id in the latest header, which in a fork is its parent's. Counted is that thread's last total.
+	Thread, Model    string
+	Counted          tokens
+	HasResponseUsage bool
 }
 
 // A rollout reads one file.
@@ -80,6 +84,11 @@ func (t *rollout) Read(line []byte) (agent.Result, error) {
 	}
 	if r.Time.After(t.Clock) {
 		t.Clock = r.Time
+	}
+	if r.Type == "session_meta" && (t.Agent == "" || t.Thread == "") {
+		t.Thread = r.Payload.ID
+	} else if r.Type == "turn_context" {
+		t.Model = cmp.Or(r.Payload.Model, t.Model)
 	}
 	verdict := agent.Used
 	switch {
@@ -132,6 +141,8 @@ func (t *rollout) read(r record) agent.Verdict {
 		e := t.event()
 		e.Kind, e.Text = index.Summary, strings.TrimSpace(summary)
 		t.Do(e)
+	case r.Type == "token_usage_record":
+		t.readResponseUsage(c.counts)
 	case r.Type == "response_item":
 		return t.readResponse(c)
 	case r.Type == "event_msg":
@@ -147,10 +158,16 @@ func (t *rollout) readEvent(c content) agent.Verdict {
 	case "turn_aborted":
 		// What it said last was no reply.
 		t.Do()
+		if c.Reason == "interrupted" {
+			t.endTurn()
+			t.Interrupt(t.event())
+		}
 		fallthrough
 	case "task_complete", "turn_complete":
 		t.endTurn()
 		t.IsReview = false
+	case "token_count":
+		t.readTokenCount(c.counts)
 	case "thread_rolled_back":
 		t.noteRollback(c.Turns)
 	case "thread_name_updated":

@@ -76,7 +76,7 @@ func (transcriptReader) Open(path string, state []byte) agent.Transcript {
 	return &transcript{path: path, readerState: agent.Decode[readerState](state)}
 }
 
-func (transcriptReader) Version() int { return 2 }
+func (transcriptReader) Version() int { return 3 }
 
 // Older clients write a session as one JSON document.
 func (transcriptReader) IsPacked(path string, head []byte) bool {

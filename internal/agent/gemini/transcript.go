@@ -34,6 +34,17 @@ type message struct {
 	// Shown is what the user typed, if the client expanded it.
 	Shown parts  `json:"displayContent"`
 	Calls []call `json:"toolCalls"`
+	Model string `json:"model"`
+	// Cached is part of Input. Thoughts are not part of Output, and are priced like it.
+	Tokens struct{ Input, Output, Cached, Thoughts, Tool int64 } `json:"tokens"`
+}
+
+func (m message) usage() index.Usage {
+	n := m.Tokens
+	return index.Usage{
+		ID: index.Key("gemini", m.ID), Model: m.Model, Input: max(n.Input-n.Cached, 0) + n.Tool, CacheRead: n.Cached,
+		Output: n.Output + n.Thoughts,
+	}
 }
 
 func (m message) isCompression() bool { return m.Type == "gemini" && m.Content.text() == compressed }
@@ -182,6 +193,12 @@ func (t *transcript) readMessage(m message) {
 		return
 	}
 	t.prompt()
+	if m.Content.text() == interrupted && t.isNew(m.ID) {
+		t.Interrupt(t.event(m.Time))
+	}
+	if usage := m.usage(); usage.Total() > 0 {
+		t.Note(agent.Item{Event: t.event(m.Time), Usage: usage})
+	}
 	if e := t.event(m.Time); !lists.IsOneOf(m.Content.text(), "", interrupted) && t.isNew(m.ID) {
 		e.Text = m.Content.text()
 		t.Say(e)
@@ -195,6 +212,9 @@ func (t *transcript) readMessage(m message) {
 			c.output, c.failure = c.output+part.Result.Response.Output+part.Text, c.failure+part.Result.Response.Error
 		}
 		t.Do(c.event(t.event(c.Time)))
+		if c.Status == "cancelled" {
+			t.Interrupt(t.event(c.Time))
+		}
 	}
 }
 

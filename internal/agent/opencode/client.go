@@ -56,6 +56,11 @@ func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
 	}
 	events := r.events(now)
 	h := agent.Hook{Name: r.Sort, Earlier: events[:len(events)-1], Event: events[len(events)-1]}
+	for _, m := range r.Requests {
+		u := *m.usage()
+		u.Session, u.Time = r.Session, time.UnixMilli(m.Time.Created)
+		h.Usage = append(h.Usage, u)
+	}
 	h.EndsTurn = r.Sort == "reply" && r.Agent == ""
 	h.Unread = agent.SkippedIfKnown("hook event", r.Sort, "prompt message reply summary tool compacting compacted").Unread
 	// The plugin asks once for each compaction.
@@ -118,7 +123,7 @@ func (transcriptReader) Recognises(line []byte) bool {
 
 func (transcriptReader) Open(string, []byte) agent.Transcript { return &transcript{} }
 
-func (transcriptReader) Version() int { return 2 }
+func (transcriptReader) Version() int { return 3 }
 
 // A transcript reads the records of one session from the database.
 type transcript struct{ agent.Reading }
@@ -136,6 +141,10 @@ func (t *transcript) Read(line []byte) (agent.Result, error) {
 		events[i].BranchIsUnsure = true
 	}
 	switch e := events[0]; {
+	case r.Usage != nil:
+		t.Note(agent.Item{Event: e, Usage: *r.Usage})
+	case r.Sort == "interrupted":
+		t.Interrupt(e)
 	case r.Sort == "other":
 	case r.Sort == "session":
 		t.Note(agent.Item{Event: e, About: index.Session{Title: r.Title}})

@@ -25,7 +25,9 @@ export const Backtrail = async ({ client, directory }) => {
 
   // The agent's words are its reply only if nothing follows them.
   const release = (s, kind) => {
-    if (s.said || kind === "reply") send(s, kind, { text: s.said })
+    const endsTurn = kind === "reply" && !s.agent
+    if (s.said || kind === "reply") send(s, kind, { text: s.said, requests: endsTurn ? Object.values(s.requests ?? {}) : undefined })
+    if (endsTurn) s.requests = {}
     s.said = ""
   }
 
@@ -76,6 +78,10 @@ export const Backtrail = async ({ client, directory }) => {
     event: async ({ event: { type, properties } }) => {
       const s = sessions.get(properties?.sessionID)
       if (type === "message.removed" && !(undone.get(properties.sessionID) < properties.messageID)) undone.set(properties.sessionID, properties.messageID)
+      // A turn's requests, its subagents' too, go with its reply.
+      const { role, id, sessionID, modelID, tokens, time } = (type === "message.updated" && properties.info) || {}
+      const root = sessions.get(sessions.get(sessionID)?.root)
+      if (role === "assistant" && time.created >= root?.began) root.requests = { ...root.requests, [id]: { modelID, tokens, time } }
       const state = properties?.part?.state
       if (s && type === "session.idle") release(s, "reply")
       // A failed call has no hook of its own. A fork announces old ones again.

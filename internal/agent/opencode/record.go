@@ -14,7 +14,7 @@ import (
 // A record is one thing that happened. An installed plugin writes these fields, so they stay.
 type record struct {
 	// Sort is prompt, message, reply, summary, tool, compacting or compacted. From the database it may also be
-	// session, for the first; shell, for a command of the user's own; finished; or other, for what is not stored.
+	// session, for the first; shell, for a command of the user's own; finished; interrupted; or other, for what is not stored.
 	Sort    string `json:"opencode"`
 	Session string `json:"session"`
 	// Agent is the id of a subagent's own session.
@@ -27,6 +27,10 @@ type record struct {
 	// Version is the client's, and Unread is as in a [agent.Verdict].
 	Version string `json:"version,omitempty"`
 	Unread  string `json:"unread,omitempty"`
+	// Usage is that of one of the agent's messages.
+	Usage *index.Usage `json:"usage,omitempty"`
+	// Requests are the agent's messages of a turn, without their parts. The plugin sends them with the reply.
+	Requests []message `json:"requests,omitempty"`
 	// Finish is the end of a command in the background.
 	Finish *capture.Finish `json:"finish,omitempty"`
 	// Undone comes with a prompt. It is the id of the first message that was deleted since the last one.

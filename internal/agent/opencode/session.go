@@ -1,12 +1,15 @@
 package opencode
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 )
@@ -50,6 +53,33 @@ type message struct {
 		Exit     *int            `json:"exit"`
 	} `json:"metadata"`
 	Location, Previous place
+
+	// The model is named in ModelID by version 1, and in Model by version 2. The counts do not overlap.
+	ModelID string          `json:"modelID"`
+	Model   json.RawMessage `json:"model"`
+	Tokens  struct {
+		Input, Output, Reasoning int64
+		Cache                    struct{ Read, Write int64 }
+	} `json:"tokens"`
+	Error json.RawMessage `json:"error"`
+}
+
+func (m message) usage() *index.Usage {
+	n := m.Tokens
+	return &index.Usage{
+		// A fork's copy has a new id, and the same time and counts.
+		ID:    index.Key("opencode", fmt.Sprint(m.Time.Created, n.Input, n.Cache)),
+		Model: cmp.Or(m.ModelID, agent.Decode[struct{ ID string }](m.Model).ID),
+		Input: n.Input, CacheWrite: n.Cache.Write, CacheRead: n.Cache.Read, Output: n.Output + n.Reasoning,
+	}
+}
+
+// wasStopped reports whether the user aborted the message, or refused one of its calls.
+func (m message) wasStopped() bool {
+	cause := agent.Decode[struct{ Name, Type string }](m.Error)
+	return cause.Name == "MessageAbortedError" || cause.Type == "aborted" || slices.ContainsFunc(m.Parts, func(data json.RawMessage) bool {
+		return bytes.Contains(agent.Decode[part](data).State.Error, []byte("The user rejected permission"))
+	})
 }
 
 // A place is where a session works in version 2.
@@ -112,6 +142,12 @@ func (t *translation) addMessage(m message) {
 			t.addPart(m, data)
 		}
 		t.isUsersCommand = false
+		if usage := m.usage(); usage.Total() > 0 {
+			t.add(record{Sort: "other", Time: at, Usage: usage})
+		}
+		if m.wasStopped() {
+			t.add(record{Sort: "interrupted", Time: at})
+		}
 	case kind == "shell":
 		state := callState{
 			Status: "completed", Input: callInput{Command: m.Command}, Output: m.Output.Text, Metadata: callMetadata{Exit: m.Exit},

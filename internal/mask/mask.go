@@ -1,4 +1,5 @@
-package gitsync
+// Package mask prepares recorded text to leave this machine.
+package mask
 
 import (
 	"regexp"
@@ -11,8 +12,8 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
-// A mask takes what is private to this machine out of text.
-type mask struct {
+// A Mask takes what is private to this machine out of text.
+type Mask struct {
 	secrets redact.Known
 	home    *regexp.Regexp
 	// branches are the names that the remote lacks.
@@ -20,8 +21,9 @@ type mask struct {
 	name     *regexp.Regexp
 }
 
-func newMask(secrets redact.Known) mask {
-	m := mask{secrets: secrets, branches: map[string]bool{}, name: regexp.MustCompile(`[\pL\pN_]+(?:[-/.+#@]+[\pL\pN_]+)*`)}
+// New returns one that hides some secrets and the home folder.
+func New(secrets redact.Known) Mask {
+	m := Mask{secrets: secrets, branches: map[string]bool{}, name: regexp.MustCompile(`[\pL\pN_]+(?:[-/.+#@]+[\pL\pN_]+)*`)}
 	if home, _ := paths.Home(); len(paths.Clean(home)) > 1 {
 		// It must begin a path, also after a flag such as -I or an escape, and end a name.
 		m.home = regexp.MustCompile(`((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m)` + spellingsOf(paths.Clean(home)) + `($|[^\w.-]|\.(?:\s|$))`)
@@ -39,8 +41,8 @@ func spellingsOf(folder string) string {
 		"/", `(?:/|\\+)`) + `)`
 }
 
-// hideBranches skips a name such as "docs", which in a sentence is only a word.
-func (m mask) hideBranches(names []string) {
+// HideBranches skips a name such as "docs", which in a sentence is only a word.
+func (m Mask) HideBranches(names []string) {
 	for _, name := range names {
 		if strings.ContainsAny(name, "-/_") {
 			m.branches[name] = true
@@ -48,8 +50,8 @@ func (m mask) hideBranches(names []string) {
 	}
 }
 
-// clean redacts a row by today's rules and secrets, and writes the home folder as ~.
-func (m mask) clean(row index.Row) index.Row {
+// Clean redacts a row by today's rules and secrets, and writes the home folder as ~.
+func (m Mask) Clean(row index.Row) index.Row {
 	row = capture.Hidden(row, m.secrets).Clean()
 	if m.home == nil {
 		return row
@@ -61,8 +63,8 @@ func (m mask) clean(row index.Row) index.Row {
 	return row
 }
 
-// withoutBranches also finds a name that is part of a longer one, as in origin/NAME or main..NAME.
-func (m mask) withoutBranches(text string) string {
+// WithoutBranches also finds a name that is part of a longer one, as in origin/NAME or main..NAME.
+func (m Mask) WithoutBranches(text string) string {
 	if len(m.branches) == 0 {
 		return text
 	}

@@ -1,4 +1,4 @@
-package gitsync
+package mask
 
 import (
 	"regexp"
@@ -9,30 +9,16 @@ import (
 
 func TestWhatIsMasked(t *testing.T) {
 	t.Setenv("HOME", "/home/dev")
-	m := newMask(nil)
-	m.hideBranches([]string{"fix/login", "docs"})
+	m := New(nil)
+	m.HideBranches([]string{"fix/login", "docs"})
 	for text, want := range map[string]string{
 		"in /home/dev/shop and -I/home/dev.":  "in ~/shop and -I~.",
 		"/home/developer and /mnt/home/dev/x": "/home/developer and /mnt/home/dev/x",
 		"origin/fix/login, main..fix/login":   "[branch], [branch]",
 		"fix/login-page has the docs":         "fix/login-page has the docs",
 	} {
-		if got := m.withoutBranches(m.clean(index.Row{Kind: index.Prompt, Text: text}).Text); got != want {
+		if got := m.WithoutBranches(m.Clean(index.Row{Kind: index.Prompt, Text: text}).Text); got != want {
 			t.Errorf("%q became %q", text, got)
-		}
-	}
-}
-
-func TestAddresses(t *testing.T) {
-	for address, want := range map[string]string{
-		"../memory":                     "/work/memory",
-		"./with:colon":                  "/work/shop/with:colon",
-		"git@host.test:team/shop":       "git@host.test:team/shop",
-		"https://token@host.test/shop":  "https://host.test/shop",
-		"ssh://git@host.test/team/shop": "ssh://git@host.test/team/shop",
-	} {
-		if got := withoutPassword(anchored("/work/shop", address)); got != want {
-			t.Errorf("%s became %s", address, got)
 		}
 	}
 }

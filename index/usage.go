@@ -1,0 +1,161 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"math"
+	"time"
+)
+
+// Usage is the tokens of one request to a model. Input, CacheWrite and CacheRead do not overlap.
+type Usage struct {
+	// ID is the same for every record of the request.
+	ID         string    `json:"id"`
+	Time       time.Time `json:"time"`
+	Model      string    `json:"model"`
+	Input      int64     `json:"input"`
+	CacheWrite int64     `json:"cache_write"`
+	// CacheWriteHour is the part of CacheWrite that is kept for an hour, at a higher price.
+	CacheWriteHour int64 `json:"cache_write_hour,omitempty"`
+	CacheRead      int64 `json:"cache_read"`
+	Output         int64 `json:"output"`
+	// IsCut is set if the client wrote the count before the output had ended.
+	IsCut  bool   `json:"cut,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	Client string `json:"client,omitempty"`
+
+	Session string `json:"-"`
+	// Row is the ID of its turn's prompt, or else of a row near it. It is forgotten and sent with that row.
+	Row string `json:"-"`
+}
+
+// Total adds up the tokens.
+func (u Usage) Total() int64 { return u.Input + u.CacheWrite + u.CacheRead + u.Output }
+
+// isPlausible keeps out counts that would spoil a sum.
+func (u Usage) isPlausible() bool {
+	return min(u.Input, u.CacheWriteHour, u.CacheWrite-u.CacheWriteHour, u.CacheRead, u.Output) >= 0 &&
+		max(u.Input, u.CacheWrite, u.CacheRead, u.Output) <= math.MaxInt32 && u.Total() > 0 && IsKey(u.ID)
+}
+
+const (
+	sessionRows = "SELECT key FROM observations WHERE " + inSession
+	// rowOfRequest prefers the turn's prompt, which prune keeps longest.
+	rowOfRequest = `coalesce(nullif(?2, ''),
+		(` + sessionRows + ` AND time <= ?3 AND +kind = 'prompt' AND agent_id = '' ORDER BY time DESC LIMIT 1),
+		(` + sessionRows + ` ORDER BY time LIMIT 1))`
+	branchOfRequest = `iif(?2 <> '', ?4, coalesce((SELECT branch FROM observations WHERE ` + inSession + `
+		AND time <= ?3 AND +project = o.project AND +kind <> 'doc' ORDER BY time DESC LIMIT 1), o.branch))`
+)
+
+// AddUsage stores requests, each once and with its greatest output. Without a Row, it finds that and the branch by the time.
+// A request of a session with no rows is skipped, and so is one that was forgotten.
+func AddUsage(tx *sql.Tx, requests []Usage) error {
+	if len(requests) == 0 {
+		return nil
+	}
+	statement, err := tx.Prepare(`INSERT INTO usage SELECT ?5, o.key, o.project, ?1, ?3, ` + branchOfRequest + `, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13
+		FROM observations o WHERE o.key = ` + rowOfRequest + ` AND o.session_id = ?1 AND NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?5)
+		ON CONFLICT DO UPDATE SET row_key = excluded.row_key, project = excluded.project, branch = excluded.branch,
+			output = max(output, ?12), cut = cut AND ?13
+		WHERE session_id = ?1 AND (output < ?12 OR cut > ?13 OR row_key <> excluded.row_key OR project <> excluded.project)`)
+	if err != nil {
+		return err
+	}
+	defer statement.Close()
+	for _, u := range requests {
+		if !u.isPlausible() {
+			continue
+		}
+		_, err := statement.Exec(cleanText(u.Session, maxField), u.Row, u.Time.UnixMilli(), cleanText(u.Branch, maxField), u.ID,
+			cleanText(u.Client, maxField), cleanText(u.Model, maxField), u.Input, u.CacheWrite, u.CacheWriteHour,
+			u.CacheRead, u.Output, u.IsCut)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// These run before the rows in the parameter are deleted. A session's last rows take all that is left of its requests.
+const (
+	usageOfRows = ` WHERE key IN (SELECT key FROM usage WHERE row_key IN (SELECT value FROM json_each(?1))
+		UNION SELECT key FROM usage WHERE session_id IN (SELECT session_id FROM sessions AS s` + losesLastRows + `))`
+	buryUsage = "INSERT OR REPLACE INTO tombstones SELECT key, 'forgotten' FROM usage" + usageOfRows
+	dropUsage = "DELETE FROM usage" + usageOfRows
+)
+
+// DropUsage deletes the requests of some rows, with no tombstone. Call it before [Drop].
+func DropUsage(tx *sql.Tx, ids []string) error { return execAll(tx, ids, dropUsage) }
+
+// ReplaceUsage makes some requests the only ones of a row.
+func ReplaceUsage(tx *sql.Tx, row string, requests []Usage) error {
+	if _, err := tx.Exec("DELETE FROM usage WHERE row_key = ?", row); err != nil {
+		return err
+	}
+	return AddUsage(tx, requests)
+}
+
+// A UsageFilter selects requests. Each field that is set narrows the selection.
+type UsageFilter struct {
+	Project, Session string
+	// Since is inclusive, and Until is not.
+	Since, Until time.Time
+	// Rows, unless it is nil, has the IDs of their rows.
+	Rows []string
+}
+
+func (f UsageFilter) where() (clause string, args []any) {
+	clause = " WHERE 1"
+	add := func(isSet bool, condition string, value any) {
+		if isSet {
+			clause, args = clause+" AND "+condition, append(args, value)
+		}
+	}
+	add(f.Project != "", "project = ?", f.Project)
+	add(f.Session != "", "session_id = ?", f.Session)
+	add(!f.Since.IsZero(), "time >= ?", f.Since.UnixMilli())
+	add(!f.Until.IsZero(), "time < ?", f.Until.UnixMilli())
+	add(f.Rows != nil, "row_key IN (SELECT value FROM json_each(?))", jsonList(f.Rows))
+	return clause, args
+}
+
+// EachUsage visits the selected requests. visit must not use the store.
+func (ix *Index) EachUsage(ctx context.Context, f UsageFilter, visit func(Usage)) error {
+	where, args := f.where()
+	rows, err := ix.db.QueryContext(ctx, `SELECT key, row_key, session_id, time, branch, client, model,
+		input, cache_write, cache_write_hour, cache_read, output, cut FROM usage`+where, args...)
+	if err != nil {
+		return Classify(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var u Usage
+		var at int64
+		err := rows.Scan(&u.ID, &u.Row, &u.Session, &at, &u.Branch, &u.Client, &u.Model,
+			&u.Input, &u.CacheWrite, &u.CacheWriteHour, &u.CacheRead, &u.Output, &u.IsCut)
+		if err != nil {
+			return err
+		}
+		u.Time = time.UnixMilli(at).UTC()
+		visit(u)
+	}
+	return Classify(rows.Err())
+}
+
+// UsageByRow returns the selected requests by the IDs of their rows.
+func (ix *Index) UsageByRow(ctx context.Context, f UsageFilter) (map[string][]Usage, error) {
+	byRow := map[string][]Usage{}
+	return byRow, ix.EachUsage(ctx, f, func(u Usage) { byRow[u.Row] = append(byRow[u.Row], u) })
+}
+
+// ForgetUsage forgets the selected requests, also those whose rows were pruned.
+func ForgetUsage(tx *sql.Tx, f UsageFilter) error {
+	where, args := f.where()
+	for _, statement := range []string{"INSERT OR REPLACE INTO tombstones SELECT key, 'forgotten' FROM usage", "DELETE FROM usage"} {
+		if _, err := tx.Exec(statement+where, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

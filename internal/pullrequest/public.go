@@ -1,0 +1,98 @@
+package pullrequest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/mask"
+	"github.com/backtrail-dev/backtrail/internal/proof"
+	"github.com/backtrail-dev/backtrail/internal/secrets"
+)
+
+// keepPublic narrows the turns to those that sync would send if the commits were all that a remote held.
+// Of the others only counts stay, and the names of files that the commits change. run is the turn of the last test.
+func (k *work) keepPublic(ctx context.Context, r *Report, run *turn) error {
+	m, err := k.newMask(ctx)
+	if err != nil {
+		return err
+	}
+	texts, err := k.publicTexts(ctx, m)
+	if err != nil {
+		return fmt.Errorf("find what may be published: %w", err)
+	}
+	k.turns = lists.Without(k.turns, func(t *turn) bool {
+		return !slices.ContainsFunc(t.Rows, func(row index.Row) bool { return texts[row.ID] != "" })
+	})
+	for _, t := range k.turns {
+		t.request.AgreesTo = m.WithoutBranches(texts[t.agreesTo])
+		if t.Prompt != nil {
+			t.request.Text = m.WithoutBranches(texts[t.Prompt.ID])
+		}
+	}
+	isPrivate := func(path string) bool { return k.paths[lines.HashPath(path)] == "" }
+	r.Dropped = lists.Without(r.Dropped, func(file FileCount) bool { return isPrivate(file.Path) })
+	r.EditedAfterTest = lists.Without(r.EditedAfterTest, isPrivate)
+	if run != nil {
+		r.LastTest.Command = m.WithoutBranches(m.Clean(index.Row{Text: r.LastTest.Command}).Text)
+		if !slices.Contains(k.turns, run) {
+			r.LastTest.Command = ""
+		}
+	}
+	return nil
+}
+
+// newMask hides every branch but the pull request's own and the trunks.
+func (k *work) newMask(ctx context.Context) (mask.Mask, error) {
+	checkout := k.blamer.Project.Checkout
+	m := mask.New(secrets.NewFinder(k.w.Store).Of(checkout))
+	names, err := k.blamer.Repo().BranchNames(ctx)
+	if err != nil {
+		return m, fmt.Errorf("list the branches: %w", err)
+	}
+	recorded, err := k.w.Index.Column(ctx, "SELECT DISTINCT branch FROM work WHERE project = ?", k.blamer.Project.ID)
+	trunks := checkout.Trunks(ctx)
+	m.HideBranches(lists.Without(append(names, recorded...), func(name string) bool {
+		return name == k.branch || slices.ContainsFunc(trunks, func(t ancestry.Trunk) bool { return t.Name == name })
+	}))
+	return m, err
+}
+
+// publicTexts returns the text of each row that may be published, by its ID.
+func (k *work) publicTexts(ctx context.Context, m mask.Mask) (map[string]string, error) {
+	repo, project := k.blamer.Repo(), k.blamer.Project
+	var ids []string
+	for _, c := range k.commits {
+		ids = append(ids, c.ID)
+	}
+	held, err := proof.Read(ctx, repo, ids, nil, &proof.Proof{})
+	if err != nil {
+		return nil, err
+	}
+	s := proof.Session{Project: project.ID, IsBehind: func(commit, later string) bool {
+		return commit == later || repo.IsBehind(ctx, commit, later)
+	}}
+	if s.Topics, err = project.Topics(); err != nil {
+		return nil, err
+	}
+	texts := map[string]string{}
+	for id, rows := range k.rows {
+		s.Rows = nil
+		for _, row := range rows {
+			if slices.Contains(proof.Kinds(), row.Kind) {
+				s.Rows = append(s.Rows, m.Clean(row))
+			}
+		}
+		if s.GapUntil, err = k.w.Index.GapUntil(ctx, id); err != nil {
+			return nil, err
+		}
+		for _, row := range held.Choose(s).Rows {
+			texts[row.ID] = row.Text
+		}
+	}
+	return texts, nil
+}
