@@ -57,7 +57,7 @@ func TestMCPServer(t *testing.T) {
 	defer func() { check(t, session.Close()) }()
 	tools, err := session.ListTools(ctx, nil)
 	check(t, err)
-	if schemas, _ := json.Marshal(tools.Tools); len(tools.Tools) != 8 || len(schemas) > 6000 {
+	if schemas, _ := json.Marshal(tools.Tools); len(tools.Tools) != 10 || len(schemas) > 6000 {
 		t.Errorf("%d tools in %d characters", len(tools.Tools), len(schemas))
 	}
 	call := func(tool, arguments string) string {

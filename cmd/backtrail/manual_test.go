@@ -21,13 +21,15 @@ func TestTheReadmesExamplesRun(t *testing.T) {
 	check(t, os.WriteFile(u.repo+"/README.md", []byte(readme), 0o600))
 	check(t, os.WriteFile(u.repo+"/money.py", []byte("cents = 1\n"), 0o600))
 	u.run("", "init")
+	_, err := u.Run(u.repo, "", "git", "switch", "-qc", "topic")
+	check(t, err)
 	all := ""
 	for _, example := range regexp.MustCompile(`(?m)^\$ (.*)$`).FindAllStringSubmatch(readme, -1) {
 		out, err := u.Run(u.repo, "", "sh", "-c", example[1])
 		check(t, err)
 		all += out
 	}
-	has(t, all, "Stored note", "On branch main", "chunks, indexed", "## Pinned notes", "intact")
+	has(t, all, "Stored note", "On branch topic", "chunks, indexed", "## Pinned notes", "intact")
 }
 
 func TestTheReadmeShowsTheDemosGuide(t *testing.T) {

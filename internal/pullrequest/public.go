@@ -12,11 +12,12 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/mask"
 	"github.com/backtrail-dev/backtrail/internal/proof"
 	"github.com/backtrail-dev/backtrail/internal/secrets"
+	"github.com/backtrail-dev/backtrail/internal/toolchain"
 )
 
 // keepPublic narrows the turns to those that sync would send if the commits were all that a remote held.
-// Of the others only counts stay, and the names of files that the commits change. run is the turn of the last test.
-func (k *work) keepPublic(ctx context.Context, r *Report, run *turn) error {
+// Of the others only counts stay, and the names of files that the commits change.
+func (k *work) keepPublic(ctx context.Context, r *Report, run testRun) error {
 	m, err := k.newMask(ctx)
 	if err != nil {
 		return err
@@ -37,10 +38,10 @@ func (k *work) keepPublic(ctx context.Context, r *Report, run *turn) error {
 	isPrivate := func(path string) bool { return k.paths[lines.HashPath(path)] == "" }
 	r.Dropped = lists.Without(r.Dropped, func(file FileCount) bool { return isPrivate(file.Path) })
 	r.EditedAfterTest = lists.Without(r.EditedAfterTest, isPrivate)
-	if run != nil {
-		r.LastTest.Command = m.WithoutBranches(m.Clean(index.Row{Text: r.LastTest.Command}).Text)
-		if !slices.Contains(k.turns, run) {
-			r.LastTest.Command = ""
+	if r.LastTest != nil {
+		r.LastTest.Command = ""
+		if slices.Contains(k.turns, run.turn) {
+			r.LastTest.Command = m.WithoutBranches(run.describe(toolchain.TestName))
 		}
 	}
 	return nil

@@ -77,6 +77,8 @@ type Test struct {
 	Command string    `json:"command"`
 	Passed  *bool     `json:"passed"`
 	Time    time.Time `json:"time"`
+	// LinesLacking counts the lines that edits had added by then, and that no commit has.
+	LinesLacking int `json:"lines_not_committed,omitempty"`
 }
 
 type commit struct {
@@ -95,6 +97,8 @@ type work struct {
 	// net is what they come to, and paths are the files that they change.
 	net   lines.Set
 	paths map[lines.Path]string
+	// atTip has the lines of the turns that the last commit's files hold.
+	atTip lines.Set
 	// turns are oldest first, and rows has all of their sessions'.
 	turns []*turn
 	rows  map[string][]index.Row

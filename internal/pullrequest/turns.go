@@ -116,17 +116,17 @@ func (k *work) findTurns(ctx context.Context) error {
 		isOutside := func(row index.Row) bool {
 			return row.Rewound || row.Project != k.blamer.Project.ID && !conversation.IsPrompt(row)
 		}
-		k.turns = append(k.turns, k.choose(turnsOf(lists.Without(rows, isOutside)))...)
+		k.turns = append(k.turns, k.choose(k.turnsOf(lists.Without(rows, isOutside)))...)
 	}
 	slices.SortStableFunc(k.turns, func(a, b *turn) int { return a.began().Compare(b.began()) })
 	return nil
 }
 
-func turnsOf(rows []index.Row) (turns []*turn) {
+func (k *work) turnsOf(rows []index.Row) (turns []*turn) {
 	talk := conversation.Split(rows)
 	for i, whole := range talk {
 		first := whole.Rows[0]
-		t := &turn{Turn: whole, edits: whole.Edits(), request: Request{ID: first.ID, Session: first.Session, Time: first.Time}}
+		t := &turn{Turn: whole, edits: k.editsOf(whole), request: Request{ID: first.ID, Session: first.Session, Time: first.Time}}
 		if whole.Prompt != nil {
 			t.request.Text = whole.Prompt.Text
 		}
@@ -141,6 +141,17 @@ func turnsOf(rows []index.Row) (turns []*turn) {
 		turns = append(turns, t)
 	}
 	return turns
+}
+
+// editsOf leaves out what a turn that edited on the pull request's branch did on others, unless the commits have it.
+func (k *work) editsOf(t conversation.Turn) []index.Row {
+	edits := t.Edits()
+	if k.branch == "" || !slices.ContainsFunc(edits, func(edit index.Row) bool { return edit.Branch == k.branch }) {
+		return edits
+	}
+	return lists.Without(edits, func(edit index.Row) bool {
+		return edit.Branch != k.branch && conversation.ChangeOf(edit).Shared(k.changed) == 0
+	})
 }
 
 // choose returns those of a session's turns that ran on the branch, whose work the commits hold, or that made a commit.

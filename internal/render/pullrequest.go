@@ -52,7 +52,7 @@ func (p *Page) PullRequest(r pullrequest.Report) {
 // PullRequestMarkdown prints a public report as a pull request's description.
 func (p *Page) PullRequestMarkdown(r pullrequest.Report) {
 	if len(r.Sessions) == 0 {
-		p.text.WriteString("No recorded turn is known to have its work in these commits.\n")
+		p.text.WriteString("No recorded turn is known to belong to these commits alone, so none is quoted.\n")
 		return
 	}
 	p.text.WriteString("## What was asked\n\n")
@@ -192,6 +192,9 @@ func (p *Page) testFindings(r pullrequest.Report, quote func(string) string) []f
 		text += ", " + quote(plain.Cut(r.LastTest.Command, 120)) + ","
 	}
 	all := []finding{{"Tests", text + " " + outcome + " on " + p.date(r.LastTest.Time) + r.LastTest.Time.Local().Format(" at 15:04")}}
+	if lacking := r.LastTest.LinesLacking; lacking > 0 {
+		all = append(all, finding{"", "it ran with " + plain.Count(lacking, "edited line") + " that these commits lack"})
+	}
 	var edited []string
 	for _, path := range r.EditedAfterTest {
 		edited = append(edited, quote(path))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backtrail-dev/backtrail/internal/excerpt"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
@@ -15,6 +16,9 @@ func IsTest(call shell.Call) bool {
 		return false
 	}
 	call = tool(call)
+	if call.Program() == "go" && slices.Contains(call.Args, "-c") {
+		return false
+	}
 	names := []string{call.Program(), subcommand(call)}
 	switch program := call.Program(); {
 	case slices.Contains(interpreters, program), slices.Contains(runners, program):
@@ -34,8 +38,33 @@ func isListing(arg string) bool {
 	return lists.IsOneOf(arg, "--help", "--version", "-list", "--list", "--collect-only", "--no-run", "--listTests")
 }
 
-// TestsFailed reports whether a line that failed did so in its tests: it has no other step, or the output is that of failed tests.
-func TestsFailed(calls []shell.Call, output string) bool {
+// TestName returns a call of tests without its flags, files and addresses.
+func TestName(call shell.Call) string {
+	call = tool(call)
+	name := []string{call.Program()}
+	for _, arg := range call.Args[1:] {
+		last := name[len(name)-1]
+		if !slices.Contains(runners, name[0]) && checkers[name[0]] == nil || strings.Contains(last, "test") ||
+			strings.ContainsAny(arg, "/=. ") || strings.HasPrefix(arg, "-") {
+			break
+		}
+		name = append(name, arg)
+	}
+	return strings.Join(name, " ")
+}
+
+// JudgeTests says how the tests in a command line ended. Unlike [Judge], it lets the output outweigh an exit code of 0.
+func JudgeTests(calls []shell.Call, hasFailed bool, output string) Outcome {
 	hasOtherStep := slices.ContainsFunc(Steps(calls), func(call shell.Call) bool { return !IsTest(call) })
-	return !hasOtherStep || strings.Contains(output, "FAIL") || strings.Contains(output, " failed, ")
+	isFiltered := slices.ContainsFunc(calls, func(call shell.Call) bool {
+		return call.Piped && !lists.IsOneOf(call.Program(), "tail", "tee", "cat")
+	})
+	showsFailedTests := excerpt.ShowsFailure(output) && (strings.Contains(output, "FAIL") || strings.Contains(output, " failed"))
+	switch empty := strings.Count(output, "no tests to run"); {
+	case showsFailedTests, hasFailed && !hasOtherStep:
+		return Failed
+	case hasFailed, isFiltered, strings.Contains(output, "KeyboardInterrupt"), empty > 0 && empty >= strings.Count("\n"+output, "\nok"):
+		return Unknown
+	}
+	return Passed
 }
