@@ -72,3 +72,21 @@ func (b *Blamer) Maker(ctx context.Context, commit git.Header) (*index.Row, erro
 	}
 	return nil, nil
 }
+
+// SessionsOf returns the sessions that wrote a significant share of any of some commits, or made one.
+func (b *Blamer) SessionsOf(ctx context.Context, commits []*Commit) (map[string]bool, error) {
+	sessions := map[string]bool{}
+	for _, commit := range commits {
+		for _, part := range commit.Parts() {
+			sessions[part.Session] = true
+		}
+		maker, err := b.Maker(ctx, commit.Header)
+		if err != nil {
+			return nil, err
+		}
+		if maker != nil {
+			sessions[maker.Session] = true
+		}
+	}
+	return sessions, nil
+}

@@ -30,18 +30,8 @@ func (l *logger) sessionsInRange(ctx context.Context, revisions string) (session
 	if commits, err = l.blamer.Commits(ctx, ids); err != nil {
 		return nil, nil, err
 	}
-	sessions = map[string]bool{}
-	for _, commit := range commits {
-		for _, part := range commit.Parts() {
-			sessions[part.Session] = true
-		}
-		maker, err := l.blamer.Maker(ctx, commit.Header)
-		if err != nil {
-			return nil, nil, err
-		}
-		if maker != nil {
-			sessions[maker.Session] = true
-		}
+	if sessions, err = l.blamer.SessionsOf(ctx, commits); err != nil {
+		return nil, nil, err
 	}
 	branch := branchAtEnd(revisions, l.blamer.Project.Checkout.Branch)
 	if len(commits) == 0 || branch == "" || !l.blamer.Project.Checkout.HasKnown(branch) {

@@ -72,18 +72,9 @@ func (k *work) candidates(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	sessions := map[string]bool{}
-	for _, commit := range commits {
-		for _, part := range commit.Parts() {
-			sessions[part.Session] = true
-		}
-		maker, err := k.blamer.Maker(ctx, commit.Header)
-		if err != nil {
-			return nil, err
-		}
-		if maker != nil {
-			sessions[maker.Session] = true
-		}
+	sessions, err := k.blamer.SessionsOf(ctx, commits)
+	if err != nil {
+		return nil, err
 	}
 	if k.branch != "" {
 		filter := query.Filter{Project: k.blamer.Project.ID, Branch: k.branch, InSession: true}

@@ -46,14 +46,18 @@ func Judge(calls []shell.Call, exitCode int, output string) Outcome {
 	case excerpt.ShowsFailure(output):
 		return Failed
 	}
-	isFiltered := slices.ContainsFunc(calls, func(call shell.Call) bool {
-		return call.Piped && !lists.IsOneOf(call.Program(), "tail", "tee", "cat")
-	})
-	if (len(steps[hidden].Writes) > 0 || slices.ContainsFunc(calls, printsExitCode) || isFiltered && output != "") &&
+	if (len(steps[hidden].Writes) > 0 || slices.ContainsFunc(calls, printsExitCode) || isFiltered(calls) && output != "") &&
 		!excerpt.ShowsSuccess(output) {
 		return Unknown
 	}
 	return Passed
+}
+
+// isFiltered reports whether a pipe may have cut the verdict out of the output.
+func isFiltered(calls []shell.Call) bool {
+	return slices.ContainsFunc(calls, func(call shell.Call) bool {
+		return call.Piped && !lists.IsOneOf(call.Program(), "tail", "tee", "cat")
+	})
 }
 
 // printsExitCode recognises a line whose real outcome is a number somewhere in its output.

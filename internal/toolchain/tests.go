@@ -56,14 +56,12 @@ func TestName(call shell.Call) string {
 // JudgeTests says how the tests in a command line ended. Unlike [Judge], it lets the output outweigh an exit code of 0.
 func JudgeTests(calls []shell.Call, hasFailed bool, output string) Outcome {
 	hasOtherStep := slices.ContainsFunc(Steps(calls), func(call shell.Call) bool { return !IsTest(call) })
-	isFiltered := slices.ContainsFunc(calls, func(call shell.Call) bool {
-		return call.Piped && !lists.IsOneOf(call.Program(), "tail", "tee", "cat")
-	})
 	showsFailedTests := excerpt.ShowsFailure(output) && (strings.Contains(output, "FAIL") || strings.Contains(output, " failed"))
 	switch empty := strings.Count(output, "no tests to run"); {
 	case showsFailedTests, hasFailed && !hasOtherStep:
 		return Failed
-	case hasFailed, isFiltered, strings.Contains(output, "KeyboardInterrupt"), empty > 0 && empty >= strings.Count("\n"+output, "\nok"):
+	case hasFailed, isFiltered(calls), strings.Contains(output, "KeyboardInterrupt"), empty > 0 &&
+		empty >= strings.Count("\n"+output, "\nok"):
 		return Unknown
 	}
 	return Passed
