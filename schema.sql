@@ -149,6 +149,9 @@ INSERT INTO observations_fts (observations_fts, rank) VALUES ('automerge', 0), (
 -- reason is 'forgotten' or 'pruned'. Format 1 did not say, and left it empty.
 CREATE TABLE tombstones (key TEXT PRIMARY KEY, reason TEXT NOT NULL DEFAULT '') WITHOUT ROWID;
 
+-- When each forgotten prompt was made, so that its turn does not pass for a part of the one before.
+CREATE TABLE forgotten_prompts (session_id TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (session_id, time)) WITHOUT ROWID;
+
 -- Tables of internal/state ---------------------------------------------------
 
 -- Each key is a hash of what the entry is about, such as a path.
@@ -171,7 +174,7 @@ CREATE TABLE transcript_prompts (key TEXT PRIMARY KEY, time INTEGER NOT NULL) WI
 -- A fetched source's validators and links, and the row that they are removed with.
 CREATE TABLE fetched_pages (key TEXT PRIMARY KEY, first_row TEXT NOT NULL, details TEXT NOT NULL) WITHOUT ROWID;
 
--- How far a session's transcript has been searched for a compaction.
+-- How far a session's transcript has been searched for a compaction, and the last occasion of each duty of its hooks.
 CREATE TABLE guide_cursors (key TEXT PRIMARY KEY, cursor TEXT NOT NULL) WITHOUT ROWID;
 
 -- The session whose guide a new session was given.

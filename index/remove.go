@@ -13,13 +13,13 @@ const removeStep = 400
 // Remove forgets rows: it deletes them and leaves a tombstone on each ID. Their
 // text stays in the file's free space until [Index.Compact].
 func (ix *Index) Remove(ctx context.Context, ids []string) error {
-	return ix.removeWith(ctx, ids, forgetTitles, buryUsage, dropUsage,
+	return ix.removeWith(ctx, ids, forgetTitles, noteForgottenPrompts, buryUsage, dropUsage,
 		"INSERT OR REPLACE INTO tombstones SELECT value, 'forgotten' FROM json_each(?)")
 }
 
 // Prune is [Index.Remove] for rows that only make room. Their tombstones say so.
 func (ix *Index) Prune(ctx context.Context, ids []string) error {
-	return ix.removeWith(ctx, ids, "INSERT OR IGNORE INTO tombstones SELECT value, 'pruned' FROM json_each(?)")
+	return ix.removeWith(ctx, ids, notePrunedCommands, "INSERT OR IGNORE INTO tombstones SELECT value, 'pruned' FROM json_each(?)")
 }
 
 func (ix *Index) removeWith(ctx context.Context, ids []string, statements ...string) error {
@@ -42,7 +42,7 @@ func (ix *Index) Blank(ctx context.Context, ids []string) error {
 
 // Drop deletes rows without a tombstone, as when a document is replaced.
 func Drop(tx *sql.Tx, ids []string) error {
-	if err := execAll(tx, ids, dropSessions, dropGaps); err != nil {
+	if err := execAll(tx, ids, dropSessions, dropGaps, dropForgottenPrompts); err != nil {
 		return err
 	}
 	return Unlink(tx, ids)

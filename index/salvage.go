@@ -19,7 +19,8 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 	}
 	defer source.Close()
 	own := []string{
-		"projects", "tombstones", "session_snapshots", "sessions", "session_gaps", "usage", "origins", "format2_bookmarks", "bookmarks",
+		"projects", "tombstones", "session_snapshots", "sessions", "session_gaps", "forgotten_prompts", "usage",
+		"origins", "format2_bookmarks", "bookmarks",
 	}
 	for _, table := range slices.Concat(own, others, []string{"observations"}) {
 		c := tableCopy{from: source, table: table, into: table}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"strconv"
 	"time"
 )
 
@@ -107,6 +108,13 @@ func Rewind(tx *sql.Tx, session string, from, until time.Time) error {
 	return err
 }
 
+// Restore takes back what [Rewind] did to a period.
+func Restore(tx *sql.Tx, session string, from, until time.Time) error {
+	_, err := tx.Exec("UPDATE observations SET rewound = 0 WHERE "+inSession+" AND time >= ?2 AND time < ?3",
+		session, from.UnixMilli(), until.UnixMilli())
+	return err
+}
+
 // A title may quote any row of its session, so it goes with the first one that is forgotten.
 // The parameter is the keys of rows that are about to be deleted.
 var forgetTitles = fmt.Sprintf(`INSERT INTO sessions SELECT DISTINCT session_id, '', '', %d, '', 0, '', '', '' FROM observations`+byKey+`
@@ -160,6 +168,33 @@ const (
 
 const noteGaps = `INSERT INTO session_gaps SELECT session_id, max(time) FROM observations` + byKey + `
 	AND kind IN ('prompt', 'edit') AND session_id <> '' GROUP BY session_id ON CONFLICT DO UPDATE SET until = max(until, excluded.until)`
+
+const (
+	noteForgottenPrompts = "INSERT OR IGNORE INTO forgotten_prompts SELECT session_id, time FROM observations" + byKey +
+		" AND kind = 'prompt' AND agent_id = ''"
+	dropForgottenPrompts = "DELETE FROM forgotten_prompts AS s" + losesLastRows
+	notePrunedCommands   = "INSERT INTO counters SELECT 'commands pruned until', time FROM observations" + byKey +
+		" AND command_len > 0 ORDER BY time DESC LIMIT 1 ON CONFLICT DO UPDATE SET count = max(count, excluded.count)"
+)
+
+// ForgottenPrompts returns the times of those of a session, oldest first.
+func (ix *Index) ForgottenPrompts(ctx context.Context, session string) (times []time.Time, err error) {
+	found, err := ix.Column(ctx, "SELECT time FROM forgotten_prompts WHERE session_id = ? ORDER BY time", session)
+	for _, text := range found {
+		millis, _ := strconv.ParseInt(text, 10, 64)
+		times = append(times, time.UnixMilli(millis))
+	}
+	return times, err
+}
+
+// CommandsPrunedUntil returns the time of the newest command that was pruned, or zero.
+func (ix *Index) CommandsPrunedUntil(ctx context.Context) (time.Time, error) {
+	var until int64
+	if err := ix.db.QueryRowContext(ctx, "SELECT count FROM counters WHERE name = 'commands pruned until'").Scan(&until); err != nil {
+		return time.Time{}, ignoreNoRows(err)
+	}
+	return time.UnixMilli(until), nil
+}
 
 // GapUntil returns the time of a session's newest prompt or edit that was removed, or zero.
 // Up to then, the rows that are left do not say for certain what a turn did.

@@ -1,8 +1,10 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"math"
 	"time"
 )
@@ -27,7 +29,12 @@ type Usage struct {
 	Session string `json:"-"`
 	// Row is the ID of its turn's prompt, or else of a row near it. It is forgotten and sent with that row.
 	Row string `json:"-"`
+	// Largest is set in a sum of requests. It is the greatest [Usage.Prompt] among them.
+	Largest int64 `json:"-"`
 }
+
+// Prompt returns the size of the request's input, by which a price may go.
+func (u Usage) Prompt() int64 { return cmp.Or(u.Largest, u.Input+u.CacheWrite+u.CacheRead) }
 
 // Total adds up the tokens.
 func (u Usage) Total() int64 { return u.Input + u.CacheWrite + u.CacheRead + u.Output }
@@ -38,15 +45,34 @@ func (u Usage) isPlausible() bool {
 		max(u.Input, u.CacheWrite, u.CacheRead, u.Output) <= math.MaxInt32 && u.Total() > 0 && IsKey(u.ID)
 }
 
-const (
-	sessionRows = "SELECT key FROM observations WHERE " + inSession
-	// rowOfRequest prefers the turn's prompt, which prune keeps longest.
-	rowOfRequest = `coalesce(nullif(?2, ''),
-		(` + sessionRows + ` AND time <= ?3 AND +kind = 'prompt' AND agent_id = '' ORDER BY time DESC LIMIT 1),
-		(` + sessionRows + ` ORDER BY time LIMIT 1))`
-	branchOfRequest = `iif(?2 <> '', ?4, coalesce((SELECT branch FROM observations WHERE ` + inSession + `
-		AND time <= ?3 AND +project = o.project AND +kind <> 'doc' ORDER BY time DESC LIMIT 1), o.branch))`
-)
+// promptOfRequest finds the turn's prompt, which prune keeps longest, or else the session's first row. It also gives the turn's end.
+const promptOfRequest = `SELECT coalesce(
+		(SELECT key FROM observations WHERE ` + inSession + `
+			AND time <= ?2 AND +kind = 'prompt' AND agent_id = '' ORDER BY time DESC LIMIT 1),
+		(SELECT key FROM observations WHERE ` + inSession + ` ORDER BY time LIMIT 1), ''),
+	coalesce((SELECT min(time) FROM observations WHERE ` + inSession + `
+			AND time BETWEEN ?2 + 1 AND ?3 AND +kind = 'prompt' AND agent_id = ''), ?3 + 1)`
+
+const branchOfRequest = `coalesce(?4, (SELECT branch FROM observations WHERE ` + inSession + `
+	AND time <= ?3 AND +project = o.project AND +kind <> 'doc' ORDER BY time DESC LIMIT 1), o.branch)`
+
+// A turnFinder finds the rows of requests. Those of one turn follow each other, and share one search.
+type turnFinder struct {
+	tx *sql.Tx
+	// last is the time of the last request.
+	last         int64
+	session, row string
+	from, until  int64
+}
+
+func (f *turnFinder) rowOf(session string, at int64) (string, error) {
+	if session == f.session && f.from <= at && at < f.until {
+		return f.row, nil
+	}
+	f.session, f.from = session, at
+	err := f.tx.QueryRow(promptOfRequest, session, at, max(at, f.last)).Scan(&f.row, &f.until)
+	return f.row, err
+}
 
 // AddUsage stores requests, each once and with its greatest output. Without a Row, it finds that and the branch by the time.
 // A request of a session with no rows is skipped, and so is one that was forgotten.
@@ -55,7 +81,7 @@ func AddUsage(tx *sql.Tx, requests []Usage) error {
 		return nil
 	}
 	statement, err := tx.Prepare(`INSERT INTO usage SELECT ?5, o.key, o.project, ?1, ?3, ` + branchOfRequest + `, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13
-		FROM observations o WHERE o.key = ` + rowOfRequest + ` AND o.session_id = ?1 AND NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?5)
+		FROM observations o WHERE o.key = ?2 AND o.session_id = ?1 AND NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?5)
 		ON CONFLICT DO UPDATE SET row_key = excluded.row_key, project = excluded.project, branch = excluded.branch,
 			output = max(output, ?12), cut = cut AND ?13
 		WHERE session_id = ?1 AND (output < ?12 OR cut > ?13 OR row_key <> excluded.row_key OR project <> excluded.project)`)
@@ -63,11 +89,18 @@ func AddUsage(tx *sql.Tx, requests []Usage) error {
 		return err
 	}
 	defer statement.Close()
+	turns := turnFinder{tx: tx, last: requests[len(requests)-1].Time.UnixMilli()}
 	for _, u := range requests {
 		if !u.isPlausible() {
 			continue
 		}
-		_, err := statement.Exec(cleanText(u.Session, maxField), u.Row, u.Time.UnixMilli(), cleanText(u.Branch, maxField), u.ID,
+		session, branch := cleanText(u.Session, maxField), sql.NullString{String: cleanText(u.Branch, maxField), Valid: u.Row != ""}
+		if u.Row == "" {
+			if u.Row, err = turns.rowOf(session, u.Time.UnixMilli()); err != nil {
+				return err
+			}
+		}
+		_, err := statement.Exec(session, u.Row, u.Time.UnixMilli(), branch, u.ID,
 			cleanText(u.Client, maxField), cleanText(u.Model, maxField), u.Input, u.CacheWrite, u.CacheWriteHour,
 			u.CacheRead, u.Output, u.IsCut)
 		if err != nil {
@@ -123,8 +156,26 @@ func (f UsageFilter) where() (clause string, args []any) {
 // EachUsage visits the selected requests. visit must not use the store.
 func (ix *Index) EachUsage(ctx context.Context, f UsageFilter, visit func(Usage)) error {
 	where, args := f.where()
-	rows, err := ix.db.QueryContext(ctx, `SELECT key, row_key, session_id, time, branch, client, model,
-		input, cache_write, cache_write_hour, cache_read, output, cut FROM usage`+where, args...)
+	return ix.scanUsage(ctx, visit, `SELECT key, row_key, session_id, time, branch, client, model,
+		input, cache_write, cache_write_hour, cache_read, output, cut, 0 FROM usage`+where, args)
+}
+
+// EachUsageSum is a quicker [Index.EachUsage]. It adds up those of a turn's requests that have one branch, model and price:
+// they are from the same quarter of an hour, and so the same day in any zone, and their prompts are over the same sizes.
+func (ix *Index) EachUsageSum(ctx context.Context, f UsageFilter, sizes []int64, visit func(Usage)) error {
+	const prompt = "input + cache_write + cache_read"
+	tier := "0"
+	for _, size := range sizes {
+		tier += fmt.Sprintf(" + (%s > %d)", prompt, size)
+	}
+	where, args := f.where()
+	return ix.scanUsage(ctx, visit, `SELECT '', row_key, session_id, min(time), branch, client, model, sum(input), sum(cache_write),
+		sum(cache_write_hour), sum(cache_read), sum(output), max(cut), max(`+prompt+`) FROM usage`+where+`
+		GROUP BY +row_key, time / 900000, branch, model, 1.0 * (`+tier+`)`, args)
+}
+
+func (ix *Index) scanUsage(ctx context.Context, visit func(Usage), statement string, args []any) error {
+	rows, err := ix.db.QueryContext(ctx, statement, args...)
 	if err != nil {
 		return Classify(err)
 	}
@@ -133,7 +184,7 @@ func (ix *Index) EachUsage(ctx context.Context, f UsageFilter, visit func(Usage)
 		var u Usage
 		var at int64
 		err := rows.Scan(&u.ID, &u.Row, &u.Session, &at, &u.Branch, &u.Client, &u.Model,
-			&u.Input, &u.CacheWrite, &u.CacheWriteHour, &u.CacheRead, &u.Output, &u.IsCut)
+			&u.Input, &u.CacheWrite, &u.CacheWriteHour, &u.CacheRead, &u.Output, &u.IsCut, &u.Largest)
 		if err != nil {
 			return err
 		}

@@ -117,15 +117,22 @@ func (t *team) ancestryCheck() func(commit, later string) bool {
 // sessionWith returns a session's stored rows together with some more.
 func (t *team) sessionWith(id string, more []index.Row, m mask.Mask) (s proof.Session, err error) {
 	s.Project = t.p.ID
-	stored, err := query.Oldest(t.ctx, t.w.Index, query.Filter{Session: id, Own: true, Kinds: proof.Kinds()}, math.MaxInt32)
+	filter := query.Filter{Session: id, Own: true, Kinds: proof.Kinds()}
+	rows, err := query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
+	if err == nil && slices.ContainsFunc(rows, func(row index.Row) bool { return row.Agent != "" && row.Kind == index.Edit }) {
+		// The other kinds show when a subagent began.
+		filter.Kinds = nil
+		rows, err = query.Oldest(t.ctx, t.w.Index, filter, math.MaxInt32)
+	}
 	if err != nil {
 		return s, err
 	}
-	for _, row := range append(stored, more...) {
+	rows = append(rows, more...)
+	slices.SortStableFunc(rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
+	for _, row := range proof.Relevant(rows) {
 		// The rule must see each line as it would be sent.
 		s.Rows = append(s.Rows, m.Clean(row))
 	}
-	slices.SortStableFunc(s.Rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
 	s.GapUntil, err = t.w.Index.GapUntil(t.ctx, id)
 	return s, err
 }

@@ -1,10 +1,14 @@
 package gitsync
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 // Tables names the tables that say where a store syncs, as whom, and with whom.
@@ -142,4 +146,14 @@ func timeOf(millis int64) time.Time {
 		return time.Time{}
 	}
 	return time.UnixMilli(millis)
+}
+
+// SharingWithOrigin returns the stores whose conversations anyone can read who can read a project's origin.
+func SharingWithOrigin(ctx context.Context, w *workspace.Workspace, project string) ([]string, error) {
+	stores, err := w.Index.Column(ctx, `SELECT m.member FROM sync_members m JOIN sync_remotes r USING (project, url)
+		WHERE project = ? AND r.proof_url = '' AND r.name = 'origin' AND m.level <> ?`, project, string(None))
+	if err != nil {
+		return nil, fmt.Errorf("read who shares with origin: %w", err)
+	}
+	return stores, nil
 }

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -41,6 +42,11 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (Turn, e
 	if row.Session == "" {
 		return Turn{}, nil
 	}
+	began, isKnown, err := causeOf(ctx, w, row)
+	if err != nil || !isKnown {
+		return Turn{began: row.Time, ended: row.Time}, err
+	}
+	row.Time = began
 	rows, err := query.Turn(ctx, w.Index, row, index.Prompt, index.Answer, index.Plan, index.Message, index.Reply)
 	if err != nil {
 		return Turn{}, fmt.Errorf("read the turn: %w", err)
@@ -55,6 +61,27 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (Turn, e
 	}
 	t.Told = textOf(conversation.Last(rows, func(r index.Row) bool { return r.Kind == index.Answer && r.Time.Before(row.Time) }))
 	return t, t.addRequest(ctx, w, row)
+}
+
+// causeOf returns a time in the turn that led to a row, and whether that turn's prompt can be known.
+func causeOf(ctx context.Context, w *workspace.Workspace, row index.Row) (at time.Time, isKnown bool, err error) {
+	forgotten, err := w.Index.ForgottenPrompts(ctx, row.Session)
+	if err != nil || row.Agent == "" && len(forgotten) == 0 {
+		return row.Time, true, err
+	}
+	rows, err := query.Oldest(ctx, w.Index, query.Filter{Session: row.Session, Until: row.Time.Add(time.Millisecond)}, math.MaxInt32)
+	if err != nil {
+		return at, false, fmt.Errorf("read the session: %w", err)
+	}
+	for _, turn := range conversation.Split(conversation.ByCause(rows, forgotten)) {
+		if !slices.ContainsFunc(turn.Rows, func(r index.Row) bool { return r.ID == row.ID }) {
+			continue
+		}
+		if turn.Prompt != nil && turn.Prompt.ID != conversation.Split(rows).LastTurn().Rows[0].ID {
+			return turn.Prompt.Time, !conversation.IsUnknownPrompt(*turn.Prompt), nil
+		}
+	}
+	return row.Time, true, nil
 }
 
 func (t *Turn) addRequest(ctx context.Context, w *workspace.Workspace, row index.Row) error {

@@ -21,7 +21,11 @@ import (
 )
 
 // A Key names a session's part in one project. Few sessions have a part in a second.
-type Key struct{ Session, Project string }
+type Key struct {
+	Session, Project string
+	// Branch narrows the status and the commits to the work on one of the session's branches, if it was on several.
+	Branch string
+}
 
 // A Session is the same in every list.
 type Session struct {
@@ -37,6 +41,9 @@ type Session struct {
 	Commits     []Commit `json:"commits"`
 	Parent      string   `json:"parent,omitempty"`
 	PullRequest string   `json:"pull_request,omitempty"`
+
+	// part is what the status and the commits are of.
+	part string
 }
 
 // OtherBranches returns the session's branches besides Branch.
@@ -85,6 +92,10 @@ func fromStore(ctx context.Context, ix *index.Index, key Key) (Session, error) {
 	}
 	if len(s.Branches) < 2 {
 		s.Branches = nil
+	}
+	s.part = s.ID
+	if slices.Contains(s.Branches, key.Branch) {
+		s.Branch, s.part = key.Branch, reach.Part(s.ID, key.Branch)
 	}
 	return s, nil
 }
@@ -136,7 +147,7 @@ func ownTitle(ctx context.Context, ix *index.Index, about index.Session) (string
 func addFromGit(ctx context.Context, w *workspace.Workspace, project string, sessions []*Session) error {
 	var ids, commits []string
 	for _, s := range sessions {
-		ids = append(ids, s.ID)
+		ids = append(ids, s.part)
 	}
 	reaches, reachErr := reach.Of(ctx, w, project, ids)
 	for _, found := range reaches {
@@ -146,8 +157,8 @@ func addFromGit(ctx context.Context, w *workspace.Workspace, project string, ses
 	}
 	subjects, subjectErr := subjectsOf(ctx, ancestry.Named(w.Index.DB(), project), commits)
 	for _, s := range sessions {
-		s.Progress = progressOf(reaches[s.ID].Count)
-		for _, commit := range reaches[s.ID].Commits {
+		s.Progress = progressOf(reaches[s.part].Count)
+		for _, commit := range reaches[s.part].Commits {
 			if subject, isKnown := subjects[commit.ID]; isKnown {
 				s.Commits = append(s.Commits, Commit{commit.ID, subject})
 			}

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -59,6 +60,20 @@ var Load = sync.OnceValue(func() *Table {
 	return t
 })
 
+// Tiers returns each size of prompt from which some model costs more.
+func (t *Table) Tiers() (sizes []int64) {
+	for _, model := range t.Models {
+		for _, p := range model.Periods {
+			for _, tier := range slices.Concat(p.Input, p.Output, p.CacheWrite, p.CacheWriteHour, p.CacheRead) {
+				if tier.Over > 0 && !slices.Contains(sizes, tier.Over) {
+					sizes = append(sizes, tier.Over)
+				}
+			}
+		}
+	}
+	return sizes
+}
+
 // Of returns a request's price in dollars on its day, and whether its model has one.
 func (t *Table) Of(u index.Usage) (usd float64, isKnown bool) {
 	name := strings.ToLower(u.Model)
@@ -75,7 +90,7 @@ func (t *Table) Of(u index.Usage) (usd float64, isKnown bool) {
 			p = later
 		}
 	}
-	prompt := u.Input + u.CacheWrite + u.CacheRead
+	prompt := u.Prompt()
 	// What has no rate of its own is ordinary input.
 	input := p.Input.at(prompt, 0)
 	write := p.CacheWrite.at(prompt, input)

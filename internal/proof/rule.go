@@ -9,6 +9,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // Kinds lists the kinds of row that the rule reads, and may let out.
@@ -16,11 +17,16 @@ func Kinds() []index.Kind {
 	return []index.Kind{index.Prompt, index.Answer, index.Reply, index.Plan, index.Edit}
 }
 
+// Relevant returns a session's rows as the rule needs them. It takes rows of all kinds, oldest first.
+func Relevant(rows []index.Row) []index.Row {
+	return lists.Keep(conversation.ByCause(rows, nil), func(row index.Row) bool { return slices.Contains(Kinds(), row.Kind) })
+}
+
 // A Session is one conversation, as far as it is known.
 type Session struct {
 	// Project is the one whose commits the proof has. Rows may be of others too.
 	Project string
-	// Rows are of the kinds in [Kinds], oldest first.
+	// Rows are from [Relevant].
 	Rows []index.Row
 	// GapUntil is the time up to which edits may be missing, so that work could pass for mere talk.
 	GapUntil time.Time
@@ -75,6 +81,9 @@ func (p *Proof) Choose(s Session) Choice {
 		}
 		trailing = nil
 		talk = append(talk, t.talk...)
+		if t.isUnexplained {
+			leadsTo, choice.HasTitle = nil, false
+		}
 	}
 	choice.Rows = append(choice.Rows, edits.withoutQuotes(talk)...)
 	return choice
@@ -89,6 +98,8 @@ func placeOf(row index.Row) place { return place{row.Project, row.Worktree, row.
 type turn struct {
 	talk, edits []index.Row
 	isRewound   bool
+	// isUnexplained is set if its prompt is not known, so that no earlier talk is known to lead up to it.
+	isUnexplained bool
 }
 
 // splitTurns also ends a turn at a reply, so that one whose prompt was forgotten does not join the one before.
@@ -107,6 +118,8 @@ func splitTurns(rows []index.Row) (turns []turn) {
 func (t *turn) add(row index.Row) {
 	isMain := row.Agent == ""
 	switch {
+	case conversation.IsUnknownPrompt(row):
+		t.isUnexplained = true
 	case row.Rewound:
 		t.isRewound = true
 	case conversation.IsProjectEdit(row):

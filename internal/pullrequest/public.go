@@ -8,6 +8,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/gitsync"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/mask"
 	"github.com/backtrail-dev/backtrail/internal/proof"
@@ -18,7 +19,7 @@ import (
 // keepPublic narrows the turns to those that sync would send if the commits were all that a remote held.
 // Of the others only counts stay, and the names of files that the commits change.
 func (k *work) keepPublic(ctx context.Context, r *Report, run testRun) error {
-	m, err := k.newMask(ctx)
+	m, err := k.newMask(ctx, r.Branch)
 	if err != nil {
 		return err
 	}
@@ -29,7 +30,16 @@ func (k *work) keepPublic(ctx context.Context, r *Report, run testRun) error {
 	k.turns = lists.Without(k.turns, func(t *turn) bool {
 		return !slices.ContainsFunc(t.Rows, func(row index.Row) bool { return texts[row.ID] != "" })
 	})
+	// A teammate may have shared prompts with fewer people than can read the repository.
+	open, err := gitsync.SharingWithOrigin(ctx, k.w, k.blamer.Project.ID)
+	if err != nil {
+		return err
+	}
 	for _, t := range k.turns {
+		if origin := t.Rows[0].Origin; origin != "" && !slices.Contains(open, origin) {
+			t.request.Text, t.request.AgreesTo = "", ""
+			continue
+		}
 		t.request.AgreesTo = m.WithoutBranches(texts[t.agreesTo])
 		if t.Prompt != nil {
 			t.request.Text = m.WithoutBranches(texts[t.Prompt.ID])
@@ -48,7 +58,7 @@ func (k *work) keepPublic(ctx context.Context, r *Report, run testRun) error {
 }
 
 // newMask hides every branch but the pull request's own and the trunks.
-func (k *work) newMask(ctx context.Context) (mask.Mask, error) {
+func (k *work) newMask(ctx context.Context, own string) (mask.Mask, error) {
 	checkout := k.blamer.Project.Checkout
 	m := mask.New(secrets.NewFinder(k.w.Store).Of(checkout))
 	names, err := k.blamer.Repo().BranchNames(ctx)
@@ -58,7 +68,7 @@ func (k *work) newMask(ctx context.Context) (mask.Mask, error) {
 	recorded, err := k.w.Index.Column(ctx, "SELECT DISTINCT branch FROM work WHERE project = ?", k.blamer.Project.ID)
 	trunks := checkout.Trunks(ctx)
 	m.HideBranches(lists.Without(append(names, recorded...), func(name string) bool {
-		return name == k.branch || slices.ContainsFunc(trunks, func(t ancestry.Trunk) bool { return t.Name == name })
+		return name == own || slices.ContainsFunc(trunks, func(t ancestry.Trunk) bool { return t.Name == name })
 	}))
 	return m, err
 }
@@ -83,10 +93,8 @@ func (k *work) publicTexts(ctx context.Context, m mask.Mask) (map[string]string,
 	texts := map[string]string{}
 	for id, rows := range k.rows {
 		s.Rows = nil
-		for _, row := range rows {
-			if slices.Contains(proof.Kinds(), row.Kind) {
-				s.Rows = append(s.Rows, m.Clean(row))
-			}
+		for _, row := range proof.Relevant(rows) {
+			s.Rows = append(s.Rows, m.Clean(row))
 		}
 		if s.GapUntil, err = k.w.Index.GapUntil(ctx, id); err != nil {
 			return nil, err

@@ -39,6 +39,8 @@ type Report struct {
 
 	LastTest        *Test    `json:"last_test"`
 	EditedAfterTest []string `json:"edited_after_test"`
+	// TestsPruned is set if the last run may be among the commands that were pruned.
+	TestsPruned bool `json:"tests_pruned,omitempty"`
 	// UntracedAfterTest counts the later commits that add lines, none of which a recorded edit wrote.
 	UntracedAfterTest int `json:"untraced_commits_after_test,omitempty"`
 
@@ -59,6 +61,8 @@ type Request struct {
 	Session string    `json:"session_id"`
 	Time    time.Time `json:"time"`
 	Text    string    `json:"text"`
+	// Author is set for a teammate's.
+	Author string `json:"author,omitempty"`
 	// AgreesTo is the request before a prompt that is only a word such as "yes".
 	AgreesTo     string `json:"agrees_to,omitempty"`
 	LinesWritten int    `json:"lines_written"`
@@ -100,8 +104,9 @@ type work struct {
 	// atTip has the lines of the turns that the last commit's files hold.
 	atTip lines.Set
 	// turns are oldest first, and rows has all of their sessions'.
-	turns []*turn
-	rows  map[string][]index.Row
+	turns  []*turn
+	rows   map[string][]index.Row
+	topics topics
 }
 
 // Read reports on a pull request by its number, its branch or its range, or else on this branch.
@@ -117,14 +122,18 @@ func Read(ctx context.Context, w *workspace.Workspace, name string, isPublic boo
 	if err := k.readCommits(ctx); err != nil {
 		return r, err
 	}
+	r = k.outline()
 	if err := k.findTurns(ctx); err != nil {
 		return r, fmt.Errorf("find the sessions: %w", err)
 	}
-	r = k.outline()
 	if err := k.countLines(ctx, &r); err != nil {
 		return r, err
 	}
-	run := k.findLastTest(&r)
+	pruned, err := w.Index.CommandsPrunedUntil(ctx)
+	if err != nil {
+		return r, fmt.Errorf("look for pruned commands: %w", err)
+	}
+	run := k.findLastTest(&r, pruned)
 	if isPublic {
 		if err := k.keepPublic(ctx, &r, run); err != nil {
 			return r, err
@@ -210,6 +219,12 @@ func (k *work) listTurns(ctx context.Context, r *Report) (err error) {
 			})
 		}
 	}
-	r.Tokens, err = usage.Sum(ctx, k.w.Index, filter)
+	counted := map[string]bool{}
+	err = k.w.Index.EachUsage(ctx, filter, func(u index.Usage) {
+		r.Tokens.Add(u)
+		counted[u.Session] = true
+	})
+	// A teammate may have shared turns without their tokens.
+	r.Tokens.IsCut = r.Tokens.IsCut || len(counted) > 0 && len(counted) < len(r.Sessions)
 	return err
 }

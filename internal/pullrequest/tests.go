@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
@@ -21,8 +22,8 @@ type testRun struct {
 	tests []shell.Call
 }
 
-// findLastTest returns a run with no turn if there was none.
-func (k *work) findLastTest(r *Report) (last testRun) {
+// findLastTest returns a run with no turn if there was none, or if a later one may be among the commands pruned until a time.
+func (k *work) findLastTest(r *Report, pruned time.Time) (last testRun) {
 	for _, t := range k.turns {
 		for _, run := range runsIn(t, cmp.Or(k.branch, t.branch())) {
 			if !run.Time.Before(last.Time) {
@@ -30,8 +31,9 @@ func (k *work) findLastTest(r *Report) (last testRun) {
 			}
 		}
 	}
-	if last.turn == nil {
-		return last
+	r.TestsPruned = last.Time.Before(pruned) && len(k.turns) > 0 && k.turns[0].began().Before(pruned)
+	if last.turn == nil || r.TestsPruned {
+		return testRun{}
 	}
 	var written, tested lines.Set
 	for _, t := range k.turns {

@@ -1,6 +1,7 @@
 package pullrequest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -98,26 +99,53 @@ func (k *work) findTurns(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, session := range sessions {
-		rows, err := query.Oldest(ctx, k.w.Index, query.Filter{Session: session}, math.MaxInt32)
-		if err != nil {
-			return err
+	bySession, err := k.readTurns(ctx, sessions)
+	if err != nil {
+		return err
+	}
+	if k.branch == "" && k.merge.ID != "" {
+		// A squash does not name its branch, but the edits that it holds do.
+		if k.branch = k.onlyBranchOf(ctx, slices.Concat(bySession...)); k.branch != "" {
+			return k.findTurns(ctx)
 		}
-		k.rows[session] = rows
-		isOutside := func(row index.Row) bool {
-			return row.Rewound || row.Project != k.blamer.Project.ID && !conversation.IsPrompt(row)
-		}
-		k.turns = append(k.turns, k.choose(k.turnsOf(lists.Without(rows, isOutside)))...)
+	}
+	if err := k.findTopics(slices.Concat(bySession...)); err != nil {
+		return err
+	}
+	for _, turns := range bySession {
+		k.turns = append(k.turns, k.choose(turns)...)
 	}
 	slices.SortStableFunc(k.turns, func(a, b *turn) int { return a.began().Compare(b.began()) })
 	return nil
+}
+
+func (k *work) readTurns(ctx context.Context, sessions []string) (bySession [][]*turn, err error) {
+	isOutside := func(row index.Row) bool {
+		return row.Rewound || row.Project != k.blamer.Project.ID && !conversation.IsPrompt(row)
+	}
+	for _, session := range sessions {
+		if k.rows[session] == nil {
+			if k.rows[session], err = query.Oldest(ctx, k.w.Index, query.Filter{Session: session}, math.MaxInt32); err != nil {
+				return nil, err
+			}
+		}
+		forgotten, err := k.w.Index.ForgottenPrompts(ctx, session)
+		if err != nil {
+			return nil, err
+		}
+		bySession = append(bySession, k.turnsOf(lists.Without(conversation.ByCause(k.rows[session], forgotten), isOutside)))
+	}
+	return bySession, nil
 }
 
 func (k *work) turnsOf(rows []index.Row) (turns []*turn) {
 	talk := conversation.Split(rows)
 	for i, whole := range talk {
 		first := whole.Rows[0]
-		t := &turn{Turn: whole, edits: k.editsOf(whole), request: Request{ID: first.ID, Session: first.Session, Time: first.Time}}
+		t := &turn{Turn: whole, edits: k.editsOf(whole)}
+		// A prompt that is not known has no ID, and the row after it stands for the turn.
+		id := cmp.Or(first.ID, whole.Rows[min(1, len(whole.Rows)-1)].ID)
+		t.request = Request{ID: id, Session: first.Session, Time: first.Time, Author: first.Author}
 		if whole.Prompt != nil {
 			t.request.Text = whole.Prompt.Text
 		}
@@ -152,7 +180,7 @@ func (k *work) choose(turns []*turn) (chosen []*turn) {
 	last := k.lastCommit()
 	isChosen := make([]bool, len(turns))
 	for i, t := range turns {
-		isOnBranch := k.branch != "" && t.branch() == k.branch && !t.began().Before(since) && (until.IsZero() || t.began().Before(until))
+		isOnBranch := k.isOnBranch(t) && !t.began().Before(since) && (until.IsZero() || t.began().Before(until))
 		if !isOnBranch && (t.began().After(last) || !k.holds(t)) {
 			isChosen[i] = isChosen[i] || len(t.edits) == 0 && k.wasMadeBy(t)
 			continue

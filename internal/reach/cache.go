@@ -41,10 +41,14 @@ func newCache(ix *index.Index, repo git.Repo, tips []string, trunks []ancestry.T
 
 // versionsOf returns for each session a text that changes whenever its edits or commands do.
 func versionsOf(ctx context.Context, ix *index.Index, project string, sessions []string) (map[string]string, error) {
+	ids := make([]string, len(sessions))
+	for i, part := range sessions {
+		ids[i], _ = splitPart(part)
+	}
 	found, err := ix.Column(ctx, `SELECT (
 			SELECT concat_ws('.', count(*), max(id), sum(rewound), count(lines), count(exit_code)) FROM observations
 			WHERE substr(session_id, -8) = substr(value, -8) AND +session_id = value AND +project = ? AND +kind IN ('edit', 'command', 'failure')
-		) FROM json_each(?) ORDER BY key`, project, jsonList(sessions))
+		) FROM json_each(?) ORDER BY key`, project, jsonList(ids))
 	if err != nil {
 		return nil, fmt.Errorf("count the sessions' rows: %w", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
@@ -77,6 +78,14 @@ type Carrier struct {
 	Renamed lines.Set `json:",omitempty"`
 	// IsOwn is set if the session wrote a significant share of the commit.
 	IsOwn bool
+}
+
+// Part names the work that a session did on one branch, or all of it if that is "". [Of] takes it like a session.
+func Part(session, branch string) string { return strings.TrimSuffix(session+"\n"+branch, "\n") }
+
+func splitPart(part string) (session, branch string) {
+	session, branch, _ = strings.Cut(part, "\n")
+	return session, branch
 }
 
 // Of returns the reach of some of a project's sessions. It is empty for all of them if the project has no clone on this machine.

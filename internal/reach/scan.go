@@ -162,8 +162,10 @@ func (j *job) compare(commit *blame.Commit, isEdge bool) {
 		return
 	}
 	j.hasMissed = j.hasMissed || commit.IsIncomplete
-	carrier := Carrier{ID: commit.ID, IsOwn: commit.HasSession(j.session) && !isEdge}
+	carrier := Carrier{ID: commit.ID}
 	carrier.Lines, carrier.Renamed = j.linesIn(commit)
+	session, branch := splitPart(j.session)
+	carrier.IsOwn = commit.HasSession(session) && !isEdge && (branch == "" || len(carrier.Lines) > 0)
 	if len(carrier.Lines) > 0 || carrier.IsOwn {
 		j.entry.Carriers = append(lists.Without(j.entry.Carriers, func(c Carrier) bool { return c.ID == commit.ID }), carrier)
 	}

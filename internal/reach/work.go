@@ -36,8 +36,9 @@ type work struct {
 	hasGaps bool
 }
 
-func readWork(ctx context.Context, ix *index.Index, project, session string) (*work, error) {
-	filter := query.Filter{Project: project, Session: session, Kinds: []index.Kind{index.Edit, index.Command, index.Failure}}
+func readWork(ctx context.Context, ix *index.Index, project, part string) (*work, error) {
+	session, branch := splitPart(part)
+	filter := query.Filter{Project: project, Session: session, Branch: branch, Kinds: []index.Kind{index.Edit, index.Command, index.Failure}}
 	rows, err := query.Oldest(ctx, ix, filter, math.MaxInt32)
 	if err != nil {
 		return nil, fmt.Errorf("read the edits of session %s: %w", session, err)
@@ -46,7 +47,7 @@ func readWork(ctx context.Context, ix *index.Index, project, session string) (*w
 	if err != nil {
 		return nil, fmt.Errorf("look for removed edits of session %s: %w", session, err)
 	}
-	w := newWork(session, rows)
+	w := newWork(part, rows)
 	w.hasGaps = !gapUntil.IsZero()
 	return w, nil
 }

@@ -71,7 +71,8 @@ func (p *Page) PullRequestMarkdown(r pullrequest.Report) {
 			fmt.Fprintf(&p.text, "  - %s\n", fact.text)
 		}
 	}
-	fmt.Fprintf(&p.text, "\nFrom %s, by backtrail. The requests and tokens are only those of turns whose work is in these commits. It does not see CI.\n",
+	fmt.Fprintf(&p.text, "\nFrom %s, by backtrail. The requests and tokens are only those of the turns whose work is in these commits,"+
+		" and of the talk that led up to them. It does not see CI.\n",
 		plain.Count(len(r.Sessions), "recorded session"))
 }
 
@@ -134,6 +135,8 @@ func requestsToShow(all []pullrequest.Request, limit int) (shown []pullrequest.R
 func requestText(r pullrequest.Request, limit int, quote func(string) string) string {
 	short := func(text string) string { return quote(plain.Ends(plain.Line(conversation.Headline(text)), limit)) }
 	switch {
+	case r.Text == "" && r.Author != "":
+		return "(a prompt by " + quote(r.Author) + " that is not shared here)"
 	case r.Text == "":
 		return "(the prompt is not known)"
 	case r.AgreesTo != "":
@@ -178,6 +181,9 @@ func (p *Page) findings(r pullrequest.Report, quote func(string) string) (all []
 }
 
 func (p *Page) testFindings(r pullrequest.Report, quote func(string) string) []finding {
+	if r.TestsPruned {
+		return []finding{{"Tests", "not known, since the commands of that time were pruned"}}
+	}
 	if r.LastTest == nil {
 		return []finding{{"Tests", "no run was recorded"}}
 	}

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/identity"
-	"github.com/backtrail-dev/backtrail/internal/merges"
+	"github.com/backtrail-dev/backtrail/internal/price"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
-	"github.com/backtrail-dev/backtrail/query"
 )
 
 // Unknown is the key of the requests that a grouping cannot place.
@@ -49,21 +47,22 @@ func Measure(ctx context.Context, w *workspace.Workspace, request Request) (r Re
 		return r, err
 	}
 	filter := index.UsageFilter{Project: rows.Project, Since: rows.Since, Until: rows.Until}
-	keyOf, err := grouping(ctx, w, request.By, filter)
+	var sums []index.Usage
+	if err := w.Index.EachUsageSum(ctx, filter, price.Load().Tiers(), func(u index.Usage) { sums = append(sums, u) }); err != nil {
+		return r, fmt.Errorf("read the tokens: %w", err)
+	}
+	keyOf, err := grouping(ctx, w, request.By, filter.Project, sums)
 	if err != nil {
 		return r, err
 	}
 	groups := map[string]*Group{}
-	err = w.Index.EachUsage(ctx, filter, func(u index.Usage) {
+	for _, u := range sums {
 		key := cmp.Or(keyOf(u), Unknown)
 		if groups[key] == nil {
 			groups[key] = &Group{Key: key}
 		}
 		groups[key].Add(u)
 		r.All.Add(u)
-	})
-	if err != nil {
-		return r, fmt.Errorf("read the tokens: %w", err)
 	}
 	r.Groups = []Group{}
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
@@ -80,7 +79,7 @@ func Measure(ctx context.Context, w *workspace.Workspace, request Request) (r Re
 	return r, nil
 }
 
-func grouping(ctx context.Context, w *workspace.Workspace, by string, filter index.UsageFilter) (func(index.Usage) string, error) {
+func grouping(ctx context.Context, w *workspace.Workspace, by, project string, sums []index.Usage) (func(index.Usage) string, error) {
 	switch by {
 	case "day":
 		return func(u index.Usage) string { return u.Time.Local().Format(time.DateOnly) }, nil
@@ -93,84 +92,10 @@ func grouping(ctx context.Context, w *workspace.Workspace, by string, filter ind
 	case "branch":
 		return func(u index.Usage) string { return u.Branch }, nil
 	case "status":
-		sessions, err := sessionsOf(ctx, w, filter)
-		return func(u index.Usage) string { return string(sessions[u.Session].Status) }, err
+		parts, err := partsOf(ctx, w, project, sums)
+		return func(u index.Usage) string { return string(parts[partOf(u)].Status) }, err
 	case "pr":
-		return byPullRequest(ctx, w, filter)
+		return byPullRequest(ctx, w, project, sums)
 	}
 	return nil, fmt.Errorf("there is no grouping by %q", by)
-}
-
-// sessionsOf returns the identities of the sessions that have selected requests, and still have rows.
-func sessionsOf(ctx context.Context, w *workspace.Workspace, filter index.UsageFilter) (map[string]identity.Session, error) {
-	sessions := map[string]identity.Session{}
-	if err := w.Index.EachUsage(ctx, filter, func(u index.Usage) { sessions[u.Session] = identity.Session{} }); err != nil {
-		return nil, fmt.Errorf("read the tokens: %w", err)
-	}
-	var keys []identity.Key
-	for id := range sessions {
-		last, err := query.Newest(ctx, w.Index, query.Filter{Project: filter.Project, Session: id}, 1)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range last {
-			keys = append(keys, identity.Key{Session: id, Project: row.Project})
-		}
-	}
-	identities, err := identity.Of(ctx, w, keys)
-	for _, s := range identities {
-		sessions[s.ID] = s
-	}
-	return sessions, err
-}
-
-// byPullRequest goes by the request's branch if a merge names that. Otherwise it goes by the session, if that has only one.
-func byPullRequest(ctx context.Context, w *workspace.Workspace, filter index.UsageFilter) (func(index.Usage) string, error) {
-	sessions, err := sessionsOf(ctx, w, filter)
-	if err != nil {
-		return nil, err
-	}
-	p, err := w.Project(ctx)
-	if err != nil {
-		return nil, err
-	}
-	merged, err := merges.Of(ctx, p.Checkout)
-	if err != nil {
-		return nil, err
-	}
-	ofSession := map[string]int{}
-	for id, s := range sessions {
-		ofSession[id] = onlyNumberOf(s, merged)
-	}
-	return func(u index.Usage) string {
-		s, number := sessions[u.Session], 0
-		if u.Branch == s.Branch {
-			number = ofSession[u.Session]
-		}
-		if s.Project == p.ID {
-			number = cmp.Or(merged.NextOf(u.Branch, u.Time).Number, number)
-		}
-		switch {
-		case number == 0:
-			return ""
-		case s.Project != p.ID:
-			return fmt.Sprint(s.Project, "#", number)
-		}
-		return fmt.Sprint("#", number)
-	}, nil
-}
-
-func onlyNumberOf(s identity.Session, merged merges.List) (number int) {
-	if number := merges.NumberInURL(strings.TrimSpace(s.PullRequest)); number > 0 {
-		return number
-	}
-	for _, commit := range s.Commits {
-		switch next := merged.ByCommit(commit.SHA).Number; {
-		case number == 0:
-			number = next
-		case next != 0 && next != number:
-			return 0
-		}
-	}
-	return number
 }
