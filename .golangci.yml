@@ -20,6 +20,9 @@ linters:
             - { pkg: github.com/backtrail-dev/backtrail/internal/agent/codex, desc: go through internal/agent/clients }
             - { pkg: github.com/backtrail-dev/backtrail/internal/agent/gemini, desc: go through internal/agent/clients }
             - { pkg: github.com/backtrail-dev/backtrail/internal/agent/opencode, desc: go through internal/agent/clients }
+            - { pkg: github.com/backtrail-dev/backtrail/internal/agent/copilot, desc: go through internal/agent/clients }
+            - { pkg: github.com/backtrail-dev/backtrail/internal/agent/pi, desc: go through internal/agent/clients }
+            - { pkg: github.com/backtrail-dev/backtrail/internal/agent/cursor, desc: go through internal/agent/clients }
         one-door-to-git:
           files: ["$all", "!**/internal/git/**", "!**/internal/proxy/**", "!**/internal/install/**", "!**/internal/download/pdf.go", "!**/internal/autosync/**", "!**/internal/agent/**", "!**/internal/sandbox/**", "!**/internal/system/**", "!**/scripts/**", "!**/cmd/**", "!**/bench/**", "!$test"]
           deny:
@@ -36,6 +39,7 @@ linters:
         - (*database/sql.Rows).Close
         - (*database/sql.Stmt).Close
         - (*database/sql.DB).Close
+        - (github.com/backtrail-dev/backtrail/internal/agent.Database).Close
         - (*github.com/backtrail-dev/backtrail/index.Index).Close
         - (*github.com/backtrail-dev/backtrail/internal/workspace.Workspace).Close
         - os.Remove

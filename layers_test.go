@@ -14,7 +14,7 @@ var layers = []string{
 	". index ancestry",
 	"conversation price query rowjson sessionid state",
 	"snapshot",
-	"capture agent agent/claude agent/clients agent/codex agent/gemini agent/opencode agent/settings",
+	"capture agent agent/claude agent/clients agent/codex agent/copilot agent/cursor agent/gemini agent/opencode agent/pi agent/settings",
 	"autosync download foreign mask merges offtime proof recording remedy secretfiles secrets spool",
 	"workspace",
 	"blame checkouts recorder",

@@ -19,7 +19,8 @@ var stepNames = [4]string{"prompt", "command", "edit", "end of turn"}
 
 // timeClients times each client's hooks beside Claude Code's, with a new transcript and with a very large one.
 func timeClients() {
-	names, voices := []string{"claude", "codex", "gemini", "opencode"}, []voice{claudeVoice, codexVoice, geminiVoice, opencodeVoice}
+	names := []string{"claude", "codex", "gemini", "opencode", "copilot", "pi", "cursor"}
+	voices := []voice{claudeVoice, codexVoice, geminiVoice, opencodeVoice, copilotVoice, piVoice, cursorVoice}
 	fmt.Println("| Client | Transcript, MB | Prompt, ms | Command, ms | Edit, ms | End of turn, ms | Worst ratio to Claude Code |\n|---|---|---|---|---|---|---|")
 	for _, size := range []int64{0, 100e6} {
 		var all []*series
@@ -51,7 +52,14 @@ func timeClients() {
 // speaking returns the four hooks of a client's turns, after a transcript of some size has been imported.
 func (p place) speaking(client string, speak voice, size int64) (all []*series) {
 	e, path := newEvents(p.dir), p.Path("chats", "transcript.jsonl")
-	check(os.Mkdir(filepath.Dir(path), 0o700))
+	// These two are known by their paths.
+	switch client {
+	case "copilot":
+		path = p.Path(".copilot", "session-state", e.session, "events.jsonl")
+	case "cursor":
+		path = p.Path(".cursor", "projects", strings.ReplaceAll(p.dir[1:], "/", "-"), "agent-transcripts", e.session+".jsonl")
+	}
+	check(os.MkdirAll(filepath.Dir(path), 0o700))
 	file := must(os.Create(path))
 	header, turn := speak(e, path)
 	must(file.WriteString(header))

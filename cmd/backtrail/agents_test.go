@@ -148,7 +148,7 @@ func TestAGuideFitsCodexInAnyScript(t *testing.T) {
 
 func TestAPayloadOfNoKnownClientIsLogged(t *testing.T) {
 	u := newUser(t)
-	has(t, u.run(`{"hook_event_name":"beforeSubmitPrompt","conversation_id":"c","prompt":"hello"}`, "hook"), "!{")
+	has(t, u.run(`{"hook_event_name":"OnPrompt","conversation_id":"c","prompt":"hello"}`, "hook"), "!{")
 	report, _ := u.try("", "doctor")
 	has(t, report, "no known client")
 	has(t, u.story(), "!hello")

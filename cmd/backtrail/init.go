@@ -4,12 +4,13 @@ import (
 	"os"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
+	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/importer"
 	"github.com/backtrail-dev/backtrail/internal/install"
 )
 
 type initCmd struct {
-	Agents     []string `name:"agent" enum:"${agents}" help:"Set up only this client: ${agents}. Repeatable (default: Claude Code, and each other one that is installed)." placeholder:"NAME"`
+	Agents     []string `name:"agent" enum:"${agents}" help:"Set up only this client: ${agents}. Repeatable (default: ${usual}, and each other one that is installed)." placeholder:"NAME"`
 	Scope      string   `enum:"user,project,local" default:"user" help:"Which settings to edit: user (all projects), project (shared with the team) or local."`
 	NoBriefing bool     `help:"Do not brief new sessions on earlier work."`
 	DryRun     bool     `help:"Say what would change, and change nothing."`
@@ -18,7 +19,7 @@ type initCmd struct {
 }
 
 func (initCmd) Help() string {
-	return "It adds hooks and an MCP server, and leaves your other settings as they are.\n\nExample:\n\n  backtrail init --agent codex"
+	return "It adds hooks and an MCP server, and leaves your other settings as they are.\n\nExample:\n\n  backtrail init --agent " + clients.Names()[1]
 }
 
 func (c *initCmd) Run(e *env) error {

@@ -39,7 +39,10 @@ func run(args []string) int {
 	options := append(commandsFor(args),
 		kong.Name("backtrail"),
 		kong.Description("backtrail gives a coding agent its place back. Start with: backtrail init"),
-		kong.Vars{"version": versionLine(), "clients": clients.Titles(), "agents": strings.Join(clients.Names(), ",")},
+		kong.Vars{
+			"version": versionLine(), "clients": clients.Titles(), "agents": strings.Join(clients.Names(), ","),
+			"usual": clients.All()[0].Title,
+		},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)
 	parser := kong.Must(&grammar, options...)

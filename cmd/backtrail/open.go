@@ -25,7 +25,7 @@ type openCmd struct {
 }
 
 func (openCmd) Help() string {
-	return "Without a terminal, it lists the matches.\n\nExamples:\n\n  backtrail open rounding bug\n  backtrail open fe1ffae3 --in codex"
+	return "Without a terminal, it lists the matches.\n\nExamples:\n\n  backtrail open rounding bug\n  backtrail open fe1ffae3 --in " + clients.Names()[1]
 }
 
 func (c *openCmd) Validate() error {

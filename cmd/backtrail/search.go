@@ -20,7 +20,7 @@ type searchCmd struct {
 	Session     string   `help:"Only this session, wherever it ran." placeholder:"ID"`
 	File        string   `help:"Only this file's edits, each with the request behind it." placeholder:"PATH"`
 	Branch      string   `help:"Only rows recorded on this branch, merged or not." placeholder:"NAME"`
-	Client      string   `help:"Only what this agent recorded, such as claude." placeholder:"NAME"`
+	Client      string   `help:"Only what this agent recorded: ${agents}." placeholder:"NAME"`
 	Author      string   `help:"Only rows from elsewhere whose author has this in their name." placeholder:"NAME"`
 	Project     string   `help:"Another project: its name or id, or a folder to search as that checkout would." placeholder:"NAME"`
 	AllBranches bool     `help:"Include work that has not reached this branch."`

@@ -18,15 +18,6 @@ func Failed(e capture.Event, tool, path, command, cause string) capture.Event {
 	return e
 }
 
-// Edited returns the event of a text that took another's place. A diff, if there is one, has the whole lines.
-func Edited(e capture.Event, path, before, after, diff string) capture.Event {
-	e.Kind, e.Path, e.Text, e.Before, e.After = index.Edit, path, after, before, after
-	if diff != "" {
-		e.Before, e.After = SplitDiff(diff)
-	}
-	return e
-}
-
 // A Todo is an item of a list that is sent whole. Clients have two names for its words.
 type Todo struct{ Content, Description, Status string }
 

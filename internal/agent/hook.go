@@ -58,6 +58,13 @@ type Hook struct {
 	Request json.RawMessage
 }
 
+// Report gives a hook its events. Without any, it keeps the one that it has.
+func (h *Hook) Report(events []capture.Event) {
+	if last := len(events) - 1; last >= 0 {
+		h.Earlier, h.Event = events[:last], events[last]
+	}
+}
+
 // Wants are what a hook asks for besides being recorded.
 type Wants struct {
 	// Briefing asks for the briefing, if the session is new.
@@ -69,7 +76,12 @@ type Wants struct {
 	FindCompaction func(cursor string) (found bool, next string)
 	// IsPolled is set if the client announces none at all, so that hook after hook must look.
 	IsPolled bool
+	// FollowsSnapshot is set by a client that sends nothing after a compaction, on the hooks that can give text.
+	// The guide is then due once after each snapshot.
+	FollowsSnapshot bool
 }
 
 // Any reports whether anything is wanted.
-func (w Wants) Any() bool { return w.Briefing || w.Snapshot || w.Guide || w.FindCompaction != nil }
+func (w Wants) Any() bool {
+	return w.Briefing || w.Snapshot || w.Guide || w.FindCompaction != nil || w.FollowsSnapshot
+}

@@ -3,10 +3,12 @@ package agent
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/jsonl"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/system"
 )
 
@@ -14,6 +16,15 @@ import (
 func Decode[T any](data []byte) T {
 	value, _ := jsonl.Decode[T](data)
 	return value
+}
+
+// DecodeRecord is [Decode] for a transcript's line. It fails if that is not JSON.
+func DecodeRecord[T any](line []byte) (T, error) {
+	record, err := jsonl.Decode[T](line)
+	if _, isMismatch := errors.AsType[*json.UnmarshalTypeError](err); isMismatch {
+		return record, nil
+	}
+	return record, err
 }
 
 // TextOf returns a field's text, or "" if it was absent.
@@ -115,4 +126,15 @@ func LastLineWith(lines []byte, text string) (line, before []byte) {
 	start := bytes.LastIndexByte(lines[:at], '\n') + 1
 	line, _, _ = bytes.Cut(lines[start:], []byte("\n"))
 	return line, lines[:start]
+}
+
+// PathsIn returns the strings near a file's end that may be absolute paths.
+func PathsIn(transcript string) (found []string) {
+	text, _ := Tail(transcript, 0, 1<<20)
+	for piece := range bytes.SplitSeq(text, []byte(`"`)) {
+		if len(piece) > 1 && len(piece) < 500 && (piece[0] == '/' || paths.IsWindows(string(piece))) {
+			found = append(found, paths.Clean(string(piece)))
+		}
+	}
+	return found
 }

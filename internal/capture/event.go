@@ -47,6 +47,8 @@ type Event struct {
 	PartOf string
 	// IsDisowned is set for what earlier releases stored wrongly, such as a machine's message as a prompt. It is never stored.
 	IsDisowned bool
+	// IsRestated is set for an edit that a more exact event may just have reported.
+	IsRestated bool
 	// IsKeyedByTurn is set for a subagent that earlier releases took for a session, so that its rows keep their IDs.
 	IsKeyedByTurn bool
 
@@ -58,11 +60,16 @@ type Event struct {
 	EndsTurn bool
 	// UndoneSince is set if the user has taken back all that the session did from then until this event.
 	UndoneSince time.Time
+	// Redone are periods that were taken back, and that the user has returned to. It comes with UndoneSince.
+	Redone []Period
 	// Finishes is set when a command in the background has ended.
 	Finishes *Finish
 	// Schedules is text that the agent has arranged to be sent later, in the shape of a prompt.
 	Schedules string
 }
+
+// A Period includes its start, and not its end.
+type Period struct{ From, Until time.Time }
 
 // IsEmpty reports whether there is nothing to do about an event.
 func (e Event) IsEmpty() bool {
@@ -77,7 +84,7 @@ func (e *Event) MapPaths(spell func(string) string) {
 	}
 }
 
-// IsShellReport reports whether a user's message is Gemini CLI's report of a command and its output.
+// IsShellReport reports whether a user's message is a client's report of a command and its output.
 // The second release stored those as prompts.
 func IsShellReport(message string) bool {
 	return strings.HasPrefix(message, "I ran the following shell command:\n```sh\n")

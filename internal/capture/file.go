@@ -30,6 +30,12 @@ func LinesOf(root, path string) lines.Set {
 	return lines.OfEdit(path, "", string(text))
 }
 
+// TextOf returns the content of the file at an absolute path, or "" if that is not cheap to read.
+func TextOf(path string) string {
+	text, _ := readSmall("", path)
+	return string(text)
+}
+
 func readSmall(root, path string) (data []byte, ok bool) {
 	path = absolute(root, path)
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxDigested || redact.IsSecretFile(path) {

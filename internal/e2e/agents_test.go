@@ -33,6 +33,8 @@ var agents = []struct {
 	{"codex", "Codex", startCodex, 260_000},
 	{"gemini", "Gemini CLI", startGemini, 600_000},
 	{"opencode", "OpenCode", startOpenCode, 199_000},
+	{"copilot", "Copilot CLI", startCopilot, 199_000},
+	{"pi", "pi", startPi, 199_000},
 }
 
 // withAgents returns a machine on which init has found the clients by itself.
@@ -100,11 +102,28 @@ func TestEachAgent(t *testing.T) {
 				m.countIs(1, rows, `"text":"`+once)
 			}
 			m.countIs(1, m.run(binary, "search", "--json", "--client", agent.name, "--kind", "failure"), `"exit_code":1`)
+			m.run(binary, "--db", m.Path("alone.db"), "import")
+			if live, alone := m.said(), m.said("--db", m.Path("alone.db")); !slices.Equal(live, alone) {
+				t.Errorf("hooks stored:\n%q\nan import alone:\n%q", live, alone)
+			}
 			m.lacks(m.run(binary, "search", "--json", "--kind", "prompt,reply,message,command,summary", "-n", "100"), "Session Guide")
 			m.has(m.run(binary, "doctor"), "none in the last day")
 			m.has(m.run(binary, "session", "show", m.lastSession()), "To resume: ", agent.name+" ")
 		})
 	}
+}
+
+// said returns the kind and the first line of each row of the conversations in a store.
+func (m *machine) said(flags ...string) (rows []string) {
+	for line := range strings.Lines(m.run(binary, append(flags, "export")...)) {
+		var row struct{ Kind, Text string }
+		m.check(json.Unmarshal([]byte(line), &row))
+		if first, _, _ := strings.Cut(row.Text, "\n"); first != "" && row.Kind != "note" && row.Kind != "snapshot" {
+			rows = append(rows, row.Kind+": "+plain.Cut(first, 60))
+		}
+	}
+	slices.Sort(rows)
+	return rows
 }
 
 func (m *machine) countIs(want int, text, part string) {
@@ -114,8 +133,8 @@ func (m *machine) countIs(want int, text, part string) {
 	}
 }
 
-func TestATaskPassesThroughAllFour(t *testing.T) {
-	m := withAgents(t, "claude", "codex", "gemini", "opencode")
+func TestATaskPassesThroughThemAll(t *testing.T) {
+	m := withAgents(t, "claude", "codex", "gemini", "opencode", "copilot", "pi")
 	for i, agent := range agents {
 		prompt, last := "Continue.", reply{isRefused: true}
 		if i == 0 {

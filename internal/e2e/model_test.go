@@ -17,8 +17,12 @@ import (
 type reply struct {
 	text, tool string
 	input      sandbox.ToolInput
+	// raw is the input of a tool that only one client has.
+	raw string
 	// tokens is the size that the model reports for its input. Near the window, it makes the client compact.
 	tokens int
+	// cached is the part of that which was read from the cache. Only the Chat Completions API reports it.
+	cached int
 	// isRefused answers with an error, as when the quota has run out.
 	isRefused bool
 	// aside is said before the tool call, in the same message.

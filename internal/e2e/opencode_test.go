@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"bufio"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -27,7 +26,7 @@ const opencodeSettings = `{"provider":{"scripted":{"npm":"@ai-sdk/openai-compati
 
 func startOpenCode(m *machine) client {
 	o := &opencode{machine: m, model: &model{}, cmd: m.command("opencode", "serve", "--hostname", "127.0.0.1", "--port", "0")}
-	api := m.serve(o.api)
+	api := m.serve(o.chatAPI(o.sort, o.tool))
 	o.cmd.Env = append(o.cmd.Env, "OPENCODE_CONFIG_CONTENT="+fmt.Sprintf(opencodeSettings, api), "npm_config_registry="+api)
 	for _, download := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"} {
 		o.cmd.Env = append(o.cmd.Env, "OPENCODE_DISABLE_"+download+"=true")
@@ -72,38 +71,17 @@ func (o *opencode) end() {
 	_ = o.cmd.Wait() // A server has no other way to end.
 }
 
-// api is the Chat Completions API.
-func (o *opencode) api(w http.ResponseWriter, r *http.Request) {
-	var body struct {
-		Model    string
-		Tools    []json.RawMessage
-		Messages json.RawMessage
+func (*opencode) sort(_ *http.Request, body chatRequest) purpose {
+	switch {
+	case body.Model != "main":
+		return forTitle
+	case len(body.Tools) == 0:
+		return forSummary
 	}
-	if r.URL.Path != "/v1/chat/completions" || json.NewDecoder(r.Body).Decode(&body) != nil {
-		http.NotFound(w, r)
-		return
-	}
-	answer := reply{text: "A title"}
-	if body.Model == "main" && len(body.Tools) == 0 {
-		answer.text = o.summarise()
-	} else if body.Model == "main" {
-		answer = o.play(textOf(body.Messages))
-	}
-	if answer.isRefused {
-		refuse(w)
-		return
-	}
-	delta, finish := `"content":`+encode(answer.text), "stop"
-	if answer.tool != "" {
-		name := strings.ToLower(strings.Replace(answer.tool, "mcp__backtrail__", "backtrail_", 1))
-		input := strings.Replace(encode(answer.input), `"file_path"`, `"filePath"`, 1)
-		call := fmt.Sprintf(`{"index":0,"id":"call_%s","type":"function","function":{"name":%q,"arguments":%s}}`, rand.Text(), name, encode(input))
-		delta, finish = `"content":`+encode(answer.aside)+`,"tool_calls":[`+call+`]`, "tool_calls"
-	}
-	tokens := max(answer.tokens, 1000)
-	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprintf(w, `data: {"choices":[{"index":0,"delta":{"role":"assistant",%s}}]}`+"\n\n", delta)
-	fmt.Fprintf(w, `data: {"choices":[{"index":0,"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":10,"total_tokens":%d}}`+"\n\n",
-		finish, tokens, tokens+10)
-	fmt.Fprint(w, "data: [DONE]\n\n")
+	return forTurn
+}
+
+func (*opencode) tool(r reply) (name, input string) {
+	name = strings.ToLower(strings.Replace(r.tool, "mcp__backtrail__", "backtrail_", 1))
+	return name, strings.Replace(encode(r.input), `"file_path"`, `"filePath"`, 1)
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/autosync"
 	"github.com/backtrail-dev/backtrail/internal/guide"
 	"github.com/backtrail-dev/backtrail/internal/importer"
@@ -49,8 +50,17 @@ func (c *call) handOver(ctx context.Context, w *workspace.Workspace, p *ancestry
 func (c *call) guideIfDue(ctx context.Context, w *workspace.Workspace) string {
 	wants := c.hook.Wants
 	isDue, isNew := wants.Guide, false
+	var snapshot string
+	if wants.FollowsSnapshot {
+		if snapshot = c.newest(ctx, w, index.Snapshot); snapshot == "" {
+			return ""
+		}
+	}
 	if wants.FindCompaction != nil {
 		isDue, isNew = c.findCompaction(ctx, w)
+	}
+	if snapshot != "" && c.isFirstTo(ctx, w, "guide", snapshot) {
+		isDue = true
 	}
 	if !isDue {
 		return ""

@@ -23,7 +23,7 @@ type Line struct {
 	// Client is whose settings the line was written for, if it says.
 	Client     string
 	NoBriefing bool
-	// Wants is set by `session snapshot` and `session resume`, which Claude Code's hooks run. Other clients' payloads say what is due.
+	// Wants is set by `session snapshot` and `session resume`. It counts only if the payload does not say what is due.
 	Wants agent.Wants
 	// Guide has the flags of `session resume`.
 	Guide guide.Request
@@ -107,8 +107,8 @@ func (c *call) decideWants(line Line) {
 		*wants = agent.Wants{}
 	case !wants.Any():
 		*wants, c.request = line.Wants, line.Guide
-	case line.NoBriefing, line.Client == "" && !line.isSessionCommand():
-		// A bare `hook` line was copied from Claude Code's settings, together with another that asks for the briefing.
+	case line.NoBriefing, line.Client == "" && !line.isSessionCommand() && !c.client.IgnoresMatchers:
+		// A bare `hook` line is from another client's settings, which have a second one that asks for the briefing.
 		wants.Briefing = false
 	}
 	c.request.Session, c.request.MaxBytes = c.hook.Session, c.hook.MaxBytes
@@ -118,7 +118,7 @@ func (c *call) serveWithStore(ctx context.Context, w *workspace.Workspace, event
 	wants := c.hook.Wants
 	var text, advice string
 	// The briefing is for a session with no rows, so it comes before the first is stored.
-	if wants.Briefing && !w.Index.HasSession(ctx, c.hook.Session) {
+	if c.isBriefingDue(ctx, w) {
 		text = c.greet(ctx, w)
 	}
 	for _, e := range events {
@@ -128,7 +128,9 @@ func (c *call) serveWithStore(ctx context.Context, w *workspace.Workspace, event
 	}
 	if wants.Snapshot {
 		c.catchUp(ctx, w)
-		c.snapshot(ctx, w)
+		if c.isSnapshotDue(ctx, w) {
+			c.snapshot(ctx, w)
+		}
 	}
 	if text == "" {
 		text = c.guideIfDue(ctx, w)

@@ -23,7 +23,7 @@ func TestWhatAHookPrints(t *testing.T) {
 		"a start without briefings": {session: "s", payload: briefing, line: Line{Client: "codex", NoBriefing: true}},
 		"a start on a copied line":  {session: "s", payload: briefing},
 	} {
-		run := &call{hook: agent.Hook{Wants: c.payload}}
+		run := &call{client: &agent.Client{}, hook: agent.Hook{Wants: c.payload}}
 		run.hook.Session, run.hook.Agent = c.session, c.subagent
 		run.decideWants(c.line)
 		if got := run.hook.Wants.Any(); got != c.prints {

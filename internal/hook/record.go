@@ -30,6 +30,9 @@ func record(ctx context.Context, w *workspace.Workspace, e preparedEvent) (advic
 	if err != nil {
 		return "", recorder.Spool(w.Store, e.entry, err)
 	}
+	if e.IsRestated && isStoredAlready(ctx, w.Index, e.entry.Rows[0]) {
+		return "", nil
+	}
 	keepInOrder(ctx, w.Index, &e.entry)
 	if e.Kind == index.Prompt {
 		// A prompt that the agent scheduled for itself is not the user's.
@@ -152,7 +155,8 @@ func rekey(ctx context.Context, ix *index.Index, project string, rows []index.Ro
 		if first.ID != "" || len(newest) == 0 || newest[0].Text == first.Text {
 			return false
 		}
-		salt = first.Time.String()
+		// Two such hooks that run at the same time choose the same IDs.
+		salt = newest[0].ID
 	}
 	for i := range rows {
 		rows[i].ID = index.Key(stored.ID, rows[i].ID, rows[i].Path, salt)

@@ -28,6 +28,8 @@ type cursor struct {
 	Offset int64
 	Line   int
 	Reader json.RawMessage
+	// Tail is a hash of the bytes before Offset. A client may cut the file's end off, and then write past it again.
+	Tail string `json:",omitempty"`
 	progress
 	// Name is a hash of the session's name, if the client keeps that in another file.
 	Name string `json:",omitempty"`
@@ -53,6 +55,8 @@ type progress struct {
 	IsOwn    bool
 	// IsInterrupted is set if the user had just stopped the agent.
 	IsInterrupted bool `json:",omitempty"`
+	// HasOtherSource is set within a turn of a bare transcript that hooks, or another file, have recorded too.
+	HasOtherSource bool `json:",omitempty"`
 	// IsLeftOut is set within a turn of which nothing is stored, and IsOffTurn if that is because recording was off.
 	IsLeftOut, IsOffTurn bool `json:",omitempty"`
 	// HasDisabled is set if any rows were left out because their project is off, and HasOffTime if because recording was.
@@ -86,6 +90,8 @@ func (r *run) seek(
 	case last.Offset == 0, max(last.Size, last.Offset) >= start.Size:
 		// A file that has changed without growing was rewritten.
 		return start, false, nil
+	case last.Tail != "" && last.Tail != hashBefore(start.path, last.Offset):
+		return start, false, nil
 	}
 	if _, err := file.Seek(last.Offset, io.SeekStart); err != nil {
 		return start, false, err
@@ -93,6 +99,20 @@ func (r *run) seek(
 	source.Reset(file)
 	last.Size, last.Modified, last.key, last.path = start.Size, start.Modified, start.key, start.path
 	return last, false, nil
+}
+
+// hashBefore returns a hash of the bytes that lead up to an offset in a file, or "".
+func hashBefore(path string, offset int64) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	tail := make([]byte, min(offset, headBytes))
+	if _, err := file.ReadAt(tail, offset-int64(len(tail))); err != nil {
+		return ""
+	}
+	return index.Key(string(tail))
 }
 
 // nameOf returns the name that a client keeps for the session of the file at a path, or "".
@@ -138,6 +158,7 @@ func (r *run) saveCursor(c cursor) error {
 	if c.key == "" {
 		return nil
 	}
+	c.Tail = hashBefore(c.path, c.Offset)
 	data, err := json.Marshal(c)
 	if err != nil {
 		return fmt.Errorf("encode the cursor: %w", err)

@@ -88,7 +88,8 @@ func (f *offFilter) addUnknownPeriod(session string, until time.Time) error {
 }
 
 // mark sets isOff on the rows of a part that are from such a time, and reports whether the part touches one.
-func (f *offFilter) mark(ctx context.Context, p part, rows []pendingRow) (touches bool, err error) {
+// If the rows are untimed, any of them may be from any such time of their session.
+func (f *offFilter) mark(ctx context.Context, p part, rows []pendingRow, isUntimed bool) (touches bool, err error) {
 	if f.isIgnored {
 		return false, nil
 	}
@@ -103,7 +104,7 @@ func (f *offFilter) mark(ctx context.Context, p part, rows []pendingRow) (touche
 		periods = append(periods, off.Periods...)
 	}
 	for i, row := range rows {
-		rows[i].isOff = row.isOff || isInKnownPeriod(row, p.events[row.event].Time, periods)
+		rows[i].isOff = row.isOff || isUntimed && len(periods) > 0 || isInKnownPeriod(row, p.events[row.event].Time, periods)
 		touches = touches || rows[i].isOff
 	}
 	wasSaidWhileOff := func(text string) bool { return f.folder.HasPrompt(text, first.Time) }

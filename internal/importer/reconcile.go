@@ -39,7 +39,11 @@ func (t *transcript) admit(ctx context.Context, p part, rows []pendingRow, touch
 		// A rewind is a range of time, so no turn may begin in the millisecond in which the last one ended.
 		rows[0].Time = t.now.Last.Add(time.Millisecond)
 	}
-	if err := t.reconcile(ctx, rows, p.beginning == nil); err != nil {
+	reconcile := t.reconcile
+	if t.saved.client.HasBareTranscripts {
+		reconcile = t.reconcileBare
+	}
+	if err := reconcile(ctx, rows, p.beginning == nil); err != nil {
 		return err
 	}
 	if p.beginning != nil || !t.now.IsOwn {
@@ -80,17 +84,22 @@ func (t *transcript) reconcile(ctx context.Context, rows []pendingRow, goesOn bo
 	if len(rows) == 0 {
 		return nil
 	}
-	var previous *index.Row
+	var stored []index.Row
 	if t.hadRowsOf(ctx, rows[0].Session) {
-		stored, err := t.storedAround(ctx, rows)
-		if err != nil {
+		var err error
+		if stored, err = t.storedAround(ctx, rows); err != nil {
 			return fmt.Errorf("read the session's rows: %w", err)
 		}
-		t.now.match(rows, stored)
-		if goesOn {
-			previous, err = t.storedBefore(ctx, rows[0])
-		}
-		if err != nil {
+	}
+	return t.reconcileWith(ctx, rows, stored, goesOn)
+}
+
+// reconcileWith is the rest of reconcile, once the stored rows that may be the same are known.
+func (t *transcript) reconcileWith(ctx context.Context, rows []pendingRow, stored []index.Row, goesOn bool) (err error) {
+	t.now.match(rows, stored)
+	var previous *index.Row
+	if goesOn && t.hadRowsOf(ctx, rows[0].Session) {
+		if previous, err = t.storedBefore(ctx, rows[0]); err != nil {
 			return fmt.Errorf("read the session's last row: %w", err)
 		}
 	}
@@ -134,6 +143,9 @@ func (t *transcript) storedBefore(ctx context.Context, row pendingRow) (*index.R
 
 // match pairs rows with stored ones: by ID, and then by their words, since a hook without a turn id cannot know the transcript's IDs.
 func (p progress) match(rows []pendingRow, stored []index.Row) {
+	if len(stored) == 0 {
+		return
+	}
 	unmatched := make(map[string]*index.Row, len(stored))
 	for i := range stored {
 		unmatched[stored[i].ID] = &stored[i]

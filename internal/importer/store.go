@@ -30,7 +30,7 @@ func (t *transcript) storePart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	touchesOffTime, err := t.run.off.mark(ctx, p, rows)
+	touchesOffTime, err := t.run.off.mark(ctx, p, rows, t.saved.client.HasBareTranscripts)
 	if err != nil {
 		return err
 	}
@@ -74,6 +74,9 @@ func (t *transcript) storeUpdates(events []capture.Event, mayStoreText bool) {
 	for _, e := range events {
 		if !e.UndoneSince.IsZero() {
 			t.rewind(e.Session, e.UndoneSince, e.Time.Add(time.Millisecond))
+		}
+		for _, period := range e.Redone {
+			t.run.writer.then(func(tx *sql.Tx) error { return index.Restore(tx, e.Session, period.From, period.Until) })
 		}
 		if e.Finishes != nil && mayStoreText {
 			t.run.writer.then(func(tx *sql.Tx) error { return e.Finishes.Store(tx, e.Session, e.Text, e.Secrets) })

@@ -53,6 +53,8 @@ type batch struct {
 	// steps run in the transaction after the rows, and committed once it has ended.
 	steps     []func(*sql.Tx) error
 	committed []func()
+	// ended, unless it is nil, is closed once the batch is written or given up.
+	ended chan struct{}
 }
 
 // A batch of this size is full for the index too.
@@ -105,30 +107,37 @@ func (wr *writer) writeAll(ctx context.Context, batches <-chan cleanBatch) (tota
 	var second *workspace.Workspace
 	ix := wr.w.Index
 	for b := range batches {
-		if wr.err() != nil {
-			continue
-		}
 		// A second connection lets the reader query while a large batch is written. The first will do if there can be no other.
-		if b.clean.Full() && second == nil {
+		if wr.err() == nil && b.clean.Full() && second == nil {
 			if second, _ = workspace.Open(ctx, wr.w.Config); second != nil {
 				ix = second.Index
 			}
 		}
-		added, err := ix.Write(ctx, b.clean)
-		if err != nil {
-			wr.failure.Store(new(fmt.Errorf("store the rows: %w", err)))
-			continue
-		}
-		total += added - len(b.replaced)
-		for _, notify := range b.committed {
-			notify()
-		}
+		total += wr.write(ctx, ix, b)
 	}
 	if second != nil {
 		// The rows are committed, and the first connection closes the store last.
 		_ = second.Close()
 	}
 	return total
+}
+
+func (wr *writer) write(ctx context.Context, ix *index.Index, b cleanBatch) (added int) {
+	if b.ended != nil {
+		defer close(b.ended)
+	}
+	if wr.err() != nil {
+		return 0
+	}
+	added, err := ix.Write(ctx, b.clean)
+	if err != nil {
+		wr.failure.Store(new(fmt.Errorf("store the rows: %w", err)))
+		return 0
+	}
+	for _, notify := range b.committed {
+		notify()
+	}
+	return added - len(b.replaced)
 }
 
 func (wr *writer) err() error {
@@ -211,6 +220,19 @@ func (wr *writer) flush(ctx context.Context) error {
 		wr.next = batch{}
 	}
 	return nil
+}
+
+// drain waits until all that is queued is in the store, or has failed.
+func (wr *writer) drain(ctx context.Context) error {
+	done := make(chan struct{})
+	wr.next.ended = done
+	// The step makes sure that there is a batch.
+	wr.then(func(*sql.Tx) error { return nil })
+	if err := wr.flush(ctx); err != nil {
+		return err
+	}
+	<-done
+	return wr.err()
 }
 
 // finish waits until all is stored.

@@ -122,7 +122,7 @@ func withoutNulls(next sdk.MethodHandler) sdk.MethodHandler {
 	}
 }
 
-// schedulingArgument is one that Gemini CLI adds to every tool for its own use.
+// schedulingArgument is one that a client may add to every tool for its own use.
 const schedulingArgument = "wait_for_previous"
 
 // unknownArguments returns the names that a schema lacks. A model that misspells a filter must not take the result for filtered.

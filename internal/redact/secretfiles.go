@@ -162,7 +162,7 @@ func writtenSecretFile(command string, calls []shell.Call) string {
 		}
 	}
 	for line := range strings.Lines(command) {
-		// This is a header in a patch for Codex's apply_patch.
+		// This is a header in a patch for apply_patch.
 		if header, file, _ := strings.Cut(strings.TrimSpace(line), ": "); strings.HasPrefix(header, "*** ") && IsSecretFile(file) {
 			return file
 		}

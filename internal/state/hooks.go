@@ -3,6 +3,7 @@ package state
 import (
 	"context"
 	"database/sql"
+	"fmt"
 
 	"github.com/backtrail-dev/backtrail/index"
 )
@@ -19,6 +20,29 @@ func SetGuideCursor(tx *sql.Tx, session, cursor string) error {
 }
 
 func guideKey(session string) string { return index.Key("guided " + session) }
+
+// A Duty is something that only one of a session's hooks must do for each occasion.
+type Duty struct{ Session, Name string }
+
+func (d Duty) key() string { return index.Key("duty", d.Session, d.Name) }
+
+// IsDone reports whether the duty's last occasion was this one.
+func (d Duty) IsDone(ctx context.Context, ix *index.Index, occasion string) (bool, error) {
+	var last string
+	_, err := readRow(ctx, ix, "a hook's duty", "SELECT cursor FROM guide_cursors WHERE key = ?", d.key(), &last)
+	return last == occasion, err
+}
+
+// Take records an occasion, and reports whether it is new.
+func (d Duty) Take(tx *sql.Tx, occasion string) (bool, error) {
+	const statement = "INSERT INTO guide_cursors VALUES (?1, ?2) ON CONFLICT DO UPDATE SET cursor = ?2 WHERE cursor <> ?2"
+	result, err := tx.Exec(statement, d.key(), occasion)
+	if err != nil {
+		return false, fmt.Errorf("store a hook's duty: %w", err)
+	}
+	changed, err := result.RowsAffected()
+	return changed > 0, err
+}
 
 // HandedOver returns the session whose guide a new session was given, or "".
 func HandedOver(ctx context.Context, ix *index.Index, session string) (earlier string, err error) {

@@ -12,14 +12,19 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/claude"
 	"github.com/backtrail-dev/backtrail/internal/agent/codex"
+	"github.com/backtrail-dev/backtrail/internal/agent/copilot"
+	"github.com/backtrail-dev/backtrail/internal/agent/cursor"
 	"github.com/backtrail-dev/backtrail/internal/agent/gemini"
 	"github.com/backtrail-dev/backtrail/internal/agent/opencode"
+	"github.com/backtrail-dev/backtrail/internal/agent/pi"
 	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // All returns every client. The first that recognises a transcript reads it.
 func All() []*agent.Client {
-	return []*agent.Client{claude.Client(), codex.Client(), gemini.Client(), opencode.Client()}
+	return []*agent.Client{
+		claude.Client(), codex.Client(), gemini.Client(), opencode.Client(), copilot.Client(), pi.Client(), cursor.Client(),
+	}
 }
 
 // Named returns the client with a name, or nil.

@@ -51,16 +51,21 @@ func checkRows(t *testing.T, e capture.Event) {
 }
 
 func FuzzPayload(f *testing.F) {
-	for _, payload := range slices.Concat(recorded(f, "payloads/*.json", "session/hooks.jsonl", "*/session/hooks.jsonl")...) {
+	for _, payload := range slices.Concat(recorded(f, "payloads/*.json", "session/hooks.jsonl", "*/session/hooks.jsonl",
+		"copilot/*.json", "pi/*.json")...) {
 		f.Add(payload)
 	}
+	// A reader may also look for it in the client's own folder.
+	f.Setenv("COPILOT_HOME", f.TempDir())
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		var fields agent.Fields
 		if json.Unmarshal(payload, &fields) != nil {
 			return
 		}
 		// A reader may open the transcript, and the fuzzer must not choose a file for it.
-		maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return strings.EqualFold(name, "transcript_path") })
+		maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool {
+			return strings.Contains(strings.ToLower(name), "transcript")
+		})
 		for _, named := range Names() {
 			_, hook, _ := ReadHook(agent.Encode(fields, ""), named, time.Now())
 			for _, e := range append(hook.Earlier, hook.Event) {
@@ -79,7 +84,8 @@ func FuzzCommand(f *testing.F) {
 }
 
 func FuzzTranscript(f *testing.F) {
-	for _, lines := range recorded(f, "session/*-*.jsonl", "*/session/*-*.jsonl", "*/older/*.jsonl", "gemini/rewind.jsonl") {
+	for _, lines := range recorded(f, "session/*-*.jsonl", "*/session/*-*.jsonl", "*/older/*.jsonl", "gemini/rewind.jsonl",
+		"copilot/*.jsonl", "pi/*.jsonl", "cursor/*.jsonl") {
 		for part := range slices.Chunk(lines, 8) {
 			f.Add(bytes.Join(part, nil))
 		}

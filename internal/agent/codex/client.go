@@ -37,7 +37,7 @@ type (
 func (hookReader) Claims(fields agent.Fields) agent.Claim {
 	transcript := fields["transcript_path"]
 	switch {
-	case !fields.Has("hook_event_name"):
+	case !fields.Has("hook_event_name"), fields.Has("conversation_id", "workspace_roots"):
 		return agent.NotMine
 	case fields.Has("turn_id"), string(transcript) == "null" && fields.Has("model"),
 		strings.HasPrefix(filepath.Base(agent.Decode[string](transcript)), "rollout-"):
@@ -111,7 +111,7 @@ func (p payload) call(e capture.Event) []capture.Event {
 	command := agent.Decode[toolInput](p.Input).script()
 	switch p.Tool {
 	case "apply_patch":
-		return patchEvents(e, command)
+		return agent.Patched(e, command)
 	case "Bash":
 		if ran, found := p.findItem(); found {
 			return ran.events(e)

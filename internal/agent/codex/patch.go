@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/lists"
@@ -32,47 +31,9 @@ func (c changes) events(e capture.Event) (events []capture.Event) {
 		case "delete":
 			before = change.Content
 		}
-		events = append(events, edit(e, cmp.Or(change.MovedTo, path), before, after))
+		events = append(events, agent.EditedOneOf(e, cmp.Or(change.MovedTo, path), before, after))
 	}
 	return events
-}
-
-// patchEvents returns an edit for each file in a patch of the client's own format.
-func patchEvents(e capture.Event, patch string) (events []capture.Event) {
-	var path string
-	var body strings.Builder
-	finish := func() {
-		if path != "" {
-			before, after := agent.SplitDiff("@@\n" + body.String())
-			events = append(events, edit(e, path, before, after))
-		}
-		body.Reset()
-	}
-	for line := range strings.Lines(patch) {
-		switch header, name, _ := strings.Cut(strings.TrimRight(line, " \r\n"), ": "); header {
-		case "*** Add File", "*** Update File", "*** Delete File":
-			finish()
-			path = name
-		case "*** Move to":
-			path = name
-		default:
-			body.WriteString(line)
-		}
-	}
-	finish()
-	return events
-}
-
-// edit gives each file of a call its own id, which is the same from a hook and from the rollout.
-func edit(e capture.Event, path, before, after string) capture.Event {
-	e.Kind, e.Path, e.Text, e.Before, e.After = index.Edit, agent.Within(e.Dir, path), after, before, after
-	if !paths.IsAbs(path) {
-		path = paths.Join(e.Dir, path)
-	}
-	if e.Call != "" {
-		e.Call += " " + paths.Clean(path)
-	}
-	return e
 }
 
 const (
@@ -109,7 +70,7 @@ func patchesInShell(command capture.Event) (edits []capture.Event, isAll bool) {
 		case call.Program() == "cd" && len(call.Args) == 2:
 			e.Dir = agent.Within(e.Dir, call.Args[1])
 		case lists.IsOneOf(call.Program(), "apply_patch", "applypatch") && len(patches) > 0:
-			edits = append(edits, patchEvents(e, patches[0])...)
+			edits = append(edits, agent.Patched(e, patches[0])...)
 			patches = patches[1:]
 		default:
 			isAll = false

@@ -63,7 +63,7 @@ func (t *rollout) readOutput(call content, texts []string) agent.Verdict {
 		return t.readScript(e, call.Input, texts)
 	case "apply_patch":
 		if r := readResult(output); strings.Contains(r.output, patchApplied) || r.exitCode != nil && *r.exitCode == 0 {
-			t.Do(patchEvents(e, cmp.Or(call.Input, in.Patch))...)
+			t.Do(agent.Patched(e, cmp.Or(call.Input, in.Patch))...)
 		}
 	case "shell", "shell_command", "exec_command", "container.exec", "local_shell":
 		e.Command, e.Dir = in.script(), agent.Within(e.Dir, cmp.Or(in.Workdir, in.Directory))

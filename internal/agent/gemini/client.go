@@ -42,7 +42,7 @@ func (hookReader) Claims(fields agent.Fields) agent.Claim {
 	switch name := agent.Decode[string](fields["hook_event_name"]); {
 	case slices.Contains(events, name), name == "PreCompress", name == "BeforeTool", name == "AfterModel":
 		return agent.Mine
-	case fields.Has("timestamp") && lists.IsOneOf(name, "SessionStart", "SessionEnd", "Notification"):
+	case fields.Has("timestamp") && fields.Has("transcript_path") && lists.IsOneOf(name, "SessionStart", "SessionEnd", "Notification"):
 		return agent.Mine
 	}
 	return agent.NotMine

@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -25,7 +24,7 @@ func launchDir(transcript, project, hash string) string {
 		Projects map[string]string `json:"projects"`
 	}](list)
 	here, _ := os.Getwd()
-	for _, path := range slices.Concat(slices.Collect(maps.Keys(known.Projects)), []string{here}, pathsIn(transcript)) {
+	for _, path := range slices.Concat(slices.Collect(maps.Keys(known.Projects)), []string{here}, agent.PathsIn(transcript)) {
 		for folder := path; folder != paths.Dir(folder); folder = paths.Dir(folder) {
 			if fmt.Sprintf("%x", sha256.Sum256([]byte(filepath.FromSlash(folder)))) == hash {
 				return folder
@@ -33,15 +32,4 @@ func launchDir(transcript, project, hash string) string {
 		}
 	}
 	return project
-}
-
-// pathsIn returns the strings near a file's end that may be absolute paths.
-func pathsIn(transcript string) (found []string) {
-	text, _ := agent.Tail(transcript, 0, 1<<20)
-	for piece := range bytes.SplitSeq(text, []byte(`"`)) {
-		if len(piece) > 1 && len(piece) < 500 && (piece[0] == '/' || paths.IsWindows(string(piece))) {
-			found = append(found, paths.Clean(string(piece)))
-		}
-	}
-	return found
 }

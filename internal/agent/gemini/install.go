@@ -20,7 +20,7 @@ func installation() agent.Installation {
 			path := settingsPath(target, scope, home)
 			return []agent.Part{
 				settings.HookFile{Path: path, Dialect: settings.Loose, Client: name, Hooks: settings.OnEach(events...), NeverFails: true},
-				settings.ServerFile[server]{Path: path, Dialect: settings.Loose, List: "mcpServers", NewEntry: newServer},
+				settings.Servers(path),
 			}
 		},
 		AfterChange:     "Gemini CLI runs them only in folders that you trust. It asks when it first starts in one.",
@@ -28,15 +28,6 @@ func installation() agent.Installation {
 		Check:           checkSwitches,
 	}
 }
-
-type server struct {
-	Command string   `json:"command"`
-	Args    []string `json:"args"`
-}
-
-func newServer(command []string) server { return server{command[0], command[1:]} }
-
-func (s server) Words() []string { return append([]string{s.Command}, s.Args...) }
 
 func settingsPath(target agent.Target, scope agent.Scope, home string) string {
 	if scope == agent.Project {

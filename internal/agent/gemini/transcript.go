@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"encoding/json"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/capture"
-	"github.com/backtrail-dev/backtrail/internal/jsonl"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/paths"
 )
@@ -99,9 +97,8 @@ func (t *transcript) event(at time.Time) capture.Event {
 }
 
 func (t *transcript) Read(line []byte) (agent.Result, error) {
-	r, err := jsonl.Decode[record](line)
-	var mismatch *json.UnmarshalTypeError
-	if err != nil && !errors.As(err, &mismatch) {
+	r, err := agent.DecodeRecord[record](line)
+	if err != nil {
 		return agent.Result{}, err
 	}
 	// No record has the client's version.

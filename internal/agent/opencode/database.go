@@ -3,36 +3,28 @@ package opencode
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/lists"
-	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A database is the client's. It also holds credentials, so only the tables that are named here are ever read.
 type database struct {
-	*sql.DB
+	agent.Database
 	tables []string
 }
 
 func openDatabase(ctx context.Context, path string) (db database, err error) {
-	options := "mode=ro&_busy_timeout=5000"
-	if _, err := os.Stat(path + "-wal"); err != nil {
-		// Even a reader would otherwise leave WAL files beside the database.
-		options += "&immutable=1"
-	}
-	if db.DB, err = sql.Open("sqlite3", paths.URL(path, options)); err != nil {
+	if db.Database, err = agent.OpenDatabase(path); err != nil {
 		return db, err
 	}
 	var table string
-	err = db.each(ctx, "SELECT name FROM sqlite_schema WHERE type = 'table'", nil, []any{&table}, func() {
+	err = db.Each(ctx, "SELECT name FROM sqlite_schema WHERE type = 'table'", nil, []any{&table}, func() {
 		db.tables = append(db.tables, table)
 	})
 	if err == nil && !db.has("message") && !db.has("session_message") {
@@ -45,22 +37,6 @@ func openDatabase(ctx context.Context, path string) (db database, err error) {
 }
 
 func (db database) has(table string) bool { return slices.Contains(db.tables, table) }
-
-// each scans every row of a query into columns, and then calls visit.
-func (db database) each(ctx context.Context, query string, args, columns []any, visit func()) error {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(columns...); err != nil {
-			return err
-		}
-		visit()
-	}
-	return rows.Err()
-}
 
 func isDatabase(path string) bool {
 	db, err := openDatabase(context.Background(), path)
@@ -111,7 +87,7 @@ func (db database) revisions(ctx context.Context) (map[string]string, error) {
 	for _, table := range lists.Keep([]string{"message", "part", "session_message", "session_part"}, db.has) {
 		var id, revision string
 		query := "SELECT session_id, count(*) || ' ' || total(time_updated) || ' ' FROM " + table + " GROUP BY session_id"
-		if err := db.each(ctx, query, nil, []any{&id, &revision}, func() { revisions[id] += revision }); err != nil {
+		if err := db.Each(ctx, query, nil, []any{&id, &revision}, func() { revisions[id] += revision }); err != nil {
 			return nil, err
 		}
 	}
@@ -125,7 +101,7 @@ func (db database) sessions(ctx context.Context) ([]session, error) {
 		var s session
 		query := "SELECT id, coalesce(parent_id, ''), directory, coalesce(title, ''), coalesce(version, ''), time_created FROM " + table
 		columns := []any{&s.ID, &s.Parent, &s.Dir, &s.Title, &s.Version, &s.Time.Created}
-		if err := db.each(ctx, query, nil, columns, func() { byID[s.ID] = s }); err != nil {
+		if err := db.Each(ctx, query, nil, columns, func() { byID[s.ID] = s }); err != nil {
 			return nil, err
 		}
 	}

@@ -49,7 +49,7 @@ func (db database) messagesIn(ctx context.Context, s schema, session string) (me
 	var data []byte
 	parts := map[string][]json.RawMessage{}
 	if db.has(s.partTable) {
-		err = db.each(ctx, s.parts, []any{session}, []any{&id, &data}, func() {
+		err = db.Each(ctx, s.parts, []any{session}, []any{&id, &data}, func() {
 			if !json.Valid(data) {
 				// This is reported as a part of no known type.
 				data = []byte(`{"type":"(not JSON)"}`)
@@ -60,7 +60,7 @@ func (db database) messagesIn(ctx context.Context, s schema, session string) (me
 	if err != nil {
 		return nil, err
 	}
-	err = db.each(ctx, s.messages, []any{session}, []any{&id, &kind, &created, &data}, func() {
+	err = db.Each(ctx, s.messages, []any{session}, []any{&id, &kind, &created, &data}, func() {
 		m := agent.Decode[message](data)
 		m.ID, m.Type, m.Time.Created = id, kind, created
 		// Version 2 usually has the parts in the message itself.

@@ -3,6 +3,7 @@ package settings
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -22,8 +23,8 @@ type HookFile struct {
 	NeverFails bool
 	// TakesArgs is set for a client that can run a hook without a shell. On Windows, the others run theirs in PowerShell.
 	TakesArgs bool
-	// KeepsPositions is as in [File].
-	KeepsPositions bool
+	// KeepsPositions and IsFlat are as in [File].
+	KeepsPositions, IsFlat bool
 	// IsObsolete is set for a file that the client still reads, but that init only removes hooks from.
 	IsObsolete bool
 }
@@ -76,11 +77,10 @@ func (h HookFile) Wanted(request agent.Request) (hooks []Hook) {
 // Apply implements [agent.Part].
 func (h HookFile) Apply(_ context.Context, request agent.Request) (agent.Change, error) {
 	change := agent.Change{What: "the hooks", Where: h.Path, IsCleanup: h.IsObsolete}
-	f, err := Read(h.Path, h.Dialect)
+	f, err := h.read()
 	if err != nil {
 		return change, err
 	}
-	f.KeepsPositions = h.KeepsPositions
 	hooks, err := f.setHooks(h.Wanted(request), owner{request.Target, h.Hooks})
 	if err != nil {
 		return change, err
@@ -94,12 +94,29 @@ func (h HookFile) Apply(_ context.Context, request agent.Request) (agent.Change,
 		}
 	}
 	change.IsNeeded = f.isChanged()
+	if change.IsNeeded && !request.DryRun && h.IsFlat && holdsNothing(f) {
+		return change, os.Remove(h.Path)
+	}
 	return change, f.saveUnless(request.DryRun)
+}
+
+func (h HookFile) read() (*File, error) {
+	f, err := Read(h.Path, h.Dialect)
+	if err == nil {
+		f.KeepsPositions, f.IsFlat = h.KeepsPositions, h.IsFlat
+	}
+	return f, err
+}
+
+// holdsNothing reports whether a flat file is left with only what init put around its hooks. A link is the user's.
+func holdsNothing(f *File) bool {
+	_, notALink := os.Readlink(f.path)
+	return notALink != nil && strings.Join(strings.Fields(string(f.root.Pack())), "") == `{"version":1,"hooks":{}}`
 }
 
 // Installed returns backtrail's hooks in the file.
 func (h HookFile) Installed(target agent.Target) ([]Hook, error) {
-	f, err := Read(h.Path, h.Dialect)
+	f, err := h.read()
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/shell"
 )
 
@@ -15,7 +16,7 @@ type Hook struct {
 	HasArgs bool
 }
 
-// A hookGroup is the nested form in which the clients want a hook. They ignore a flat one.
+// A hookGroup is the nested form in which most clients want a hook. Those ignore a flat one.
 type hookGroup struct {
 	Matcher string      `json:"matcher,omitempty"`
 	Hooks   []hookEntry `json:"hooks"`
@@ -42,17 +43,38 @@ func (h Hook) entry() hookEntry {
 	return hookEntry{"command", words[0], words[1:]}
 }
 
+// A placedHook is a command, with its entry in the file.
+type placedHook struct {
+	Hook
+	entry *hujson.Object
+}
+
+// commandsAt returns an event's hooks that run a command.
+func (f *File) commandsAt(event string) (found []placedHook) {
+	for _, group := range objectsAt(objectAt(f.object(), "hooks"), event) {
+		matcher := decode[hookGroup](hujson.Value{Value: group}).Matcher
+		entries := objectsAt(group, "hooks")
+		if f.IsFlat {
+			entries = []*hujson.Object{group}
+		}
+		for _, object := range entries {
+			if entry := decode[hookEntry](hujson.Value{Value: object}); entry.Type == "command" || f.IsFlat && entry.Type == "" {
+				found = append(found, placedHook{entry.at(event, matcher), object})
+			}
+		}
+	}
+	return found
+}
+
 // hooks returns backtrail's hooks in a file.
 func (f *File) hooks(own owner) (hooks []Hook) {
 	all := Content[struct {
-		Hooks map[string][]hookGroup `json:"hooks"`
+		Hooks agent.Fields `json:"hooks"`
 	}](f)
-	for event, groups := range all.Hooks {
-		for _, group := range groups {
-			for _, entry := range group.Hooks {
-				if hook := entry.at(event, group.Matcher); entry.Type == "command" && own.has(hook) {
-					hooks = append(hooks, hook)
-				}
+	for event := range all.Hooks {
+		for _, placed := range f.commandsAt(event) {
+			if own.has(placed.Hook) {
+				hooks = append(hooks, placed.Hook)
 			}
 		}
 	}
@@ -70,6 +92,9 @@ func (f *File) setHooks(wanted []Hook, own owner) (hooks []Hook, err error) {
 		if slices.Contains(present, hook) {
 			continue
 		}
+		if f.IsFlat && member(f.object(), "version") == nil {
+			f.set(f.object(), "version", hujson.Int(1), 1)
+		}
 		events, err := container(f, f.object(), "hooks", &hujson.Object{}, 1)
 		if err != nil {
 			return nil, err
@@ -78,7 +103,11 @@ func (f *File) setHooks(wanted []Hook, own owner) (hooks []Hook, err error) {
 		if err != nil {
 			return nil, err
 		}
-		f.push(groups, encode(f, hookGroup{hook.Matcher, []hookEntry{hook.entry()}}, 3), 3)
+		added := encode(f, hookGroup{hook.Matcher, []hookEntry{hook.entry()}}, 3)
+		if f.IsFlat {
+			added = encode(f, hook.entry(), 3)
+		}
+		f.push(groups, added, 3)
 	}
 	return hooks, nil
 }
@@ -87,16 +116,11 @@ func (f *File) setHooks(wanted []Hook, own owner) (hooks []Hook, err error) {
 func (f *File) updateHook(wanted Hook, own owner) Hook {
 	var entry *hujson.Object
 	var current Hook
-	for _, group := range objectsAt(objectAt(f.object(), "hooks"), wanted.Event) {
-		matcher := decode[hookGroup](hujson.Value{Value: group}).Matcher
-		for _, object := range objectsAt(group, "hooks") {
-			given := decode[hookEntry](hujson.Value{Value: object})
-			hook := given.at(wanted.Event, matcher)
-			// Of several, the longest is the one with additions.
-			if given.Type == "command" && fits(matcher, wanted.Matcher) && own.has(hook) &&
-				(entry == nil || compactLength(object) > compactLength(entry)) {
-				entry, current = object, hook
-			}
+	for _, placed := range f.commandsAt(wanted.Event) {
+		// Of several, the longest is the one with additions.
+		if fits(placed.Matcher, wanted.Matcher) && own.has(placed.Hook) &&
+			(entry == nil || compactLength(placed.entry) > compactLength(entry)) {
+			entry, current = placed.entry, placed.Hook
 		}
 	}
 	if entry == nil {
@@ -128,7 +152,7 @@ func (f *File) removeHooks(keep []Hook, own owner) {
 			return false
 		}
 		isEmptied := removeMembers(events, func(event hujson.ObjectMember) bool { return f.removeFromEvent(event, keep, own) })
-		return isEmptied && len(keep) == 0
+		return isEmptied && len(keep) == 0 && !f.IsFlat
 	})
 }
 
@@ -141,23 +165,27 @@ func (f *File) removeFromEvent(event hujson.ObjectMember, keep []Hook, own owner
 	following := len(groups.Elements)
 	return removeElements(groups, func(group hujson.Value) bool {
 		following--
-		isEmptied := removeFromGroup(memberName(event), group, keep, own)
+		isEmptied := f.removeFromGroup(memberName(event), group, keep, own)
 		return isEmptied && (following == 0 || !f.KeepsPositions)
 	})
 }
 
 // removeFromGroup reports whether the group has no hook left.
-func removeFromGroup(event string, group hujson.Value, keep []Hook, own owner) bool {
+func (f *File) removeFromGroup(event string, group hujson.Value, keep []Hook, own owner) bool {
 	object, isObject := group.Value.(*hujson.Object)
 	if !isObject {
 		return false
+	}
+	matcher := decode[hookGroup](group).Matcher
+	if f.IsFlat {
+		hook := decode[hookEntry](group).at(event, matcher)
+		return own.has(hook) && !slices.Contains(keep, hook) && !own.doesMore(hook.Command)
 	}
 	if member(object, "hooks") == nil {
 		// A flat entry never ran.
 		return own.has(Hook{Event: event, Command: decode[hookEntry](group).Command})
 	}
 	entries, isArray := member(object, "hooks").Value.(*hujson.Array)
-	matcher := decode[hookGroup](group).Matcher
 	return isArray && removeElements(entries, func(value hujson.Value) bool {
 		entry := decode[hookEntry](value)
 		hook := entry.at(event, matcher)

@@ -20,6 +20,8 @@ import (
 type File struct {
 	// KeepsPositions leaves an emptied entry where it is, for a client that knows the others by their positions.
 	KeepsPositions bool
+	// IsFlat is set for a file with a "version", whose hooks stand in no groups.
+	IsFlat bool
 
 	path     string
 	original []byte

@@ -44,6 +44,23 @@ type ServerEntry interface {
 	Words() []string
 }
 
+// A Server is the most usual [ServerEntry].
+type Server struct {
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+}
+
+// NewServer returns the entry that runs a command.
+func NewServer(command []string) Server { return Server{command[0], command[1:]} }
+
+// Words implements [ServerEntry].
+func (s Server) Words() []string { return append([]string{s.Command}, s.Args...) }
+
+// Servers returns the part for a file that lists such entries under "mcpServers".
+func Servers(path string) ServerFile[Server] {
+	return ServerFile[Server]{Path: path, Dialect: Loose, List: "mcpServers", NewEntry: NewServer}
+}
+
 // A ServerFile is an [agent.Part]: backtrail's entry in a JSON file's list of MCP servers.
 type ServerFile[Entry ServerEntry] struct {
 	Path    string
