@@ -18,6 +18,7 @@ GEMINI   := $(TOOLS)/npm/@google/gemini-cli@0.72.0
 OPENCODE := $(TOOLS)/npm/opencode-ai@1.19.5
 COPILOT  := $(TOOLS)/npm/@github/copilot@1.0.102
 PI       := $(TOOLS)/npm/@earendil-works/pi-coding-agent@1.11.0
+AXE      := $(TOOLS)/npm/axe-core@4.14.1
 PI_NODE   = $(TOOLS)/npm/node-$(PLATFORM)@22
 FIRST_RELEASE := 22df099
 PLATFORM  = linux-$(shell node -p process.arch)
@@ -80,7 +81,7 @@ lint: $(LINT)
 	for system in darwin windows; do GOOS=$$system CGO_ENABLED=0 go vet -tags fts5 ./... || exit; done
 	"$(LINT)" run
 
-e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENCODE)/installed $(COPILOT)/installed $(PI)/installed first-release
+e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENCODE)/installed $(COPILOT)/installed $(PI)/installed $(AXE)/installed first-release
 	@$(MAKE) -s "$(PI_NODE)/installed"
 	BACKTRAIL_E2E_RELEASE="$(TOOLS)/$(FIRST_RELEASE)/backtrail" \
 	BACKTRAIL_E2E_CLAUDE="$(CLAUDE)/node_modules/@anthropic-ai/claude-code-$(PLATFORM)/claude" \
@@ -88,6 +89,7 @@ e2e: compiler $(CLAUDE)/installed $(CODEX)/installed $(GEMINI)/installed $(OPENC
 	BACKTRAIL_E2E_GEMINI="$(GEMINI)/node_modules/.bin/gemini" \
 	BACKTRAIL_E2E_OPENCODE="$(OPENCODE)/node_modules/opencode-$(PLATFORM)/bin/opencode" \
 	BACKTRAIL_E2E_COPILOT="$(COPILOT)/node_modules/@github/copilot-$(PLATFORM)/copilot" \
+	BACKTRAIL_E2E_AXE="$(AXE)/node_modules/axe-core/axe.min.js" \
 	BACKTRAIL_E2E_PI="$(PI)/node_modules/.bin/pi" \
 	BACKTRAIL_E2E_NODE="$(PI_NODE)/node_modules/node-$(PLATFORM)/bin/node" \
 		go test -tags fts5,e2e -count=1 -timeout 20m -v $(E2E) ./internal/e2e

@@ -149,8 +149,8 @@ INSERT INTO observations_fts (observations_fts, rank) VALUES ('automerge', 0), (
 -- reason is 'forgotten' or 'pruned'. Format 1 did not say, and left it empty.
 CREATE TABLE tombstones (key TEXT PRIMARY KEY, reason TEXT NOT NULL DEFAULT '') WITHOUT ROWID;
 
--- When each forgotten prompt was made, so that its turn does not pass for a part of the one before.
-CREATE TABLE forgotten_prompts (session_id TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (session_id, time)) WITHOUT ROWID;
+-- When each forgotten prompt and reply was made. A turn without its prompt must not pass for a part of the one before.
+CREATE TABLE forgotten_talk (session_id TEXT NOT NULL, kind TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (session_id, kind, time)) WITHOUT ROWID;
 
 -- Tables of internal/state ---------------------------------------------------
 

@@ -3,13 +3,14 @@ package ancestry
 import (
 	"context"
 	"fmt"
+	"strings"
 )
 
-// OnBranch returns the project as a clean checkout of a local branch would have it. It is only for reading.
+// OnBranch returns the project as a clean checkout of a branch would have it. It is only for reading.
 func (p *Project) OnBranch(branch string) (*Project, error) {
-	c := Checkout{Root: p.Checkout.Root, GitDir: p.Checkout.GitDir, Branch: branch}
+	c := Checkout{Root: p.Checkout.Root, GitDir: p.Checkout.GitDir, Branch: strings.TrimPrefix(branch, "origin/")}
 	if c.GitDir != "" {
-		c.Head = c.Repo().Ref("refs/heads/" + branch)
+		c.Head = c.Repo().TipOf(branch)
 	}
 	if c.Head == "" {
 		return nil, fmt.Errorf("there is no branch %q", branch)

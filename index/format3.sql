@@ -3,7 +3,7 @@
 -- A hook may be the one to run this, so no statement reads the rows of history.
 
 CREATE TABLE session_gaps (session_id TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE forgotten_prompts (session_id TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (session_id, time)) WITHOUT ROWID;
+CREATE TABLE forgotten_talk (session_id TEXT NOT NULL, kind TEXT NOT NULL, time INTEGER NOT NULL, PRIMARY KEY (session_id, kind, time)) WITHOUT ROWID;
 CREATE TABLE sync_key (seed BLOB NOT NULL);
 INSERT INTO sync_key VALUES (randomblob(32));
 CREATE TABLE sync_remotes (

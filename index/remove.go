@@ -13,7 +13,7 @@ const removeStep = 400
 // Remove forgets rows: it deletes them and leaves a tombstone on each ID. Their
 // text stays in the file's free space until [Index.Compact].
 func (ix *Index) Remove(ctx context.Context, ids []string) error {
-	return ix.removeWith(ctx, ids, forgetTitles, noteForgottenPrompts, buryUsage, dropUsage,
+	return ix.removeWith(ctx, ids, forgetTitles, noteForgottenTalk, buryUsage, dropUsage,
 		"INSERT OR REPLACE INTO tombstones SELECT value, 'forgotten' FROM json_each(?)")
 }
 
@@ -42,7 +42,7 @@ func (ix *Index) Blank(ctx context.Context, ids []string) error {
 
 // Drop deletes rows without a tombstone, as when a document is replaced.
 func Drop(tx *sql.Tx, ids []string) error {
-	if err := execAll(tx, ids, dropSessions, dropGaps, dropForgottenPrompts); err != nil {
+	if err := execAll(tx, ids, dropSessions, dropGaps, dropForgottenTalk); err != nil {
 		return err
 	}
 	return Unlink(tx, ids)

@@ -19,7 +19,7 @@ func (ix *Index) Salvage(ctx context.Context, damaged string, others ...string) 
 	}
 	defer source.Close()
 	own := []string{
-		"projects", "tombstones", "session_snapshots", "sessions", "session_gaps", "forgotten_prompts", "usage",
+		"projects", "tombstones", "session_snapshots", "sessions", "session_gaps", "forgotten_talk", "usage",
 		"origins", "format2_bookmarks", "bookmarks",
 	}
 	for _, table := range slices.Concat(own, others, []string{"observations"}) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"strconv"
 	"time"
 )
 
@@ -108,6 +107,20 @@ func Rewind(tx *sql.Tx, session string, from, until time.Time) error {
 	return err
 }
 
+// Adopt makes the rows of a session those of another's subagent, whose name is that session's id.
+func Adopt(tx *sql.Tx, subagent, parent string) error {
+	for _, statement := range []string{
+		"UPDATE observations SET session_id = ?2, agent_id = ?1 WHERE " + inSession + " AND origin = 0",
+		"UPDATE usage SET session_id = ?2 WHERE session_id = ?1",
+		"DELETE FROM sessions WHERE session_id = ?1 AND ?2 <> ?1",
+	} {
+		if _, err := tx.Exec(statement, subagent, parent); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Restore takes back what [Rewind] did to a period.
 func Restore(tx *sql.Tx, session string, from, until time.Time) error {
 	_, err := tx.Exec("UPDATE observations SET rewound = 0 WHERE "+inSession+" AND time >= ?2 AND time < ?3",
@@ -165,47 +178,6 @@ const (
 	AND NOT EXISTS (SELECT 1 FROM observations o WHERE substr(o.session_id, -8) = substr(s.session_id, -8) AND o.session_id = s.session_id
 		AND o.key NOT IN (SELECT value FROM json_each(?1)))`
 )
-
-const noteGaps = `INSERT INTO session_gaps SELECT session_id, max(time) FROM observations` + byKey + `
-	AND kind IN ('prompt', 'edit') AND session_id <> '' GROUP BY session_id ON CONFLICT DO UPDATE SET until = max(until, excluded.until)`
-
-const (
-	noteForgottenPrompts = "INSERT OR IGNORE INTO forgotten_prompts SELECT session_id, time FROM observations" + byKey +
-		" AND kind = 'prompt' AND agent_id = ''"
-	dropForgottenPrompts = "DELETE FROM forgotten_prompts AS s" + losesLastRows
-	notePrunedCommands   = "INSERT INTO counters SELECT 'commands pruned until', time FROM observations" + byKey +
-		" AND command_len > 0 ORDER BY time DESC LIMIT 1 ON CONFLICT DO UPDATE SET count = max(count, excluded.count)"
-)
-
-// ForgottenPrompts returns the times of those of a session, oldest first.
-func (ix *Index) ForgottenPrompts(ctx context.Context, session string) (times []time.Time, err error) {
-	found, err := ix.Column(ctx, "SELECT time FROM forgotten_prompts WHERE session_id = ? ORDER BY time", session)
-	for _, text := range found {
-		millis, _ := strconv.ParseInt(text, 10, 64)
-		times = append(times, time.UnixMilli(millis))
-	}
-	return times, err
-}
-
-// CommandsPrunedUntil returns the time of the newest command that was pruned, or zero.
-func (ix *Index) CommandsPrunedUntil(ctx context.Context) (time.Time, error) {
-	var until int64
-	if err := ix.db.QueryRowContext(ctx, "SELECT count FROM counters WHERE name = 'commands pruned until'").Scan(&until); err != nil {
-		return time.Time{}, ignoreNoRows(err)
-	}
-	return time.UnixMilli(until), nil
-}
-
-// GapUntil returns the time of a session's newest prompt or edit that was removed, or zero.
-// Up to then, the rows that are left do not say for certain what a turn did.
-func (ix *Index) GapUntil(ctx context.Context, session string) (time.Time, error) {
-	var until int64
-	err := ix.db.QueryRowContext(ctx, "SELECT until FROM session_gaps WHERE session_id = ?", session).Scan(&until)
-	if err != nil {
-		return time.Time{}, ignoreNoRows(err)
-	}
-	return time.UnixMilli(until), nil
-}
 
 // LastTime returns the time of a session's last row. It is zero if there is none, or the store cannot say.
 func (ix *Index) LastTime(ctx context.Context, session string) time.Time {

@@ -64,6 +64,14 @@ func (f *Filter) SetPeriod(since, until string) (err error) {
 	return err
 }
 
+// PeriodNotice says so if the filter's period ends before it begins.
+func (f Filter) PeriodNotice() string {
+	if f.Until.IsZero() || f.Since.Before(f.Until) {
+		return ""
+	}
+	return "the period is empty: since is after until"
+}
+
 // A table is a table of history, seen with the columns of observations.
 type table struct{ rows, fts string }
 

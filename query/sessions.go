@@ -10,21 +10,32 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 )
 
-// LastRows returns the last selected row of each of up to limit sessions, newest first.
-// With after, it goes on from the row with that ID. Its cost is that of the sessions that it returns.
-func LastRows(ctx context.Context, ix *index.Index, filter Filter, after string, limit int) ([]index.Row, error) {
+// A Cursor is a place in a list of sessions: the last row of one. The zero value is before the newest.
+type Cursor struct {
+	Row string
+	// IsBackward is set to go on from there to the newer sessions.
+	IsBackward bool
+}
+
+// LastRows returns the last selected row of each of up to limit sessions, the nearest to a cursor first.
+// Its cost is that of the sessions that it returns.
+func LastRows(ctx context.Context, ix *index.Index, filter Filter, from Cursor, limit int) ([]index.Row, error) {
 	filter.InSession = true
 	selected := filter.clause(observations)
 	where := filter.clause(observations)
-	if after != "" {
-		where.and("(o.time, o.id) < (SELECT time, id FROM observations WHERE key = ?)", after)
+	side, order := "<", "DESC"
+	if from.IsBackward {
+		side, order = ">", "ASC"
+	}
+	if from.Row != "" {
+		where.and("(o.time, o.id) "+side+" (SELECT time, id FROM observations WHERE key = ?)", from.Row)
 	}
 	// The innermost table needs the name o too, so the row at hand gets a second name.
 	where.and(`NOT EXISTS (SELECT 1 FROM observations this WHERE this.id = o.id AND EXISTS (
 		SELECT 1 FROM observations o INDEXED BY observations_by_session
 		WHERE substr(o.session_id, -8) = substr(this.session_id, -8) AND o.session_id = this.session_id
 			AND (o.time, o.id) > (this.time, this.id) AND `+selected.sql+"))", selected.args...)
-	return selectRows(ctx, ix, observations, where, fmt.Sprint("ORDER BY o.time DESC, o.id DESC LIMIT ", limit))
+	return selectRows(ctx, ix, observations, where, fmt.Sprintf("ORDER BY o.time %s, o.id %[1]s LIMIT %d", order, limit))
 }
 
 // A Stretch is the part of a session that was held on one branch.

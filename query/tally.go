@@ -21,11 +21,12 @@ const (
 	ByDay
 	ByStamp
 	ByPath
+	ByBranch
 )
 
 var dimensions = map[Dimension]string{
 	ByProject: "o.project", BySession: "o.session_id", ByKind: "o.kind", BySource: "o.source",
-	ByStamp: "coalesce(o.commit_sha, '')", ByPath: "o.path",
+	ByStamp: "coalesce(o.commit_sha, '')", ByPath: "o.path", ByBranch: "o.branch",
 	ByDay: "coalesce(date(o.time / 1000, 'unixepoch', 'localtime'), '')",
 }
 

@@ -39,7 +39,7 @@ func Turns(ctx context.Context, ix *index.Index, rows []index.Row, kinds ...inde
 const (
 	askedMoments = "WITH asked AS MATERIALIZED (SELECT key AS place, value ->> 'Session' AS session, value ->> 'Time' AS moment FROM json_each(?)) "
 	prompts      = "SELECT time FROM observations WHERE substr(session_id, -8) = substr(session, -8) AND +session_id = session AND +kind = 'prompt' AND agent_id = ''"
-	forgotten    = "SELECT time FROM forgotten_prompts WHERE session_id = session"
+	forgotten    = "SELECT time FROM forgotten_talk WHERE session_id = session AND kind = 'prompt'"
 	turnStart    = "nullif(max(coalesce((" + prompts + " AND time <= moment ORDER BY time DESC LIMIT 1), 0), " +
 		"coalesce((" + forgotten + " AND time <= moment ORDER BY time DESC LIMIT 1), 0)), 0)"
 	turnEnd = "min(coalesce((" + prompts + " AND time > moment ORDER BY time LIMIT 1), 1 << 52), " +

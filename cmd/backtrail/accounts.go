@@ -68,7 +68,7 @@ func (correctionsCmd) Help() string { return "Example:\n\n  backtrail correction
 
 func (c *correctionsCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error {
-		found, err := corrections.List(e.ctx, w, c.Since, c.AllProjects)
+		found, err := corrections.List(e.ctx, w, c.Since, "", c.AllProjects)
 		if err != nil {
 			return err
 		}

@@ -161,3 +161,40 @@ func TestCursorsDatabase(t *testing.T) {
 	has(t, u.run("", "export"), `cart.py\nPLACES = 2"`, "Rounding", "!rm -r", "!import math")
 	has(t, u.run("", "import"), "Imported 0 rows")
 }
+
+func TestCursorsTurnsWithNoExactTimeStayOutIfRecordingWasOff(t *testing.T) {
+	u := newUser(t)
+	u.run("", "disable")
+	u.run("", "enable")
+	u.run("", "import", u.putCursorTranscript(""))
+	has(t, u.story(), "!cursor")
+	u.run("", "import", "--include-off")
+	has(t, u.story(), "cursor prompt")
+}
+
+func TestTheWordsOfACursorReplyStayForgotten(t *testing.T) {
+	u := newUser(t)
+	u.cursorHooks(u.cursorPayload("beforeSubmitPrompt"))
+	u.cursorHooks(strings.Replace(u.cursorPayload("afterAgentResponse"), "Totals are", "Reading first. Totals are", 1))
+	u.run("", "forget", "--yes", "--matching", "reading")
+	u.run("", "import", u.putCursorTranscript(""))
+	has(t, u.story(), "cursor prompt", "!Reading", "!Totals")
+}
+
+func TestACursorSubagentJoinsItsSession(t *testing.T) {
+	u := newUser(t)
+	u.cursorHooks(u.cursorPayload("beforeSubmitPrompt"))
+	u.cursorHooks(strings.ReplaceAll(u.cursorPayload("postToolUseFailure-Shell"), cursorChat, "helper"))
+	u.cursorHooks(fmt.Sprintf(`{"hook_event_name":"subagentStop","conversation_id":%q,"workspace_roots":[%q],"summary":"It fails.",`+
+		`"agent_transcript_path":"/a/subagents/helper.jsonl"}`, cursorChat, u.repo))
+	u.hasOnce("cursor failure (subagent) 1 python3 test_cart.py")
+	has(t, u.run("", "session", "list"), "!helper")
+}
+
+func TestAnImportInTheMiddleOfACursorTurn(t *testing.T) {
+	u := newUser(t)
+	u.run("", "import", u.putCursorTranscript(""))
+	u.cursorHooks(u.cursorPayload("postToolUseFailure-Shell"))
+	u.cursorHooks(u.cursorPayload("afterAgentResponse"))
+	u.hasOnce("cursor command python3 test_cart.py", "cursor failure 1 python3 test_cart.py", "cursor reply Totals are rounded.")
+}

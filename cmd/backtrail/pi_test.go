@@ -63,3 +63,13 @@ func TestPisOldestFilesAndItsOtherMessages(t *testing.T) {
 	has(t, u.story(), "!diary", "!rewound")
 	has(t, u.run("", "corrections"), "Delete nothing.")
 }
+
+func TestAPathIsTakenAsTheClientTakesIt(t *testing.T) {
+	u := newUser(t)
+	u.shell("git init -q ../private && cd ../private && backtrail disable")
+	for i, path := range []string{"~/private/a.txt", "../private/b.txt", "@~/shop/cart.py"} {
+		u.run(fmt.Sprintf(`{"ctx":{"sessionId":"s","cwd":%q},"event":{"type":"tool_result","toolName":"write","toolCallId":"%d",`+
+			`"input":{"path":%q,"content":"words"}}}`, u.repo, i, path), "hook")
+	}
+	has(t, u.story(), "pi edit cart.py", "!private", "!.txt")
+}

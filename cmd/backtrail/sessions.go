@@ -1,9 +1,12 @@
 package main
 
 import (
+	"os"
+
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/session"
+	"github.com/backtrail-dev/backtrail/internal/web"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
@@ -41,12 +44,15 @@ func (c *listCmd) Run(e *env) error {
 
 type readCmd struct {
 	ID       string `arg:"" help:"The session, or the beginning of its id."`
-	Full     bool   `help:"Unfold the tool calls."`
+	Full     bool   `help:"Unfold the tool calls. With --html, include their output."`
+	HTML     bool   `name:"html" help:"Print one web page that can be shared." xor:"format"`
 	Markdown bool   `help:"Print markdown." xor:"format"`
 	JSON     bool   `name:"json" help:"Print a JSON object." xor:"format"`
 }
 
-func (readCmd) Help() string { return "Example:\n\n  backtrail session show fe1ffae3" }
+func (readCmd) Help() string {
+	return "Examples:\n\n  backtrail session show fe1ffae3\n  backtrail session show fe1ffae3 --html > session.html"
+}
 
 func (c *readCmd) Run(e *env) error {
 	return e.with(func(w *workspace.Workspace) error { return c.print(e, w) })
@@ -56,6 +62,9 @@ func (c *readCmd) print(e *env, w *workspace.Workspace) error {
 	conversation, err := session.Read(e.ctx, w, c.ID)
 	if err != nil {
 		return err
+	}
+	if c.HTML {
+		return web.Export(e.ctx, os.Stdout, w, conversation, c.Full)
 	}
 	return printResult(c.JSON, conversation, func(p *render.Page) {
 		if c.Markdown {

@@ -39,7 +39,7 @@ func (s site) page(path string) string {
 
 // link returns where the first link that matches a pattern leads, or "".
 func link(page, pattern string) string {
-	for _, found := range regexp.MustCompile(`<a [^>]*?href="([^"]*)".*?</a>`).FindAllStringSubmatch(page, -1) {
+	for _, found := range regexp.MustCompile(`(?s)<a [^>]*?href="([^"]*)".*?</a>`).FindAllStringSubmatch(page, -1) {
 		if regexp.MustCompile(pattern).MatchString(found[0]) {
 			return html.UnescapeString(found[1])
 		}
@@ -193,7 +193,8 @@ func TestWebSeesWhatEachCheckoutSees(t *testing.T) {
 	has(t, s.page("/session/invoices"), "squashed", "lines are in HEAD", "claude --resume invoices")
 	has(t, s.page("/session/giftcards"), "never merged")
 	has(t, s.page("/file/invoices.py"), "Please add invoices", "Wrote invoices.py")
-	has(t, s.page("/file/giftcards.py")+s.page("/file/giftcards.py?checkout=giftcards"), "status 404", "Please add giftcards")
+	has(t, s.page("/file/giftcards.py"), "status 200", "git tracks no such file", "giftcards_value_0")
+	has(t, s.page("/file/giftcards.py?checkout=giftcards"), "Wrote giftcards.py")
 	has(t, s.page("/session/nobody")+s.page("/row/000000000000")+s.page("/?checkout=gone"), "Look for it on Home", "!status 200", "!status 500")
 
 	outside := u.serve(u.Path("bin"))
@@ -225,14 +226,34 @@ func TestWebPagesLongLists(t *testing.T) {
 	for _, c := range []struct {
 		path, pattern string
 		count         int
-	}{{"/", `title item" href="/session/[^"]+`, 61}, {"/session/a%2Flong%20one", `<p>request long\d+`, 1000}} {
+	}{{"/", `title item" href="/session/[^"]+`, 61}, {"/session/a%2Flong%20one", `"typed">request long\d+`, 1000}} {
 		if found, pages := walk(c.path, c.pattern); len(found) != c.count || len(slices.Compact(found)) != c.count || pages != 3 {
 			t.Errorf("%s has %d items on %d pages", c.path, len(found), pages)
 		}
 	}
 	hit := link(s.page("/search?q=long777"), "snippet")
 	_, id, _ := strings.Cut(hit, "#")
-	has(t, s.page(hit), `id="`+id+`"`, "long777.", "Page 2 of 3")
+	has(t, s.page(hit), `id="`+id+`"`, "<mark>long777</mark>.", "Page 2 of 3")
+	second := s.page(link(s.page("/"), `rel="next"`))
+	third := s.page(link(second, `rel="next"`))
+	titles := func(page string) string {
+		return fmt.Sprint(regexp.MustCompile(`title item" href="[^"]+`).FindAllString(page, -1))
+	}
+	if back := s.page(link(third, `rel="prev"`)); titles(back) != titles(second) || titles(s.page(link(back, `rel="prev"`))) != titles(s.page("/")) {
+		t.Errorf("the way back has:\n%s", titles(back))
+	}
+	// A longer list of hits begins with the shorter one.
+	shown := ""
+	for path := "/search?q=request"; path != ""; {
+		page := s.page(path)
+		hits := strings.Join(regexp.MustCompile(`<li id="\w+"`).FindAllString(page, -1), "")
+		if !strings.HasPrefix(hits, shown) || hits == shown {
+			t.Errorf("%s does not add to the list before it", path)
+		}
+		if shown, path = hits, link(page, `rel="next"`); path == "" {
+			has(t, page, "The list ends at these 200 hits")
+		}
+	}
 	has(t, s.page("/row/"+id), "long777.")
 }
 

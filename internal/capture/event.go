@@ -25,6 +25,8 @@ type Event struct {
 	// Dir is the working folder. Branch is set when the event is from the past.
 	Dir, Branch string
 	Time        time.Time
+	// Sometime is set if Time is only a guess. The event is known to lie in this period.
+	Sometime Period
 	// BranchIsUnsure is set if the client does not note each switch, so that git's own log is the better witness.
 	BranchIsUnsure bool
 
@@ -47,7 +49,7 @@ type Event struct {
 	PartOf string
 	// IsDisowned is set for what earlier releases stored wrongly, such as a machine's message as a prompt. It is never stored.
 	IsDisowned bool
-	// IsRestated is set for an edit that a more exact event may just have reported.
+	// IsRestated is set for an edit or a reply that another event, or the transcript, may just have reported.
 	IsRestated bool
 	// IsKeyedByTurn is set for a subagent that earlier releases took for a session, so that its rows keep their IDs.
 	IsKeyedByTurn bool
@@ -76,8 +78,13 @@ func (e Event) IsEmpty() bool {
 	return e.Kind == "" && e.Finishes == nil && e.Schedules == "" && e.UndoneSince.IsZero()
 }
 
-// MapPaths gives each of the event's paths another spelling.
+// MapPaths gives each of the event's paths another spelling. Some clients' tools take ~ for the home folder.
 func (e *Event) MapPaths(spell func(string) string) {
+	if rest, isInHome := strings.CutPrefix(e.Path, "~/"); isInHome {
+		if home, err := paths.Home(); err == nil {
+			e.Path = paths.Join(home, rest)
+		}
+	}
 	e.Dir, e.Path = spell(e.Dir), spell(e.Path)
 	for i := range e.Touched {
 		e.Touched[i] = spell(e.Touched[i])
@@ -94,10 +101,11 @@ func IsShellReport(message string) bool {
 // For any other event, and for a file outside git, it returns the session's.
 func (e Event) CheckoutOfFile(session ancestry.Checkout, locate func(dir string) ancestry.Checkout) ancestry.Checkout {
 	hasFile := e.Kind == index.Edit || e.Kind == index.Read
-	if !hasFile || !paths.IsAbs(e.Path) {
+	path := absolute(e.Dir, e.Path)
+	if !hasFile || e.Path == "" || !paths.IsAbs(path) {
 		return session
 	}
-	if c := locate(paths.Dir(e.Path)); c.GitDir != "" && c.Root != session.Root && paths.Exists(session.Root) {
+	if c := locate(paths.Dir(path)); c.GitDir != "" && c.Root != session.Root && paths.Exists(session.Root) {
 		return c
 	}
 	return session

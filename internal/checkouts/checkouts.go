@@ -22,8 +22,8 @@ type Choices struct {
 	// Projects are all that have rows. Worktrees and Branches are the present project's.
 	Projects  []string
 	Worktrees []ancestry.Checkout
-	// Branches are the local ones that no worktree has checked out.
-	Branches []string
+	// Branches are the local ones that no worktree has checked out, and Remote those that only a remote has. The newest come first.
+	Branches, Remote []string
 }
 
 // List returns the choices as seen from a project.
@@ -37,13 +37,18 @@ func List(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) (cho
 		return choices, err
 	}
 	// Without git there is only less to choose from.
-	branches, _ := git.At(p.Checkout.Root).Branches(ctx)
-	for _, branch := range branches {
-		if !slices.ContainsFunc(choices.Worktrees, func(c ancestry.Checkout) bool { return c.Branch == branch.Name }) {
-			choices.Branches = append(choices.Branches, branch.Name)
-		}
-	}
+	choices.Branches, choices.Remote, _ = git.At(p.Checkout.Root).AllBranches(ctx)
+	choices.Branches = slices.DeleteFunc(choices.Branches, choices.isCheckedOut)
 	return choices, nil
+}
+
+func (c Choices) isCheckedOut(branch string) bool {
+	return slices.ContainsFunc(c.Worktrees, func(w ancestry.Checkout) bool { return w.Branch == branch })
+}
+
+// Has reports whether a branch can be chosen.
+func (c Choices) Has(branch string) bool {
+	return branch != "" && (c.isCheckedOut(branch) || slices.Contains(c.Branches, branch) || slices.Contains(c.Remote, branch))
 }
 
 // worktreesOf returns the checkouts of every clone of a project that is still there.
@@ -75,7 +80,7 @@ func worktreesOf(ctx context.Context, w *workspace.Workspace, p *ancestry.Projec
 	return found, nil
 }
 
-// Switch returns the store as it is seen from a known project and, in that, from a worktree's root or a local branch.
+// Switch returns the store as it is seen from a known project and, in that, from a worktree's root or a branch.
 // An empty project means the present one, and an empty checkout the present one or else the project's first.
 func Switch(ctx context.Context, w *workspace.Workspace, project, checkout string) (*workspace.Workspace, error) {
 	p, err := w.Project(ctx)
@@ -105,7 +110,7 @@ func Switch(ctx context.Context, w *workspace.Workspace, project, checkout strin
 		return w.InProject(p.ID), nil
 	}
 	for _, c := range append([]ancestry.Checkout{p.Checkout}, worktrees...) {
-		if c.GitDir != "" && git.At(c.Root).Ref("refs/heads/"+checkout) != "" {
+		if c.GitDir != "" && git.At(c.Root).TipOf(checkout) != "" {
 			return w.OnBranch(c.Root, checkout), nil
 		}
 	}

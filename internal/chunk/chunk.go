@@ -208,3 +208,21 @@ func (p piece) parts() (parts []string) {
 	}
 	return append(parts, reopened+rest)
 }
+
+// IsTableRule reports whether a line is the one below a table's head.
+func IsTableRule(line string) bool {
+	return strings.Contains(line, "|") && strings.Contains(line, "-") && strings.Trim(line, "|-: \t\n") == ""
+}
+
+// WithTableHead returns a chunk's text with the head of the table that it goes on with, if the chunk before ends in one.
+func WithTableHead(previous, text string) string {
+	if at := strings.LastIndex(previous, "\n\n"); at >= 0 {
+		previous = previous[at:]
+	}
+	table, next := strings.Split(previous, "\n"), append(strings.SplitN(text, "\n", 3), "")
+	rule := slices.IndexFunc(table, IsTableRule)
+	if rule < 1 || !strings.Contains(next[0], "|") || IsTableRule(next[1]) {
+		return text
+	}
+	return table[rule-1] + "\n" + table[rule] + "\n" + text
+}

@@ -29,12 +29,12 @@ type Correction struct {
 }
 
 // List returns those of every branch, newest first.
-func List(ctx context.Context, w *workspace.Workspace, since string, allProjects bool) ([]Correction, error) {
+func List(ctx context.Context, w *workspace.Workspace, since, until string, allProjects bool) ([]Correction, error) {
 	filter, err := w.ProjectFilter(ctx, allProjects)
 	if err != nil {
 		return nil, err
 	}
-	if err := filter.SetPeriod(since, ""); err != nil {
+	if err := filter.SetPeriod(since, until); err != nil {
 		return nil, err
 	}
 	filter.Kinds, filter.NotRewound, filter.InSession = []index.Kind{index.Prompt, index.Answer}, true, true

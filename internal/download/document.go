@@ -9,11 +9,13 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/backtrail-dev/backtrail/internal/chunk"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 )
 
@@ -36,6 +38,29 @@ type Page struct {
 	// URL is where it was found in the end.
 	URL string
 	Stored
+}
+
+// A Format says how to read the text of a page's chunks.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	Markdown Format = "markdown"
+	// HTML has markdown's blocks and code spans. Every other sign is the page's own, unless a backslash comes before a
+	// backtick, a bar in a table, or the sign that begins a line.
+	HTML Format = "html"
+)
+
+// FormatOf returns the likely one of a source that is known only by its name.
+func FormatOf(name string) Format {
+	switch {
+	case isMarkdown(name), isLLMsList(name):
+		return Markdown
+	case isHTML(name), strings.Contains(name, "://") && !lists.IsOneOf(path.Ext(name), ".txt", ".pdf"):
+		return HTML
+	}
+	return Text
 }
 
 // A source says what a body is.
@@ -90,6 +115,7 @@ var parsing sync.Mutex
 // read turns a body into a page.
 func (s source) read(ctx context.Context, data []byte) (page Page, err error) {
 	media, title, split := s.mediaOf(data), "", chunk.Text
+	page.Format = Text
 	var text string
 	switch {
 	case media == "application/pdf":
@@ -109,9 +135,9 @@ func (s source) read(ctx context.Context, data []byte) (page Page, err error) {
 		if title, text, err = fromHTML(text, s.address, &page); err != nil || page.MovedTo != "" {
 			return page, err
 		}
-		split = chunk.Markdown
+		split, page.Format = chunk.Markdown, HTML
 	} else if media == "text/markdown" || isMarkdown(s.name) || isLLMsList(s.name) {
-		split, page.Links = chunk.Markdown, markdownLinks(text, s.address)
+		split, page.Format, page.Links = chunk.Markdown, Markdown, markdownLinks(text, s.address)
 	}
 	text = redact.WithoutMentions(text, s.address == nil && media != "text/html" && media != "application/pdf")
 	if redact.HasPrivate(text) {

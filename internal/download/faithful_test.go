@@ -38,7 +38,7 @@ func TestAllOfAPageIsContent(t *testing.T) {
 		`<p>Write <code>&amp;lt;</code> or &amp;gt;.</p><pre>a&lt;br /&gt;b &amp;amp;</pre>`:                               {"`&lt;` or &gt;.", "a<br />b &amp;"},
 		`<table><tr><th>a<th>b<tr><td>one<td>x:<ul><li>two<li>three</ul><tr><td colspan=2><p>four<p>5|6</table>`:           {"| one | x: - two - three |", `| four 5\|6 |  |`},
 		"<table><tr><td>one<td><pre>a\nb</pre><td>two<td><h3>three</h3></table>":                                           {"one\n\n```\na\nb\n```\n\ntwo"},
-		`<b><table role=presentation><tr><td>one<td><blockquote>two</blockquote></table></b>`:                              {`| one | "two" |`},
+		`<b><table role=presentation><tr><td>one<td><blockquote>two</blockquote></table></b>`:                              {`| one | > two |`},
 		`<table><tr><th>a<th>b<tr><td rowspan=2>x<td>1<tr><td>2<tr><td>y<td>3</table>`:                                     {"| x | 1 |\n|  | 2 |\n| y | 3 |"},
 		`<label>Go</label><label>Rust</label><button role=tab>Zig</button><button>Copy</button>`:                           {"Go\n\nRust\n\nZig", "!Copy"},
 		`<h3><button>A question?</button></h3><div hidden><p>folded</p></div><span hidden>gone</span>`:                     {"A question?", "folded", "!gone"},

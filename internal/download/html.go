@@ -3,8 +3,10 @@ package download
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
@@ -12,6 +14,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"golang.org/x/net/html"
 
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 )
 
@@ -69,17 +72,18 @@ func toMarkdown(content *html.Node) (string, error) {
 var blocks = []string{"dt", "dd", "summary", "label", "legend", "figcaption", "button", "option"}
 
 // simplify keeps the words of links and drops their targets and all pictures, which only add noise to an index.
+// It drops emphasis too, so that each star is the page's own.
 func simplify(content *html.Node) {
 	signs := strings.NewReplacer("<", lessThan, ">", greaterThan)
 	for _, node := range dom.AllNodes(content) {
 		switch name := dom.NodeName(node); {
 		case node.Type == html.TextNode:
-			node.Data = signs.Replace(node.Data)
+			node.Data = signs.Replace(escaped(node))
 		case name == "img" && isFormula(node):
 			dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: signs.Replace(attribute(node, "alt"))})
 		case name == "img", name == "a" && isPermalink(node):
 			dom.RemoveNode(node)
-		case name == "a":
+		case lists.IsOneOf(name, "a", "b", "strong", "i", "em"):
 			rename(node, "span")
 		case name == "table" && isLayout(node):
 			unwrapTable(node)
@@ -93,6 +97,25 @@ func simplify(content *html.Node) {
 			rename(node, "div")
 		}
 	}
+}
+
+// blockMarker matches the start of a line that markdown would take for a heading, a list, a quotation, a rule or a fence.
+var blockMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\s*)(#+\s|[-+*]\s|>|[-=*_~]{3})`) })
+
+// escaped returns a text node's words, with a backslash before what would be read as a block or a code span.
+func escaped(text *html.Node) string {
+	for parent := text.Parent; parent != nil; parent = parent.Parent {
+		if named("pre", "code", "tt", "kbd", "samp", "var")(parent) {
+			return text.Data
+		}
+	}
+	words := strings.ReplaceAll(text.Data, "`", "\\`")
+	beginsLine := text.PrevSibling == nil && named("p", "div", "li", "blockquote")(text.Parent) ||
+		text.PrevSibling != nil && named("br")(text.PrevSibling)
+	if beginsLine {
+		return blockMarker().ReplaceAllString(words, `$1\$2`)
+	}
+	return words
 }
 
 func isFormula(image *html.Node) bool {

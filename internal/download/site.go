@@ -38,6 +38,7 @@ type Stored struct {
 	Links []string `json:",omitempty"`
 	// Digest is its text's, by which a copy at another address is known.
 	Digest string `json:",omitempty"`
+	Format Format `json:",omitempty"`
 	// IsFresh spares the request.
 	IsFresh bool `json:"-"`
 }

@@ -56,7 +56,7 @@ func (m *machine) browser() browser {
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	m.Cleanup(cancel)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	m.check(chromedp.Do(ctx, chromedp.EmulateViewport(400, 800)))
+	m.check(chromedp.Do(ctx, chromedp.EmulateViewport(390, 800)))
 	var listening sync.WaitGroup
 	mayBeRefused := new(atomic.Bool)
 	messages := chromedp.Console(ctx)
@@ -88,7 +88,7 @@ func (b browser) arrive(step chromedp.Action[chromedp.Void]) string {
 	b.check(err)
 	for what, expression := range map[string]string{
 		"markup":   `document.querySelectorAll('#pwned, .pwned, i, [onerror], [href^="javascript"], img:not([src^="/static/"]), script:not([src])').length`,
-		"overflow": "Math.max(0, document.documentElement.scrollWidth - 400)",
+		"overflow": "Math.max(0, document.documentElement.scrollWidth - 390)",
 	} {
 		if found := b.evaluate(expression); found != "0" {
 			b.Errorf("%s has %s of %s", b.evaluate("location"), found, what)

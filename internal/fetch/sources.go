@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/chunk"
+	"github.com/backtrail-dev/backtrail/internal/download"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -28,7 +31,8 @@ func Sources(ctx context.Context, w *workspace.Workspace, site string) ([]Fetche
 		first, err := query.Oldest(ctx, w.Index, filter, 1)
 		if err == nil && len(first) > 0 && first[0].Session != "" {
 			first, err = query.Oldest(ctx, w.Index, filter, math.MaxInt32)
-			first = withoutAnswers(first)
+			first = oneCopy(first, "")
+			g.Rows = len(first)
 		}
 		if err != nil {
 			return nil, err
@@ -54,12 +58,23 @@ func Sources(ctx context.Context, w *workspace.Workspace, site string) ([]Fetche
 	return sources, err
 }
 
-// withoutAnswers leaves out what the agent's own fetch tool said of a page, if there is a copy of the page itself.
-func withoutAnswers(rows []index.Row) []index.Row {
+// oneCopy returns the chunks of one fetch: that with an ID, or else the newest.
+// What the agent's own fetch tool said of a page counts only if there is no copy of the page itself.
+func oneCopy(rows []index.Row, id string) []index.Row {
 	if own := lists.Keep(rows, func(row index.Row) bool { return row.Session == "" }); len(own) > 0 {
-		return own
+		rows = own
 	}
-	return rows
+	if len(rows) == 0 {
+		return nil
+	}
+	chosen := rows[len(rows)-1]
+	if at := slices.Index(index.IDs(rows), id); at >= 0 {
+		chosen = rows[at]
+	}
+	return lists.Keep(rows, func(row index.Row) bool {
+		isSameCall := row.Session == "" || row.Time.Equal(chosen.Time)
+		return row.Session == chosen.Session && row.Origin == chosen.Origin && row.Stamp == chosen.Stamp && isSameCall
+	})
 }
 
 // addPage counts a page into its site, which is titled after its own page, or else the one with the shortest address.
@@ -74,7 +89,10 @@ func (site *Fetched) addPage(page Fetched) {
 }
 
 // A Chunk is a passage of a document, with the headings above it.
-type Chunk struct{ ID, Heading, Text string }
+type Chunk struct {
+	ID, Heading, Text string
+	Format            download.Format
+}
 
 // Read returns the copy of a document that the checkout sees, or else the copy that has the chunk with an ID.
 func Read(ctx context.Context, w *workspace.Workspace, source, id string) (title string, chunks []Chunk, err error) {
@@ -96,10 +114,18 @@ func Read(ctx context.Context, w *workspace.Workspace, source, id string) (title
 	if source == "" || len(rows) == 0 {
 		return "", nil, fmt.Errorf("%q: %w", source, ErrUnknown)
 	}
-	rows = withoutAnswers(rows)
+	rows = oneCopy(rows, id)
+	format := cmp.Or(storedState(ctx, w, p.ID, source).Format, download.FormatOf(source))
+	if rows[0].Session != "" {
+		format = download.Markdown
+	}
+	previous := ""
 	for _, row := range rows {
 		heading, text, _ := strings.Cut(row.Text, "\n")
-		chunks = append(chunks, Chunk{row.ID, heading, text})
+		if text = strings.TrimLeft(text, "\n"); format != download.Text {
+			text = chunk.WithTableHead(previous, text)
+		}
+		chunks, previous = append(chunks, Chunk{row.ID, heading, text, format}), text
 	}
 	return titleOf(rows[0]), chunks, nil
 }

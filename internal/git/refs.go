@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/paths"
@@ -75,6 +76,24 @@ func (r Repo) Branches(ctx context.Context) (branches []Branch, err error) {
 func (r Repo) BranchNames(ctx context.Context) ([]string, error) {
 	const name = "%(if:equals=refs/heads)%(refname:rstrip=-2)%(then)%(refname:lstrip=2)%(else)%(refname:lstrip=3)%(end)"
 	return r.output(ctx, nil, "for-each-ref", "--format="+name, "refs/heads", "refs/remotes")
+}
+
+// TipOf returns the commit of a local branch, or else of a remote's branch of that name, or "".
+func (r Repo) TipOf(branch string) string {
+	return cmp.Or(r.Ref("refs/heads/"+branch), r.Ref("refs/remotes/origin/"+branch), r.Ref("refs/remotes/"+branch))
+}
+
+// AllBranches returns the names that [Repo.TipOf] takes: the local ones, and then those that only a remote has.
+func (r Repo) AllBranches(ctx context.Context) (local, remote []string, err error) {
+	refs, err := r.output(ctx, nil, "for-each-ref", "--sort=-committerdate", "--format=%(refname)", "refs/heads", "refs/remotes")
+	for _, ref := range refs {
+		if name, isLocal := strings.CutPrefix(ref, "refs/heads/"); isLocal {
+			local = append(local, name)
+		} else if !strings.HasSuffix(ref, "/HEAD") {
+			remote = append(remote, strings.TrimPrefix(strings.TrimPrefix(ref, "refs/remotes/"), "origin/"))
+		}
+	}
+	return local, slices.DeleteFunc(remote, func(name string) bool { return slices.Contains(local, name) }), err
 }
 
 // IsCommitID reports whether text is a full SHA-1 or SHA-256 id.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -39,13 +40,16 @@ type Annotated struct {
 	Answers []Answer
 }
 
-// A Run is consecutive lines from one turn or, where that is not known, from one commit.
+// A Run is consecutive lines from one commit and one edit.
 type Run struct {
 	Lines []blame.Line
-	// Answer is an index into Answers, or -1.
+	// Answer is an index into Answers, which has one for each turn, or -1.
 	Answer int
 	// Commit is empty for lines that are not committed.
 	Commit, Subject string
+	// Edit is the row that why gives for the lines, or "". IsGuess is set if it is only known to have written much of their commit.
+	Edit             string
+	IsGuess, IsMoved bool
 }
 
 // Annotate returns up to count lines of a file, from a number on. The path must be one that [Tracked] gave.
@@ -68,15 +72,11 @@ func Annotate(ctx context.Context, w *workspace.Workspace, path string, first, c
 	if err != nil {
 		return a, err
 	}
-	answerOf := map[*blame.Edit]int{}
-	for _, line := range all {
-		if !wanted.Contains(line) {
-			continue
-		}
-		if !line.IsSure() {
-			a.addLine(line, -1)
-			continue
-		}
+	if _, err := blamer.FollowMoves(ctx, all, path, func(l blame.Line) bool { return wanted.Contains(l) && !l.IsSure() }); err != nil {
+		return a, err
+	}
+	answerOf := map[*blame.Edit]int{nil: -1}
+	for _, line := range lists.Keep(all, wanted.Contains) {
 		if _, isKnown := answerOf[line.Edit]; !isKnown {
 			answer, err := explainer{w, blamer}.answer(ctx, blame.Attribution{Edit: line.Edit, Commit: line.Commit, Match: line.Match})
 			if err != nil {
@@ -84,26 +84,32 @@ func Annotate(ctx context.Context, w *workspace.Workspace, path string, first, c
 			}
 			answerOf[line.Edit] = a.addAnswer(answer)
 		}
-		a.Answers[answerOf[line.Edit]].Lines++
+		if line.IsSure() {
+			a.Answers[answerOf[line.Edit]].Lines++
+		}
 		a.addLine(line, answerOf[line.Edit])
 	}
 	return a, nil
 }
 
-// addLine puts a line at the end of the last run, or begins a new run with it. A blank line begins none.
+// addLine puts a line at the end of the last run, or begins a new run with it. A blank line of the same commit begins none.
 func (a *Annotated) addLine(line blame.Line, answer int) {
+	run := Run{Answer: answer, Commit: line.CommitID, IsGuess: line.Match == blame.MatchCommit, IsMoved: line.Match == blame.MatchMoved}
+	if line.Commit != nil {
+		run.Subject = line.Commit.Subject
+	}
+	if line.Edit != nil {
+		run.Edit = line.Edit.ID
+	}
 	if len(a.Runs) > 0 {
 		last := &a.Runs[len(a.Runs)-1]
-		isSame := last.Answer == answer && (answer >= 0 || last.Commit == line.CommitID)
-		if isSame || strings.TrimSpace(line.Text) == "" {
+		isSame := last.Edit == run.Edit && last.IsGuess == run.IsGuess
+		if last.Commit == run.Commit && (isSame || !line.IsSure() && strings.TrimSpace(line.Text) == "") {
 			last.Lines = append(last.Lines, line)
 			return
 		}
 	}
-	run := Run{Lines: []blame.Line{line}, Answer: answer, Commit: line.CommitID}
-	if line.Commit != nil {
-		run.Subject = line.Commit.Subject
-	}
+	run.Lines = []blame.Line{line}
 	a.Runs = append(a.Runs, run)
 }
 

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
@@ -64,6 +66,10 @@ func (x explainer) filesIn(ctx context.Context, folder string) ([]string, error)
 	if err != nil {
 		return nil, fmt.Errorf("list the folder's files: %w", err)
 	}
+	return x.mostEditedFirst(ctx, folder, files)
+}
+
+func (x explainer) mostEditedFirst(ctx context.Context, folder string, files []string) ([]string, error) {
 	filter := query.Filter{Project: x.blamer.Project.ID, File: "./" + folder, Kinds: []index.Kind{index.Edit}}
 	groups, err := query.Tally(ctx, x.w.Index, filter, query.ByPath)
 	if err != nil {
@@ -75,4 +81,32 @@ func (x explainer) filesIn(ctx context.Context, folder string) ([]string, error)
 	}
 	slices.SortStableFunc(files, func(a, b string) int { return edits[b] - edits[a] })
 	return files, nil
+}
+
+// Shares returns how much of each of some tracked files is traced, by path, as for a folder but without the answers.
+// It begins with the files that have the most edits, and stops at a deadline.
+func Shares(ctx context.Context, w *workspace.Workspace, folder string, files []string, deadline time.Time) (map[string]*FileShare, error) {
+	blamer, err := blame.Open(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	x, shares := explainer{w, blamer}, map[string]*FileShare{}
+	if files, err = x.mostEditedFirst(ctx, folder, slices.Clone(files)); err != nil {
+		return nil, err
+	}
+	for _, path := range files {
+		if time.Now().After(deadline) {
+			break
+		}
+		shares[path] = &FileShare{Path: path}
+		// What cannot be shown has no lines to trace.
+		if text, readErr := readIfShown(ctx, blamer, path); readErr == nil && text != "" {
+			traced, untraced, err := x.traceFile(ctx, blame.NewFile(path, text))
+			if err != nil {
+				return nil, err
+			}
+			shares[path].Total, shares[path].Traced = len(traced)+len(untraced), len(traced)
+		}
+	}
+	return shares, nil
 }

@@ -25,6 +25,8 @@ type LogRequest struct {
 	Limit int
 	// After is the cursor that an earlier call returned.
 	After string
+	// isBackward asks for the sessions before the cursor, the oldest first.
+	isBackward bool
 }
 
 // A LogEntry is one session's work. All but its identity is from the rows that the log selects.
@@ -40,7 +42,8 @@ type LogEntry struct {
 	Author    string   `json:"author,omitempty"`
 
 	// focus has those of its files that the log is about. It is nil if that is all of them.
-	focus []string
+	focus  []string
+	cursor string
 }
 
 // A logger makes one log.
@@ -124,7 +127,7 @@ func (l *logger) entries(ctx context.Context, request LogRequest, only map[strin
 	}
 	entries, cursor = []LogEntry{}, request.After
 	for {
-		lastRows, err := query.LastRows(ctx, l.w.Index, filter, cursor, pageSize)
+		lastRows, err := query.LastRows(ctx, l.w.Index, filter, query.Cursor{Row: cursor, IsBackward: request.isBackward}, pageSize)
 		if err != nil {
 			return nil, "", fmt.Errorf("list the sessions: %w", err)
 		}
@@ -144,6 +147,7 @@ func (l *logger) entries(ctx context.Context, request LogRequest, only map[strin
 				return nil, "", err
 			}
 			if isWork {
+				entry.cursor = cursor
 				entries = append(entries, entry)
 			}
 		}

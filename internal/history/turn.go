@@ -65,7 +65,7 @@ func TurnOf(ctx context.Context, w *workspace.Workspace, row index.Row) (Turn, e
 
 // causeOf returns a time in the turn that led to a row, and whether that turn's prompt can be known.
 func causeOf(ctx context.Context, w *workspace.Workspace, row index.Row) (at time.Time, isKnown bool, err error) {
-	forgotten, err := w.Index.ForgottenPrompts(ctx, row.Session)
+	forgotten, err := w.Index.ForgottenAt(ctx, row.Session, index.Prompt)
 	if err != nil || row.Agent == "" && len(forgotten) == 0 {
 		return row.Time, true, err
 	}

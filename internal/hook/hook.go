@@ -84,7 +84,7 @@ func (c *call) serve(ctx context.Context, line Line) error {
 		c.config.Log(workspace.UnreadLog, fmt.Errorf("%s: %s", c.client.Title, c.hook.Unread))
 	}
 	c.decideWants(line)
-	events := prepareEvents(ctx, c.config, c.hook)
+	events := prepareEvents(ctx, c.config, c.client, c.hook)
 	if len(events) == 0 && !c.hook.Wants.Any() {
 		return nil
 	}

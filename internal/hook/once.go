@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/state"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -53,11 +54,29 @@ func (c *call) newest(ctx context.Context, w *workspace.Workspace, kinds ...inde
 	return rows[0].ID
 }
 
-// isStoredAlready reports whether one of the session's last rows is an edit that left the file as this one did.
-func isStoredAlready(ctx context.Context, ix *index.Index, edit index.Row) bool {
+// meetEarlier looks for an event among the turn's last rows, and reports whether it adds nothing to them.
+// It removes a command that an import has stored before it had ended, and joins a subagent that was taken for a session.
+func meetEarlier(ctx context.Context, ix *index.Index, e preparedEvent) (isStored bool, err error) {
 	const recent = 10
-	rows, _ := query.Newest(ctx, ix, query.Filter{Session: edit.Session}, recent)
-	return slices.ContainsFunc(rows, func(row index.Row) bool {
-		return row.Kind == index.Edit && row.Path == edit.Path && row.Digest == edit.Digest
-	})
+	row := e.entry.Rows[0].Clean()
+	if row.Agent != "" && ix.HasSession(ctx, row.Agent) {
+		return false, ix.Transact(ctx, func(tx *sql.Tx) error { return index.Adopt(tx, row.Agent, row.Session) })
+	}
+	if !e.IsRestated && row.Command == "" {
+		return false, nil
+	}
+	rows, err := query.Newest(ctx, ix, query.Filter{Session: row.Session}, recent)
+	for _, earlier := range rows {
+		switch {
+		case conversation.IsPrompt(earlier):
+			return false, nil
+		case row.Kind == index.Edit && earlier.Kind == index.Edit && earlier.Path == row.Path:
+			return earlier.Digest == row.Digest, nil
+		case row.Kind == index.Reply && earlier.Kind == index.Reply && earlier.Text == row.Text:
+			return true, nil
+		case row.Command != "" && earlier.ID != row.ID && earlier.Text == row.Command && earlier.ExitCode == nil && earlier.DurationMS == 0:
+			return false, ix.Transact(ctx, func(tx *sql.Tx) error { return index.Unlink(tx, []string{earlier.ID}) })
+		}
+	}
+	return false, err
 }

@@ -26,12 +26,14 @@ type preparedEvent struct {
 	home, launch ancestry.Checkout
 	transcript   string
 	usage        []index.Usage
+	// mayMeetEarlier is set for a client whose events have no ids in common with its transcript.
+	mayMeetEarlier bool
 }
 
 func (e preparedEvent) isElsewhere() bool { return e.entry.Checkout != e.home }
 
 // prepareEvents does all that needs no store, and returns the events that leave something to store.
-func prepareEvents(ctx context.Context, config workspace.Config, hook agent.Hook) (prepared []preparedEvent) {
+func prepareEvents(ctx context.Context, config workspace.Config, client *agent.Client, hook agent.Hook) (prepared []preparedEvent) {
 	events := slices.DeleteFunc(append(hook.Earlier, hook.Event), capture.Event.IsEmpty)
 	if len(events) == 0 {
 		return nil
@@ -59,7 +61,7 @@ func prepareEvents(ctx context.Context, config workspace.Config, hook agent.Hook
 		}
 		entry := recorder.NewEntry(e, checkout)
 		if len(entry.Rows) > 0 || entry.Finish != nil || entry.Scheduled != "" || e.EndsTurn {
-			prepared = append(prepared, preparedEvent{e, entry, home, launch, hook.Transcript, hook.Usage})
+			prepared = append(prepared, preparedEvent{e, entry, home, launch, hook.Transcript, hook.Usage, client.HasBareTranscripts})
 		}
 	}
 	return prepared

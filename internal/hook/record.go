@@ -30,8 +30,11 @@ func record(ctx context.Context, w *workspace.Workspace, e preparedEvent) (advic
 	if err != nil {
 		return "", recorder.Spool(w.Store, e.entry, err)
 	}
-	if e.IsRestated && isStoredAlready(ctx, w.Index, e.entry.Rows[0]) {
-		return "", nil
+	if e.mayMeetEarlier && len(e.entry.Rows) > 0 {
+		// If this fails, a row too many is better than one too few.
+		if isStored, _ := meetEarlier(ctx, w.Index, e); isStored {
+			return "", nil
+		}
 	}
 	keepInOrder(ctx, w.Index, &e.entry)
 	if e.Kind == index.Prompt {

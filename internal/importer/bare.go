@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"math"
 	"slices"
@@ -28,9 +29,17 @@ func (t *transcript) reconcileBare(ctx context.Context, rows []pendingRow, goesO
 			return err
 		}
 	}
+	// Hooks that could not tell whose subagent this is have stored it as a session.
+	if first := rows[0]; first.Agent != "" && t.run.w.Index.HasSession(ctx, first.Agent) {
+		if err := t.run.w.Index.Transact(ctx, func(tx *sql.Tx) error { return index.Adopt(tx, first.Agent, first.Session) }); err != nil {
+			return fmt.Errorf("join a subagent to its session: %w", err)
+		}
+		t.hadRows[first.Session] = true
+	}
 	var stored []index.Row
+	var hasLostReply bool
 	if t.hadRowsOf(ctx, rows[0].Session) {
-		if stored, err = t.storedInTurn(ctx, rows); err != nil {
+		if stored, hasLostReply, err = t.storedInTurn(ctx, rows); err != nil {
 			return fmt.Errorf("read the session's rows: %w", err)
 		}
 	}
@@ -45,10 +54,9 @@ func (t *transcript) reconcileBare(ctx context.Context, rows []pendingRow, goesO
 	if err := t.reconcileWith(ctx, rows, stored, goesOn); err != nil {
 		return err
 	}
-	// Hooks that could not tell whose subagent this is have stored it as a session.
-	isStoredApart := rows[0].Agent != "" && t.hadRowsOf(ctx, rows[0].Agent)
 	for i, row := range rows {
-		if row.stored == nil && (isStoredApart || t.now.HasOtherSource && isCoveredBy(others, row)) {
+		// A reply that was forgotten may have had these words too.
+		if row.stored == nil && (hasLostReply || t.now.HasOtherSource && isCoveredBy(others, row)) {
 			rows[i].isRemoved = true
 		}
 	}
@@ -67,17 +75,33 @@ func isCoveredBy(others []index.Row, row pendingRow) bool {
 }
 
 // storedInTurn returns the stored rows from a turn's prompt, or from the last row that was read, up to the next prompt.
-// It dates the turn's rows before that next prompt.
-func (t *transcript) storedInTurn(ctx context.Context, rows []pendingRow) ([]index.Row, error) {
+// It dates the turn's rows before that next prompt, and reports whether a reply among them was forgotten.
+func (t *transcript) storedInTurn(ctx context.Context, rows []pendingRow) (stored []index.Row, hasLostReply bool, err error) {
+	turn, err := t.periodOfTurn(ctx, rows)
+	if err != nil {
+		return nil, false, err
+	}
+	lost, err := t.run.w.Index.ForgottenAt(ctx, turn.Session, index.Reply)
+	if err != nil {
+		return nil, false, err
+	}
+	hasLostReply = slices.ContainsFunc(lost, func(at time.Time) bool {
+		return !at.Before(turn.Since) && (turn.Until.IsZero() || at.Before(turn.Until))
+	})
+	stored, err = query.Oldest(ctx, t.run.w.Index, turn, math.MaxInt32)
+	return stored, hasLostReply && rows[0].Agent == "", err
+}
+
+func (t *transcript) periodOfTurn(ctx context.Context, rows []pendingRow) (query.Filter, error) {
 	first, ix := rows[0], t.run.w.Index
 	turn := query.Filter{Session: first.Session, Since: t.now.Last.Add(time.Millisecond)}
 	if first.Agent != "" {
-		return query.Oldest(ctx, ix, turn, math.MaxInt32)
+		return turn, nil
 	}
 	ahead := query.Filter{Session: first.Session, Kinds: []index.Kind{index.Prompt}, Since: t.now.LastPrompt.Add(time.Millisecond)}
 	prompts, err := query.Oldest(ctx, ix, ahead, math.MaxInt32)
 	if err != nil {
-		return nil, err
+		return turn, err
 	}
 	text := first.Clean().Text
 	own := slices.IndexFunc(prompts, func(p index.Row) bool {
@@ -96,5 +120,5 @@ func (t *transcript) storedInTurn(ctx context.Context, rows []pendingRow) ([]ind
 			}
 		}
 	}
-	return query.Oldest(ctx, ix, turn, math.MaxInt32)
+	return turn, nil
 }

@@ -27,11 +27,16 @@ func (row pendingRow) corrects() bool {
 		return true
 	case stored.Kind == index.Prompt && row.message != "":
 		return isSameText(stored.Text, row.asMessage().Text) && !isSameText(stored.Text, clean.Text)
-	case stored.Command == "" || stored.ExitCode != nil || stored.ID != row.ID:
+	case stored.Command == "" || stored.ExitCode != nil || stored.ID != row.ID && !isOnlyRequested(stored):
 		return false
 	}
 	return clean.ExitCode != nil || clean.Status == index.Background && stored.Status == "" &&
 		stored.Kind == index.Command || clean.Kind == index.Failure && stored.Kind != index.Failure
+}
+
+// isOnlyRequested reports whether a command's row has nothing of its outcome, as from a bare transcript.
+func isOnlyRequested(row index.Row) bool {
+	return row.Kind == index.Command && row.Status == "" && row.Output() == ""
 }
 
 // isMisplaced reports whether an earlier release put a row from another system's folder into the project that it ran in.

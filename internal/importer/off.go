@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/offtime"
 	"github.com/backtrail-dev/backtrail/internal/recording"
@@ -36,13 +37,18 @@ func newOffFilter(w *workspace.Workspace, isIgnored bool) (f *offFilter, err err
 
 // wasRuledOff reports whether a rule had recording off for a target at a time.
 func (f *offFilter) wasRuledOff(t *target, at time.Time) bool {
+	return f.wasEverRuledOff(t, capture.Period{From: at, Until: at})
+}
+
+// wasEverRuledOff does the same for any time in a period.
+func (f *offFilter) wasEverRuledOff(t *target, period capture.Period) bool {
 	if len(f.pastRules) == 0 {
 		return false
 	}
 	if t.folders == nil {
 		t.folders = recording.FoldersOf(t.project.Checkout)
 	}
-	return f.pastRules.WereOff(at, t.project.ID, t.folders...)
+	return f.pastRules.WereEverOff(period.From, period.Until, t.project.ID, t.folders...)
 }
 
 // of returns the time in which hooks found a session off.

@@ -130,9 +130,10 @@ func (t *transcript) rowsOfFirst(ctx context.Context, events []capture.Event) (r
 	t.latestSecrets = e.Secrets
 	// The branch that is checked out today says nothing of the past.
 	checkout.Branch = ""
-	isOff := t.run.off.wasRuledOff(target, e.Time) || t.run.off.wasRuledOff(homeTarget, e.Time)
+	when := cmp.Or(e.Sometime, capture.Period{From: e.Time, Until: e.Time})
+	isOff := t.run.off.wasEverRuledOff(target, when) || t.run.off.wasEverRuledOff(homeTarget, when)
 	// Outside git, a session's checkout is where it was launched, and it may have moved into a folder that was off.
-	isOff = isOff || checkout.GitDir == "" && t.run.off.pastRules.WereOff(e.Time, "", e.Dir)
+	isOff = isOff || checkout.GitDir == "" && t.run.off.pastRules.WereEverOff(when.From, when.Until, "", e.Dir)
 	for _, row := range capture.Rows(*e, checkout) {
 		rows = append(rows, pendingRow{
 			Row: row, target: target, turn: e.Turn, isOff: isOff, isDisowned: e.IsDisowned, commandID: e.CommandID(),

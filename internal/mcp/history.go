@@ -108,7 +108,7 @@ type correctionsInput struct {
 }
 
 func listCorrections(ctx context.Context, w *workspace.Workspace, in correctionsInput) (string, error) {
-	found, err := corrections.List(ctx, w, in.Since, false)
+	found, err := corrections.List(ctx, w, in.Since, "", false)
 	if err != nil {
 		return "", err
 	}

@@ -48,3 +48,19 @@ func PinWarning(ctx context.Context, w *workspace.Workspace) string {
 	}
 	return fmt.Sprintf("the pinned notes come to %d characters, and a full guide may cut them at about %d; shorten or unpin some", size, snapshot.PinnedRoom)
 }
+
+// Reach says which guides have a pinned note.
+func Reach(ctx context.Context, w *workspace.Workspace, id string) (string, error) {
+	row, err := query.Get(ctx, w.Index, id)
+	if err != nil {
+		return "", err
+	}
+	visible, err := Notes(ctx, w, false)
+	switch {
+	case row.Stamp == "":
+		return "It is in every guide from now on.", err
+	case slices.ContainsFunc(visible, func(note rowjson.Row) bool { return note.ID == row.ID }):
+		return "It is in the guides of this checkout, and of each other that sees it.", err
+	}
+	return "It is from another branch, so this checkout's guides get it only once that has merged.", err
+}

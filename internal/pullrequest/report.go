@@ -64,10 +64,11 @@ type Request struct {
 	// Author is set for a teammate's.
 	Author string `json:"author,omitempty"`
 	// AgreesTo is the request before a prompt that is only a word such as "yes".
-	AgreesTo     string `json:"agrees_to,omitempty"`
-	LinesWritten int    `json:"lines_written"`
-	LinesKept    int    `json:"lines_kept"`
-	FilesEdited  int    `json:"files_edited"`
+	AgreesTo     string   `json:"agrees_to,omitempty"`
+	LinesWritten int      `json:"lines_written"`
+	LinesKept    int      `json:"lines_kept"`
+	FilesEdited  int      `json:"files_edited"`
+	Files        []string `json:"-"`
 }
 
 // A FileCount is a number of lines in one file.

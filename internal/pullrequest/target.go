@@ -48,7 +48,7 @@ func resolve(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, n
 	switch {
 	case strings.Contains(name, ".."):
 		t, err = r.ofRange(ctx, name)
-	case number > 0 && r.tipOf(name) == "":
+	case number > 0 && r.repo.TipOf(name) == "":
 		t, err = r.ofNumber(ctx, number)
 	case name == "" && p.Checkout.Branch == "":
 		t, err = r.ofTip(ctx, r.repo.Ref("HEAD"), "")
@@ -61,10 +61,6 @@ func resolve(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, n
 		}
 	}
 	return t, err
-}
-
-func (r resolver) tipOf(branch string) string {
-	return cmp.Or(r.repo.Ref("refs/heads/"+branch), r.repo.Ref("refs/remotes/origin/"+branch), r.repo.Ref("refs/remotes/"+branch))
 }
 
 func (r resolver) isTrunk(branch string) bool {
@@ -99,7 +95,7 @@ func (r resolver) ofRange(ctx context.Context, name string) (t target, err error
 	if to == "" || to == "HEAD" {
 		branch = r.p.Checkout.Branch
 	}
-	if r.isTrunk(strings.TrimPrefix(from, "origin/")) && !r.isTrunk(branch) && r.tipOf(branch) != "" {
+	if r.isTrunk(strings.TrimPrefix(from, "origin/")) && !r.isTrunk(branch) && r.repo.TipOf(branch) != "" {
 		t.branch = branch
 	}
 	return t, nil
@@ -116,7 +112,7 @@ func (r resolver) ofNumber(ctx context.Context, number int) (target, error) {
 	n := strconv.Itoa(number)
 	tip := cmp.Or(r.repo.Ref("refs/pull/"+n+"/head"), r.repo.Ref("refs/remotes/origin/pr/"+n))
 	if tip == "" && branch != "" {
-		tip = r.tipOf(branch)
+		tip = r.repo.TipOf(branch)
 	}
 	if tip == "" {
 		return target{}, hint.With(fmt.Errorf("this clone does not show pull request #%d", number),
@@ -149,7 +145,7 @@ func (r resolver) recordedBranchOf(ctx context.Context, number int) (string, err
 }
 
 func (r resolver) ofBranch(ctx context.Context, branch string) (target, error) {
-	tip := r.tipOf(branch)
+	tip := r.repo.TipOf(branch)
 	if branch = strings.TrimPrefix(branch, "origin/"); r.isTrunk(branch) {
 		return target{}, hint.With(fmt.Errorf("%s is the trunk", branch), "give a pull request's number, a branch or a range")
 	}

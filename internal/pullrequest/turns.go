@@ -129,7 +129,7 @@ func (k *work) readTurns(ctx context.Context, sessions []string) (bySession [][]
 				return nil, err
 			}
 		}
-		forgotten, err := k.w.Index.ForgottenPrompts(ctx, session)
+		forgotten, err := k.w.Index.ForgottenAt(ctx, session, index.Prompt)
 		if err != nil {
 			return nil, err
 		}
@@ -156,7 +156,8 @@ func (k *work) turnsOf(rows []index.Row) (turns []*turn) {
 			change := conversation.ChangeOf(edit)
 			t.written, t.change = t.written.With(change.Added()), t.change.Then(change)
 		}
-		t.request.FilesEdited = len(conversation.Files(t.edits))
+		t.request.Files = conversation.Files(t.edits)
+		t.request.FilesEdited = len(t.request.Files)
 		turns = append(turns, t)
 	}
 	return turns

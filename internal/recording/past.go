@@ -65,3 +65,13 @@ func (past PastRules) WereOff(at time.Time, project string, folders ...string) b
 	}
 	return false
 }
+
+// WereEverOff is [PastRules.WereOff] for any time in a period.
+func (past PastRules) WereEverOff(from, until time.Time, project string, folders ...string) bool {
+	for _, rule := range past {
+		if rule.Until.After(from) && !rule.Until.After(until) && past.WereOff(rule.Until.Add(-1), project, folders...) {
+			return true
+		}
+	}
+	return past.WereOff(until, project, folders...)
+}

@@ -38,14 +38,14 @@ func (p *Page) PullRequest(r pullrequest.Report) {
 	asIs := func(text string) string { return text }
 	for _, request := range shown {
 		p.wrap("      ", 3, run{dim, "  " + p.date(request.Time) + request.Time.Local().Format(" 15:04  ")},
-			run{text: requestText(request, 140, asIs)}, run{green, "  " + keptText(request)})
+			run{text: requestText(request, 140, asIs)}, run{green, "  " + KeptText(request)})
 	}
 	for _, line := range rest {
 		p.line(run{dim, "  " + line})
 	}
 	p.text.WriteString("\n")
-	for _, fact := range p.findings(r, asIs) {
-		p.wrap("         ", 0, run{cyan, pad(fact.label, 9)}, run{text: fact.text})
+	for _, fact := range p.Conclusions(r, asIs) {
+		p.wrap("         ", 0, run{cyan, pad(fact.Label, 9)}, run{text: fact.Text})
 	}
 }
 
@@ -58,17 +58,17 @@ func (p *Page) PullRequestMarkdown(r pullrequest.Report) {
 	p.text.WriteString("## What was asked\n\n")
 	shown, rest := requestsToShow(r.Requests, 4*maxRequests)
 	for i, request := range shown {
-		fmt.Fprintf(&p.text, "%d. %s: %s\n", i+1, requestText(request, 300, inert), keptText(request))
+		fmt.Fprintf(&p.text, "%d. %s: %s\n", i+1, requestText(request, 300, inert), KeptText(request))
 	}
 	for _, line := range rest {
 		p.text.WriteString("\n" + line + ".\n")
 	}
 	p.text.WriteString("\n## What was recorded\n\n")
-	for _, fact := range p.findings(r, inert) {
-		if fact.label != "" {
-			fmt.Fprintf(&p.text, "- **%s:** %s\n", fact.label, fact.text)
+	for _, fact := range p.Conclusions(r, inert) {
+		if fact.Label != "" {
+			fmt.Fprintf(&p.text, "- **%s:** %s\n", fact.Label, fact.Text)
 		} else {
-			fmt.Fprintf(&p.text, "  - %s\n", fact.text)
+			fmt.Fprintf(&p.text, "  - %s\n", fact.Text)
 		}
 	}
 	fmt.Fprintf(&p.text, "\nFrom %s, by backtrail. The requests and tokens are only those of the turns whose work is in these commits,"+
@@ -145,18 +145,19 @@ func requestText(r pullrequest.Request, limit int, quote func(string) string) st
 	return short(r.Text)
 }
 
-func keptText(r pullrequest.Request) string {
+// KeptText says what is left of a request's work.
+func KeptText(r pullrequest.Request) string {
 	if r.LinesWritten == 0 {
 		return "edited " + plain.Count(r.FilesEdited, "file")
 	}
 	return fmt.Sprintf("%d of %s kept", r.LinesKept, plain.Count(r.LinesWritten, "line"))
 }
 
-// A finding with no label goes on from the one before.
-type finding struct{ label, text string }
+// A Finding with no label goes on from the one before.
+type Finding struct{ Label, Text string }
 
-// findings words the counts. quote is applied to all recorded text.
-func (p *Page) findings(r pullrequest.Report, quote func(string) string) (all []finding) {
+// Conclusions words the counts. quote is applied to all recorded text.
+func (p *Page) Conclusions(r pullrequest.Report, quote func(string) string) (all []Finding) {
 	traced := fmt.Sprintf("at least %d of the %d added are from recorded edits", r.LinesTraced, r.LinesAdded)
 	switch {
 	case r.LinesAdded == 0:
@@ -164,28 +165,28 @@ func (p *Page) findings(r pullrequest.Report, quote func(string) string) (all []
 	case r.LinesTraced < r.LinesAdded:
 		traced += "; the rest are unknown"
 	}
-	all = append(all, finding{"Lines", traced + " (short and repeated lines are not counted)"})
+	all = append(all, Finding{"Lines", traced + " (short and repeated lines are not counted)"})
 	if r.LinesDropped > 0 {
 		var files []string
 		for _, file := range r.Dropped {
 			files = append(files, fmt.Sprintf("%s (%d)", quote(file.Path), file.Lines))
 		}
 		text := plain.Count(r.LinesDropped, "line") + " written and then removed"
-		all = append(all, finding{"Dropped", strings.Join(lists.NonEmpty(text, someOf(files)), ": ")})
+		all = append(all, Finding{"Dropped", strings.Join(lists.NonEmpty(text, someOf(files)), ": ")})
 	}
 	all = append(all, p.testFindings(r, quote)...)
 	if r.Tokens.Total > 0 {
-		all = append(all, finding{"Tokens", TokensText(r.Tokens)})
+		all = append(all, Finding{"Tokens", TokensText(r.Tokens)})
 	}
 	return all
 }
 
-func (p *Page) testFindings(r pullrequest.Report, quote func(string) string) []finding {
+func (p *Page) testFindings(r pullrequest.Report, quote func(string) string) []Finding {
 	if r.TestsPruned {
-		return []finding{{"Tests", "not known, since the commands of that time were pruned"}}
+		return []Finding{{"Tests", "not known, since the commands of that time were pruned"}}
 	}
 	if r.LastTest == nil {
-		return []finding{{"Tests", "no run was recorded"}}
+		return []Finding{{"Tests", "no run was recorded"}}
 	}
 	outcome := "ran, with no clear result,"
 	if passed := r.LastTest.Passed; passed != nil && *passed {
@@ -197,19 +198,19 @@ func (p *Page) testFindings(r pullrequest.Report, quote func(string) string) []f
 	if r.LastTest.Command != "" {
 		text += ", " + quote(plain.Cut(r.LastTest.Command, 120)) + ","
 	}
-	all := []finding{{"Tests", text + " " + outcome + " on " + p.date(r.LastTest.Time) + r.LastTest.Time.Local().Format(" at 15:04")}}
+	all := []Finding{{"Tests", text + " " + outcome + " on " + p.date(r.LastTest.Time) + r.LastTest.Time.Local().Format(" at 15:04")}}
 	if lacking := r.LastTest.LinesLacking; lacking > 0 {
-		all = append(all, finding{"", "it ran with " + plain.Count(lacking, "edited line") + " that these commits lack"})
+		all = append(all, Finding{"", "it ran with " + plain.Count(lacking, "edited line") + " that these commits lack"})
 	}
 	var edited []string
 	for _, path := range r.EditedAfterTest {
 		edited = append(edited, quote(path))
 	}
 	if len(edited) > 0 {
-		all = append(all, finding{"", "edited after it: " + someOf(edited)})
+		all = append(all, Finding{"", "edited after it: " + someOf(edited)})
 	}
 	if r.UntracedAfterTest > 0 {
-		all = append(all, finding{"", plain.Count(r.UntracedAfterTest, "later commit") + " added lines from no recorded edit"})
+		all = append(all, Finding{"", plain.Count(r.UntracedAfterTest, "later commit") + " added lines from no recorded edit"})
 	}
 	return all
 }

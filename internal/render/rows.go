@@ -60,6 +60,9 @@ func (p *Page) Hits(hits []search.Hit, withProject bool) {
 		if withProject {
 			notes = append(notes, hit.Project)
 		}
+		if hit.Kind == index.Edit && !strings.HasPrefix(hit.Snippet, hit.Path) {
+			notes = append(notes, hit.Path)
+		}
 		if hit.Repeats > 1 {
 			notes = append(notes, fmt.Sprintf("×%d", hit.Repeats))
 		}

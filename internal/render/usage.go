@@ -26,25 +26,33 @@ func (p *Page) Usage(r usage.Report) {
 			bar = pad(bar, barWidth)
 		}
 		p.line(run{yellow, pad(plain.Cut(g.Key, maxKey), keyWidth)}, run{
-			text: fmt.Sprintf("  %7s  %10s  ", amount(g.Total), cost(g.Tokens)),
+			text: fmt.Sprintf("  %7s  %10s  ", Amount(g.Total), Cost(g.Tokens)),
 		},
 			run{cyan, bar}, run{dim, strings.TrimRight("  "+plain.Cut(plain.Line(g.Title), 60), " ")})
 	}
-	table := price.Load()
 	p.text.WriteString("\n")
 	p.wrap("", 0, run{bold, "In all: "}, run{text: TokensText(r.All) + "."})
-	p.wrap("", 0, run{dim, fmt.Sprintf("This is list price, not a bill: %s, as of %s.", table.Source, table.Date)})
-	if len(r.All.Unpriced) > 0 {
-		p.wrap("", 0, run{dim, "No price is known for " + cmp.Or(strings.Join(r.All.Unpriced, ", "), "a model with no name") + "."})
+	for _, caveat := range UsageCaveats(r.All) {
+		p.wrap("", 0, run{dim, caveat})
 	}
-	if r.All.IsCut {
-		p.wrap("", 0, run{dim, "The client counted some output before it had ended."})
+}
+
+// UsageCaveats says what a sum is, and what it lacks.
+func UsageCaveats(all usage.Tokens) []string {
+	table := price.Load()
+	caveats := []string{fmt.Sprintf("This is list price, not a bill: %s, as of %s.", table.Source, table.Date)}
+	if len(all.Unpriced) > 0 {
+		caveats = append(caveats, "No price is known for "+cmp.Or(strings.Join(all.Unpriced, ", "), "a model with no name")+".")
 	}
+	if all.IsCut {
+		caveats = append(caveats, "The client counted some output before it had ended.")
+	}
+	return caveats
 }
 
 // TokensText words a sum, as in "at least 6.8M tokens, 98% of them cache reads, $4.10 at list price".
 func TokensText(t usage.Tokens) string {
-	text := amount(t.Total) + " tokens"
+	text := Amount(t.Total) + " tokens"
 	if t.IsCut {
 		text = "at least " + text
 	}
@@ -60,7 +68,8 @@ func TokensText(t usage.Tokens) string {
 	return fmt.Sprintf("%s; $%.2f at list price", text, *t.CostUSD)
 }
 
-func cost(t usage.Tokens) string {
+// Cost words a price.
+func Cost(t usage.Tokens) string {
 	switch {
 	case t.CostUSD == nil:
 		return "no price"
@@ -70,8 +79,8 @@ func cost(t usage.Tokens) string {
 	return fmt.Sprintf("$%.2f", *t.CostUSD)
 }
 
-// amount rounds down, so that "at least" stays true.
-func amount(tokens int64) string {
+// Amount words a count of tokens. It rounds down, so that "at least" stays true.
+func Amount(tokens int64) string {
 	for _, unit := range []struct {
 		size int64
 		name string
@@ -86,14 +95,19 @@ func amount(tokens int64) string {
 // Corrections prints what the user said, below what the agent was doing.
 func (p *Page) Corrections(found []corrections.Correction) {
 	for _, c := range found {
-		what := "interrupted"
-		if c.Refused != "" {
-			what = "refused " + c.Refused
-		}
-		if c.Doing != "" {
-			what += " after the agent " + c.Doing
-		}
-		p.wrap("    ", 2, run{yellow, c.ID}, run{dim, "  " + p.date(c.Time) + by("  ", c.Author) + "  " + what})
+		p.wrap("    ", 2, run{yellow, c.ID}, run{dim, "  " + p.date(c.Time) + by("  ", c.Author) + "  " + Occasion(c)})
 		p.wrap("  ", 0, run{text: "  " + plain.Ends(plain.Line(c.Words), 500)})
 	}
+}
+
+// Occasion says how the user stopped the agent, and at what.
+func Occasion(c corrections.Correction) string {
+	what := "interrupted"
+	if c.Refused != "" {
+		what = "refused " + c.Refused
+	}
+	if c.Doing != "" {
+		what += " after the agent " + c.Doing
+	}
+	return what
 }

@@ -9,10 +9,8 @@ import (
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
-	"github.com/backtrail-dev/backtrail/internal/agent/clients"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/fate"
-	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
@@ -28,6 +26,9 @@ type Request struct {
 	Client, Author, Project             string
 	AllBranches, AllProjects            bool
 	Limit                               int
+	// Page and Depth are for a list that grows. If they are set, its first Page hits are those of that limit,
+	// and the others come from one ranking of Depth hits, so that a greater Limit only adds to its end.
+	Page, Depth int
 	// ExceptOpenPrompt leaves out the prompt that the agent is answering.
 	ExceptOpenPrompt bool
 }
@@ -96,9 +97,12 @@ func Search(ctx context.Context, w *workspace.Workspace, request Request) (resul
 			result.Notices = append(result.Notices, "showing every branch, because "+plain.Cut(plain.Line(err.Error()), 200))
 		}
 	}
-	found, err := find(ctx, w, request, filter)
+	found, err := findGrowing(ctx, w, request, filter)
 	if err != nil {
 		return result, err
+	}
+	if len(found.Hits) == 0 {
+		result.Notices = append(result.Notices, unknownFilters(ctx, w, filter)...)
 	}
 	for _, c := range found.Corrections {
 		result.Notices = append(result.Notices, fmt.Sprintf("nothing matches %q; searched for %q instead", c.Typed, c.Used))
@@ -106,12 +110,6 @@ func Search(ctx context.Context, w *workspace.Workspace, request Request) (resul
 	if len(found.Unknown) > 0 {
 		result.Notices = append(result.Notices,
 			fmt.Sprintf("nothing matches %q; the hits are for the other words", strings.Join(found.Unknown, " ")))
-	}
-	if len(found.Hits) == 0 && filter.Client != "" && clients.Named(filter.Client) == nil {
-		result.Notices = append(result.Notices, fmt.Sprintf("the clients are %s", strings.Join(clients.Names(), ", ")))
-	}
-	if len(found.Hits) == 0 {
-		result.Notices = append(result.Notices, lists.NonEmpty(w.EmptyNotice(ctx, filter.Project))...)
 	}
 	if found.IsWeak {
 		result.Notices = append(result.Notices, "nothing matches well: the best hits lack the rarer words")

@@ -38,25 +38,48 @@ type Report struct {
 }
 
 // Measure groups the tokens of every branch.
-func Measure(ctx context.Context, w *workspace.Workspace, request Request) (r Report, err error) {
+func Measure(ctx context.Context, w *workspace.Workspace, request Request) (Report, error) {
+	m, err := NewMeter(ctx, w, request)
+	if err != nil {
+		return Report{}, err
+	}
+	return m.By(ctx, request.By)
+}
+
+// A Meter has the tokens that a request selects, to group them in several ways.
+type Meter struct {
+	w       *workspace.Workspace
+	project string
+	sums    []index.Usage
+	// parts is nil until it is needed.
+	parts map[part]identity.Session
+}
+
+// NewMeter reads the tokens. It does not use the request's By.
+func NewMeter(ctx context.Context, w *workspace.Workspace, request Request) (*Meter, error) {
 	rows, err := w.ProjectFilter(ctx, request.AllProjects)
 	if err != nil {
-		return r, err
+		return nil, err
 	}
 	if err := rows.SetPeriod(request.Since, request.Until); err != nil {
-		return r, err
+		return nil, err
 	}
+	m := &Meter{w: w, project: rows.Project}
 	filter := index.UsageFilter{Project: rows.Project, Since: rows.Since, Until: rows.Until}
-	var sums []index.Usage
-	if err := w.Index.EachUsageSum(ctx, filter, price.Load().Tiers(), func(u index.Usage) { sums = append(sums, u) }); err != nil {
-		return r, fmt.Errorf("read the tokens: %w", err)
+	if err := w.Index.EachUsageSum(ctx, filter, price.Load().Tiers(), func(u index.Usage) { m.sums = append(m.sums, u) }); err != nil {
+		return nil, fmt.Errorf("read the tokens: %w", err)
 	}
-	keyOf, err := grouping(ctx, w, request.By, filter.Project, sums)
+	return m, nil
+}
+
+// By returns one grouping.
+func (m *Meter) By(ctx context.Context, by string) (r Report, err error) {
+	keyOf, err := m.grouping(ctx, by)
 	if err != nil {
 		return r, err
 	}
 	groups := map[string]*Group{}
-	for _, u := range sums {
+	for _, u := range m.sums {
 		key := cmp.Or(keyOf(u), Unknown)
 		if groups[key] == nil {
 			groups[key] = &Group{Key: key}
@@ -66,20 +89,20 @@ func Measure(ctx context.Context, w *workspace.Workspace, request Request) (r Re
 	}
 	r.Groups = []Group{}
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		if request.By == "session" {
-			if groups[key].Title, err = identity.Title(ctx, w.Index, key); err != nil {
+		if by == "session" {
+			if groups[key].Title, err = identity.Title(ctx, m.w.Index, key); err != nil {
 				return r, err
 			}
 		}
 		r.Groups = append(r.Groups, *groups[key])
 	}
-	if request.By != "day" {
+	if by != "day" {
 		slices.SortStableFunc(r.Groups, func(a, b Group) int { return cmp.Compare(b.Total, a.Total) })
 	}
 	return r, nil
 }
 
-func grouping(ctx context.Context, w *workspace.Workspace, by, project string, sums []index.Usage) (func(index.Usage) string, error) {
+func (m *Meter) grouping(ctx context.Context, by string) (func(index.Usage) string, error) {
 	switch by {
 	case "day":
 		return func(u index.Usage) string { return u.Time.Local().Format(time.DateOnly) }, nil
@@ -91,11 +114,18 @@ func grouping(ctx context.Context, w *workspace.Workspace, by, project string, s
 		return func(u index.Usage) string { return u.Client }, nil
 	case "branch":
 		return func(u index.Usage) string { return u.Branch }, nil
+	}
+	if m.parts == nil {
+		var err error
+		if m.parts, err = partsOf(ctx, m.w, m.project, m.sums); err != nil {
+			return nil, err
+		}
+	}
+	switch by {
 	case "status":
-		parts, err := partsOf(ctx, w, project, sums)
-		return func(u index.Usage) string { return string(parts[partOf(u)].Status) }, err
+		return func(u index.Usage) string { return string(m.parts[partOf(u)].Status) }, nil
 	case "pr":
-		return byPullRequest(ctx, w, project, sums)
+		return byPullRequest(ctx, m.w, m.parts)
 	}
 	return nil, fmt.Errorf("there is no grouping by %q", by)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/identity"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/merges"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 	"github.com/backtrail-dev/backtrail/query"
@@ -44,11 +45,7 @@ func partsOf(ctx context.Context, w *workspace.Workspace, project string, sums [
 }
 
 // byPullRequest goes by the request's branch if a merge is known to be of that. Otherwise it goes by the part, if that has only one.
-func byPullRequest(ctx context.Context, w *workspace.Workspace, project string, sums []index.Usage) (func(index.Usage) string, error) {
-	parts, err := partsOf(ctx, w, project, sums)
-	if err != nil {
-		return nil, err
-	}
+func byPullRequest(ctx context.Context, w *workspace.Workspace, parts map[part]identity.Session) (func(index.Usage) string, error) {
 	p, err := w.Project(ctx)
 	if err != nil {
 		return nil, err
@@ -57,11 +54,19 @@ func byPullRequest(ctx context.Context, w *workspace.Workspace, project string, 
 	if err != nil {
 		return nil, err
 	}
-	numbers := map[part]int{}
+	numbers, trunks := map[part]int{}, p.Checkout.Trunks(ctx)
+	isTrunk := func(branch string) bool {
+		return slices.ContainsFunc(trunks, func(t ancestry.Trunk) bool { return t.Name == branch })
+	}
 	for key, s := range parts {
 		numbers[key] = onlyNumberOf(s, merged)
+		// The link that a client made is for the whole session, so it fits a part only if no other could be meant.
+		isOnly := s.Branches == nil || slices.Equal(lists.Without(s.Branches, isTrunk), []string{key.branch})
+		if linked := merges.NumberInURL(strings.TrimSpace(s.PullRequest)); linked > 0 && isOnly {
+			numbers[key] = linked
+		}
 	}
-	nameSquashes(merged, numbers, p.Checkout.Trunks(ctx))
+	nameSquashes(merged, numbers, isTrunk)
 	return func(u index.Usage) string {
 		project, number := parts[partOf(u)].Project, numbers[partOf(u)]
 		if project == p.ID {
@@ -78,7 +83,7 @@ func byPullRequest(ctx context.Context, w *workspace.Workspace, project string, 
 }
 
 // nameSquashes gives a squash the branch on which all of its work was done, unless that is a trunk.
-func nameSquashes(merged merges.List, numbers map[part]int, trunks []ancestry.Trunk) {
+func nameSquashes(merged merges.List, numbers map[part]int, isTrunk func(string) bool) {
 	branches := map[int][]string{}
 	for p, number := range numbers {
 		if number != 0 && !slices.Contains(branches[number], p.branch) {
@@ -87,17 +92,13 @@ func nameSquashes(merged merges.List, numbers map[part]int, trunks []ancestry.Tr
 	}
 	for i, m := range merged {
 		of := branches[m.Number]
-		if m.Branch == "" && len(of) == 1 && !slices.ContainsFunc(trunks, func(t ancestry.Trunk) bool { return t.Name == of[0] }) {
+		if m.Branch == "" && len(of) == 1 && !isTrunk(of[0]) {
 			merged[i].Branch = of[0]
 		}
 	}
 }
 
 func onlyNumberOf(s identity.Session, merged merges.List) (number int) {
-	// The link that a client made is for the whole session.
-	if number := merges.NumberInURL(strings.TrimSpace(s.PullRequest)); number > 0 && s.Branches == nil {
-		return number
-	}
 	for _, commit := range s.Commits {
 		switch next := merged.ByCommit(commit.SHA).Number; {
 		case number == 0:

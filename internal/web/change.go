@@ -1,11 +1,15 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"strings"
+	"sync"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/forget"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/note"
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
@@ -13,11 +17,21 @@ import (
 )
 
 // Done confirms the change that led to a page. The address holds only its name, so that no link can put words here.
-func (v *visit) Done() string {
-	return map[string]string{
-		"pinned": "Pinned. It is in every guide from now on.", "unpinned": "Unpinned. It can still be found.",
-		"forgotten": "Forgotten for good.",
-	}[v.FormValue("done")]
+func (v *visit) Done() []string {
+	if v.Project == nil {
+		return nil
+	}
+	switch v.FormValue("done") {
+	case "pinned":
+		// The note may have been forgotten since.
+		reach, _ := note.Reach(v.ctx, v.w, v.FormValue("at"))
+		return lists.NonEmpty(strings.TrimSpace("Pinned. "+reach), note.PinWarning(v.ctx, v.w))
+	case "unpinned":
+		return []string{"Unpinned. It can still be found."}
+	case "forgotten":
+		return []string{"Forgotten for good."}
+	}
+	return nil
 }
 
 func (v *visit) backTo(path string, pairs ...string) {
@@ -76,15 +90,27 @@ func confirmForget(v *visit) error {
 	return show(v, "forget", "Forget", data)
 }
 
+// forgetting makes the second request of a double click wait for the first.
+var forgetting sync.Mutex
+
 func runForget(v *visit) error {
+	forgetting.Lock()
+	defer forgetting.Unlock()
 	// Closing the tab must not stop it halfway.
 	v.ctx = context.WithoutCancel(v.ctx)
 	data, err := planForget(v)
 	if err == nil {
 		err = forget.Forget(v.ctx, v.w, data.plan)
+	} else if isMissing(err) {
+		err = nil
 	}
-	if err == nil {
-		v.backTo(data.Back, "done", "forgotten")
+	if err != nil {
+		return err
 	}
-	return err
+	back := cmp.Or(data.Back, v.PostFormValue("back"))
+	if !lists.IsOneOf(back, "/notes", "/documents") {
+		back = "/"
+	}
+	v.backTo(back, "done", "forgotten")
+	return nil
 }

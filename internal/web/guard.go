@@ -64,8 +64,7 @@ func (g guard) around(next http.Handler) http.Handler {
 		case isReading && isSame(r.URL.Query().Get("key"), g.key):
 			g.admit(w, r)
 		case !hasCookie:
-			http.Error(w, "Open the address that `backtrail web` printed. It holds a key, which is new at each start.",
-				http.StatusForbidden)
+			g.turnAway(w, r)
 		case !isReading && !g.isFromOwnPage(r):
 			http.Error(w, "A change must come from one of this server's own pages.", http.StatusForbidden)
 		default:
@@ -77,11 +76,49 @@ func (g guard) around(next http.Handler) http.Handler {
 // admit turns the key into a cookie. A browser then passes by 127.0.0.1, to leave the name there for forward.
 func (g guard) admit(w http.ResponseWriter, r *http.Request) {
 	http.SetCookie(w, &http.Cookie{Name: g.cookieName(), Value: g.key, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
-	origin, parameters := g.origin(), set(r.URL.Query(), "key", "")
+	origin, path, parameters := g.origin(), r.URL.EscapedPath(), set(r.URL.Query(), "key", "")
+	if wanted := g.wantedEarlier(w, r); wanted != nil && path == "/" && len(parameters) == 0 {
+		path, parameters = wanted.EscapedPath(), wanted.Query()
+	}
 	if r.Header.Get("Sec-Fetch-Dest") == "document" {
 		origin, parameters = "http://"+g.plainHost(), set(parameters, "served_as", g.name)
 	}
-	http.Redirect(w, r, origin+withQuery(r.URL.EscapedPath(), parameters), http.StatusSeeOther)
+	http.Redirect(w, r, origin+withQuery(path, parameters), http.StatusSeeOther)
+}
+
+func (g guard) wantedCookieName() string { return g.cookieName() + "-wanted" }
+
+// turnAway says how to get in. The browser keeps the address for a while, so that it can go on there afterwards.
+func (g guard) turnAway(w http.ResponseWriter, r *http.Request) {
+	wanted := withQuery(r.URL.EscapedPath(), set(r.URL.Query(), "key", ""))
+	isPage := !strings.HasPrefix(wanted, "/static/") && !lists.IsOneOf(r.URL.Path, "/", "/favicon.ico", "/newest")
+	if isPage && r.Method == http.MethodGet {
+		const seconds = 600
+		http.SetCookie(w, &http.Cookie{
+			Name: g.wantedCookieName(), Value: url.QueryEscape(wanted), Path: "/", MaxAge: seconds,
+			HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		})
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(http.StatusForbidden)
+	// If the browser has gone, there is nobody to tell.
+	_ = g.templates.ExecuteTemplate(w, "locked.html", nil)
+}
+
+// wantedEarlier returns the page at which the browser was turned away, once, or nil.
+func (g guard) wantedEarlier(w http.ResponseWriter, r *http.Request) *url.URL {
+	cookie, err := r.Cookie(g.wantedCookieName())
+	if err != nil {
+		return nil
+	}
+	http.SetCookie(w, &http.Cookie{Name: cookie.Name, Path: "/", MaxAge: -1})
+	// What cannot be read leads to Home.
+	address, _ := url.QueryUnescape(cookie.Value)
+	wanted, _ := url.ParseRequestURI(address)
+	if !strings.HasPrefix(address, "/") {
+		return nil
+	}
+	return wanted
 }
 
 // forward leads a bookmark or a link to 127.0.0.1 on to the secret name, without giving that to a stranger.

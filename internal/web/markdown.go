@@ -20,9 +20,6 @@ import (
 
 // newParser does not know HTML, so a tag in recorded text is shown like any other text.
 func newParser() parser.Parser {
-	isHTML := func(p util.PrioritizedValue) bool {
-		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
-	}
 	return parser.NewParser(
 		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
 		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), isHTML)...),
@@ -30,8 +27,43 @@ func newParser() parser.Parser {
 		parser.WithASTTransformers(util.Prioritized(disarm{}, 0)))
 }
 
-func newMarkdown() func(string) (template.HTML, error) {
-	converter := goldmark.New(goldmark.WithParser(newParser()), goldmark.WithRendererOptions(html.WithHardWraps(),
+// newPageParser reads the text of an HTML page, as [download.HTML] describes it.
+func newPageParser() parser.Parser {
+	return parser.NewParser(
+		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
+		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(literal{}, 200)),
+		parser.WithParagraphTransformers(util.Prioritized(tables{}, 200)))
+}
+
+// literal keeps the backslashes and ampersands that markdown would take for escapes.
+type literal struct{}
+
+func (literal) Trigger() []byte { return []byte(`\&`) }
+
+func (literal) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
+	line, _ := block.PeekLine()
+	escapable := "`"
+	if _, isCell := parent.(*element); isCell {
+		escapable += "|"
+	} else if before := block.PrecendingCharacter(); before == '\n' || !parent.HasChildren() && before == ' ' {
+		escapable += "#>-+*=_~"
+	}
+	if line[0] == '\\' && len(line) > 1 && strings.IndexByte(escapable, line[1]) >= 0 {
+		block.Advance(1)
+		line = line[1:]
+	}
+	block.Advance(1)
+	sign := ast.NewString(line[:1])
+	sign.SetRaw(true)
+	return sign
+}
+
+func isHTML(p util.PrioritizedValue) bool {
+	return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
+}
+
+func newMarkdown(p parser.Parser) func(string) (template.HTML, error) {
+	converter := goldmark.New(goldmark.WithParser(p), goldmark.WithRendererOptions(html.WithHardWraps(),
 		renderer.WithNodeRenderers(util.Prioritized(tables{}, 0))))
 	return func(recorded string) (template.HTML, error) {
 		var out strings.Builder

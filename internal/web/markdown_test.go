@@ -15,9 +15,9 @@ func TestMarkdown(t *testing.T) {
 		"<script>\nx":                          "<p>&lt;script&gt;<br>x</p>",
 		"[*a*](javascript:x) <javascript:x>":   "<p><em>a</em> (javascript:x) &lt;javascript:x&gt;</p>",
 		"![a](https://example.test/a.png)":     `<p><a href="https://example.test/a.png" rel="noreferrer">image: a</a></p>`,
-		"x\n| a | `b` |\n|--|:-:|\n|| c \\| d": "<p>x</p><table><tr><th>a</th><th><code>b</code></th></tr><tr><td></td><td>c | d</td></tr></table>",
+		"x\n| a | `b` |\n|--|:-:|\n|| c \\| d": "<p>x</p><table tabindex=\"0\"><tr><th>a</th><th><code>b</code></th></tr><tr><td></td><td>c | d</td></tr></table>",
 	} {
-		if got, err := newMarkdown()(recorded); strings.ReplaceAll(string(got), "\n", "") != want || err != nil {
+		if got, err := newMarkdown(newParser())(recorded); strings.ReplaceAll(string(got), "\n", "") != want || err != nil {
 			t.Errorf("%q gives %q, %v", recorded, got, err)
 		}
 	}
@@ -27,14 +27,14 @@ func FuzzMarkdownMakesOnlyHarmlessMarkup(f *testing.F) {
 	for _, seed := range []string{"[![a](x)](http://b \"c\")", "> - a|b\n>   -|-\n>   <i>|[x](data:y)", "```\" onclick=\"x\n<a@b.c>", "a|\n-|\n---\n|"} {
 		f.Add(seed)
 	}
-	convert := newMarkdown()
+	convert := newMarkdown(newParser())
 	tags := strings.Fields("p br hr a em strong code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table tr th td")
 	f.Fuzz(func(t *testing.T, recorded string) {
 		markup, err := convert(recorded)
 		for tokens := html.NewTokenizer(strings.NewReader(string(markup))); tokens.Next() != html.ErrorToken; {
 			token := tokens.Token()
 			isHarmful := slices.ContainsFunc(token.Attr, func(a html.Attribute) bool {
-				return !slices.Contains([]string{"class", "start", "rel"}, a.Key) && (a.Key != "href" || !isWeb([]byte(a.Val)))
+				return !slices.Contains([]string{"class", "start", "rel", "tabindex"}, a.Key) && (a.Key != "href" || !isWeb([]byte(a.Val)))
 			})
 			if err != nil || isHarmful || token.Type != html.TextToken && !slices.Contains(tags, token.Data) {
 				t.Fatalf("%q gives %q, %v", recorded, markup, err)

@@ -12,6 +12,8 @@ const notesOnPage, chunksOnPage = 100, 40
 type listPage[T any] struct {
 	Items []T
 	Pager pager
+	// Hidden counts what only other branches see.
+	Hidden int
 }
 
 func notes(v *visit) error {
@@ -20,8 +22,12 @@ func notes(v *visit) error {
 	if err != nil {
 		return err
 	}
+	everywhere, err := note.Notes(v.ctx, v.w, true)
+	if err != nil {
+		return err
+	}
 	items, p := paged(v, all, notesOnPage, idOfRow)
-	return show(v, "notes", "Notes", listPage[rowjson.Row]{items, p})
+	return show(v, "notes", "Notes", listPage[rowjson.Row]{items, p, len(everywhere) - len(all)})
 }
 
 // sources lists the documents, or the pages of a site.
@@ -32,7 +38,7 @@ func sources(v *visit) error {
 		return err
 	}
 	items, p := paged(v, all, notesOnPage, func(f fetch.Fetched) string { return f.Source })
-	return show(v, "documents", "Documents", listPage[fetch.Fetched]{items, p})
+	return show(v, "documents", "Documents", listPage[fetch.Fetched]{Items: items, Pager: p})
 }
 
 func document(v *visit) error {
@@ -46,5 +52,5 @@ func document(v *visit) error {
 		return err
 	}
 	items, p := paged(v, chunks, chunksOnPage, func(c fetch.Chunk) string { return c.ID })
-	return show(v, "document", title, listPage[fetch.Chunk]{items, p})
+	return show(v, "document", title, listPage[fetch.Chunk]{Items: items, Pager: p})
 }

@@ -1,12 +1,12 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 const (
@@ -14,23 +14,30 @@ const (
 	openLanes = 14
 	// maxLabels is how many dates have room.
 	maxLabels = 8
+	// clearance is the share of the width that keeps two marks apart on a phone, and rowHeight is in pixels.
+	clearance, rowHeight = 0.05, 14
 )
 
 // A picture has sessions along time, on a lane for each branch. Places in it are percentages of its width.
 type picture struct {
 	Lanes, MoreLanes []lane
 	Columns          []column
+	// First and Last are the times that it covers.
+	First, Last time.Time
 }
 
 type lane struct {
 	Branch string
 	IsHere bool
 	Marks  []mark
+	Height int
 }
 
 type mark struct {
 	history.Span
 	From, To string
+	// Y is in pixels from the top of its lane.
+	Y int
 }
 
 // A column is a day on which a session began or ended. It spans only the time from its first such event to its last.
@@ -43,26 +50,45 @@ func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
 
 // draw lays out spans, which are newest first. The lane of one branch is on top, and the others follow in that order.
 func draw(spans []history.Span, branch string) (p picture) {
-	p.Columns = columnsOf(spans)
-	var lanes []lane
-	for _, span := range spans {
-		at := slices.IndexFunc(lanes, func(l lane) bool { return l.Branch == span.Branch })
-		if at < 0 {
-			at = len(lanes)
-			if span.Branch == branch {
-				at = 0
-			}
-			lanes = slices.Insert(lanes, at, lane{Branch: span.Branch, IsHere: span.Branch == branch})
-		}
-		lanes[at].Marks = append(lanes[at].Marks, mark{span, p.placeOf(span.First), p.placeOf(span.Last)})
+	if len(spans) == 0 {
+		return p
 	}
-	for _, l := range lanes {
-		// A long mark must not cover the short ones.
-		slices.SortStableFunc(l.Marks, func(a, b mark) int { return cmp.Compare(b.Last.Sub(b.First), a.Last.Sub(a.First)) })
+	p.Columns = columnsOf(spans)
+	p.First, p.Last = p.Columns[0].first, p.Columns[len(p.Columns)-1].last
+	names, byBranch := lists.NonEmpty(branch), map[string][]history.Span{}
+	for _, span := range spans {
+		if !slices.Contains(names, span.Branch) {
+			names = append(names, span.Branch)
+		}
+		byBranch[span.Branch] = append(byBranch[span.Branch], span)
+	}
+	var lanes []lane
+	for _, name := range names {
+		l := p.stack(byBranch[name])
+		l.Branch, l.IsHere = name, name == branch
+		lanes = append(lanes, l)
 	}
 	open := min(len(lanes), openLanes)
 	p.Lanes, p.MoreLanes = lanes[:open], lanes[open:]
 	return p
+}
+
+// stack puts each span into the first row of a lane that has room for it.
+func (p picture) stack(spans []history.Span) (l lane) {
+	const padding = 3
+	slices.SortStableFunc(spans, func(a, b history.Span) int { return a.First.Compare(b.First) })
+	var ends []float64
+	for _, span := range spans {
+		from, to := p.placeOf(span.First), p.placeOf(span.Last)
+		row := slices.IndexFunc(ends, func(end float64) bool { return end+clearance <= from })
+		if row < 0 {
+			row, ends = len(ends), append(ends, 0)
+		}
+		ends[row] = to
+		l.Marks = append(l.Marks, mark{span, percent(from), percent(to), padding + row*rowHeight + rowHeight/2})
+	}
+	l.Height = max(len(ends), 1)*rowHeight + 2*padding
+	return l
 }
 
 func columnsOf(spans []history.Span) (columns []column) {
@@ -88,12 +114,12 @@ func columnsOf(spans []history.Span) (columns []column) {
 	return columns
 }
 
-func (p picture) placeOf(at time.Time) string {
+func (p picture) placeOf(at time.Time) float64 {
 	i := slices.IndexFunc(p.Columns, func(c column) bool { return !at.After(c.last) })
 	c, within := p.Columns[i], 0.5
 	if length := c.last.Sub(c.first); length > 0 {
 		const margin = 0.08
 		within = margin + (1-2*margin)*float64(at.Sub(c.first))/float64(length)
 	}
-	return percent((float64(i) + within) / float64(len(p.Columns)))
+	return (float64(i) + within) / float64(len(p.Columns))
 }

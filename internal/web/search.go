@@ -10,7 +10,6 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/search"
-	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
 const hitsOnPage, maxHits = 20, 200
@@ -21,6 +20,8 @@ type searchPage struct {
 	Kinds   []index.Kind
 	// IsNarrowed is set if any filter is.
 	IsNarrowed bool
+	// IsCut is set if there may be more hits than any list has.
+	IsCut bool
 	// More leads to a longer list, and Elsewhere says what other branches have.
 	More, Elsewhere string
 	Problem         problem
@@ -34,7 +35,8 @@ func showSearch(v *visit) error {
 		Since: field("since"), Until: field("until"), Session: field("session"), File: field("file"), Branch: field("branch"),
 		Client: field("client"), Author: field("author"), AllBranches: field("all_branches") != "",
 		AllProjects: field("all_projects") != "",
-		Limit:       min(cmp.Or(max(v.number("limit"), 0), hitsOnPage), maxHits),
+		Page:        hitsOnPage, Depth: maxHits,
+		Limit: min(cmp.Or(max(v.number("limit"), 0), hitsOnPage), maxHits),
 	}
 	data := searchPage{Request: r, Kinds: index.Kinds()}
 	data.IsNarrowed = len(r.Kinds) > 0 || r.Since+r.Until+r.Session+r.File+r.Branch+r.Client+r.Author != "" ||
@@ -43,12 +45,13 @@ func showSearch(v *visit) error {
 	var err error
 	if data.Result, err = search.Search(v.ctx, v.w, r); err != nil {
 		// The form stays, so that the mistake can be mended.
-		data.Problem = problem{err.Error(), workspace.Hint(err)}
+		data.Problem = problemOf(err)
 		return respond(v, http.StatusBadRequest, "search", data)
 	}
 	if len(data.Hits) == r.Limit && r.Limit < maxHits {
 		data.More = atRow(v.Here("limit", strconv.Itoa(r.Limit+2*hitsOnPage)), data.Hits[r.Limit-1].ID)
 	}
+	data.IsCut = len(data.Hits) == maxHits
 	if data.Hidden > 0 {
 		data.Elsewhere, _, _ = strings.Cut(render.Hidden(data.Result, ""), ";")
 	}
@@ -67,7 +70,7 @@ type part struct {
 }
 
 // Parts cuts a hit's snippet at its highlights.
-func (searchPage) Parts(hit search.Hit) (parts []part) {
+func (*visit) Parts(hit search.Hit) (parts []part) {
 	done := 0
 	for _, span := range hit.Highlights {
 		parts = append(parts, part{hit.Snippet[done:span.Start], false}, part{hit.Snippet[span.Start:span.End], true})

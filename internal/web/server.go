@@ -28,9 +28,13 @@ type Server struct {
 	templates *template.Template
 }
 
+func parseTemplates() (*template.Template, error) {
+	return template.New("").Funcs(functions()).ParseFS(files, "templates/*.html")
+}
+
 // Listen opens a port, of which 0 is any that is free. With none it takes the usual one if it can.
 func Listen(config workspace.Config, port *int) (*Server, error) {
-	templates, err := template.New("").Funcs(functions()).ParseFS(files, "templates/*.html")
+	templates, err := parseTemplates()
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +59,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	for pattern, page := range map[string]func(*visit) error{
 		"GET /{$}": home, "GET /search": showSearch, "GET /session/{id...}": showSession, "GET /row/{id}": row, "GET /file/{path...}": file,
 		"GET /notes": notes, "GET /documents": sources, "GET /document": document, "GET /newest": newest,
+		"GET /pulls": pulls, "GET /pull": pull, "GET /usage": showUsage, "GET /corrections": showCorrections, "GET /export": export,
 		"POST /pin": pin, "GET /forget": confirmForget, "POST /forget": runForget,
 		"GET /": func(*visit) error { return errNoPage },
 	} {

@@ -1,10 +1,10 @@
 package web
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
+	"github.com/backtrail-dev/backtrail/internal/chunk"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
@@ -27,14 +27,10 @@ func (*element) Kind() ast.NodeKind { return kindElement }
 
 func (e *element) Dump(source []byte, level int) { ast.DumpHelper(e, source, level, nil, nil) }
 
-func isRule(line []byte) bool {
-	return bytes.Contains(line, []byte("|")) && bytes.Contains(line, []byte("-")) && len(bytes.Trim(line, "|-: \t\n")) == 0
-}
-
 // Transform makes a table of a paragraph's lines, from the one above a rule on.
 func (tables) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
 	source, lines := reader.Source(), paragraph.Lines().Sliced(0, paragraph.Lines().Len())
-	rule := slices.IndexFunc(lines, func(line text.Segment) bool { return isRule(line.Value(source)) })
+	rule := slices.IndexFunc(lines, func(line text.Segment) bool { return chunk.IsTableRule(string(line.Value(source))) })
 	if rule < 1 {
 		return
 	}
@@ -80,7 +76,10 @@ func trim(s text.Segment, source []byte) text.Segment {
 func (tables) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(kindElement, func(out util.BufWriter, _ []byte, node ast.Node, isEntering bool) (ast.WalkStatus, error) {
 		format := "</%s>"
-		if isEntering {
+		if isEntering && node.(*element).tag == "table" {
+			// A wide one scrolls, which a keyboard can do only if it has the focus.
+			format = `<%s tabindex="0">`
+		} else if isEntering {
 			format = "<%s>"
 		}
 		_, err := fmt.Fprintf(out, format, node.(*element).tag)

@@ -19,7 +19,6 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/checkouts"
 	"github.com/backtrail-dev/backtrail/internal/fetch"
 	"github.com/backtrail-dev/backtrail/internal/hint"
-	"github.com/backtrail-dev/backtrail/internal/history"
 	"github.com/backtrail-dev/backtrail/internal/recovery"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 	"github.com/backtrail-dev/backtrail/internal/sessionid"
@@ -41,6 +40,8 @@ type visit struct {
 	Places  checkouts.Choices
 	// Section is the part of the menu that the page is in, and Newest the project's last row.
 	Section, Title, Newest string
+	// IsExport is set for a page that will be read without the server.
+	IsExport bool
 }
 
 // A page is what a template is given.
@@ -100,18 +101,21 @@ func (v *visit) follow(project string) error {
 	return v.moveTo(project, "")
 }
 
+func isAny(err error, targets ...error) bool {
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
+}
+
+func isMissing(err error) bool {
+	return isAny(err, query.ErrNotFound, sessionid.ErrUnknown, checkouts.ErrUnknown, fetch.ErrUnknown)
+}
+
 func (v *visit) fail(err error) {
 	status, advice := http.StatusInternalServerError, workspace.Hint(err)
-	isAny := func(targets ...error) bool {
-		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
-	}
 	switch {
-	case isAny(query.ErrNotFound, sessionid.ErrUnknown, checkouts.ErrUnknown, fetch.ErrUnknown):
+	case isMissing(err):
 		status, advice = http.StatusNotFound, "it may have been forgotten or removed. Look for it on Home, or search"
-	case isAny(errNoPage, errUntracked, blame.ErrNoRepository, blame.ErrNoCommit):
+	case isAny(err, errNoPage, errUntracked, blame.ErrNoRepository, blame.ErrNoCommit):
 		status = http.StatusNotFound
-	case isAny(history.ErrNotShown):
-		status = http.StatusForbidden
 	case errors.As(err, &badRequest{}):
 		status = http.StatusBadRequest
 	}
@@ -122,6 +126,29 @@ func (v *visit) fail(err error) {
 }
 
 type problem struct{ Cause, Hint string }
+
+func problemOf(err error) problem { return problem{err.Error(), workspace.Hint(err)} }
+
+// A period is the time that a list is narrowed to, as it was typed.
+type period struct {
+	Since, Until string
+	// Problem is set if it is empty, or if it cannot be read. In that case the list is of all time.
+	Problem string
+}
+
+// Period returns the one in the address.
+func (v *visit) Period() period {
+	return period{Since: strings.TrimSpace(v.FormValue("since")), Until: strings.TrimSpace(v.FormValue("until"))}.checked()
+}
+
+func (p period) checked() period {
+	var filter query.Filter
+	if err := filter.SetPeriod(p.Since, p.Until); err != nil {
+		return period{Problem: err.Error()}
+	}
+	p.Problem = filter.PeriodNotice()
+	return p
+}
 
 // show answers with the template of a name.
 func show[T any](v *visit, name, title string, data T) error {
@@ -161,6 +188,13 @@ func newest(v *visit) error {
 type pager struct {
 	Number, Count int
 	Before, After string
+	IsAgain       bool
+}
+
+// Again returns the pager for the foot of a page that has one at its head too.
+func (p pager) Again() pager {
+	p.IsAgain = true
+	return p
 }
 
 // pageOf returns the page that is asked for, among those of a total of things.

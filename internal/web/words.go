@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/markdown"
 	"github.com/backtrail-dev/backtrail/internal/paths"
@@ -14,11 +15,21 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
 )
 
-// functions are what templates use to word things. Only markdown makes markup.
+// functions are what templates use to word things. Only the first three make markup.
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"markdown": newMarkdown(),
+		"markdown": newMarkdown(newParser()),
+		"webpage":  newMarkdown(newPageParser()),
+		"typed":    func(text string) template.HTML { return template.HTML(template.HTMLEscapeString(plain.Text(text))) },
+		"tokens":   render.TokensText,
+		"amount":   render.Amount,
+		"cost":     render.Cost,
+		"caveats":  render.UsageCaveats,
+		"occasion": render.Occasion,
+		"kept":     render.KeptText,
 		"text":     plain.Text,
+		"headline": conversation.Headline,
+		"cut":      func(limit int, text string) string { return plain.Cut(plain.Text(text), limit) },
 		"line":     func(limit int, text string) string { return plain.Cut(plain.Line(text), limit) },
 		"gist": func(limit int, text string) string {
 			return plain.Cut(strings.ReplaceAll(markdown.Prose(plain.Cut(text, 8*limit)), "`", ""), limit)

@@ -43,6 +43,9 @@ func Span(text string, now time.Time) (start, end time.Time, err error) {
 		return now.Add(-ago), now.Add(-ago), nil
 	}
 	start, err = Time(text, now.Location())
+	if recent, ok := withoutYear(text, now); err != nil && ok {
+		start, err = recent, nil
+	}
 	if err != nil {
 		return start, end, fmt.Errorf("%w, 3d, 2w or yesterday", err)
 	}
@@ -50,6 +53,22 @@ func Span(text string, now time.Time) (start, end time.Time, err error) {
 		return start, start.AddDate(0, 0, 1), nil
 	}
 	return start, start, nil
+}
+
+// withoutYear reads a date as backtrail prints this year's, such as "Mon 2 Jan, 15:04". It is the last such day.
+func withoutYear(text string, now time.Time) (time.Time, bool) {
+	text = strings.Join(strings.Fields(strings.NewReplacer(",", " ", " at ", " ").Replace(text)), " ")
+	for _, date := range []string{"Mon 2 Jan", "2 Jan", "2 January", "Jan 2", "January 2"} {
+		for _, clock := range []string{"", " 15:04"} {
+			for _, year := range []int{now.Year(), now.Year() - 1} {
+				at, err := time.ParseInLocation("2006 "+date+clock, fmt.Sprint(year, " ", text), now.Location())
+				if err == nil && at.Before(now.Add(day)) {
+					return at, true
+				}
+			}
+		}
+	}
+	return time.Time{}, false
 }
 
 // A time is a date, then perhaps a clock, then perhaps a zone. In a date, "-", "/" and "." count as spaces.

@@ -54,7 +54,9 @@ func parts(target agent.Target, scope agent.Scope, home string) []agent.Part {
 		Path: paths.Join(home, "hooks", "backtrail.json"), Dialect: settings.Loose, IsFlat: true,
 		Client: name, Hooks: settings.OnEach(events...),
 	}
-	return []agent.Part{hooks, settings.Servers(paths.Join(home, servers))}
+	server := settings.Servers(paths.Join(home, servers))
+	server.MayBeBare = scope == agent.Project
+	return []agent.Part{hooks, server}
 }
 
 // transcriptOf returns the path of a session's file. Most payloads do not name it.

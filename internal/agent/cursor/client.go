@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/agent"
 	"github.com/backtrail-dev/backtrail/internal/agent/settings"
@@ -81,7 +82,11 @@ func (transcriptReader) Recognises(line []byte) bool {
 }
 
 func (transcriptReader) Open(path string, state []byte) agent.Transcript {
-	return &transcript{path: path, readerState: agent.Decode[readerState](state)}
+	t := &transcript{path: path, readerState: agent.Decode[readerState](state), latest: time.Now()}
+	if info, err := os.Stat(path); err == nil && filepath.Base(path) != databaseName {
+		t.latest = info.ModTime()
+	}
+	return t
 }
 
 func (transcriptReader) Version() int { return 1 }

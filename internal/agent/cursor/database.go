@@ -25,6 +25,7 @@ const databaseName = "state.vscdb"
 type composer struct {
 	Name    string `json:"name"`
 	Created int64  `json:"createdAt"`
+	Updated int64  `json:"lastUpdatedAt"`
 	Headers []struct {
 		ID string `json:"bubbleId"`
 	} `json:"fullConversationHeadersOnly"`
@@ -109,11 +110,11 @@ func (db database) records(ctx context.Context, c composer, about chat) ([]recor
 		b.ID = header.ID
 		c.Bubbles = append(c.Bubbles, b)
 	}
-	created := time.UnixMilli(c.Created)
+	created, updated := time.UnixMilli(c.Created), time.UnixMilli(cmp.Or(c.Updated, time.Now().UnixMilli()))
 	records := []record{{Chat: &about, Time: created}}
 	for _, b := range c.Bubbles {
 		at, _ := time.Parse(time.RFC3339, b.Created)
-		r := record{Role: map[int]string{1: "user", 2: "assistant"}[b.Type], Time: cmp.Or(at, created)}
+		r := record{Role: map[int]string{1: "user", 2: "assistant"}[b.Type], Time: cmp.Or(at, created), Latest: cmp.Or(at, updated)}
 		if r.Role == "" {
 			r.Unread = "message that is missing, or of an unknown type"
 		}

@@ -83,7 +83,7 @@ func (hookReader) Read(data []byte, now time.Time) (agent.Hook, error) {
 	case "afterFileEdit":
 		h.Event = edited(h.Event, local(p.Path), p.Edits)
 	case "afterAgentResponse":
-		h.Kind, h.Text = index.Reply, withoutMarkers(p.Text)
+		h.Kind, h.Text, h.IsRestated = index.Reply, withoutMarkers(p.Text), p.Text != ""
 	case "subagentStop":
 		_, file, _ := placeOf(local(p.SubagentTranscript))
 		h.Kind, h.Text, h.Agent = index.Reply, p.Summary, cmp.Or(h.Agent, file, p.Subagent, "subagent-"+index.Key(p.Task))

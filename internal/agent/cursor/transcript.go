@@ -23,8 +23,10 @@ type record struct {
 	Type   string `json:"type"`
 	Status string `json:"status"`
 
-	Chat *chat     `json:"cursor_chat,omitempty"`
-	Time time.Time `json:"time,omitzero"`
+	Chat *chat `json:"cursor_chat,omitempty"`
+	// Time is the earliest that it can be from, and Latest the latest.
+	Time   time.Time `json:"time,omitzero"`
+	Latest time.Time `json:"latest,omitzero"`
 	// Unread is as in a [agent.Verdict].
 	Unread string `json:"unread,omitempty"`
 }
@@ -51,6 +53,8 @@ type transcript struct {
 	readerState
 	agent.Reading
 	path string
+	// latest is the latest time that the record in hand can be from.
+	latest time.Time
 }
 
 func (t *transcript) State() any {
@@ -62,7 +66,10 @@ func (t *transcript) State() any {
 
 func (t *transcript) event() capture.Event {
 	turn := fmt.Sprint(t.Session, t.Agent, " ", t.Turns)
-	return capture.Event{Session: t.Session, Agent: t.Agent, Turn: turn, Dir: t.Dir, BranchIsUnsure: true, Time: t.Clock}
+	return capture.Event{
+		Session: t.Session, Agent: t.Agent, Turn: turn, Dir: t.Dir, BranchIsUnsure: true,
+		Time: t.Clock, Sometime: capture.Period{From: t.Clock, Until: t.latest},
+	}
 }
 
 func (t *transcript) Read(line []byte) (agent.Result, error) {
@@ -74,6 +81,7 @@ func (t *transcript) Read(line []byte) (agent.Result, error) {
 		t.open(r, line)
 	}
 	t.advance(r.Time)
+	t.latest = cmp.Or(r.Latest, t.latest)
 	// No record has the client's version.
 	return t.Result(t.read(r), ""), nil
 }

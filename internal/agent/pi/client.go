@@ -4,6 +4,8 @@ package pi
 import (
 	_ "embed"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -27,7 +29,7 @@ func Client() *agent.Client {
 		Transcripts: transcriptReader{},
 		Installation: agent.Installation{
 			Program: "pi", Home: home, Scopes: []agent.Scope{agent.User, agent.Project}, Parts: parts,
-			NeedsRootLaunch: true, MergesScopes: true,
+			NeedsRootLaunch: true, MergesScopes: true, Check: checkIsOn,
 		},
 	}
 }
@@ -49,6 +51,20 @@ func parts(target agent.Target, scope agent.Scope, home string) []agent.Part {
 	return []agent.Part{
 		settings.ScriptFile{Path: paths.Join(home, "extensions", "backtrail.js"), Noun: "extension", Client: name, Template: extension},
 		settings.ServerFile[server]{Path: paths.Join(home, "mcp.json"), List: "mcpServers", NewEntry: newServer},
+	}
+}
+
+// checkIsOn looks for the entry with which the client's own settings switch an extension off.
+func checkIsOn(found *agent.Findings, target agent.Target, home string, hasHooks bool) {
+	for _, dir := range []string{home, paths.Join(target.Root, ".pi")} {
+		path := paths.Join(dir, "settings.json")
+		listed := agent.Decode[struct{ Extensions []string }]([]byte(capture.TextOf(path))).Extensions
+		isOff := func(entry string) bool {
+			return strings.IndexAny(entry, "-!") == 0 && strings.HasSuffix(entry, "backtrail.js")
+		}
+		if hasHooks && slices.ContainsFunc(listed, isOff) {
+			found.Add(agent.Problem, agent.HooksSubject, path+" switches the extension off", "remove its entry under \"extensions\"")
+		}
 	}
 }
 

@@ -118,6 +118,8 @@ func (n nestedCall) call() call {
 func (c call) event(e capture.Event) capture.Event {
 	e.Call = c.ID
 	in, output := c.Input, c.Content.text()
+	// The client drops the sign with which users name a file.
+	in.Path = strings.TrimPrefix(in.Path, "@")
 	switch {
 	case strings.HasPrefix(c.Tool, "mcp__backtrail__"), c.IsError && output == "Operation aborted":
 	case (c.Tool == "bash" || c.Tool == "powershell") && in.Command != "":

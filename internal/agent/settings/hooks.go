@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tailscale/hujson"
@@ -26,11 +27,14 @@ type hookEntry struct {
 	Type    string   `json:"type"`
 	Command string   `json:"command"`
 	Args    []string `json:"args,omitempty"`
+	// Some clients take a line for each shell in place of Command.
+	Bash       string `json:"bash,omitempty"`
+	PowerShell string `json:"powershell,omitempty"`
 }
 
 func (e hookEntry) at(event, matcher string) Hook {
 	if e.Args == nil {
-		return Hook{event, matcher, e.Command, false}
+		return Hook{event, matcher, cmp.Or(e.Command, e.Bash, e.PowerShell), false}
 	}
 	return Hook{event, matcher, shell.Join(append([]string{e.Command}, e.Args...)...), true}
 }
@@ -40,7 +44,7 @@ func (h Hook) entry() hookEntry {
 		return hookEntry{Type: "command", Command: h.Command}
 	}
 	words := wordsOf(h.Command)
-	return hookEntry{"command", words[0], words[1:]}
+	return hookEntry{Type: "command", Command: words[0], Args: words[1:]}
 }
 
 // A placedHook is a command, with its entry in the file.
@@ -130,7 +134,13 @@ func (f *File) updateHook(wanted Hook, own owner) Hook {
 	wanted = own.updated(current, wanted)
 	if wanted != current {
 		const depth = 6
-		f.set(entry, "command", encode(f, wanted.entry().Command, depth).Value, depth)
+		key := "command"
+		for _, name := range []string{"powershell", "bash", "command"} {
+			if member(entry, name) != nil {
+				key = name
+			}
+		}
+		f.set(entry, key, encode(f, wanted.entry().Command, depth).Value, depth)
 		if wanted.HasArgs {
 			f.set(entry, "args", encode(f, wanted.entry().Args, depth).Value, depth)
 		}

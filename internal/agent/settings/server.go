@@ -68,13 +68,24 @@ type ServerFile[Entry ServerEntry] struct {
 	// List names the top-level object that has the servers. KeepsList is for a client that wants it even when it is empty.
 	List      string
 	KeepsList bool
+	// MayBeBare is set for a client that also takes a file whose top-level members are the servers, and ignores them beside a List.
+	MayBeBare bool
 	// NewEntry returns the entry that runs a command.
 	NewEntry func(command []string) Entry
 }
 
 // installed returns nil if the file has no entry of backtrail's.
 func (s ServerFile[Entry]) installed(f *File) *hujson.Object {
+	if s.isBare(f) {
+		return objectAt(f.object(), Name)
+	}
 	return objectAt(objectAt(f.object(), s.List), Name)
+}
+
+func (s ServerFile[Entry]) isBare(f *File) bool {
+	return s.MayBeBare && member(f.object(), s.List) == nil && slices.ContainsFunc(f.object().Members, func(m hujson.ObjectMember) bool {
+		return decode[agent.Fields](m.Value).Has("command", "url")
+	})
 }
 
 // Apply implements [agent.Part].
@@ -88,9 +99,12 @@ func (s ServerFile[Entry]) Apply(_ context.Context, request agent.Request) (agen
 	if entry == nil && request.Uninstall {
 		return change, nil
 	}
-	servers, err := container(f, f.object(), s.List, &hujson.Object{}, 1)
-	if err != nil {
-		return change, err
+	servers, depth := f.object(), 1
+	if !s.isBare(f) {
+		depth++
+		if servers, err = container(f, f.object(), s.List, &hujson.Object{}, 1); err != nil {
+			return change, err
+		}
 	}
 	switch {
 	case request.Uninstall:
@@ -98,7 +112,7 @@ func (s ServerFile[Entry]) Apply(_ context.Context, request agent.Request) (agen
 			removeNamed(f.object(), s.List)
 		}
 	case entry == nil:
-		f.set(servers, Name, encode(f, s.NewEntry(request.Command("mcp")), 2).Value, 2)
+		f.set(servers, Name, encode(f, s.NewEntry(request.Command("mcp")), depth).Value, depth)
 	default:
 		updateEntry(f, entry, s.NewEntry, request)
 	}

@@ -5,5 +5,10 @@ if (given) {
 }
 const known = localStorage.getItem("origin");
 if (known) {
-  location.replace(known + path + location.hash);
+  // A browser that was turned away goes on to the page that it wanted.
+  const wanted = path === "/" && given && localStorage.getItem("wanted");
+  localStorage.removeItem("wanted");
+  location.replace(known + (wanted || path + location.hash));
+} else {
+  localStorage.setItem("wanted", path + location.hash);
 }
