@@ -31,7 +31,7 @@ BINARY  ?= bin/backtrail
 STATIC ?= $(shell test "$$(go env GOOS)" = linux && echo 'int main() {}' | $$(go env CC) -static -xc -o /dev/null - 2>/dev/null && echo yes)
 BUILD_FLAGS = $(if $(STATIC),-tags 'fts5 netgo osusergo sqlite_omit_load_extension' -ldflags '$(LDFLAGS) -extldflags -static',-tags fts5 -ldflags '$(LDFLAGS)')
 
-.PHONY: build install dist release test-dist test-release test-caseless test test-reftable lint first-release e2e fuzz kills demo demo-web bench bench-quality prices clean compiler
+.PHONY: build install dist release test-dist test-release test-caseless test test-reftable lint first-release e2e fuzz manual kills demo demo-web bench bench-quality prices clean compiler
 
 build: compiler
 	go build $(BUILD_FLAGS) -o $(BINARY) ./cmd/backtrail
@@ -101,6 +101,10 @@ fuzz: compiler
 			go test -tags fts5 -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
 		done; \
 	done
+
+# Rewrites the list of commands, and the output in the manual's examples.
+manual: compiler
+	go test -tags fts5 -count=1 -run 'TheManualShows|TheListOfCommands' ./cmd/backtrail -update
 
 kills: build
 	go run -tags fts5 ./bench/kills -binary bin/backtrail

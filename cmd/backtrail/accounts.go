@@ -8,8 +8,11 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
 
+// maxListed bounds a list that no flag has narrowed.
+const maxListed = 50
+
 type prCmd struct {
-	Target   string `arg:"" optional:"" help:"A pull request's number, a branch or a range (default: this branch against the trunk)."`
+	Target   string `arg:"" optional:"" help:"A pull request's number, a branch or a range (default: this branch against the trunk)." predictor:"branch"`
 	Markdown bool   `help:"Print a description that may be published." xor:"format"`
 	JSON     bool   `name:"json" help:"Print a JSON object." xor:"format"`
 }
@@ -54,6 +57,13 @@ func (c *usageCmd) Run(e *env) error {
 			warn("no tokens are recorded here; `backtrail import` reads them from past sessions")
 			return nil
 		}
+		if more := len(report.Groups) - maxListed; more > 0 && !c.JSON && c.Since == "" {
+			defer warn("the total includes %d more; see them with --since or --json", more)
+			if c.By == "day" {
+				report.Groups = report.Groups[more:]
+			}
+			report.Groups = report.Groups[:maxListed]
+		}
 		return printResult(c.JSON, report.Groups, func(p *render.Page) { p.Usage(report) })
 	})
 }
@@ -74,6 +84,10 @@ func (c *correctionsCmd) Run(e *env) error {
 		}
 		if len(found) == 0 && !c.JSON {
 			warn("no refusal or interruption with words is recorded here")
+		}
+		if more := len(found) - maxListed; more > 0 && !c.JSON && c.Since == "" {
+			defer warn("%d older ones are left out; see them with --since or --json", more)
+			found = found[:maxListed]
 		}
 		return printResult(c.JSON, found, func(p *render.Page) { p.Corrections(found) })
 	})

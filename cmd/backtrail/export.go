@@ -13,9 +13,9 @@ import (
 type exportCmd struct {
 	AllProjects bool     `help:"Export every project, not only this one."`
 	Session     string   `help:"Only this session." placeholder:"ID"`
-	Branch      string   `help:"Only rows recorded on this branch." placeholder:"NAME"`
+	Branch      string   `help:"Only rows recorded on this branch." placeholder:"NAME" predictor:"branch"`
 	Since       string   `help:"Only from this time on: 3d, 2w, yesterday or a date." placeholder:"WHEN"`
-	Kinds       []string `name:"kind" help:"Only these kinds, such as prompt,reply." placeholder:"KIND"`
+	Kinds       []string `name:"kind" help:"Only these kinds, such as prompt,reply." placeholder:"KIND" predictor:"kind"`
 }
 
 func (exportCmd) Help() string {

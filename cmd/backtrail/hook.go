@@ -11,7 +11,7 @@ import (
 )
 
 type hookCmd struct {
-	Client     string `help:"The client that this line was written for. A payload that shows its own client counts for more." placeholder:"NAME"`
+	Client     string `help:"The client that this line was written for. A payload that shows its own client counts for more." placeholder:"NAME" predictor:"client"`
 	NoBriefing bool   `help:"Do not brief a new session on earlier work."`
 }
 

@@ -8,10 +8,10 @@ import (
 )
 
 type logCmd struct {
-	Range       string `arg:"" optional:"" help:"Only the work behind these commits, as in main..HEAD."`
+	Range       string `arg:"" optional:"" help:"Only the work behind these commits, as in main..HEAD." predictor:"branch"`
 	Since       string `help:"Only from this time on: 3d, 2w, yesterday or a date." placeholder:"WHEN"`
 	Until       string `help:"Only up to this time; a date includes that day." placeholder:"WHEN"`
-	Branch      string `help:"Only work on this branch, merged or not." placeholder:"NAME"`
+	Branch      string `help:"Only work on this branch, merged or not." placeholder:"NAME" predictor:"branch"`
 	File        string `help:"Only sessions that edited this file, or any in this folder." placeholder:"PATH"`
 	AllBranches bool   `help:"Include work that has not reached this branch."`
 	AllProjects bool   `help:"Include every project, on all its branches."`

@@ -36,18 +36,9 @@ func run(args []string) int {
 		args = append(args[min(len(args), 1):], "--help")
 	}
 	var grammar cli
-	options := append(commandsFor(args),
-		kong.Name("backtrail"),
-		kong.Description("backtrail gives a coding agent its place back. Start with: backtrail init"),
-		kong.Vars{
-			"version": versionLine(), "clients": clients.Titles(), "agents": strings.Join(clients.Names(), ","),
-			"usual": clients.All()[0].Title,
-		},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-	)
-	parser := kong.Must(&grammar, options...)
+	parser := newParser(&grammar, args)
 	if os.Getenv("COMP_LINE") != "" {
-		completion.Register(parser)
+		completion.Register(parser, completion.WithPredictors(predictors(e.ctx)))
 	}
 	parsed, err := parser.Parse(escapeExclusions(args))
 	var usage *kong.ParseError
@@ -69,4 +60,16 @@ func run(args []string) int {
 		err = parsed.Run(e)
 	}
 	return report(err)
+}
+
+func newParser(grammar *cli, args []string) *kong.Kong {
+	return kong.Must(grammar, append(commandsFor(args),
+		kong.Name("backtrail"),
+		kong.Description("backtrail gives a coding agent its place back. Start with: backtrail init"),
+		kong.Vars{
+			"version": versionLine(), "clients": clients.Titles(), "agents": strings.Join(clients.Names(), ", "),
+			"usual": clients.All()[0].Title,
+		},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)...)
 }

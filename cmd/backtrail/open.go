@@ -19,7 +19,7 @@ import (
 
 type openCmd struct {
 	Words       []string `arg:"" optional:"" help:"Words from the session, or the beginning of its id."`
-	In          string   `help:"Start a new session of this client, with the guide of the chosen one: ${agents}." placeholder:"CLIENT"`
+	In          string   `help:"Start a new session of this client, with the guide of the chosen one: ${agents}." placeholder:"CLIENT" predictor:"client"`
 	Print       bool     `help:"Print the command instead of running it."`
 	AllProjects bool     `help:"Look in every project."`
 }
@@ -113,7 +113,7 @@ func (c *openCmd) start(chosen session.Listed, launch session.Launch) error {
 		if err != nil {
 			warn("%v", err)
 		}
-		say("%s", launch)
+		fmt.Println(plain.Text(fmt.Sprint(launch)))
 		return nil
 	}
 	if err != nil {

@@ -41,8 +41,10 @@ func warn(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "backtrail: "+plain.Text(fmt.Sprintf(format, args...)))
 }
 
+// say prints prose, wrapped to the terminal.
 func say(format string, args ...any) {
-	fmt.Println(plain.Text(fmt.Sprintf(format, args...)))
+	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
+	fmt.Println(plain.Wrap(plain.Text(fmt.Sprintf(format, args...)), width))
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

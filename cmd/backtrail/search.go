@@ -14,13 +14,13 @@ type searchCmd struct {
 	Words       []string `arg:"" optional:"" name:"word" help:"What to look for. With no words, the newest rows."`
 	JSON        bool     `name:"json" help:"Print a JSON array."`
 	Limit       int      `default:"10" help:"The most hits to print."`
-	Kind        []string `help:"Only these kinds: prompt, answer, reply, message, command, failure, edit, read, task, plan, summary, note, doc, snapshot."`
+	Kind        []string `help:"Only these kinds: prompt, answer, reply, message, command, failure, edit, read, task, plan, summary, note, doc, snapshot." predictor:"kind"`
 	Since       string   `help:"Only from this time on: 3d, 2w, yesterday or a date." placeholder:"WHEN"`
 	Until       string   `help:"Only up to this time; a date includes that day." placeholder:"WHEN"`
 	Session     string   `help:"Only this session, wherever it ran." placeholder:"ID"`
 	File        string   `help:"Only this file's edits, each with the request behind it." placeholder:"PATH"`
-	Branch      string   `help:"Only rows recorded on this branch, merged or not." placeholder:"NAME"`
-	Client      string   `help:"Only what this agent recorded: ${agents}." placeholder:"NAME"`
+	Branch      string   `help:"Only rows recorded on this branch, merged or not." placeholder:"NAME" predictor:"branch"`
+	Client      string   `help:"Only what this agent recorded: ${agents}." placeholder:"NAME" predictor:"client"`
 	Author      string   `help:"Only rows from elsewhere whose author has this in their name." placeholder:"NAME"`
 	Project     string   `help:"Another project: its name or id, or a folder to search as that checkout would." placeholder:"NAME"`
 	AllBranches bool     `help:"Include work that has not reached this branch."`

@@ -14,7 +14,7 @@ type listCmd struct {
 	JSON        bool   `name:"json" help:"Print a JSON array."`
 	AllProjects bool   `help:"List every project's sessions."`
 	Since       string `help:"Only those active from this time on: 3d, 2w, yesterday or a date." placeholder:"WHEN"`
-	Branch      string `help:"Only those with rows on this branch." placeholder:"NAME"`
+	Branch      string `help:"Only those with rows on this branch." placeholder:"NAME" predictor:"branch"`
 	Limit       *int   `help:"The most sessions to list; 0 for all (default: 20, or all with --json)." placeholder:"N"`
 }
 

@@ -13,7 +13,7 @@ import (
 
 type syncCmd struct {
 	Remote     string `help:"A remote of this clone, or any address that git can reach." placeholder:"NAME|URL"`
-	Share      string `help:"What to send there: none, notes, pushed (also the conversations behind pushed code) or all." placeholder:"LEVEL"`
+	Share      string `help:"What to send there: none, notes, pushed (also the conversations behind pushed code) or all." placeholder:"LEVEL" predictor:"level"`
 	Auto       *bool  `negatable:"" help:"Sync in the background when a session starts, at most hourly."`
 	DryRun     bool   `help:"Say what would be sent, and send nothing."`
 	Yes        bool   `short:"y" help:"Do not ask first, and accept the notes that teammates have pinned."`

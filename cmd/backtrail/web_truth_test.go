@@ -31,8 +31,9 @@ func TestWebShowsADocumentAsItWasWritten(t *testing.T) {
 	for i := range 900 {
 		table += fmt.Sprintf("| item%d | %d |\n", i, i)
 	}
-	u.run("", "fetch", u.put(page+"<p><b>Bold</b> <code>a*b</code></p>", "shop", "a.html"), u.put(strings.Join(lines, "\n"), "shop", "a.txt"),
-		u.put("**Bold**\n\n"+table, "shop", "a.md"))
+	u.run("", "fetch", u.put(page+"<p><b>Bold</b> <code>a*b</code></p>", "shop", "a.html"),
+		u.put(strings.Join(lines, "\n"), "shop", "a.txt"),
+		u.put("**Bold** [see][r]\n\n"+table+"| `x\\|y` | 0 |\n\n[r]: https://example.test/r", "shop", "a.md"))
 	for _, session := range []string{"one", "two"} {
 		u.run(fmt.Sprintf(`{"hook_event_name":"PostToolUse","session_id":%q,"cwd":%q,"tool_name":"WebFetch","tool_use_id":%[1]q,`+
 			`"tool_input":{"url":"https://example.test/"},"tool_response":{"result":"The answer for %[1]s."}}`, session, u.repo), "hook")
@@ -40,7 +41,7 @@ func TestWebShowsADocumentAsItWasWritten(t *testing.T) {
 	s := u.serve(u.repo)
 	has(t, s.text("/document?source=a.txt"), lines...)
 	has(t, s.text("/document?source=a.html"), append(lines, "Bold a*b")...)
-	has(t, s.page("/document?source=a.md"), "<strong>Bold", "<td>item899</td>", "!| item")
+	has(t, s.page("/document?source=a.md"), "<strong>Bold", "<td>item899</td>", "!| item", "<code>x|y</code>", `href="https://example.test/r"`)
 	has(t, s.text("/document?source=https://example.test/"), "answer for two", "!answer for one")
 }
 
@@ -115,6 +116,7 @@ func TestASessionAsOneFile(t *testing.T) {
 	at := time.Now().Add(-49 * time.Hour)
 	var rows strings.Builder
 	for _, row := range []string{
+		`"kind":"command","text":"ls\nthe output"`,
 		`"kind":"prompt","text":"Read ` + u.Path("notes.txt") + ` and use hunter2-walrus-99"`,
 		`"kind":"failure","command":"make test","text":"make test\nthe output","exit_code":2`,
 		`"kind":"prompt","text":"A wrong turn.","rewound":true`, `"kind":"summary","text":"They took a wrong turn."`,
@@ -131,4 +133,23 @@ func TestASessionAsOneFile(t *testing.T) {
 	has(t, u.run("", "session", "show", "s", "--html", "--full"), "the output<", "!hunter2", "!wrong turn")
 	s := u.serve(u.repo)
 	has(t, s.page(link(s.page("/session/s"), "Download")), file)
+}
+
+func TestASharedFileHasNoHalfOfAPathAndNoRewoundCommit(t *testing.T) {
+	u := newUser(t)
+	u.writeFile("cut", strings.Repeat("w", 70)+" "+u.Path("notes.txt")+" and more", "cut.py")
+	has(t, u.run("", "session", "show", "cut", "--html"), "~/notes.txt", "!"+string(u.Home)[:10])
+
+	u.writeFile("undone", "Add the tax", "tax.py")
+	u.shell("git add tax.py; git commit -qm Taxes")
+	has(t, u.run("", "session", "show", "undone", "--html"), "Taxes")
+	u.run(`{"session_id":"undone","kind":"edit","path":"tax.py","text":"tax.py","rewound":true}`, "import", "-")
+	has(t, u.run("", "session", "show", "undone", "--html"), "!Taxes")
+}
+
+func TestWebGivesAMergeOneTitle(t *testing.T) {
+	u := newUser(t)
+	u.shell("git switch -qc tax; git commit -q --allow-empty -m First; git switch -q main; git merge -q --no-ff -m 'All of the tax' tax")
+	s := u.serve(u.repo)
+	has(t, s.page(link(s.page("/pulls"), "All of the tax")), "All of the tax · backtrail</title>")
 }

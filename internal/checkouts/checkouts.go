@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/internal/git"
@@ -40,6 +41,13 @@ func List(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) (cho
 	choices.Branches, choices.Remote, _ = git.At(p.Checkout.Root).AllBranches(ctx)
 	choices.Branches = slices.DeleteFunc(choices.Branches, choices.isCheckedOut)
 	return choices, nil
+}
+
+// BranchNames returns the branches of a folder's repository that a shell can take without quotes, or none outside git.
+func BranchNames(ctx context.Context, folder string) []string {
+	local, remote, _ := git.At(folder).AllBranches(ctx)
+	// bash inserts an offer as it is, and git allows a name such as $(command).
+	return slices.DeleteFunc(append(local, remote...), func(name string) bool { return strings.ContainsAny(name, "$`!&|;<>(){}'\"") })
 }
 
 func (c Choices) isCheckedOut(branch string) bool {

@@ -2,12 +2,16 @@
 package mask
 
 import (
+	"html"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/yuin/goldmark/util"
+
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/capture"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/redact"
 )
@@ -15,7 +19,8 @@ import (
 // A Mask takes what is private to this machine out of text.
 type Mask struct {
 	secrets redact.Known
-	home    *regexp.Regexp
+	// home has the patterns of the home folder. Each keeps what stands before and after it in two groups.
+	home []*regexp.Regexp
 	// branches are the names that the remote lacks.
 	branches map[string]bool
 	name     *regexp.Regexp
@@ -25,20 +30,31 @@ type Mask struct {
 func New(secrets redact.Known) Mask {
 	m := Mask{secrets: secrets, branches: map[string]bool{}, name: regexp.MustCompile(`[\pL\pN_]+(?:[-/.+#@]+[\pL\pN_]+)*`)}
 	if home, _ := paths.Home(); len(paths.Clean(home)) > 1 {
-		// It must begin a path, also after a flag such as -I or an escape, and end a name.
-		m.home = regexp.MustCompile(`((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m)` + spellingsOf(paths.Clean(home)) + `($|[^\w.-]|\.(?:\s|$))`)
+		m.home = patternsOf(paths.Clean(home))
 	}
 	return m
 }
 
-// spellingsOf returns a pattern for a folder. One of Windows may come in any case, with backslashes, or as Git Bash and WSL name it.
+func patternsOf(home string) []*regexp.Regexp {
+	// It must begin a path, also after a flag such as -I or an escape, and end a name.
+	const before, after = `((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m|%[0-9A-F]{2})`, `($|[^\w.-]|\.(?:\s|$))`
+	patterns := []*regexp.Regexp{regexp.MustCompile(before + spellingsOf(home) + after)}
+	// Clients name a project's folder after its path, as in projects/-home-dev-shop. One word, such as root, names nobody.
+	if words := regexp.MustCompile(`[a-zA-Z0-9]+`).FindAllString(home, -1); len(words) > 1 {
+		patterns = append(patterns, regexp.MustCompile(`([/\\])-*`+strings.Join(words, `(?:-+|[_.])`)+`($|[^\w.])`))
+	}
+	return patterns
+}
+
+// spellingsOf returns a pattern for a folder, also inside a URL or a JSON string.
+// One of Windows may come in any case, with backslashes, or as Git Bash and WSL name it.
 func spellingsOf(folder string) string {
 	if !paths.IsWindows(folder) {
-		return regexp.QuoteMeta(folder)
+		return strings.ReplaceAll(regexp.QuoteMeta(folder), "/", `(?:\\?/|%2[Ff])`)
 	}
 	drive := folder[:1]
-	return `(?i:(?:/?` + drive + `:|(?:/mnt|/cygdrive)?/` + drive + `)` + strings.ReplaceAll(regexp.QuoteMeta(folder[2:]),
-		"/", `(?:/|\\+)`) + `)`
+	return `(?i:(?:/?` + drive + `(?::|%3A)|(?:/mnt|/cygdrive)?/` + drive + `)` +
+		strings.ReplaceAll(regexp.QuoteMeta(folder[2:]), "/", `(?:/|\\+|%2F|%5C)`) + `)`
 }
 
 // HideBranches skips a name such as "docs", which in a sentence is only a word.
@@ -52,13 +68,29 @@ func (m Mask) HideBranches(names []string) {
 
 // Clean redacts a row by today's rules and secrets, and writes the home folder as ~.
 func (m Mask) Clean(row index.Row) index.Row {
-	row = capture.Hidden(row, m.secrets).Clean()
-	if m.home == nil {
+	row = m.cleanAsWritten(row)
+	if !lists.IsOneOf(row.Kind, index.Reply, index.Message, index.Plan) {
 		return row
 	}
-	for _, field := range []*string{&row.Text, &row.Command, &row.Path, &row.Source} {
-		// Two in a row share the sign between them.
-		*field = m.home.ReplaceAllString(m.home.ReplaceAllString(*field, "$1~$2"), "$1~$2")
+	// The agent writes markdown, whose reader sees ghp\_abc as ghp_abc.
+	seen := row
+	seen.Text = html.UnescapeString(string(util.UnescapePunctuations([]byte(row.Text))))
+	if seen.Text == row.Text {
+		return row
+	}
+	if cleaned := m.cleanAsWritten(seen); cleaned.Text != seen.Text {
+		return cleaned
+	}
+	return row
+}
+
+func (m Mask) cleanAsWritten(row index.Row) index.Row {
+	row = capture.Hidden(row, m.secrets).Clean()
+	for _, home := range m.home {
+		for _, field := range []*string{&row.Text, &row.Command, &row.Path, &row.Source} {
+			// Two in a row share the sign between them.
+			*field = home.ReplaceAllString(home.ReplaceAllString(*field, "$1~$2"), "$1~$2")
+		}
 	}
 	return row
 }

@@ -2,6 +2,7 @@ package mask
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -15,9 +16,24 @@ func TestWhatIsMasked(t *testing.T) {
 		"in /home/dev/shop and -I/home/dev.":  "in ~/shop and -I~.",
 		"/home/developer and /mnt/home/dev/x": "/home/developer and /mnt/home/dev/x",
 		"origin/fix/login, main..fix/login":   "[branch], [branch]",
+		"projects/-home-dev-shop/a /home-dev": "projects/~-shop/a /~",
+		"a-home-dev /-home-developer":         "a-home-dev /-home-developer",
+		`?p=%2Fhome%2Fdev%2Fa "\/home\/dev"`:  `?p=~%2Fa "~"`,
 		"fix/login-page has the docs":         "fix/login-page has the docs",
 	} {
 		if got := m.WithoutBranches(m.Clean(index.Row{Kind: index.Prompt, Text: text}).Text); got != want {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestMarkdownsEscapesHideNothing(t *testing.T) {
+	t.Setenv("HOME", "/home/the_dev")
+	token := strings.Repeat("a1B2c3", 6)
+	for text, want := range map[string]string{
+		`in /home/the\_dev/a`: "in ~/a", `ghp\_` + token: "[redacted]", "&#103;hp_" + token: "[redacted]", `a\_b &lt;`: `a\_b &lt;`,
+	} {
+		if got := New(nil).Clean(index.Row{Kind: index.Reply, Text: text}).Text; got != want {
 			t.Errorf("%q became %q", text, got)
 		}
 	}

@@ -74,9 +74,9 @@ func Read(header git.Header) Merge {
 	return m
 }
 
-// Title is a squash's subject without its number. It is empty if the subject only says that something was merged.
+// Title is its subject without the number. It is empty if the subject only says that something was merged.
 func (m Merge) Title() string {
-	if m.Branch != "" || m.Number == 0 {
+	if m.Branch != "" || m.Number == 0 && strings.HasPrefix(m.Subject, "Merge ") {
 		return ""
 	}
 	return strings.TrimSpace(compiled().numbered.ReplaceAllString(m.Subject, ""))

@@ -57,22 +57,24 @@ func ForSharing(ctx context.Context, w *workspace.Workspace, c Conversation, wit
 	worktree := ""
 	for _, event := range c.Events {
 		row := event.Row
-		isOutput := row.Kind == index.Doc || row.Kind == index.Failure || row.Command != ""
 		switch {
 		case row.Rewound, row.Kind == index.Snapshot, row.Kind == index.Summary, row.Kind == index.Doc && !withOutput:
 			continue
-		case isOutput && !withOutput:
-			first, _, _ := strings.Cut(row.Text, "\n")
-			row.Text = cmp.Or(row.Command, first)
+		case !withOutput:
+			row.Text = withoutOutput(row)
 		}
 		rows, worktree = append(rows, clean(row)), cmp.Or(worktree, row.Worktree)
 	}
 	text := func(words string) string {
 		return clean(index.Row{Kind: index.Note, Text: words, Worktree: worktree}).Text
 	}
-	if slices.ContainsFunc(c.Events, func(event rowjson.Row) bool { return event.Rewound }) {
-		// The client may have named the session after a turn that was taken back.
+	isRewound := slices.ContainsFunc(c.Events, func(event rowjson.Row) bool { return event.Rewound })
+	// The client may have named the session after a turn that was taken back, and a cut may have left half of a secret.
+	if isRewound || strings.HasSuffix(c.Title, "…") {
 		c.Title = conversation.Split(rows).Title("")
+	}
+	if slices.ContainsFunc(c.Events, isRewoundWork) {
+		c.Commits = nil
 	}
 	c.Title, c.Events, c.Files, c.Resume = text(c.Title), rowjson.List(rows), conversation.Files(rows), ""
 	c.Commits = slices.Clone(c.Commits)
@@ -80,4 +82,22 @@ func ForSharing(ctx context.Context, w *workspace.Workspace, c Conversation, wit
 		c.Commits[i].Subject = text(commit.Subject)
 	}
 	return c
+}
+
+func isRewoundWork(event rowjson.Row) bool {
+	return event.Rewound && lists.IsOneOf(event.Kind, index.Edit, index.Command)
+}
+
+func withoutOutput(row index.Row) string {
+	switch {
+	case row.Command != "":
+		return row.Command
+	case row.Kind == index.Failure && row.Client != "":
+		// A failed call's first line names the tool.
+		first, _, _ := strings.Cut(row.Text, "\n")
+		return first
+	case row.Kind == index.Failure, row.Kind == index.Command:
+		return "[left out]"
+	}
+	return row.Text
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/history"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 const (
@@ -37,8 +38,12 @@ type folderPage struct {
 func folder(v *visit, dir string, tracked []string) (err error) {
 	data := folderPage{Path: dir, Find: strings.TrimSpace(v.FormValue("find")), Crumbs: crumbsOf(dir)}
 	prefix := strings.TrimPrefix(dir+"/", "/")
+	typed := data.Find
+	if home, err := paths.Home(); err == nil && strings.HasPrefix(typed, "~/") {
+		typed = paths.Clean(home) + typed[1:]
+	}
 	var words []string
-	words, data.Line = readFind(strings.ReplaceAll(data.Find, v.Project.Checkout.Root+"/", ""))
+	words, data.Line = readFind(strings.ReplaceAll(typed, v.Project.Checkout.Root+"/", ""))
 	var folders, files []entry
 	for _, full := range tracked {
 		inside := strings.TrimPrefix(full, prefix)

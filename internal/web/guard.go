@@ -63,7 +63,7 @@ func (g guard) around(next http.Handler) http.Handler {
 			http.Error(w, "This server answers only at the address that `backtrail web` printed.", http.StatusForbidden)
 		case isReading && isSame(r.URL.Query().Get("key"), g.key):
 			g.admit(w, r)
-		case !hasCookie:
+		case !hasCookie && r.URL.Path != "/static/locked.js":
 			g.turnAway(w, r)
 		case !isReading && !g.isFromOwnPage(r):
 			http.Error(w, "A change must come from one of this server's own pages.", http.StatusForbidden)

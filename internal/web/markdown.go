@@ -24,7 +24,7 @@ func newParser() parser.Parser {
 		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
 		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), isHTML)...),
 		parser.WithParagraphTransformers(append(parser.DefaultParagraphTransformers(), util.Prioritized(tables{}, 200))...),
-		parser.WithASTTransformers(util.Prioritized(disarm{}, 0)))
+		parser.WithASTTransformers(util.Prioritized(disarm{}, 0), util.Prioritized(barsInCode{}, 1)))
 }
 
 // newPageParser reads the text of an HTML page, as [download.HTML] describes it.
@@ -32,7 +32,8 @@ func newPageParser() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
 		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(literal{}, 200)),
-		parser.WithParagraphTransformers(util.Prioritized(tables{}, 200)))
+		parser.WithParagraphTransformers(util.Prioritized(tables{}, 200)),
+		parser.WithASTTransformers(util.Prioritized(barsInCode{}, 0)))
 }
 
 // literal keeps the backslashes and ampersands that markdown would take for escapes.

@@ -1,6 +1,9 @@
 package web
 
 import (
+	"regexp"
+	"strings"
+
 	"github.com/backtrail-dev/backtrail/internal/fetch"
 	"github.com/backtrail-dev/backtrail/internal/note"
 	"github.com/backtrail-dev/backtrail/internal/rowjson"
@@ -51,6 +54,22 @@ func document(v *visit) error {
 	if err != nil {
 		return err
 	}
+	definitions := linkDefinitions(chunks)
 	items, p := paged(v, chunks, chunksOnPage, func(c fetch.Chunk) string { return c.ID })
+	for i, c := range items {
+		if c.Format == "markdown" && strings.Contains(c.Text, "]") {
+			items[i].Text = definitions + c.Text
+		}
+	}
 	return show(v, "document", title, listPage[fetch.Chunk]{Items: items, Pager: p})
+}
+
+// linkDefinitions returns a document's lines such as "[name]: https://…". Any chunk may refer to one, and they show as nothing.
+func linkDefinitions(chunks []fetch.Chunk) string {
+	definition := regexp.MustCompile(`(?m)^\[[\pL\pN][^\[\]\\\n]{0,200}\]: +https?://[^\s()<>\\]+`)
+	var found []string
+	for _, c := range chunks {
+		found = append(found, definition.FindAllString(c.Text, -1)...)
+	}
+	return strings.Join(found, "\n") + "\n\n"
 }

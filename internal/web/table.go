@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -70,6 +71,30 @@ func tableRow(cellTag string, line text.Segment, source []byte) ast.Node {
 func trim(s text.Segment, source []byte) text.Segment {
 	s = s.TrimLeftSpace(source)
 	return s.TrimRightSpace(source)
+}
+
+// barsInCode drops the backslash that keeps a bar in a cell's code from ending the cell.
+type barsInCode struct{}
+
+func (barsInCode) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
+	_ = ast.Walk(document, func(node ast.Node, isEntering bool) (ast.WalkStatus, error) {
+		code, isText := node.(*ast.Text)
+		if !isEntering || !isText || code.Parent().Kind() != ast.KindCodeSpan || !isInTable(code) {
+			return ast.WalkContinue, nil
+		}
+		for {
+			at := bytes.Index(code.Segment.Value(reader.Source()), []byte(`\|`))
+			if at < 0 {
+				return ast.WalkContinue, nil
+			}
+			code.Parent().InsertBefore(code.Parent(), code, ast.NewRawTextSegment(code.Segment.WithStop(code.Segment.Start+at)))
+			code.Segment = code.Segment.WithStart(code.Segment.Start + at + 1)
+		}
+	})
+}
+
+func isInTable(node ast.Node) bool {
+	return node != nil && (node.Kind() == kindElement || isInTable(node.Parent()))
 }
 
 // RegisterFuncs implements [renderer.NodeRenderer].

@@ -4,6 +4,7 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const menu = document.querySelector(".places");
 
 // move gives the focus to the next of some things, or the previous. A fold that hides it is opened.
+// After the page's last, it goes to the link that leads to more.
 function move(selector, step) {
   const things = all(selector);
   const here = document.activeElement === document.body ? document.querySelector(":target") : document.activeElement;
@@ -14,7 +15,7 @@ function move(selector, step) {
   const next = step > 0 ? things.find(isAhead) : things.findLast(isAhead);
   const fold = next?.closest("details");
   if (fold) fold.open = true;
-  next?.focus();
+  (next ?? (step > 0 ? all("[rel=next]").at(-1) : all("[rel=prev]")[0]))?.focus();
 }
 
 const requests = ".talk .said.prompt .item";
@@ -69,6 +70,10 @@ function goToLine() {
 addEventListener("hashchange", goToLine);
 
 addEventListener("load", () => {
+  // locked.js kept the place in a page at which the browser was turned away.
+  const wanted = localStorage.getItem("place");
+  localStorage.removeItem("place");
+  if (wanted?.startsWith(`${location.pathname}#`) && !location.hash) location.replace(wanted.slice(location.pathname.length));
   goToLine();
   // A reload or a step back keeps the reader's own place.
   if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
