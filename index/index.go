@@ -125,6 +125,8 @@ func (ix *Index) connect(ctx context.Context, mode string) error {
 		synchronous = "FULL"
 	}
 	query := fmt.Sprintf("%s&_txlock=immediate&_synchronous=%s&_busy_timeout=%d", mode, synchronous, ix.wait.Milliseconds())
+	// A list runs the same few statements for each session or file.
+	query += "&_stmt_cache_size=64"
 	ix.db = openDB(paths.URL(ix.path, query), ix.wait)
 	ix.db.SetMaxOpenConns(1)
 	err := ix.migrate(ctx, migrations)

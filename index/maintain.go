@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 )
@@ -80,10 +81,29 @@ func (ix *Index) TrimWAL(ctx context.Context) error {
 		return nil
 	}
 	// If another process is at work, the next call trims instead.
+	return ix.emptyWAL(ctx, 0)
+}
+
+// emptyWAL gives up if other processes still use the WAL after a wait.
+func (ix *Index) emptyWAL(ctx context.Context, wait time.Duration) error {
 	_, err := ix.db.ExecContext(ctx, fmt.Sprintf(
-		"PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = %d",
-		ix.wait.Milliseconds()))
+		"PRAGMA busy_timeout = %d; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = %d",
+		wait.Milliseconds(), ix.wait.Milliseconds()))
 	return Classify(err)
+}
+
+const maxBulkWAL = 24 << 20
+
+// pause follows a step of bulk work. SQLite reuses the WAL only at a moment when nobody reads it,
+// which beside hooks may never come, so this waits for one.
+func (ix *Index) pause(ctx context.Context) {
+	const waitForReaders = 100 * time.Millisecond
+	if wal, _ := os.Stat(ix.path + "-wal"); wal != nil && wal.Size() > maxBulkWAL {
+		// The first copies the pages without the write lock. If either fails, the next step tries again.
+		_, _ = ix.db.ExecContext(ctx, "PRAGMA wal_checkpoint(PASSIVE)")
+		_ = ix.emptyWAL(ctx, waitForReaders)
+	}
+	time.Sleep(bulkPause)
 }
 
 // Compact rewrites the file, so that it shrinks and no byte of a removed row

@@ -29,7 +29,7 @@ func (ix *Index) Transact(ctx context.Context, work func(*sql.Tx) error) error {
 
 // inSteps repeats step, each time in a short transaction of its own, until it reports no more work.
 func (ix *Index) inSteps(ctx context.Context, step func(*sql.Tx) (more bool, err error)) error {
-	for more := true; more; time.Sleep(bulkPause) {
+	for more := true; more; ix.pause(ctx) {
 		err := ix.Transact(ctx, func(tx *sql.Tx) (err error) {
 			more, err = step(tx)
 			return err

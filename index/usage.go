@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -53,8 +54,17 @@ const promptOfRequest = `SELECT coalesce(
 	coalesce((SELECT min(time) FROM observations WHERE ` + inSession + `
 			AND time BETWEEN ?2 + 1 AND ?3 AND +kind = 'prompt' AND agent_id = ''), ?3 + 1)`
 
-const branchOfRequest = `coalesce(?4, (SELECT branch FROM observations WHERE ` + inSession + `
-	AND time <= ?3 AND +project = o.project AND +kind <> 'doc' ORDER BY time DESC LIMIT 1), o.branch)`
+// placeOfRequest finds the project of a request's row, and the branch at its time. It finds nothing for a forgotten request.
+const placeOfRequest = `SELECT o.project, coalesce(?4, (SELECT branch FROM observations WHERE ` + inSession + `
+		AND time <= ?3 AND +project = o.project AND +kind <> 'doc' ORDER BY time DESC LIMIT 1), o.branch)
+	FROM observations o WHERE o.key = ?2 AND o.session_id = ?1 AND NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?5)`
+
+// storeRequest has no SELECT in it. That would take a savepoint, at which FTS5 writes out all that it has gathered.
+const storeRequest = `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	ON CONFLICT DO UPDATE SET row_key = excluded.row_key, project = excluded.project, branch = excluded.branch,
+		output = max(output, excluded.output), cut = cut AND excluded.cut
+	WHERE session_id = excluded.session_id
+		AND (output < excluded.output OR cut > excluded.cut OR row_key <> excluded.row_key OR project <> excluded.project)`
 
 // A turnFinder finds the rows of requests. Those of one turn follow each other, and share one search.
 type turnFinder struct {
@@ -80,34 +90,36 @@ func AddUsage(tx *sql.Tx, requests []Usage) error {
 	if len(requests) == 0 {
 		return nil
 	}
-	statement, err := tx.Prepare(`INSERT INTO usage SELECT ?5, o.key, o.project, ?1, ?3, ` + branchOfRequest + `, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13
-		FROM observations o WHERE o.key = ?2 AND o.session_id = ?1 AND NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?5)
-		ON CONFLICT DO UPDATE SET row_key = excluded.row_key, project = excluded.project, branch = excluded.branch,
-			output = max(output, ?12), cut = cut AND ?13
-		WHERE session_id = ?1 AND (output < ?12 OR cut > ?13 OR row_key <> excluded.row_key OR project <> excluded.project)`)
-	if err != nil {
-		return err
-	}
-	defer statement.Close()
 	turns := turnFinder{tx: tx, last: requests[len(requests)-1].Time.UnixMilli()}
 	for _, u := range requests {
 		if !u.isPlausible() {
 			continue
 		}
-		session, branch := cleanText(u.Session, maxField), sql.NullString{String: cleanText(u.Branch, maxField), Valid: u.Row != ""}
-		if u.Row == "" {
-			if u.Row, err = turns.rowOf(session, u.Time.UnixMilli()); err != nil {
-				return err
-			}
-		}
-		_, err := statement.Exec(session, u.Row, u.Time.UnixMilli(), branch, u.ID,
-			cleanText(u.Client, maxField), cleanText(u.Model, maxField), u.Input, u.CacheWrite, u.CacheWriteHour,
-			u.CacheRead, u.Output, u.IsCut)
-		if err != nil {
+		if err := addRequest(tx, &turns, u); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func addRequest(tx *sql.Tx, turns *turnFinder, u Usage) (err error) {
+	session, at := cleanText(u.Session, maxField), u.Time.UnixMilli()
+	givenBranch := sql.NullString{String: cleanText(u.Branch, maxField), Valid: u.Row != ""}
+	if u.Row == "" {
+		if u.Row, err = turns.rowOf(session, at); err != nil {
+			return err
+		}
+	}
+	var project, branch string
+	err = tx.QueryRow(placeOfRequest, session, u.Row, at, givenBranch, u.ID).Scan(&project, &branch)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	_, err = tx.Exec(storeRequest, u.ID, u.Row, project, session, at, branch, cleanText(u.Client, maxField), cleanText(u.Model, maxField),
+		u.Input, u.CacheWrite, u.CacheWriteHour, u.CacheRead, u.Output, u.IsCut)
+	return err
 }
 
 // These run before the rows in the parameter are deleted. A session's last rows take all that is left of its requests.

@@ -76,7 +76,7 @@ func (ix *Index) Write(ctx context.Context, b *Batch) (added int, err error) {
 		return 0, err
 	}
 	if b.Full() {
-		time.Sleep(bulkPause)
+		ix.pause(ctx)
 	}
 	if b.Full() && ix.fullBatches.Add(1)%bulkMergeEvery == 0 {
 		// The rows are safe; a merge that fails is made up for by the next one.

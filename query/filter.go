@@ -167,10 +167,10 @@ func (f Filter) clause(t table) clause {
 			c.and(equal[0], equal[1])
 		}
 	}
-	if len(f.Kinds) == 1 {
-		// Only this form lets SQLite use a partial index.
-		c.and("o.kind = ?", string(f.Kinds[0]))
-	} else if len(f.Kinds) > 1 {
+	if len(f.Kinds) == 1 && slices.Contains(index.Kinds(), f.Kinds[0]) {
+		// Only an equality lets SQLite use a partial index. With a parameter, it would plan the statement again on each use.
+		c.and("o.kind = '" + string(f.Kinds[0]) + "'")
+	} else if len(f.Kinds) > 0 {
 		c.and("o.kind IN (SELECT value FROM json_each(?))", jsonList(f.Kinds))
 	}
 	if !f.Since.IsZero() {

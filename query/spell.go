@@ -114,16 +114,7 @@ func (s searcher) nearStems(typed string, allowed int) ([]string, error) {
 	}
 	var found []near
 	letters, typedStem := []rune(typed), words.Stem(typed)
-	// The first letter is trusted, unless it was swapped with the second, added, or left out.
-	ranges := [][2]string{{string(letters[0]), string(letters[0]) + "\U0010FFFF"}}
-	for _, start := range []string{string(letters[1]) + string(letters[0]), string(letters[1:3])} {
-		ranges = append(ranges, [2]string{start, start + "\U0010FFFF"})
-	}
-	for initial := 'a'; initial <= 'z'; initial++ {
-		guess := words.Stem(string(initial) + typed)
-		ranges = append(ranges, [2]string{guess, guess})
-	}
-	for _, r := range ranges {
+	for _, r := range rangesNear(typed) {
 		err := each(s.ctx, s.ix, "SELECT term, doc FROM temp.vocabulary WHERE term >= ? AND term <= ?", []any{r[0], r[1]},
 			func(rows *sql.Rows) error {
 				var n near
@@ -152,6 +143,31 @@ func (s searcher) nearStems(typed string, allowed int) ([]string, error) {
 		stems[i] = n.stem
 	}
 	return slices.Compact(stems), nil
+}
+
+// rangesNear returns the parts of the vocabulary that a word's right spelling can be in. Reading a term costs as much as counting its rows.
+func rangesNear(typed string) (ranges [][2]string) {
+	letters := []rune(typed)
+	beginning := func(start ...rune) { ranges = append(ranges, [2]string{string(start), string(start) + "\U0010FFFF"}) }
+	// The first letter is trusted, unless it was swapped with the second, added, or left out.
+	beginning(letters[1], letters[0])
+	beginning(letters[1], letters[2])
+	for other := 'a'; other <= 'z'; other++ {
+		guess := words.Stem(string(other) + typed)
+		ranges = append(ranges, [2]string{guess, guess})
+	}
+	if letters[0] > unicode.MaxASCII {
+		beginning(letters[0])
+		return ranges
+	}
+	// The second letter is right, or added, or else wrong or left out.
+	beginning(letters[0], letters[1])
+	beginning(letters[0], letters[2])
+	for other := 'a'; other <= 'z'; other++ {
+		beginning(letters[0], other, letters[2])
+		beginning(letters[0], other, letters[1])
+	}
+	return ranges
 }
 
 // wordsWithStem returns real words behind a stem, from selected rows only, so that nothing hidden shows.

@@ -10,9 +10,9 @@ import (
 	"github.com/backtrail-dev/backtrail/index"
 )
 
-// timeAccounts times usage, and pr on a branch of twenty commits, in the store of a million rows.
+// timeAccounts times usage, and pr on a branch of twenty commits, in the large store.
 func timeAccounts() {
-	p := store(1_000_000)
+	p := store(*size)
 	addRequests(p)
 	branch := fmt.Sprint("accounts-", time.Now().Unix())
 	p.git("switch", "-qc", branch)
@@ -41,7 +41,7 @@ func timeAccounts() {
 func addRequests(p place) {
 	const inTurn = 10
 	p.load(*binary, func(out *json.Encoder) {
-		for turn := range 1_000_000 / projects * 3 / 4 / inTurn {
+		for turn := range *size / projects * 3 / 4 / inTurn {
 			line := struct {
 				Kind    index.Kind    `json:"kind"`
 				Text    string        `json:"text"`

@@ -108,16 +108,16 @@ func (p place) stats() (s stats) {
 }
 
 func timeHooks() {
-	small, large, huge := store(10_000), store(1_000_000), store(10_000_000)
+	small, large := store(10_000), store(*size)
 	before := large.stats()
-	atSmall, atLarge, atHuge := small.turn("10,000 rows"), large.turn("1,000,000 rows"), huge.turn("10,000,000 rows")
+	atSmall, atLarge := small.turn("10000 rows"), large.turn(fmt.Sprint(*size, " rows"))
 	other := newPlace(fmt.Sprint("other", randomSeed()), func(p place) { p.history(p.dir, 3) })
 	theirs := newEvents(other.dir)
 	bare := &series{name: "bare program that closes", command: func(int) *exec.Cmd {
 		return withInput(other.Command(other.dir, filepath.Join(work, "bare"), other.Path("bare.db")), theirs.command())
 	}}
 	peer := &series{name: "context-mode, edit", command: func(int) *exec.Cmd { return other.peer("posttooluse.mjs", theirs.edit()) }}
-	all := slices.Concat([]*series{bare, peer}, atSmall, atLarge, atHuge)
+	all := slices.Concat([]*series{bare, peer}, atSmall, atLarge)
 	interleave(*runs, all...)
 	if added := large.stats().Rows - before.Rows; added != 4**runs || other.peerEvents() < *runs {
 		log.Panicf("after %d turns, backtrail added %d rows and context-mode %d", *runs, added, other.peerEvents())
@@ -127,13 +127,13 @@ func timeHooks() {
 	printTimes(append(all, resume, peerResume)...)
 	slowest, growth := 0.0, 0.0
 	for i := range 3 {
-		slowest, growth = max(slowest, atSmall[i].median(), atLarge[i].median()), max(growth, atHuge[i].median()/atSmall[i].median())
+		slowest, growth = max(slowest, atSmall[i].median(), atLarge[i].median()), max(growth, atLarge[i].median()/atSmall[i].median())
 	}
 	fmt.Println("| Ratio | Measured |\n|---|---|")
 	fmt.Printf("| slowest of the three hooks / bare program | %.2f |\n", slowest/bare.median())
 	fmt.Printf("| context-mode's capture / that hook | %.1f |\n", peer.median()/slowest)
-	fmt.Printf("| hook's peak memory, MB | %.0f |\n", huge.peakMB(newEvents(huge.dir).command().String(), "hook"))
-	fmt.Printf("| hook at 10,000,000 rows / at 10,000, worst | %.2f |\n", growth)
+	fmt.Printf("| hook's peak memory, MB | %.0f |\n", large.peakMB(newEvents(large.dir).command().String(), "hook"))
+	fmt.Printf("| hook in the large store / in the small, worst | %.2f |\n", growth)
 	fmt.Printf("| context-mode's resume / resume | %.1f |\n", peerResume.median()/resume.median())
 }
 
@@ -150,7 +150,7 @@ func timeResume(large place) (resume, peerResume *series) {
 	large.run(ours.payload("PreCompact").String(), "session", "snapshot")
 	check(other.peer("precompact.mjs", theirs.payload("PreCompact")).Run())
 	reads := []*series{
-		{name: "session resume, 1,000,000 rows", expect: "## Last request", command: func(int) *exec.Cmd {
+		{name: "session resume, large store", expect: "## Last request", command: func(int) *exec.Cmd {
 			return withInput(large.Command(large.dir, *binary, "session", "resume", "--if-snapshot"), ours.compacted())
 		}},
 		{name: "context-mode, resume", expect: "session_knowledge", command: func(int) *exec.Cmd {

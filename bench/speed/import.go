@@ -121,15 +121,20 @@ func timeImport() {
 	done := make(chan string)
 	go func() { done <- p.run("", "import", p.dir) }()
 	hook := p.hook("hook during the import", newEvents(p.dir).command)
+	var largestWAL int64
 	for i := 0; ; i++ {
 		select {
 		case <-time.After(50 * time.Millisecond):
 			hook.once(i)
+			if wal, err := os.Stat(p.Store() + "-wal"); err == nil {
+				largestWAL = max(largestWAL, wal.Size())
+			}
 		case <-done:
 			if lost := rows + i - p.stats().Rows; lost != 0 {
 				log.Panicf("%d rows were lost", lost)
 			}
 			fmt.Printf("%d hooks during the import: median %.0f ms, slowest %.0f ms, none lost.\n", i, hook.median(), hook.percentile(1))
+			fmt.Printf("The WAL grew to %d MB.\n", largestWAL/1e6)
 			return
 		}
 	}

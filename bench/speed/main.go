@@ -16,9 +16,10 @@ import (
 
 var (
 	binary = flag.String("binary", "bin/backtrail", "the binary to time")
-	only   = flag.String("only", "hooks,search,why,accounts,web,clients,catchup,turns,tree,ancestry,real,import,upgrade,sync", "the parts to run")
+	only   = flag.String("only", "", "the parts to run, with commas between them (default: all)")
 	keep   = flag.String("keep", "", "work in this folder, and reuse the stores and repositories that are there")
 	data   = flag.String("data", "", "the folder with history.tar.xz; see docs/benchmarks.md")
+	size   = flag.Int("rows", 1_000_000, "the rows of the large store")
 	runs   = flag.Int("runs", 300, "how many times to run each quick process")
 )
 
@@ -41,7 +42,7 @@ func main() {
 		name string
 		run  func()
 	}{{"hooks", timeHooks}, {"search", timeSearch}, {"why", timeWhy}, {"accounts", timeAccounts}, {"web", timeWeb},
-		{"clients", timeClients},
+		{"history", timeRealHistory}, {"clients", timeClients},
 		{"catchup", timeCatchUp}, {"turns", timeTurns}, {"tree", timeLargeTree}, {"ancestry", timeAncestry},
 		{"real", timeRealImport}, {"import", timeImport}, {"upgrade", timeUpgrade},
 		{"sync", timeSync}} {
@@ -52,7 +53,7 @@ func main() {
 	}
 }
 
-func wanted(part string) bool { return slices.Contains(strings.Split(*only, ","), part) }
+func wanted(part string) bool { return *only == "" || slices.Contains(strings.Split(*only, ","), part) }
 
 // prepare does all that needs the network, before the benchmark gives it up.
 func prepare() {

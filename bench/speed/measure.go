@@ -76,3 +76,12 @@ func printTimes(all ...*series) {
 	}
 	fmt.Println()
 }
+
+// printInHooks also gives each median as a multiple of the first, which is a hook's.
+func printInHooks(all ...*series) {
+	fmt.Println("| Process | Median, ms | Hooks |\n|---|---|---|")
+	for _, s := range all {
+		fmt.Printf("| %s | %.1f | %.1f |\n", s.name, s.median(), s.median()/all[0].median())
+	}
+	fmt.Println()
+}

@@ -9,29 +9,35 @@ import (
 	"regexp"
 )
 
+// realHistory returns a clone of the real sessions' repository. Their transcripts are in the folder "beside", and ten copies in "tenfold".
+func realHistory() place {
+	return newPlace("real", func(p place) {
+		check(exec.Command("tar", "-xf", filepath.Join(*data, "history.tar.xz"), "-C", string(p.Home)).Run())
+		p.git("clone", "-q", p.Path("history", "repo.bundle"), ".")
+		ids := regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f]{4}-|toolu_|msg_`)
+		moved := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("/home/dev/cli"), []byte(p.dir)) }
+		p.copyTranscripts("beside", moved)
+		for i := range 10 {
+			// Each copy gets ids of its own, or it would add no row.
+			p.copyTranscripts(fmt.Sprint("tenfold/", i), func(text []byte) []byte {
+				return moved(ids.ReplaceAll(text, fmt.Append(nil, "${0}", i)))
+			})
+		}
+	})
+}
+
 // timeRealImport imports the real transcripts by themselves, beside their repository, and ten times over.
 func timeRealImport() {
 	if *data == "" {
 		fmt.Println("The real transcripts need -data.")
 		return
 	}
-	p := newPlace("real", func(p place) {
-		check(exec.Command("tar", "-xf", filepath.Join(*data, "history.tar.xz"), "-C", string(p.Home)).Run())
-		p.git("clone", "-q", p.Path("history", "repo.bundle"), ".")
-		ids := regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f]{4}-|toolu_|msg_`)
-		p.copyTranscripts("beside", func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("/home/dev/cli"), []byte(p.dir)) })
-		for i := range 10 {
-			// Each copy gets ids of its own, or it would add no row.
-			p.copyTranscripts(fmt.Sprint("tenfold/", i), func(text []byte) []byte {
-				return ids.ReplaceAll(text, fmt.Append(nil, "${0}", i))
-			})
-		}
-	})
+	p := realHistory()
 	fmt.Println("| Real transcripts | Rows | Import, s | encoding/json, s | Ratio | Peak memory, MB | Store / its text |\n|---|---|---|---|---|---|---|")
 	for _, c := range []struct {
 		name, folder string
 		rounds       int
-	}{{"by themselves", "history/transcripts", 9}, {"beside their repository", "beside", 9}, {"ten times over", "tenfold/*", 3}} {
+	}{{"by themselves", "history/transcripts", 5}, {"beside their repository", "beside", 5}, {"ten times over", "tenfold/*", 1}} {
 		var memory float64
 		folders := must(filepath.Glob(p.Path(c.folder)))
 		yardstick := &series{call: func() (string, error) {

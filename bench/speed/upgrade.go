@@ -27,10 +27,10 @@ func buildRelease() string {
 }
 
 // timeUpgrade lets four sessions' hooks be the first to meet the release's
-// store of a million rows, while the release's MCP server takes notes in it.
+// large store, while the release's MCP server takes notes in it.
 func timeUpgrade() {
 	const sessions, turns = 4, 25
-	p := fill(fmt.Sprint("upgrade", randomSeed()), releaseBinary(), 1_000_000)
+	p := fill(fmt.Sprint("upgrade", randomSeed()), releaseBinary(), *size)
 	defer os.RemoveAll(string(p.Home))
 	var before stats
 	check(json.Unmarshal([]byte(must(p.Run(p.dir, "", releaseBinary(), "stats", "--json"))), &before))

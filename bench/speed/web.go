@@ -11,7 +11,7 @@ import (
 
 // timeWeb times each page in the largest store, from the request to the last byte.
 func timeWeb() {
-	p := store(1_000_000)
+	p := store(*size)
 	e := newEvents(p.dir)
 	// A file that ten turns wrote, each in a commit of its own.
 	name, content := e.path(), ""

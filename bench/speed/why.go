@@ -14,7 +14,7 @@ const whyTurns = 10
 
 // timeWhy times why, and what fate adds to a search, on turns whose code was committed in the largest store.
 func timeWhy() {
-	p := store(1_000_000)
+	p := store(*size)
 	e := newEvents(p.dir)
 	var files []string
 	// Each word is in ten replies. Only the turns that say the first have edited, and one's lines are then removed.

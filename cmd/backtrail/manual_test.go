@@ -29,7 +29,7 @@ var (
 	consoleBlock = regexp.MustCompile("(?ms)^````console\n(.*?)^````$|^```console\n(.*?)^```$")
 	prompt       = regexp.MustCompile(`(?m)^\$ `)
 	// varying matches what depends on the day or the machine: ids, dates, sizes and the web page's address.
-	varying = regexp.MustCompile(`http://\S+|\b[0-9a-z]{12}\b|\b[0-9a-f]{7}\b|(shop-|the key )\w+|\d+[dh] ago|\d+ kB|git version .*|` +
+	varying = regexp.MustCompile(`http://\S+|\b[0-9a-z]{12}\b|\b[0-9a-f]{7}\b|[0-9a-f]{40}|(shop-|the key )\w+|\d+[dh] ago|\d+ kB|git version .*|` +
 		`\d{4}-\d\d-\d\d|(\w{3} )?\d\d? (Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)( \d{4})?`)
 )
 
@@ -98,7 +98,7 @@ func TestTheManualShowsWhatItsCommandsPrint(t *testing.T) {
 		outputs, done := runExamples(t, setup, examples), ""
 		for i, e := range examples {
 			before, after, _ := strings.Cut(page, "$ "+e.command+"\n"+e.shown)
-			if !e.shows(outputs[i]) && *update {
+			if *update && !strings.HasSuffix(e.shown, "\n…\n") {
 				e.shown = outputs[i]
 			} else if !e.shows(outputs[i]) {
 				t.Errorf("%s: %s printed\n%s\nand not\n%s\nIf that is right, run make manual.", path, e.command, outputs[i], e.shown)
