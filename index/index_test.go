@@ -171,7 +171,7 @@ func TestLongTextKeepsItsHeadTailAndErrors(t *testing.T) {
 			t.Errorf("%q is missing, or the output has %d bytes", want, len(row.Output()))
 		}
 	}
-	if size := len(Row{Text: strings.Repeat("語", 1<<20)}.Clean().Text); size > maxText || size < maxText/2 {
+	if size := len(Row{Text: strings.Repeat("語", 1<<20)}.Clean().Text); size > MaxText || size < MaxText/2 {
 		t.Errorf("kept %d bytes", size)
 	}
 }
@@ -208,7 +208,7 @@ func FuzzClean(f *testing.F) {
 	f.Fuzz(func(t *testing.T, command, text string) {
 		secret := "ghp_" + strings.Repeat("a1B", 12)
 		row := Row{Command: command, Text: command + "\n" + text + " " + secret}.Clean()
-		if !utf8.ValidString(row.Text) || len(row.Text) > maxText || !strings.HasPrefix(row.Text, row.Command) || strings.Contains(row.Text, " "+secret) {
+		if !utf8.ValidString(row.Text) || len(row.Text) > MaxText || !strings.HasPrefix(row.Text, row.Command) || strings.Contains(row.Text, " "+secret) {
 			t.Errorf("got %q", row.Text)
 		}
 	})

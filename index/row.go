@@ -162,7 +162,8 @@ func (r Row) Written() string {
 }
 
 const (
-	maxText    = 16 << 10
+	// MaxText is the most bytes of text that a row keeps.
+	MaxText    = 16 << 10
 	maxOutput  = 4 << 10
 	maxField   = 2 << 10
 	maxHashes  = 32 << 10
@@ -190,7 +191,7 @@ func (r Row) Clean() Row {
 	switch {
 	case r.Command != "":
 		command, output := redact.SecretFiles(r.Command, r.Output())
-		r.Command = cleanText(command, maxText-maxOutput-1)
+		r.Command = cleanText(command, MaxText-maxOutput-1)
 		r.Text = r.Command
 		if output != "" {
 			r.Text += "\n" + cleanText(output, maxOutput)
@@ -199,7 +200,7 @@ func (r Row) Clean() Row {
 		r.Text = cleanText(r.Path, maxField)
 		r.Digest, r.Lines = "", ""
 	default:
-		r.Text = cleanText(r.Text, maxText)
+		r.Text = cleanText(r.Text, MaxText)
 	}
 	r.Lines = r.Lines[:min(len(r.Lines), maxHashes)]
 	for _, field := range []*string{&r.Session, &r.Branch, &r.Agent, &r.Path, &r.Source, &r.Ref, &r.Status, &r.Digest,
@@ -210,7 +211,7 @@ func (r Row) Clean() Row {
 }
 
 // CleanText returns any text as a row would store it.
-func CleanText(text string) string { return cleanText(text, maxText) }
+func CleanText(text string) string { return cleanText(text, MaxText) }
 
 // cleanText redacts before it cuts, since half a secret matches no rule.
 func cleanText(text string, limit int) string {

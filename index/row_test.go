@@ -42,7 +42,7 @@ func TestCleanRedactsEveryFieldAndBeforeItCuts(t *testing.T) {
 		t.Errorf("got %s", clean)
 	}
 	// A cut through this passage would leave its end without its opening tag.
-	text := strings.Repeat("kept\n", maxText/4) + "<private>" + strings.Repeat("hush\n", maxText) + "</private>"
+	text := strings.Repeat("kept\n", MaxText/4) + "<private>" + strings.Repeat("hush\n", MaxText) + "</private>"
 	if strings.Contains(Row{Text: text}.Clean().Text, "hush") {
 		t.Error("the end of a private passage survived the cut")
 	}

@@ -52,6 +52,9 @@ func tableOfArguments(command *kong.Node) (table string) {
 		row(argument.Summary(), argument.Help)
 	}
 	for _, flag := range command.Flags {
+		if flag.Hidden {
+			continue
+		}
 		name := flag.String()
 		if flag.Tag.Negatable != "" {
 			name += ", --no-" + flag.Name

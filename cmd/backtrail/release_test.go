@@ -228,6 +228,19 @@ func TestDoctorRepairsADamagedStoreOfEitherFormat(t *testing.T) {
 	}
 }
 
+func TestDoctorSavesAStoreWhoseHeaderIsDamaged(t *testing.T) {
+	u := inTheStory(t, formatOne)
+	u.restore(formatOne)
+	u.run("", "prune", "--older-than", "9999d")
+	file, err := os.OpenFile(u.Store(), os.O_WRONLY, 0)
+	check(t, err)
+	_, err = file.WriteString(strings.Repeat("x", 100))
+	check(t, errors.Join(err, file.Close()))
+	out, _ := u.try("", "doctor", "--fix")
+	has(t, out, "0 rows lost", "intact")
+	u.checkWhole(formatOne)
+}
+
 func (u user) wipeRootPage(table string) {
 	db, err := sql.Open("sqlite3", u.Store())
 	check(u.t, err)

@@ -267,3 +267,11 @@ func TestProxyPassesSignalsOn(t *testing.T) {
 	has(t, cmd.Wait(), "signal: terminated")
 	has(t, u.run("", "export"), `"exit_code":143`, `\nready`)
 }
+
+func TestANoteIsKeptWholeOrRefused(t *testing.T) {
+	u, longest := newUser(t), strings.Repeat("a word. ", 2048)[:16383]+"!"
+	u.run("", "note", longest)
+	has(t, u.texts()[0], longest)
+	said, _ := u.try("", "note", longest+"!")
+	has(t, said, "over the limit of 16 KiB")
+}

@@ -18,7 +18,7 @@ type syncCmd struct {
 	DryRun     bool   `help:"Say what would be sent, and send nothing."`
 	Yes        bool   `short:"y" help:"Do not ask first, and accept the notes that teammates have pinned."`
 	Status     bool   `xor:"task" help:"List the remotes, their members and what is waiting."`
-	Leave      bool   `xor:"task" help:"Remove this store's data from the remote, and stop syncing with it."`
+	Leave      bool   `xor:"task" help:"Remove this store's rows from the remote, and stop syncing with it."`
 	Background bool   `hidden:""`
 }
 

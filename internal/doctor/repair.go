@@ -55,13 +55,22 @@ func (c *checkup) repair(ctx context.Context, w *workspace.Workspace) (*workspac
 	return w, w.Index.Check(ctx)
 }
 
+var storeSuffixes = []string{"", "-wal", "-shm", "-journal"}
+
+func removeStore(store string) {
+	for _, suffix := range storeSuffixes {
+		// Most of them are not there.
+		_ = os.Remove(store + suffix)
+	}
+}
+
 // setAside renames a store and its side files, leaves an empty file in its place, and returns its new name.
 func setAside(store string) (string, error) {
 	if target, err := paths.EvalSymlinks(store); err == nil {
 		store = target
 	}
 	damaged := store + ".damaged-" + time.Now().Format("20060102-150405.000")
-	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
+	for _, suffix := range storeSuffixes {
 		if err := system.Rename(store+suffix, damaged+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return "", err
 		}
@@ -71,14 +80,22 @@ func setAside(store string) (string, error) {
 }
 
 func (c *checkup) salvage(ctx context.Context, ix *index.Index, damaged string) {
-	saved, lost, err := ix.Salvage(ctx, damaged, slices.Concat(ancestry.Tables(), state.Tables(), gitsync.Tables())...)
+	source := damaged
+	if _, isReadable := index.CountRows(ctx, damaged); !isReadable {
+		mended := damaged + ".mended"
+		defer removeStore(mended)
+		if index.CopyWithSoundHeader(damaged, mended) == nil {
+			source = mended
+		}
+	}
+	saved, lost, err := ix.Salvage(ctx, source, slices.Concat(ancestry.Tables(), state.Tables(), gitsync.Tables())...)
 	if err != nil || len(lost) > 0 {
 		c.Add(agent.Warning, "repair", "could not read "+cmp.Or(strings.Join(lost, ", "), "the old store")+
 			"; saved rows may show only with --all-branches, and an import may bring back what was forgotten",
 			"run `backtrail forget`, `backtrail disable` and `backtrail sync --remote NAME --share LEVEL` again where you had")
 	}
 	loss := "how many were lost is not known"
-	if total, isKnown := index.CountRows(ctx, damaged); isKnown {
+	if total, isKnown := index.CountRows(ctx, source); isKnown {
 		loss = plain.Count(max(total-saved, 0), "row") + " lost"
 	}
 	detail := fmt.Sprintf("set the damaged store aside as %s, and started a new one with the %s that could be read; %s",

@@ -22,6 +22,9 @@ func Note(ctx context.Context, w *workspace.Workspace, text string, pin, allBran
 	if text == "" {
 		return "", hint.With(errors.New("the note is empty"), `write it like: backtrail note "Prices are integer cents"`)
 	}
+	if len(text) > index.MaxText {
+		return "", hint.With(errors.New("the note is over the limit of 16 KiB"), "save it as a file, and run `backtrail fetch FILE`")
+	}
 	p, err := w.RecordedProject(ctx)
 	if err != nil {
 		return "", err
