@@ -30,9 +30,11 @@ func shop(t *testing.T) (browser, *sandbox.Site) {
 	send(sandbox.Payload{Event: "UserPromptSubmit", Prompt: typedPrompt})
 	send(sandbox.Payload{Event: "PostToolUse", Tool: "Write", Input: &sandbox.ToolInput{FilePath: m.repo + "/tax.go", Content: codeOf("tax")}})
 	send(sandbox.Payload{Event: "PostToolUseFailure", Tool: "Bash", Input: &sandbox.ToolInput{Command: "make"}, Error: "Exit code 1\nno rule"})
-	send(sandbox.Payload{Event: "Stop", Reply: strings.Repeat("More words.\n\n", 80) + "A walrus, in a [link](https://example.test).\n\n| a |\n|---|\n| b |"})
+	const ending = "A walrus, in a [link](https://example.test).\n\n| a |\n|---|\n| b |"
+	send(sandbox.Payload{Event: "Stop", Reply: strings.Repeat("More words.\n\n", 80) + ending})
 	more := fmt.Sprintf(`{"kind":"prompt","session_id":"s","text":"Not like that.","status":"after_interruption","time":%q,`+
-		`"usage":[{"id":"aaaaaaaaaaaa","time":%[1]q,"model":"claude-opus-4-6","input":5000,"branch":"tax"}]}`, time.Now().Add(time.Second).Format(time.RFC3339))
+		`"usage":[{"id":"aaaaaaaaaaaa","time":%[1]q,"model":"claude-opus-4-6","input":5000,"branch":"tax"}]}`,
+		time.Now().Add(time.Second).Format(time.RFC3339))
 	_, err := m.Home.Run(m.repo, more, binary, "import", "-")
 	m.check(err)
 	m.sh(`git add -A && git commit -qm Tax && git switch -q main && git merge -q --no-ff tax -m "Merge pull request #7 from dev/tax"`)
@@ -125,6 +127,17 @@ func TestByKeyboardAlone(t *testing.T) {
 	b.await(inView(".prose mark"))
 
 	b.evaluate("location = '" + site.Origin + "/file/long.txt#L10500'")
+	b.await(inView("#L10500"))
+	b.has(b.press("F"), "Previous")
+}
+
+func TestABookmarkKeepsItsLine(t *testing.T) {
+	first, site := shop(t)
+	b := first.browser()
+	b.mayBeRefused.Store(true)
+	b.evaluate("location = '" + site.Origin + "/file/long.txt#L10500'")
+	b.await("document.body.innerText.includes('let in')")
+	b.evaluate("location = '" + site.Address + "'")
 	b.await(inView("#L10500"))
 }
 
