@@ -6,11 +6,11 @@ import (
 	"os"
 )
 
-// soundHeader is the first 100 bytes of a store: pages of 4 KiB, a WAL, schema format 4 and UTF-8.
+// soundHeader is the first 100 bytes of a store: pages of 8 KiB, a WAL, schema format 4 and UTF-8.
 // The page count is zero, so SQLite goes by the file's size. See https://sqlite.org/fileformat.html.
 var soundHeader = [100]byte{
 	'S', 'Q', 'L', 'i', 't', 'e', ' ', 'f', 'o', 'r', 'm', 'a', 't', ' ', '3',
-	16: 0x10, 18: 2, 19: 2, 21: 64, 22: 32, 23: 32, 47: 4, 59: 1,
+	16: 0x20, 18: 2, 19: 2, 21: 64, 22: 32, 23: 32, 47: 4, 59: 1,
 }
 
 // CopyWithSoundHeader copies a store, with its WAL, and replaces the copy's header.

@@ -237,8 +237,13 @@ func TestDoctorSavesAStoreWhoseHeaderIsDamaged(t *testing.T) {
 	_, err = file.WriteString(strings.Repeat("x", 100))
 	check(t, errors.Join(err, file.Close()))
 	out, _ := u.try("", "doctor", "--fix")
-	has(t, out, "0 rows lost", "intact")
+	has(t, out, "; 0 rows lost", "intact", "!could not read")
 	u.checkWhole(formatOne)
+
+	u.run("", "prune", "--older-than", "9999d")
+	check(t, os.WriteFile(u.Store(), []byte(strings.Repeat("no store ", 3000)), 0o600))
+	out, _ = u.try("", "doctor", "--fix")
+	has(t, out, "could not read the old store", "may bring back what was forgotten")
 }
 
 func (u user) wipeRootPage(table string) {

@@ -80,13 +80,14 @@ func setAside(store string) (string, error) {
 }
 
 func (c *checkup) salvage(ctx context.Context, ix *index.Index, damaged string) {
-	source := damaged
-	if _, isReadable := index.CountRows(ctx, damaged); !isReadable {
-		mended := damaged + ".mended"
-		defer removeStore(mended)
-		if index.CopyWithSoundHeader(damaged, mended) == nil {
-			source = mended
-		}
+	isReadable := func(store string) bool {
+		_, isKnown := index.CountRows(ctx, store)
+		return isKnown
+	}
+	source, mended := damaged, damaged+".mended"
+	defer removeStore(mended)
+	if !isReadable(damaged) && index.CopyWithSoundHeader(damaged, mended) == nil && isReadable(mended) {
+		source = mended
 	}
 	saved, lost, err := ix.Salvage(ctx, source, slices.Concat(ancestry.Tables(), state.Tables(), gitsync.Tables())...)
 	if err != nil || len(lost) > 0 {
