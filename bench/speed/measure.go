@@ -46,7 +46,7 @@ func (s *series) once(i int) {
 	output, err := call()
 	s.times = append(s.times, time.Since(start))
 	if err != nil || !strings.Contains(output, s.expect) {
-		log.Panicf("%s: %v; wanted %q in\n%s", s.name, err, s.expect, output)
+		log.Panicf("%s: %v; wanted %q in\n%.2000s", s.name, err, s.expect, output)
 	}
 }
 

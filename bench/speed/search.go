@@ -9,6 +9,8 @@ import (
 // timeSearch times searches in the large store, each of which follows a write.
 func timeSearch() {
 	p := store(*size)
+	// A machine may soon empty its page cache, and the disk is not what is timed.
+	check(exec.Command("cksum", p.Store()).Run())
 	search := func(name, expect string, words func(i int) string) *series {
 		return &series{name: name, expect: expect, command: func(i int) *exec.Cmd {
 			return p.Command(p.dir, *binary, "search", words(i))

@@ -47,7 +47,7 @@ func timeWeb() {
 		page("search, a question", "/search?q="+strings.Join([]string{"why", "is", wordAt(30), wordAt(80), wordAt(350),
 			wordAt(1550)}, "+"), "<mark>"),
 		page("a folder", "/file/", "internal/"), page("notes", "/notes", "Pin"), page("documents", "/documents", "chunk"),
-		page("a document", "/document?source="+name, "prose"),
+		page("a document", "/document?source="+name, `class="typed"`),
 	}
 	all := append([]*series{hook, blame, file}, pages...)
 	interleave(*runs/6, all...)
