@@ -13,7 +13,7 @@ import (
 
 const (
 	members    = 20
-	memberRows = 10_000
+	memberRows = 100_000
 )
 
 // A team is the commits of one project, in a repository that each member clones.
@@ -61,7 +61,7 @@ func timeSync() {
 // timeNewRows times sending 100 new rows, and receiving them, beside a small history and a large one.
 func (t team) timeNewRows() {
 	var all []*series
-	for _, rows := range []int{memberRows, 10 * memberRows} {
+	for _, rows := range []int{memberRows / 10, memberRows} {
 		sender := t.member(fmt.Sprint("sender", rows), rows)
 		receiver := newPlace(fmt.Sprint("receiver", rows), func(p place) {
 			t.clone(p)
