@@ -6,11 +6,14 @@ import (
 	"os"
 )
 
-// soundHeader is the first 100 bytes of a store: pages of 8 KiB, a WAL, schema format 4 and UTF-8.
+// pageSize is that of every store, in all formats.
+const pageSize = 8192
+
+// soundHeader is the first 100 bytes of a store: its page size, a WAL, schema format 4 and UTF-8.
 // The page count is zero, so SQLite goes by the file's size. See https://sqlite.org/fileformat.html.
 var soundHeader = [100]byte{
 	'S', 'Q', 'L', 'i', 't', 'e', ' ', 'f', 'o', 'r', 'm', 'a', 't', ' ', '3',
-	16: 0x20, 18: 2, 19: 2, 21: 64, 22: 32, 23: 32, 47: 4, 59: 1,
+	16: pageSize >> 8, 18: 2, 19: 2, 21: 64, 22: 32, 23: 32, 47: 4, 59: 1,
 }
 
 // CopyWithSoundHeader copies a store, with its WAL, and replaces the copy's header.

@@ -60,7 +60,7 @@ func (ix *Index) migrate(ctx context.Context, steps []string) error {
 func (ix *Index) prepareFile(ctx context.Context) error {
 	err := retryWhileBusy(timeouts.ForLock(ctx, ix.wait), func() error {
 		// Rows of a few hundred bytes waste less of a larger page. That, and giving back free pages, only take hold in a new file.
-		_, err := ix.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL")
+		_, err := ix.db.ExecContext(ctx, fmt.Sprintf("PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL", pageSize))
 		return err
 	})
 	if err != nil {
