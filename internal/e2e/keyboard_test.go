@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -129,6 +130,32 @@ func TestByKeyboardAlone(t *testing.T) {
 	b.evaluate("location = '" + site.Origin + "/file/long.txt#L10500'")
 	b.await(inView("#L10500"))
 	b.has(b.press("F"), "Previous")
+}
+
+func TestTheBrowserSaysWhatTheCommandsSay(t *testing.T) {
+	b, site := shop(t)
+	var sessions []struct{ Title, Branch, Status string }
+	b.check(json.Unmarshal([]byte(b.run(binary, "log", "--json")), &sessions))
+	b.arrive(chromedp.Navigate(site.Origin + b.evaluate("document.querySelector('svg a.merged').getAttribute('href')")))
+	b.has(b.evaluate("document.querySelector('.about').innerText"), sessions[0].Title, sessions[0].Branch, sessions[0].Status)
+	b.lacks(b.evaluate("document.querySelector('.about').innerText"), "not merged")
+
+	var answers []struct {
+		ID     string
+		Commit string `json:"commit_sha"`
+	}
+	b.check(json.Unmarshal([]byte(b.run(binary, "why", "tax.go:1", "--json")), &answers))
+	b.arrive(chromedp.Navigate(site.Origin + "/file/tax.go"))
+	b.has(b.evaluate("document.querySelector('a.commit').outerHTML"), answers[0].ID, answers[0].Commit[:7])
+}
+
+func TestTheSharedFileByKeyboardAlone(t *testing.T) {
+	b, _ := shop(t)
+	b.write(b.Path("session.html"), b.run(binary, "session", "show", "s", "--html", "--full"))
+	b.lacks(b.arrive(chromedp.Navigate("file://"+b.Path("session.html"))), "no rule")
+	b.tabTo("edited tax.go")
+	b.press("\r")
+	b.await("document.body.innerText.includes('no rule')")
 }
 
 func TestABookmarkKeepsItsLine(t *testing.T) {
