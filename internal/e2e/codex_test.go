@@ -116,7 +116,7 @@ func (c *codex) api(w http.ResponseWriter, r *http.Request) {
 	answer := reply{text: "OK"}
 	switch about := body.Metadata["x-codex-turn-metadata"]; {
 	case strings.Contains(about, `"request_kind":"compaction"`):
-		item = fmt.Sprintf(`{"type":"compaction","id":"cmp_%s","encrypted_content":"%x"}`, rand.Text(), c.summarise())
+		item = fmt.Sprintf(`{"type":"compaction","id":"cmp_%s","encrypted_content":%q}`, rand.Text(), c.summarise())
 	case strings.Contains(about, `"request_kind":"turn"`) && !strings.Contains(about, "thread_title"):
 		answer = c.play(textOf(body.Input))
 	}

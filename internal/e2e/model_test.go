@@ -3,8 +3,8 @@
 package e2e
 
 import (
-	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -50,7 +50,7 @@ type model struct {
 	// isDone is set once a turn's last reply has been given.
 	isDone, isOutOfQuota bool
 	compactions          int
-	// last is the text of the last request that was not for a summary, and resumed of the first after a summary.
+	// last is the text of the last request that was not for a summary, and resumed of the first that holds the newest summary.
 	last, resumed string
 }
 
@@ -63,7 +63,11 @@ func (m *model) load(replies []reply) {
 func (m *model) play(request string) reply {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.last, m.resumed = request, cmp.Or(m.resumed, request)
+	m.last = request
+	// Copilot CLI compacts in the background, so a request with the old history can arrive after the one for the summary.
+	if m.resumed == "" && strings.Contains(request, m.summary()) {
+		m.resumed = request
+	}
 	// A client that is refused may ask again.
 	next := reply{text: "Done.", isRefused: m.isOutOfQuota}
 	if len(m.script) > 0 {
@@ -80,8 +84,10 @@ func (m *model) summarise() string {
 	defer m.mu.Unlock()
 	m.compactions++
 	m.resumed = ""
-	return "Some work was done."
+	return m.summary()
 }
+
+func (m *model) summary() string { return fmt.Sprintf("Some work was done in part %d.", m.compactions) }
 
 func (m *model) hasReplied() bool {
 	m.mu.Lock()
@@ -89,7 +95,7 @@ func (m *model) hasReplied() bool {
 	return m.isDone
 }
 
-// afterSummary returns the first request since the last summary, and how many summaries were asked for.
+// afterSummary returns the first request that holds the last summary, and how many summaries were asked for.
 func (m *model) afterSummary() (request string, summaries int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
