@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"database/sql"
 	"strconv"
 	"time"
 )
@@ -19,12 +20,23 @@ const (
 		" AND command_len > 0 ORDER BY time DESC LIMIT 1 ON CONFLICT DO UPDATE SET count = max(count, excluded.count)"
 )
 
+func noteForgottenPrompts(tx *sql.Tx, s Session) error {
+	const statement = "INSERT OR IGNORE INTO forgotten_talk SELECT ?1, 'prompt', ?2 WHERE EXISTS (SELECT 1 FROM observations WHERE " +
+		inSession + ")"
+	for _, at := range s.ForgottenPrompts {
+		if _, err := tx.Exec(statement, s.ID, at.UnixMilli()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // ForgottenAt returns the times of a session's forgotten prompts or replies, oldest first.
 func (ix *Index) ForgottenAt(ctx context.Context, session string, kind Kind) (times []time.Time, err error) {
 	found, err := ix.Column(ctx, "SELECT time FROM forgotten_talk WHERE session_id = ? AND kind = ? ORDER BY time", session, string(kind))
 	for _, text := range found {
 		millis, _ := strconv.ParseInt(text, 10, 64)
-		times = append(times, time.UnixMilli(millis))
+		times = append(times, time.UnixMilli(millis).UTC())
 	}
 	return times, err
 }

@@ -21,6 +21,9 @@ type Session struct {
 	// Folder is where the session was started, and Transcript is the client's file of it.
 	Folder     string `json:"folder,omitempty"`
 	Transcript string `json:"-"`
+	// ForgottenPrompts tells another store where a prompt is missing, so that it credits no earlier one with that turn's work.
+	// [Index.Session] leaves it empty, and [Index.ForgottenAt] has it.
+	ForgottenPrompts []time.Time `json:"forgotten_prompts,omitempty"`
 }
 
 // A title gives way only to one of the same rank or higher.
@@ -64,7 +67,10 @@ func NoteSession(tx *sql.Tx, s Session) error {
 			parent = iif(?5 = '', parent, ?5), forked_at = iif(?5 = '', forked_at, ?6),
 			pull_request = iif(?7 = '', pull_request, ?7), folder = iif(folder = '', ?8, folder), transcript = iif(?9 = '', transcript, ?9)`,
 		s.ID, s.Client, s.Title, rank, s.Parent, s.ForkedAt.UnixMilli(), s.PullRequest, s.Folder, s.Transcript)
-	return err
+	if err != nil {
+		return err
+	}
+	return noteForgottenPrompts(tx, s)
 }
 
 // ReplaceSession is [NoteSession] for a session that another store keeps up to date. A title that was forgotten here stays so.

@@ -18,7 +18,7 @@ import (
 type Line struct {
 	rowjson.Row
 	Work *ancestry.Work `json:"work,omitempty"`
-	// About comes with the first row of a session that has a title, a parent or a pull request.
+	// About comes with the first row of a session that has a title, a parent, a pull request or a forgotten prompt.
 	About *index.Session `json:"session_info,omitempty"`
 	// Usage comes with the prompt of a turn whose tokens are known.
 	Usage []index.Usage `json:"usage,omitempty"`
@@ -107,7 +107,10 @@ func sessionsOf(ctx context.Context, w *workspace.Workspace, filter query.Filter
 		if err != nil {
 			return nil, err
 		}
-		if cmp.Or(about.Title, about.Parent, about.PullRequest) != "" {
+		if about.ForgottenPrompts, err = w.Index.ForgottenAt(ctx, group.Key, index.Prompt); err != nil {
+			return nil, err
+		}
+		if cmp.Or(about.Title, about.Parent, about.PullRequest) != "" || about.ForgottenPrompts != nil {
 			sessions[group.Key] = &about
 		}
 	}

@@ -126,6 +126,9 @@ func (d *draft) describe(session string, before index.Session) (index.Session, e
 	if err != nil {
 		return about, err
 	}
+	if about.ForgottenPrompts, err = d.w.Index.ForgottenAt(d.ctx, session, index.Prompt); err != nil {
+		return about, err
+	}
 	if !d.w.Index.HasSession(d.ctx, session) {
 		about = before
 		if d.remote.Forgot.mayMean(d.base, index.Row{Text: about.Title}) {

@@ -52,6 +52,7 @@ type Choice struct {
 //  2. Its edits go with only the lines that the commits hold.
 //  3. The talk that led up to it goes too, back to the first turn on another line of commits or with work that is not held.
 //  4. Rewound rows, subagents' reports and the output of commands never go.
+//  5. An edit stays if the rows that go would credit it to another prompt than its own.
 func (p *Proof) Choose(s Session) Choice {
 	edits := p.match(s)
 	choice := Choice{HasTitle: true}
@@ -85,7 +86,7 @@ func (p *Proof) Choose(s Session) Choice {
 			leadsTo, choice.HasTitle = nil, false
 		}
 	}
-	choice.Rows = append(choice.Rows, edits.withoutQuotes(talk)...)
+	choice.Rows = withoutMisplaced(append(choice.Rows, edits.withoutQuotes(talk)...), s.Rows)
 	return choice
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/tasklist"
 )
 
 var start = time.Unix(1_700_000_000, 0)
@@ -168,5 +169,32 @@ func TestTalkBeforeARemovedRowGoesOnlyIfItWentBefore(t *testing.T) {
 	s.WasSent = map[string]bool{s.Rows[0].ID: true}
 	if sent := textOfAll(p.Choose(s).Rows); !strings.Contains(sent, "earlier") {
 		t.Errorf("sent %q", sent)
+	}
+}
+
+func TestAnEditStaysIfItWouldSeemAnotherPrompts(t *testing.T) {
+	type rows = []index.Row
+	first, second, third := code("first", 4), code("second", 4), code("third", 4)
+	starts := index.Row{Kind: index.Task, Source: tasklist.Subagent, Ref: "a"}
+	byHelper := func(text string) index.Row { return with(func(r *index.Row) { r.Agent = "a" }, edit(text))[0] }
+	for name, sample := range map[string]struct {
+		rows   rows
+		isSent bool
+	}{
+		"a subagent in the background of the next turn": {
+			rows{prompt("one"), starts, edit(first), reply("begun"), prompt("two"), byHelper(third), edit(second), reply("done")}, false},
+		"a subagent of that turn": {
+			rows{prompt("one"), edit(first), reply("begun"), prompt("two"), starts, byHelper(third), edit(second), reply("done")}, true},
+		"a subagent that had edited in its own turn": {
+			rows{prompt("one"), starts, byHelper(first), reply("begun"), prompt("two"), byHelper(third), edit(second), reply("done")}, true},
+		"work that goes on after a prompt which stays": {
+			rows{prompt("one"), edit(first), reply("done"), prompt("two"), edit(code("unpushed", 4)), reply("begun"), edit(third)}, false},
+	} {
+		s := sessionOf(sample.rows)
+		s.Rows = Relevant(s.Rows)
+		sent := textOfAll(pushed(first+second+third, time.Hour).Choose(s).Rows)
+		if !strings.Contains(sent, first) || strings.Contains(sent, third) != sample.isSent {
+			t.Errorf("%s: sent\n%s", name, sent)
+		}
 	}
 }

@@ -117,7 +117,7 @@ func (t *transcript) read(r record) agent.Verdict {
 	if from := cmp.Or(r.ForkedFrom.Session, r.RequestSession); from != "" && from != r.Session && !r.Sidechain {
 		t.items = append(t.items, agent.Item{Event: e, CopiedFrom: from})
 	}
-	if about := t.titles.about(r); about != (index.Session{}) {
+	if about := t.titles.about(r); about.Title != "" || about.PullRequest != "" {
 		t.items = append(t.items, agent.Item{Event: e, About: about})
 		if verdict.IsSkipped {
 			verdict = agent.Used
