@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
@@ -35,11 +37,12 @@ func (k *work) countLines(ctx context.Context, r *Report) error {
 		// A file that is written whole repeats the lines that it had before.
 		written := t.written.Without(atTip.Without(added))
 		var kept lines.Set
-		if !t.began().After(last) {
+		if !t.began().After(last.Add(blame.ClockSlack)) {
 			kept = written.Filter(added.Has)
 		}
 		t.request.LinesWritten, t.request.LinesKept = len(written.Without(traced)), len(kept.Without(traced))
 		traced = traced.With(kept)
+		t.request.LinesPending = len(t.addedAfter(last).Filter(written.Has).Without(traced))
 		dropped = dropped.With(written.Without(atTip).Without(added).Filter(func(l lines.Line) bool { return removed.Has(l.Reversed()) }))
 	}
 	r.LinesAdded, r.LinesTraced, r.LinesDropped = len(added), len(traced), len(dropped)
@@ -51,4 +54,14 @@ func (k *work) countLines(ctx context.Context, r *Report) error {
 	}
 	slices.SortStableFunc(r.Dropped, func(a, b FileCount) int { return cmp.Compare(b.Lines, a.Lines) })
 	return nil
+}
+
+// addedAfter returns what the turn's edits came to after a commit's time, which git rounds down to the second.
+func (t *turn) addedAfter(commit time.Time) (change lines.Set) {
+	for _, edit := range t.edits {
+		if edit.Time.After(commit.Add(time.Second)) {
+			change = change.Then(conversation.ChangeOf(edit))
+		}
+	}
+	return change.Added()
 }

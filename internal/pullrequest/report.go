@@ -64,9 +64,11 @@ type Request struct {
 	// Author is set for a teammate's.
 	Author string `json:"author,omitempty"`
 	// AgreesTo is the request before a prompt that is only a word such as "yes".
-	AgreesTo     string   `json:"agrees_to,omitempty"`
-	LinesWritten int      `json:"lines_written"`
-	LinesKept    int      `json:"lines_kept"`
+	AgreesTo     string `json:"agrees_to,omitempty"`
+	LinesWritten int    `json:"lines_written"`
+	LinesKept    int    `json:"lines_kept"`
+	// LinesPending are those of the written lines that came after the last commit, so they are neither kept nor lost yet.
+	LinesPending int      `json:"lines_after_last_commit,omitempty"`
 	FilesEdited  int      `json:"files_edited"`
 	Files        []string `json:"-"`
 }

@@ -53,14 +53,13 @@ func (k *work) period() (since, until time.Time) {
 	return since, until
 }
 
-// lastCommit is the latest time at which a turn can have written a line of the commits.
 func (k *work) lastCommit() (last time.Time) {
 	for _, c := range k.commits {
 		if c.Time.After(last) {
 			last = c.Time
 		}
 	}
-	return last.Add(blame.ClockSlack)
+	return last
 }
 
 // candidates returns the sessions that wrote or made a commit, or ran on the branch.
@@ -178,7 +177,7 @@ func (k *work) editsOf(t conversation.Turn) []index.Row {
 // With them go the turns without edits on either side, as long as those are on the same branch and before the last commit.
 func (k *work) choose(turns []*turn) (chosen []*turn) {
 	since, until := k.period()
-	last := k.lastCommit()
+	last := k.lastCommit().Add(blame.ClockSlack)
 	isChosen := make([]bool, len(turns))
 	for i, t := range turns {
 		isOnBranch := k.isOnBranch(t) && !t.began().Before(since) && (until.IsZero() || t.began().Before(until))

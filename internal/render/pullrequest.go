@@ -150,7 +150,14 @@ func KeptText(r pullrequest.Request) string {
 	if r.LinesWritten == 0 {
 		return "edited " + plain.Count(r.FilesEdited, "file")
 	}
-	return fmt.Sprintf("%d of %s kept", r.LinesKept, plain.Count(r.LinesWritten, "line"))
+	var parts []string
+	if before := r.LinesWritten - r.LinesPending; before > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s kept", r.LinesKept, plain.Count(before, "line")))
+	}
+	if r.LinesPending > 0 {
+		parts = append(parts, plain.Count(r.LinesPending, "line")+" written after the last commit")
+	}
+	return strings.Join(parts, "; ")
 }
 
 // A Finding with no label goes on from the one before.
