@@ -49,6 +49,8 @@ type Filter struct {
 	MainAgent, NotRewound bool
 	// ExceptSession and ExceptID leave rows out.
 	ExceptSession, ExceptID string
+	// AsTyped keeps [Search] from respelling a word that matches nothing.
+	AsTyped bool
 
 	notMatching string
 }

@@ -22,6 +22,9 @@ const (
 // respell replaces words that match nothing in the whole store. A word that
 // only a hidden row holds is spelled right, so it stays.
 func (s searcher) respell(e *expression) (corrections []Correction, err error) {
+	if s.filter.AsTyped {
+		return nil, nil
+	}
 	tries := 0
 	for i, t := range e.terms {
 		isPath := strings.Contains(t.text, "/") && path.Ext(t.text) != ""
@@ -164,8 +167,10 @@ func rangesNear(typed string) (ranges [][2]string) {
 	beginning(letters[0], letters[1])
 	beginning(letters[0], letters[2])
 	for other := 'a'; other <= 'z'; other++ {
-		beginning(letters[0], other, letters[2])
-		beginning(letters[0], other, letters[1])
+		if other != letters[1] && other != letters[2] {
+			beginning(letters[0], other, letters[2])
+			beginning(letters[0], other, letters[1])
+		}
 	}
 	return ranges
 }

@@ -111,11 +111,23 @@ func (f finder) labelOfUncommitted(ctx context.Context, turn *turnChange) string
 		}
 	}
 	// The lines may have been moved to another file.
-	dirty, err := repo.Uncommitted(ctx, repo.Head().Commit, nil)
-	if err != nil || turn.added.In(0).HalfIn(dirty.Net().Added().In(0)) {
+	moved, err := f.uncommittedIn(ctx, repo)
+	if err != nil || turn.added.In(0).HalfIn(moved) {
 		return ""
 	}
 	return Discarded
+}
+
+func (f finder) uncommittedIn(ctx context.Context, repo git.Repo) (lines.Set, error) {
+	if added, isKnown := f.uncommitted[repo.Root]; isKnown {
+		return added, nil
+	}
+	dirty, err := repo.Uncommitted(ctx, repo.Head().Commit, nil)
+	if err != nil {
+		return nil, err
+	}
+	f.uncommitted[repo.Root] = dirty.Net().Added().In(0)
+	return f.uncommitted[repo.Root], nil
 }
 
 // maxLaterEdits is how many later edits of each file are looked at.

@@ -79,6 +79,8 @@ type turnChange struct {
 type finder struct {
 	w       *workspace.Workspace
 	project *ancestry.Project
+	// uncommitted has the added lines of each worktree that git was asked about, whatever their files.
+	uncommitted map[string]lines.Set
 }
 
 // Pending has fates for which git is still being asked. The store is free meanwhile.
@@ -91,7 +93,7 @@ type Pending struct {
 // Start begins to find the fate of each row that is from a turn with edits. A failure only leaves fates out.
 // Rows from a search that was limited to what the checkout sees are allVisible, which saves a look-up.
 func Start(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, rows []index.Row, allVisible bool) Pending {
-	f := finder{w, p}
+	f := finder{w, p, map[string]lines.Set{}}
 	turns := f.changesOf(ctx, rows[:min(len(rows), maxFateRows)])
 	if !allVisible && len(turns) > 0 {
 		f.markHidden(ctx, turns)
