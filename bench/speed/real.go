@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,13 +15,18 @@ func realHistory() place {
 	return newPlace("real", func(p place) {
 		check(exec.Command("tar", "-xf", filepath.Join(*data, "history.tar.xz"), "-C", string(p.Home)).Run())
 		p.git("clone", "-q", p.Path("history", "repo.bundle"), ".")
-		ids := regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f]{4}-|toolu_|msg_`)
+		uuids, calls := regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`), regexp.MustCompile(`toolu_|msg_`)
 		moved := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("/home/dev/cli"), []byte(p.dir)) }
 		p.copyTranscripts("beside", moved)
 		for i := range 10 {
 			// Each copy gets ids of its own, or it would add no row.
+			// They differ throughout, as real ones do, since the store indexes only an id's end.
 			p.copyTranscripts(fmt.Sprint("tenfold/", i), func(text []byte) []byte {
-				return moved(ids.ReplaceAll(text, fmt.Append(nil, "${0}", i)))
+				text = uuids.ReplaceAllFunc(text, func(id []byte) []byte {
+					sum := sha256.Sum256(fmt.Append(nil, string(id), i))
+					return fmt.Appendf(nil, "%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+				})
+				return moved(calls.ReplaceAll(text, fmt.Append(nil, "${0}", i)))
 			})
 		}
 	})
