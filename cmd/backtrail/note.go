@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/backtrail-dev/backtrail/internal/note"
+	"github.com/backtrail-dev/backtrail/internal/plain"
 	"github.com/backtrail-dev/backtrail/internal/render"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
 )
@@ -36,6 +37,10 @@ func (c *noteCmd) Run(e *env) error {
 			notes, err := note.Notes(e.ctx, w, c.AllBranches)
 			if err != nil {
 				return err
+			}
+			// A count that cannot be had is not worth an error.
+			if all, _ := note.Notes(e.ctx, w, true); len(all) > len(notes) && !c.JSON {
+				defer warn("left out: %s on other branches; add --all-branches", plain.Count(len(all)-len(notes), "note"))
 			}
 			return printResult(c.JSON, notes, func(p *render.Page) { p.Notes(notes) })
 		case c.Unpin != "":

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
@@ -156,8 +157,10 @@ func Import(ctx context.Context, w *workspace.Workspace, options Options) (Summa
 func (r *run) readAll(ctx context.Context, options Options) error {
 	files := r.listFiles(options.Paths)
 	for i, path := range files {
-		r.summary.Files++
 		err := r.readFile(ctx, path, options.Stdin)
+		if !errors.Is(err, fs.ErrNotExist) {
+			r.summary.Files++
+		}
 		if errors.As(err, &storeError{}) {
 			return err
 		}
