@@ -3,6 +3,7 @@ package ancestry
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/internal/git"
 )
@@ -65,7 +66,9 @@ func (l *ledger) workHere(segment *work, end turnEnd) *work {
 		return nil
 	}
 	editsAreGone := hasEdited && !hasCommitted && !end.workedOn(c.Branch)
-	if last := len(end.commits) - 1; editsAreGone && last >= 0 && !c.IsTrunk(end.commits[last].Branch) {
+	// The commits since the last call may all be from before the turn.
+	last := len(end.commits) - 1
+	if editsAreGone && last >= 0 && !c.IsTrunk(end.commits[last].Branch) && c.Repo().HeadMovedSince(time.UnixMilli(segment.time)) {
 		// One command took the edits to a branch, committed them and came back.
 		commit := end.commits[last]
 		topic, _ := topicOf(commit.Branch, c.branchLog(commit.Branch))

@@ -1,10 +1,14 @@
 package git
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/backtrail-dev/backtrail/internal/paths"
 )
 
 // A Move is one entry of a reflog.
@@ -46,6 +50,17 @@ func (r Repo) Reflog(ref string) (log []Move) {
 func (r Repo) HeadLogVersion() string {
 	return FileVersion(r.GitDir, "logs", "HEAD") + FileVersion(r.GitDir, "reftable", "tables.list")
 }
+
+// HeadMovedSince reports whether HEAD's reflog was written in that second or later. The entries' own times can be set at will.
+func (r Repo) HeadMovedSince(since time.Time) bool {
+	return slices.ContainsFunc([]string{"logs/HEAD", "reftable/tables.list"}, func(name string) bool {
+		info, err := os.Stat(paths.Join(r.GitDir, name))
+		return err == nil && !info.ModTime().Before(since.Add(-fileClockLag).Truncate(time.Second))
+	})
+}
+
+// fileClockLag allows for the kernel's clock for files, which ticks more coarsely than a program's.
+const fileClockLag = 20 * time.Millisecond
 
 // HeadLog returns the moves of HEAD, each with the branch on which it left HEAD.
 // branch is the one that is checked out now.
