@@ -49,8 +49,8 @@ type Filter struct {
 	MainAgent, NotRewound bool
 	// ExceptSession and ExceptID leave rows out.
 	ExceptSession, ExceptID string
-	// AsTyped keeps [Search] from respelling a word that matches nothing.
-	AsTyped bool
+	// Spellings, unless it is nil, is where [Search] keeps the indexed words near a misspelt one, for a second search to use.
+	Spellings map[string][]string
 
 	notMatching string
 }

@@ -22,9 +22,6 @@ const (
 // respell replaces words that match nothing in the whole store. A word that
 // only a hidden row holds is spelled right, so it stays.
 func (s searcher) respell(e *expression) (corrections []Correction, err error) {
-	if s.filter.AsTyped {
-		return nil, nil
-	}
 	tries := 0
 	for i, t := range e.terms {
 		isPath := strings.Contains(t.text, "/") && path.Ext(t.text) != ""
@@ -78,7 +75,16 @@ func (s searcher) closest(typed string) (string, error) {
 	if utf8.RuneCountInString(typed) >= 9 {
 		allowed = 2
 	}
-	stems, err := s.nearStems(typed, allowed)
+	stems, isKnown := s.filter.Spellings[typed]
+	if !isKnown {
+		var err error
+		if stems, err = s.nearStems(typed, allowed); err != nil {
+			return "", err
+		}
+	}
+	if s.filter.Spellings != nil {
+		s.filter.Spellings[typed] = stems
+	}
 	best, bestDistance := "", allowed+1
 	for _, near := range stems[:min(len(stems), 8)] {
 		spellings, err := s.wordsWithStem(near)
@@ -95,7 +101,7 @@ func (s searcher) closest(typed string) (string, error) {
 			}
 		}
 	}
-	return best, err
+	return best, nil
 }
 
 // differAtOneEnd reports whether only the first or the last letter is another. That is how names differ, such as jsonb and jsonl.

@@ -97,6 +97,7 @@ func Search(ctx context.Context, w *workspace.Workspace, request Request) (resul
 			result.Notices = append(result.Notices, "showing every branch, because "+plain.Cut(plain.Line(err.Error()), 200))
 		}
 	}
+	filter.Spellings = map[string][]string{}
 	found, err := findGrowing(ctx, w, request, filter)
 	if err != nil {
 		return result, err
@@ -119,8 +120,6 @@ func Search(ctx context.Context, w *workspace.Workspace, request Request) (resul
 		return result, err
 	}
 	if filter.Visibility.Known && len(found.Hits) < min(fewHits, request.Limit) {
-		// Respelling is slow, so it is tried again only if it helped.
-		filter.AsTyped = len(found.Corrections) == 0
 		result.Hidden, err = countHidden(ctx, w, request, filter)
 	} else {
 		result.Hidden, result.HiddenAreGood = found.GoodHidden, found.GoodHidden > 0
