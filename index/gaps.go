@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -20,10 +21,10 @@ const (
 		" AND command_len > 0 ORDER BY time DESC LIMIT 1 ON CONFLICT DO UPDATE SET count = max(count, excluded.count)"
 )
 
-func noteForgottenPrompts(tx *sql.Tx, s Session) error {
+func noteMissingPrompts(tx *sql.Tx, s Session) error {
 	const statement = "INSERT OR IGNORE INTO forgotten_talk SELECT ?1, 'prompt', ?2 WHERE EXISTS (SELECT 1 FROM observations WHERE " +
 		inSession + ")"
-	for _, at := range s.ForgottenPrompts {
+	for _, at := range s.MissingPrompts {
 		if _, err := tx.Exec(statement, s.ID, at.UnixMilli()); err != nil {
 			return err
 		}
@@ -32,6 +33,7 @@ func noteForgottenPrompts(tx *sql.Tx, s Session) error {
 }
 
 // ForgottenAt returns the times of a session's forgotten prompts or replies, oldest first.
+// They include the prompts that another store said were missing, even if those have arrived since.
 func (ix *Index) ForgottenAt(ctx context.Context, session string, kind Kind) (times []time.Time, err error) {
 	found, err := ix.Column(ctx, "SELECT time FROM forgotten_talk WHERE session_id = ? AND kind = ? ORDER BY time", session, string(kind))
 	for _, text := range found {
@@ -39,6 +41,23 @@ func (ix *Index) ForgottenAt(ctx context.Context, session string, kind Kind) (ti
 		times = append(times, time.UnixMilli(millis).UTC())
 	}
 	return times, err
+}
+
+// MissingPrompts is [Index.ForgottenAt] for the prompts of a conversation that runs through several sessions.
+func (ix *Index) MissingPrompts(ctx context.Context, sessions []Ancestor) (times []time.Time, err error) {
+	for _, session := range sessions {
+		found, err := ix.ForgottenAt(ctx, session.ID, Prompt)
+		if err != nil {
+			return nil, err
+		}
+		for _, at := range found {
+			if session.Until.IsZero() || at.Before(session.Until) {
+				times = append(times, at)
+			}
+		}
+	}
+	slices.SortFunc(times, time.Time.Compare)
+	return times, nil
 }
 
 // CommandsPrunedUntil returns the time of the newest command that was pruned, or zero.

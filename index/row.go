@@ -95,7 +95,7 @@ type Row struct {
 	// Source is a document's URL or path, or the tool that a row came from.
 	Source string `json:"source,omitempty"`
 	// Ref is a task's number, the id that reaches work in the background, or the site of a document.
-	// A task row without one holds the whole list.
+	// A task row without one holds the whole list. A subagent's edit that was sent without its start has its prompt's ID.
 	Ref    string `json:"ref,omitempty"`
 	Status string `json:"status,omitempty"`
 	// Digest is a hash of a failure's error, or of a file's content after an edit.
@@ -110,6 +110,8 @@ type Row struct {
 	Rewound bool `json:"rewound,omitempty"`
 	// Lines are those that an edit added and removed.
 	Lines LineHashes `json:"lines,omitempty"`
+	// FollowsGap is not stored. A reader sets it in a prompt when the prompt before it is missing.
+	FollowsGap bool `json:"-"`
 }
 
 // LineHashes holds eight bytes for each line, and never its text. In JSON it is base64.

@@ -21,9 +21,9 @@ type Session struct {
 	// Folder is where the session was started, and Transcript is the client's file of it.
 	Folder     string `json:"folder,omitempty"`
 	Transcript string `json:"-"`
-	// ForgottenPrompts tells another store where a prompt is missing, so that it credits no earlier one with that turn's work.
+	// MissingPrompts are the times of prompts that were forgotten or kept back, so that another store takes no earlier one for them.
 	// [Index.Session] leaves it empty, and [Index.ForgottenAt] has it.
-	ForgottenPrompts []time.Time `json:"forgotten_prompts,omitempty"`
+	MissingPrompts []time.Time `json:"missing_prompts,omitempty"`
 }
 
 // A title gives way only to one of the same rank or higher.
@@ -70,7 +70,7 @@ func NoteSession(tx *sql.Tx, s Session) error {
 	if err != nil {
 		return err
 	}
-	return noteForgottenPrompts(tx, s)
+	return noteMissingPrompts(tx, s)
 }
 
 // ReplaceSession is [NoteSession] for a session that another store keeps up to date. A title that was forgotten here stays so.

@@ -89,7 +89,11 @@ func (g *gatherer) rowsOf(sessions []index.Ancestor, unstored []index.Row) (rows
 	}
 	rows = append(rows, unstored...)
 	slices.SortStableFunc(rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
-	return slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound })
+	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound })
+	missing, err := g.ix.MissingPrompts(g.ctx, sessions)
+	g.err = errors.Join(g.err, err)
+	conversation.MarkGaps(rows, missing)
+	return rows
 }
 
 func (g *gatherer) sessionRows(filter query.Filter) []index.Row {

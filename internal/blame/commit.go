@@ -156,6 +156,7 @@ func (b *Blamer) attributeCommit(ctx context.Context, commit *git.Commit) (*Comm
 			return nil, err
 		}
 	}
+	c.preferEarlierEdits()
 	c.Contributions = c.significant(added)
 	c.Removals = lists.Keep(c.contributionsTo(removed), func(part Contribution) bool {
 		return lines.IsSignificantShare(part.Lines, len(removed))
@@ -185,6 +186,19 @@ func (b *Blamer) addCandidates(ctx context.Context, c *Commit, commit *git.Commi
 	}
 	return nil
 }
+
+// preferEarlierEdits drops the edits that came after the commit, for each line that an edit before it also wrote.
+// Those were let in only in case the clocks differ.
+func (c *Commit) preferEarlierEdits() {
+	for line, edits := range c.candidates {
+		if earlier := lists.Without(edits, func(edit *Edit) bool { return IsAfter(edit.Time, c.Time) }); len(earlier) > 0 {
+			c.candidates[line] = earlier
+		}
+	}
+}
+
+// IsAfter reports whether something happened after a commit, whose time git rounds down to the second.
+func IsAfter(event, commit time.Time) bool { return event.Unix() > commit.Unix() }
 
 // MayHold reports whether a commit is late enough to have an edit's lines.
 func MayHold(commit git.Header, edit index.Row) bool {

@@ -35,12 +35,17 @@ func ByCause(rows []index.Row, forgotten []time.Time) []index.Row {
 			running[row.Ref] = t
 		case row.Agent == "":
 			t.isIdle = IsReply(row) || t.isIdle && !isMainAgentsWork(row)
+		case row.Kind == index.Edit && row.Ref != "":
+			if at := slices.IndexFunc(turns, func(t *causedTurn) bool { return t.rows[0].ID == row.Ref }); at >= 0 {
+				t = turns[at]
+			} else {
+				t = t.addUnexplained(row)
+			}
 		case starter != nil && (starter == t || starter.isIdle):
 			t = starter
 		case t.isIdle && len(turns) > 1:
 			// It was first seen after the agent had replied, so an earlier turn may have started it.
-			t = &causedTurn{rows: []index.Row{unknownPrompt(row)}, isIdle: true}
-			turns[len(turns)-1].after = append(turns[len(turns)-1].after, t)
+			t = t.addUnexplained(row)
 		}
 		t.rows = append(t.rows, row)
 		if row.Agent != "" && row.Kind == index.Reply {
@@ -69,6 +74,22 @@ type causedTurn struct {
 	isIdle bool
 	// after are the subagents that no turn is known to have started.
 	after []*causedTurn
+}
+
+func (t *causedTurn) addUnexplained(first index.Row) *causedTurn {
+	unexplained := &causedTurn{rows: []index.Row{unknownPrompt(first)}, isIdle: true}
+	t.after = append(t.after, unexplained)
+	return unexplained
+}
+
+// MarkGaps sets FollowsGap in each prompt that comes after a missing one. Both lists are oldest first.
+func MarkGaps(rows []index.Row, missing []time.Time) {
+	for i, row := range rows {
+		for ; IsPrompt(row) && len(missing) > 0 && !missing[0].After(row.Time); missing = missing[1:] {
+			// At the prompt's own time, it is this one, which has arrived after all.
+			rows[i].FollowsGap = rows[i].FollowsGap || missing[0].Before(row.Time)
+		}
+	}
 }
 
 func unknownPrompt(before index.Row) index.Row {

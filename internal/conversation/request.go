@@ -110,15 +110,16 @@ func isConsentWord(prompt string) bool {
 // follows returns the reply that a terse prompt comes just after, or nil. A slash command answers no reply.
 func (c Conversation) follows(turn int) *index.Row {
 	prompt := c[turn].Prompt.Text
-	if turn == 0 || len(prompt) > maxTerse || strings.HasPrefix(prompt, "/") {
+	if turn == 0 || c[turn].Prompt.FollowsGap || len(prompt) > maxTerse || strings.HasPrefix(prompt, "/") {
 		return nil
 	}
 	return c[turn-1].Reply
 }
 
-// requestBefore returns the index of the last turn before another whose prompt is more than consent, or -1.
+// requestBefore returns the index of the last turn before another whose prompt is more than consent.
+// It is -1 if there is none, or if a missing prompt may be that one.
 func (c Conversation) requestBefore(turn int) int {
-	for i := turn - 1; i >= 0; i-- {
+	for i := turn - 1; i >= 0 && !c[i+1].Prompt.FollowsGap; i-- {
 		if c[i].Prompt != nil && !c.IsConsent(i) {
 			return i
 		}

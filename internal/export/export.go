@@ -107,10 +107,10 @@ func sessionsOf(ctx context.Context, w *workspace.Workspace, filter query.Filter
 		if err != nil {
 			return nil, err
 		}
-		if about.ForgottenPrompts, err = w.Index.ForgottenAt(ctx, group.Key, index.Prompt); err != nil {
+		if about.MissingPrompts, err = w.Index.ForgottenAt(ctx, group.Key, index.Prompt); err != nil {
 			return nil, err
 		}
-		if cmp.Or(about.Title, about.Parent, about.PullRequest) != "" || about.ForgottenPrompts != nil {
+		if cmp.Or(about.Title, about.Parent, about.PullRequest) != "" || about.MissingPrompts != nil {
 			sessions[group.Key] = &about
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/lists"
+	"github.com/backtrail-dev/backtrail/internal/paths"
 	"github.com/backtrail-dev/backtrail/internal/reach"
 	"github.com/backtrail-dev/backtrail/internal/timeouts"
 	"github.com/backtrail-dev/backtrail/query"
@@ -92,12 +93,12 @@ func (f finder) hasSeenAllOf(turn *turnChange, status reach.Status) bool {
 // labelOfUncommitted judges a turn whose lines are in no commit, by the worktree in which it ran.
 func (f finder) labelOfUncommitted(ctx context.Context, turn *turnChange) string {
 	repo := git.At(turn.lastEdit.Worktree)
-	files, isWhole := readFiles(repo.Root, turn.paths)
+	files, isWhole := paths.ReadFiles(repo.Root, turn.paths)
 	if !isWhole || turn.isPartlyIn(files) || f.wasReworked(ctx, turn) {
 		return ""
 	}
 	for _, root := range repo.Worktrees() {
-		if files, _ := readFiles(root, turn.paths); turn.isPartlyIn(files) {
+		if files, _ := paths.ReadFiles(root, turn.paths); turn.isPartlyIn(files) {
 			return NotMerged
 		}
 	}

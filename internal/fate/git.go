@@ -2,9 +2,6 @@ package fate
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -69,31 +66,10 @@ func (l loss) of(isWanted func(*turnChange) bool) loss {
 
 func (f finder) lossInWorktree(turns []*turnChange) (l loss) {
 	// A file that cannot be read counts as lost, until git says otherwise.
-	l.files, _ = readFiles(f.project.Checkout.Root, pathsOf(turns))
+	l.files, _ = paths.ReadFiles(f.project.Checkout.Root, pathsOf(turns))
 	l.present = addedBy(turns).FoundIn(l.files)
 	l.turns = lists.Keep(turns, func(turn *turnChange) bool { return len(turn.added) > 0 && !turn.added.HalfIn(l.present) })
 	return l
-}
-
-// maxWorktreeFile is the largest file that is read.
-const maxWorktreeFile = 1 << 20
-
-// readFiles returns those of some files that exist. It reports false if one of them could not be read.
-func readFiles(root string, names []string) (files map[string][]byte, isWhole bool) {
-	files, isWhole = map[string][]byte{}, true
-	for _, path := range names {
-		full := paths.Join(root, path)
-		info, err := os.Stat(full)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil || !info.Mode().IsRegular() || info.Size() > maxWorktreeFile {
-			isWhole = false
-		} else if files[path], err = os.ReadFile(full); err != nil {
-			isWhole = false
-		}
-	}
-	return files, isWhole
 }
 
 // commitsRemoving returns the commits that touched the lost lines' files since, or nil if git cannot say.

@@ -3,6 +3,7 @@ package gitsync
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
@@ -21,6 +22,8 @@ type filter struct {
 	// chosen holds the rows that the level pushed lets out, by their IDs, and titled the sessions whose titles it does.
 	chosen map[string]index.Row
 	titled map[string]bool
+	// missing holds for each session the times of the prompts that it keeps back.
+	missing map[string][]time.Time
 	// described holds what that level has said of each session before.
 	described map[string]index.Session
 }
@@ -29,6 +32,7 @@ func (t *team) newFilter(r *Remote, b base, p *proof.Proof) (*filter, error) {
 	f := &filter{
 		level: r.Level, proof: p, mask: mask.New(secrets.NewFinder(t.w.Store).Of(t.p.Checkout)),
 		chosen: map[string]index.Row{}, titled: map[string]bool{}, described: map[string]index.Session{},
+		missing: map[string][]time.Time{},
 	}
 	if !r.Level.needsProof() {
 		return f, nil
@@ -92,9 +96,9 @@ func (t *team) choosePushed(f *filter, r *Remote, b base) error {
 		if err != nil {
 			return err
 		}
-		session.WasSent, session.IsBehind, session.Topics = wasSent, isBehind, topics
+		session.WasSent, session.IsBehind, session.TipOf, session.Topics = wasSent, isBehind, t.repo().TipOf, topics
 		choice := f.proof.Choose(session)
-		f.titled[id] = choice.HasTitle
+		f.titled[id], f.missing[id] = choice.HasTitle, choice.MissingPrompts
 		for _, row := range choice.Rows {
 			f.chosen[row.ID] = row
 		}
@@ -129,7 +133,11 @@ func (t *team) sessionWith(id string, more []index.Row, m mask.Mask) (s proof.Se
 	}
 	rows = append(rows, more...)
 	slices.SortStableFunc(rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
-	for _, row := range proof.Relevant(rows) {
+	forgotten, err := t.w.Index.ForgottenAt(t.ctx, id, index.Prompt)
+	if err != nil {
+		return s, err
+	}
+	for _, row := range proof.Relevant(rows, forgotten) {
 		// The rule must see each line as it would be sent.
 		s.Rows = append(s.Rows, m.Clean(row))
 	}
@@ -166,6 +174,9 @@ func (f *filter) releaseBranch(name string) string {
 
 func (f *filter) releaseSession(id string, about index.Session) index.Session {
 	about.Folder = ""
+	about.MissingPrompts = slices.Concat(about.MissingPrompts, f.missing[id])
+	slices.SortFunc(about.MissingPrompts, time.Time.Compare)
+	about.MissingPrompts = slices.CompactFunc(about.MissingPrompts, time.Time.Equal)
 	about.Title = f.mask.WithoutBranches(f.mask.Clean(index.Row{Text: about.Title}).Text)
 	if f.level == All || f.titled[id] {
 		return about

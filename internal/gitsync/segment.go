@@ -126,7 +126,7 @@ func (d *draft) describe(session string, before index.Session) (index.Session, e
 	if err != nil {
 		return about, err
 	}
-	if about.ForgottenPrompts, err = d.w.Index.ForgottenAt(d.ctx, session, index.Prompt); err != nil {
+	if about.MissingPrompts, err = d.w.Index.ForgottenAt(d.ctx, session, index.Prompt); err != nil {
 		return about, err
 	}
 	if !d.w.Index.HasSession(d.ctx, session) {

@@ -143,5 +143,10 @@ func lastExchanges(
 	}
 	rows = slices.DeleteFunc(rows, func(row index.Row) bool { return row.Rewound && !withRewound })
 	slices.Reverse(rows)
+	missing, err := w.Index.MissingPrompts(ctx, sessions)
+	if err != nil {
+		return nil, fmt.Errorf("look for forgotten prompts: %w", err)
+	}
+	conversation.MarkGaps(rows, missing)
 	return conversation.Split(rows), nil
 }

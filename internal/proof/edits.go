@@ -31,8 +31,6 @@ type match struct {
 // matches are by the edits' IDs.
 type matches map[string]match
 
-// isInProject is false for such files as an agent's own plan.
-
 func workOf(edit index.Row) lines.Set {
 	if edit.Lines == "" {
 		return lines.OfText(edit.Path, edit.Written())
@@ -66,15 +64,24 @@ func (p *Proof) match(s Session) matches {
 		if len(significant(held[key.place])) >= enoughLines {
 			continue
 		}
-		// Someone else may well have made the same small change, such as a version's bump.
-		own := slices.DeleteFunc(changes[key], func(c Change) bool { return !p.Own[c.commit] })
 		for _, edit := range edits {
 			if !s.WasSent[edit.ID] {
+				// The same small change, such as a version's bump, may well be made twice.
+				own := lists.Keep(changes[key], func(c Change) bool { return p.Own[c.commit] && s.isOnLineOf(edit, c.commit) })
 				all[edit.ID] = matchEdit(edit, p.since(edit, own, s))
 			}
 		}
 	}
 	return all
+}
+
+// isOnLineOf reports whether a commit is on the topic branch of an edit, or was made there. Work on a trunk may go anywhere.
+func (s Session) isOnLineOf(edit index.Row, commit string) bool {
+	if topic := s.Topics[edit.Stamp]; topic == "" || topic == s.Topics[commit] {
+		return true
+	}
+	tip := s.TipOf(edit.Branch)
+	return tip != "" && s.IsBehind(commit, tip)
 }
 
 // since leaves out the changes that were there before an edit.

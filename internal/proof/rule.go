@@ -9,17 +9,11 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/capture"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
-	"github.com/backtrail-dev/backtrail/internal/lists"
 )
 
 // Kinds lists the kinds of row that the rule reads, and may let out.
 func Kinds() []index.Kind {
 	return []index.Kind{index.Prompt, index.Answer, index.Reply, index.Plan, index.Edit}
-}
-
-// Relevant returns a session's rows as the rule needs them. It takes rows of all kinds, oldest first.
-func Relevant(rows []index.Row) []index.Row {
-	return lists.Keep(conversation.ByCause(rows, nil), func(row index.Row) bool { return slices.Contains(Kinds(), row.Kind) })
 }
 
 // A Session is one conversation, as far as it is known.
@@ -34,6 +28,8 @@ type Session struct {
 	WasSent map[string]bool
 	// IsBehind reports whether a commit is another, or an ancestor of it.
 	IsBehind func(commit, later string) bool
+	// TipOf returns the commit that a branch is at, or "".
+	TipOf func(branch string) string
 	// Topics holds for each stamp the identity of its topic branch, which a name that is used again does not share.
 	Topics map[string]string
 }
@@ -44,6 +40,8 @@ type Choice struct {
 	Rows []index.Row
 	// HasTitle is set if no turn stayed that the session's title could be about.
 	HasTitle bool
+	// MissingPrompts are the times of prompts that stay just before rows that go.
+	MissingPrompts []time.Time
 }
 
 // Choose applies the rule:
@@ -52,7 +50,6 @@ type Choice struct {
 //  2. Its edits go with only the lines that the commits hold.
 //  3. The talk that led up to it goes too, back to the first turn on another line of commits or with work that is not held.
 //  4. Rewound rows, subagents' reports and the output of commands never go.
-//  5. An edit stays if the rows that go would credit it to another prompt than its own.
 func (p *Proof) Choose(s Session) Choice {
 	edits := p.match(s)
 	choice := Choice{HasTitle: true}
@@ -86,7 +83,8 @@ func (p *Proof) Choose(s Session) Choice {
 			leadsTo, choice.HasTitle = nil, false
 		}
 	}
-	choice.Rows = withoutMisplaced(append(choice.Rows, edits.withoutQuotes(talk)...), s.Rows)
+	choice.Rows = append(choice.Rows, edits.withoutQuotes(talk)...)
+	choice.noteGaps(s.Rows)
 	return choice
 }
 

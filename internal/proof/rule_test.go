@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/tasklist"
 )
@@ -172,29 +173,60 @@ func TestTalkBeforeARemovedRowGoesOnlyIfItWentBefore(t *testing.T) {
 	}
 }
 
-func TestAnEditStaysIfItWouldSeemAnotherPrompts(t *testing.T) {
+func TestAReaderCreditsAnEditToItsOwnPromptOrToNone(t *testing.T) {
 	type rows = []index.Row
 	first, second, third := code("first", 4), code("second", 4), code("third", 4)
 	starts := index.Row{Kind: index.Task, Source: tasklist.Subagent, Ref: "a"}
-	byHelper := func(text string) index.Row { return with(func(r *index.Row) { r.Agent = "a" }, edit(text))[0] }
+	byHelper := with(func(r *index.Row) { r.Agent = "a" }, edit(third))[0]
+	unpushed := edit(code("unpushed", 4))
 	for name, sample := range map[string]struct {
-		rows   rows
-		isSent bool
+		rows rows
+		want string
 	}{
 		"a subagent in the background of the next turn": {
-			rows{prompt("one"), starts, edit(first), reply("begun"), prompt("two"), byHelper(third), edit(second), reply("done")}, false},
+			rows{prompt("one"), starts, edit(first), reply("begun"), prompt("two"), byHelper, edit(second), reply("done")}, "one"},
 		"a subagent of that turn": {
-			rows{prompt("one"), edit(first), reply("begun"), prompt("two"), starts, byHelper(third), edit(second), reply("done")}, true},
-		"a subagent that had edited in its own turn": {
-			rows{prompt("one"), starts, byHelper(first), reply("begun"), prompt("two"), byHelper(third), edit(second), reply("done")}, true},
+			rows{prompt("one"), edit(first), reply("begun"), prompt("two"), starts, byHelper, edit(second), reply("done")}, "two"},
+		"a subagent whose prompt stays": {
+			rows{prompt("one"), starts, unpushed, reply("begun"), prompt("two"), byHelper, edit(second), reply("done")}, ""},
 		"work that goes on after a prompt which stays": {
-			rows{prompt("one"), edit(first), reply("done"), prompt("two"), edit(code("unpushed", 4)), reply("begun"), edit(third)}, false},
+			rows{prompt("one"), edit(first), reply("done"), prompt("two"), unpushed, reply("begun"), edit(third)}, ""},
 	} {
 		s := sessionOf(sample.rows)
-		s.Rows = Relevant(s.Rows)
-		sent := textOfAll(pushed(first+second+third, time.Hour).Choose(s).Rows)
-		if !strings.Contains(sent, first) || strings.Contains(sent, third) != sample.isSent {
-			t.Errorf("%s: sent\n%s", name, sent)
+		s.Rows = Relevant(s.Rows, nil)
+		choice := pushed(first+second+third, time.Hour).Choose(s)
+		slices.SortFunc(choice.Rows, func(a, b index.Row) int { return a.Time.Compare(b.Time) })
+		got := "no turn"
+		for _, turn := range conversation.Split(conversation.ByCause(choice.Rows, choice.MissingPrompts)) {
+			if strings.Contains(textOfAll(turn.Rows), third) {
+				got = turn.Rows[0].Text
+			}
+		}
+		if got != sample.want {
+			t.Errorf("%s: credited to %q", name, got)
+		}
+		for _, row := range choice.Rows {
+			if row.Ref != "" && sample.want == "" && row.Ref != unknownPrompt {
+				t.Errorf("%s: sent the ID of a prompt that stays", name)
+			}
+		}
+	}
+}
+
+func TestASmallChangeOnATopicCountsOnlyInThatTopicsCommit(t *testing.T) {
+	for name, sample := range map[string]struct {
+		tip, topicOfCommit string
+		want               int
+	}{
+		"the branch has the commit":         {"later", "", 2},
+		"the branch went another way":       {"another", "", 0},
+		"it was made on the deleted branch": {"", "new", 2},
+		"it was made on another branch":     {"", "old", 0},
+	} {
+		s := sessionOf(with(func(r *index.Row) { r.Stamp = "b+draft" }, prompt("ask"), edit(code("bump", 1))))
+		s.TipOf, s.Topics["commit"] = func(string) string { return sample.tip }, sample.topicOfCommit
+		if got := pushed(code("bump", 1), time.Hour).Choose(s).Rows; len(got) != sample.want {
+			t.Errorf("%s: %d rows go", name, len(got))
 		}
 	}
 }

@@ -84,7 +84,7 @@ func (k *work) publicTexts(ctx context.Context, m mask.Mask) (map[string]string,
 	if err != nil {
 		return nil, err
 	}
-	s := proof.Session{Project: project.ID, IsBehind: func(commit, later string) bool {
+	s := proof.Session{Project: project.ID, TipOf: repo.TipOf, IsBehind: func(commit, later string) bool {
 		return commit == later || repo.IsBehind(ctx, commit, later)
 	}}
 	if s.Topics, err = project.Topics(); err != nil {
@@ -93,7 +93,7 @@ func (k *work) publicTexts(ctx context.Context, m mask.Mask) (map[string]string,
 	texts := map[string]string{}
 	for id, rows := range k.rows {
 		s.Rows = nil
-		for _, row := range proof.Relevant(rows) {
+		for _, row := range proof.Relevant(rows, nil) {
 			s.Rows = append(s.Rows, m.Clean(row))
 		}
 		if s.GapUntil, err = k.w.Index.GapUntil(ctx, id); err != nil {

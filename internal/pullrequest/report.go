@@ -67,10 +67,10 @@ type Request struct {
 	AgreesTo     string `json:"agrees_to,omitempty"`
 	LinesWritten int    `json:"lines_written"`
 	LinesKept    int    `json:"lines_kept"`
-	// LinesPending are those of the written lines that came after the last commit, so they are neither kept nor lost yet.
-	LinesPending int      `json:"lines_after_last_commit,omitempty"`
-	FilesEdited  int      `json:"files_edited"`
-	Files        []string `json:"-"`
+	// LinesUncommitted are those of the written lines that are only in the worktree, and so neither kept nor lost yet.
+	LinesUncommitted int      `json:"lines_uncommitted,omitempty"`
+	FilesEdited      int      `json:"files_edited"`
+	Files            []string `json:"-"`
 }
 
 // A FileCount is a number of lines in one file.

@@ -132,6 +132,7 @@ func (k *work) readTurns(ctx context.Context, sessions []string) (bySession [][]
 		if err != nil {
 			return nil, err
 		}
+		conversation.MarkGaps(k.rows[session], forgotten)
 		bySession = append(bySession, k.turnsOf(lists.Without(conversation.ByCause(k.rows[session], forgotten), isOutside)))
 	}
 	return bySession, nil

@@ -151,11 +151,11 @@ func KeptText(r pullrequest.Request) string {
 		return "edited " + plain.Count(r.FilesEdited, "file")
 	}
 	var parts []string
-	if before := r.LinesWritten - r.LinesPending; before > 0 {
+	if before := r.LinesWritten - r.LinesUncommitted; before > 0 {
 		parts = append(parts, fmt.Sprintf("%d of %s kept", r.LinesKept, plain.Count(before, "line")))
 	}
-	if r.LinesPending > 0 {
-		parts = append(parts, plain.Count(r.LinesPending, "line")+" written after the last commit")
+	if r.LinesUncommitted > 0 {
+		parts = append(parts, plain.Count(r.LinesUncommitted, "line")+" not committed")
 	}
 	return strings.Join(parts, "; ")
 }
