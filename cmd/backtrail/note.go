@@ -38,9 +38,11 @@ func (c *noteCmd) Run(e *env) error {
 			if err != nil {
 				return err
 			}
-			// A count that cannot be had is not worth an error.
-			if all, _ := note.Notes(e.ctx, w, true); len(all) > len(notes) && !c.JSON {
-				defer warn("left out: %s on other branches; add --all-branches", plain.Count(len(all)-len(notes), "note"))
+			if !c.JSON && !c.AllBranches {
+				// A count that cannot be had is not worth an error.
+				if all, _ := note.Notes(e.ctx, w, true); len(all) > len(notes) {
+					defer warn("left out: %s on other branches; add --all-branches", plain.Count(len(all)-len(notes), "note"))
+				}
 			}
 			return printResult(c.JSON, notes, func(p *render.Page) { p.Notes(notes) })
 		case c.Unpin != "":
