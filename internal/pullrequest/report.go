@@ -119,7 +119,7 @@ func Read(ctx context.Context, w *workspace.Workspace, name string, isPublic boo
 	if k.blamer, err = blame.Open(ctx, w); err != nil {
 		return r, err
 	}
-	if k.target, err = resolve(ctx, w, k.blamer.Project, name); err != nil {
+	if k.target, err = resolve(ctx, w, k.blamer, name); err != nil {
 		return r, err
 	}
 	if err := k.readCommits(ctx); err != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/merges"
@@ -34,13 +35,15 @@ type target struct {
 type resolver struct {
 	w      *workspace.Workspace
 	p      *ancestry.Project
+	blamer *blame.Blamer
 	repo   git.Repo
 	trunks []ancestry.Trunk
 	merged merges.List
 }
 
-func resolve(ctx context.Context, w *workspace.Workspace, p *ancestry.Project, name string) (t target, err error) {
-	r := resolver{w: w, p: p, repo: p.Checkout.Repo(), trunks: p.Checkout.Trunks(ctx)}
+func resolve(ctx context.Context, w *workspace.Workspace, blamer *blame.Blamer, name string) (t target, err error) {
+	p := blamer.Project
+	r := resolver{w: w, p: p, blamer: blamer, repo: p.Checkout.Repo(), trunks: p.Checkout.Trunks(ctx)}
 	if r.merged, err = merges.Of(ctx, p.Checkout); err != nil {
 		return t, err
 	}
@@ -119,6 +122,10 @@ func (r resolver) ofNumber(ctx context.Context, number int) (target, error) {
 			"run `git fetch` if it has merged, or else give its branch or its range")
 	}
 	t, err := r.ofTip(ctx, tip, branch)
+	if t.merge.Number != 0 {
+		// The same commits merged as another pull request.
+		t.merge = merges.Merge{}
+	}
 	t.number = number
 	return t, err
 }
@@ -150,14 +157,25 @@ func (r resolver) ofBranch(ctx context.Context, branch string) (target, error) {
 		return target{}, hint.With(fmt.Errorf("%s is the trunk", branch), "give a pull request's number, a branch or a range")
 	}
 	if tip != "" {
-		return r.ofTip(ctx, tip, branch)
+		t, err := r.ofTip(ctx, tip, branch)
+		if err == nil && t.merge.ID == "" {
+			t.merge, err = r.wholeSquashOf(ctx, t)
+			t.number = t.merge.Number
+		}
+		return t, err
+	}
+	squashes, err := r.squashesOf(ctx, branch)
+	if err != nil {
+		return target{}, err
 	}
 	for _, m := range slices.Backward(r.merged) {
-		if m.Branch == branch {
-			return ofMerge(m), nil
+		if m.Branch == branch || slices.Contains(squashes, m.ID) {
+			t := ofMerge(m)
+			t.branch = branch
+			return t, nil
 		}
 	}
-	return target{}, hint.With(fmt.Errorf("there is no branch %s, and no merge names it", branch),
+	return target{}, hint.With(fmt.Errorf("there is no branch %s, and no merge is known to be from it", branch),
 		"give the pull request's number, or a range such as main..HEAD")
 }
 

@@ -1,6 +1,10 @@
 package lines
 
-import "bytes"
+import (
+	"bytes"
+	"maps"
+	"slices"
+)
 
 // A Change is the lines that a commit or a dirty tree adds and removes.
 type Change struct {
@@ -80,6 +84,12 @@ func (ch *Change) Net() Set {
 
 // All returns the lines by which any part of the change could be known.
 func (ch *Change) All() Set { return net(ch.words).With(net(ch.whole)) }
+
+// Equal reports whether two changes are the same, down to the lines that are too short to recognise.
+func (ch *Change) Equal(other *Change) bool {
+	isSameSize := ch.Read == other.Read && maps.Equal(ch.Paths, other.Paths)
+	return isSameSize && slices.Equal(ch.All(), other.All()) && slices.Equal(ch.Verbatim(), other.Verbatim())
+}
 
 func net(balance map[Line]int) Set {
 	set := make(Set, 0, len(balance))

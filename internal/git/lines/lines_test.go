@@ -73,3 +73,32 @@ func TestARenameNeedsMoreThanHalfOfTheLines(t *testing.T) {
 		}
 	}
 }
+
+func TestChangesAreEqualDownToShortLines(t *testing.T) {
+	// Each line begins with + or -, as in a patch.
+	changeOf := func(patch string, otherFiles ...string) *Change {
+		ch := NewChange()
+		for line := range strings.SplitSeq(patch, "\n") {
+			ch.Count(ch.File("f"), []byte(line[1:]), map[byte]int{'+': 1, '-': -1}[line[0]])
+		}
+		for _, path := range otherFiles {
+			ch.File(path)
+		}
+		return ch
+	}
+	const patch = "-first form\n+second form\n+}"
+	for name, c := range map[string]struct {
+		other *Change
+		want  bool
+	}{
+		"the same":              {changeOf(patch), true},
+		"another bracket":       {changeOf("-first form\n+second form\n+)"), false},
+		"a bracket removed too": {changeOf(patch + "\n-)"), false},
+		"another line removed":  {changeOf("-third form\n+second form\n+}"), false},
+		"a file with no lines":  {changeOf(patch, "logo.png"), false},
+	} {
+		if got := changeOf(patch).Equal(c.other); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
