@@ -46,14 +46,17 @@ func (r Repo) Reflog(ref string) (log []Move) {
 	return log
 }
 
+// One of these files is written with each entry of HEAD's reflog.
+const headLogFile, tableListFile = "logs/HEAD", "reftable/tables.list"
+
 // HeadLogVersion changes whenever HEAD's reflog does.
 func (r Repo) HeadLogVersion() string {
-	return FileVersion(r.GitDir, "logs", "HEAD") + FileVersion(r.GitDir, "reftable", "tables.list")
+	return FileVersion(r.GitDir, headLogFile) + FileVersion(r.GitDir, tableListFile)
 }
 
 // HeadMovedSince reports whether HEAD's reflog was written in that second or later. The entries' own times can be set at will.
 func (r Repo) HeadMovedSince(since time.Time) bool {
-	return slices.ContainsFunc([]string{"logs/HEAD", "reftable/tables.list"}, func(name string) bool {
+	return slices.ContainsFunc([]string{headLogFile, tableListFile}, func(name string) bool {
 		info, err := os.Stat(paths.Join(r.GitDir, name))
 		return err == nil && !info.ModTime().Before(since.Add(-fileClockLag).Truncate(time.Second))
 	})

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
-	"github.com/backtrail-dev/backtrail/internal/blame"
 )
 
 // A branch's name may be used again. Its topic, which each store gives it, is not.
@@ -47,7 +46,7 @@ func (k *work) isOnBranch(t *turn) bool {
 // onlyBranchOf returns the branch on which all the work that the commits hold was done, unless that is a trunk.
 func (k *work) onlyBranchOf(ctx context.Context, turns []*turn) (branch string) {
 	for _, t := range turns {
-		if t.began().After(k.lastCommit().Add(blame.ClockSlack)) || !k.holds(t) {
+		if k.isTooLate(t) || !k.holds(t) {
 			continue
 		}
 		if branch != "" && t.branch() != branch {

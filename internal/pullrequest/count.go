@@ -49,7 +49,7 @@ func (k *work) countLines(ctx context.Context, r *Report) error {
 			written = written.Without(writtenInTime)
 		}
 		var kept lines.Set
-		if !t.began().After(last.Add(blame.ClockSlack)) {
+		if !k.isTooLate(t) {
 			kept = written.Filter(added.Has)
 		}
 		t.request.LinesWritten, t.request.LinesKept = len(written.Without(traced)), len(kept.Without(traced))

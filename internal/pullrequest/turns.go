@@ -62,6 +62,9 @@ func (k *work) lastCommit() (last time.Time) {
 	return last
 }
 
+// isTooLate reports whether a turn began too long after the last commit to have lines in it, even if the clocks differ.
+func (k *work) isTooLate(t *turn) bool { return t.began().After(k.lastCommit().Add(blame.ClockSlack)) }
+
 // candidates returns the sessions that wrote or made a commit, or ran on the branch.
 func (k *work) candidates(ctx context.Context) ([]string, error) {
 	var ids []string
@@ -178,18 +181,17 @@ func (k *work) editsOf(t conversation.Turn) []index.Row {
 // With them go the turns without edits on either side, as long as those are on the same branch and before the last commit.
 func (k *work) choose(turns []*turn) (chosen []*turn) {
 	since, until := k.period()
-	last := k.lastCommit().Add(blame.ClockSlack)
 	isChosen := make([]bool, len(turns))
 	for i, t := range turns {
 		isOnBranch := k.isOnBranch(t) && !t.began().Before(since) && (until.IsZero() || t.began().Before(until))
-		if !isOnBranch && (t.began().After(last) || !k.holds(t)) {
+		if !isOnBranch && (k.isTooLate(t) || !k.holds(t)) {
 			isChosen[i] = isChosen[i] || len(t.edits) == 0 && k.wasMadeBy(t)
 			continue
 		}
 		isChosen[i] = true
 		for _, step := range []int{-1, 1} {
 			for j := i + step; !isOnBranch && j >= 0 && j < len(turns); j += step {
-				if near := turns[j]; len(near.edits) > 0 || near.branch() != t.branch() || near.began().After(last) {
+				if near := turns[j]; len(near.edits) > 0 || near.branch() != t.branch() || k.isTooLate(near) {
 					break
 				}
 				isChosen[j] = true
