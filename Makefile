@@ -67,12 +67,15 @@ test-caseless: compiler
 	sh scripts/test-caseless.sh
 
 # Tests run the built binary, whose changes go test's cache of results cannot see.
+# On a busy machine one package can outlast the default limit of ten minutes.
+GO_TEST = go test -tags fts5 -count=1 -timeout 30m
+
 test: compiler
-	go test -tags fts5 -count=1 ./...
+	$(GO_TEST) ./...
 
 # NEW_GIT is the folder of a git from 2.45 on.
 test-reftable: compiler
-	PATH="$(NEW_GIT):$$PATH" GIT_DEFAULT_REF_FORMAT=reftable go test -tags fts5 -count=1 ./internal/git ./ancestry ./cmd/backtrail
+	PATH="$(NEW_GIT):$$PATH" GIT_DEFAULT_REF_FORMAT=reftable $(GO_TEST) ./internal/git ./ancestry ./cmd/backtrail
 
 lint: $(LINT)
 	@unformatted=$$(gofmt -l *.go ancestry bench cmd index internal query scripts snapshot); \
