@@ -186,18 +186,27 @@ func (l *ledger) savePostponed(tx *sql.Tx, segments []*work) error {
 	return nil
 }
 
+// editedIn returns what a segment's recorded edits come to, and their files.
+func (l *ledger) editedIn(segment *work) (change lines.Set, paths []string) {
+	if l.Edits == nil {
+		return nil, nil
+	}
+	for _, edit := range l.Edits(segment.turn.session, segment.stamp) {
+		if filepath.IsLocal(edit.Path) {
+			change = change.Then(lines.FromBytes(edit.Lines))
+			paths = append(paths, edit.Path)
+		}
+	}
+	return change, paths
+}
+
 // takeLinesFromEdits gives a segment the lines of its own recorded edits, and reports whether there are any.
 func (l *ledger) takeLinesFromEdits(w *work) bool {
 	if l.Edits == nil {
 		return false
 	}
-	var change lines.Set
-	for _, edit := range l.Edits(w.turn.session, w.stamp) {
-		if filepath.IsLocal(edit.Path) {
-			change = change.Then(lines.FromBytes(edit.Lines))
-			w.paths = append(w.paths, edit.Path)
-		}
-	}
+	change, paths := l.editedIn(w)
+	w.paths = append(w.paths, paths...)
 	slices.Sort(w.paths)
 	w.paths = slices.Compact(w.paths)
 	w.lines = change.Sample()

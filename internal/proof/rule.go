@@ -32,6 +32,8 @@ type Session struct {
 	TipOf func(branch string) string
 	// Topics holds for each stamp the identity of its topic branch, which a name that is used again does not share.
 	Topics map[string]string
+	// Edits are those of all sessions, which may have written the same lines.
+	Edits *Edits
 }
 
 // A Choice is what may be published of a session.

@@ -1,11 +1,8 @@
 package pullrequest
 
 import (
-	"context"
 	"fmt"
 	"slices"
-
-	"github.com/backtrail-dev/backtrail/ancestry"
 )
 
 // A branch's name may be used again. Its topic, which each store gives it, is not.
@@ -44,7 +41,7 @@ func (k *work) isOnBranch(t *turn) bool {
 }
 
 // onlyBranchOf returns the branch on which all the work that the commits hold was done, unless that is a trunk.
-func (k *work) onlyBranchOf(ctx context.Context, turns []*turn) (branch string) {
+func (k *work) onlyBranchOf(turns []*turn) (branch string) {
 	for _, t := range turns {
 		if k.isTooLate(t) || !k.holds(t) {
 			continue
@@ -54,7 +51,7 @@ func (k *work) onlyBranchOf(ctx context.Context, turns []*turn) (branch string) 
 		}
 		branch = t.branch()
 	}
-	if slices.ContainsFunc(k.blamer.Project.Checkout.Trunks(ctx), func(t ancestry.Trunk) bool { return t.Name == branch }) {
+	if k.resolver.isTrunk(branch) {
 		return ""
 	}
 	return branch

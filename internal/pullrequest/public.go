@@ -87,6 +87,7 @@ func (k *work) publicTexts(ctx context.Context, m mask.Mask) (map[string]string,
 	s := proof.Session{Project: project.ID, TipOf: repo.TipOf, IsBehind: func(commit, later string) bool {
 		return commit == later || repo.IsBehind(ctx, commit, later)
 	}}
+	s.Edits = proof.NewEdits(ctx, k.w.Index, project.ID)
 	if s.Topics, err = project.Topics(); err != nil {
 		return nil, err
 	}
@@ -103,5 +104,5 @@ func (k *work) publicTexts(ctx context.Context, m mask.Mask) (map[string]string,
 			texts[row.ID] = row.Text
 		}
 	}
-	return texts, nil
+	return texts, s.Edits.Err
 }

@@ -96,8 +96,9 @@ type commit struct {
 // work is what git and the store hold of a pull request.
 type work struct {
 	target
-	w      *workspace.Workspace
-	blamer *blame.Blamer
+	w        *workspace.Workspace
+	blamer   *blame.Blamer
+	resolver resolver
 	// commits are oldest first, and changed has all that any of them added or removed.
 	commits []commit
 	changed lines.Set
@@ -119,7 +120,10 @@ func Read(ctx context.Context, w *workspace.Workspace, name string, isPublic boo
 	if k.blamer, err = blame.Open(ctx, w); err != nil {
 		return r, err
 	}
-	if k.target, err = resolve(ctx, w, k.blamer, name); err != nil {
+	if k.resolver, err = newResolver(ctx, w, k.blamer.Project); err != nil {
+		return r, err
+	}
+	if k.target, err = k.resolver.resolve(ctx, name); err != nil {
 		return r, err
 	}
 	if err := k.readCommits(ctx); err != nil {

@@ -3,86 +3,111 @@ package pullrequest
 import (
 	"context"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/blame"
+	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
+	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/merges"
 	"github.com/backtrail-dev/backtrail/query"
 )
 
-// squashesOf returns the ids of the trunk's squashes of a branch, oldest first.
-// A squash does not name its branch, but the edits that it holds do.
-func (r resolver) squashesOf(ctx context.Context, branch string) (ids []string, err error) {
-	files, err := query.Tally(ctx, r.w.Index, query.Filter{Project: r.p.ID, Branch: branch, Kinds: []index.Kind{index.Edit}}, query.ByPath)
+// mergesOf returns the trunk's merges of a branch, oldest first.
+// A squash does not name its branch. It is that branch's if it is much the same as the edits made there since the merge before.
+func (r resolver) mergesOf(ctx context.Context, branch string) (found merges.List, err error) {
+	filter := query.Filter{Project: r.p.ID, Branch: branch, Kinds: []index.Kind{index.Edit}, NotRewound: true}
+	edits, err := query.Oldest(ctx, r.w.Index, filter, math.MaxInt32)
 	if err != nil {
-		return nil, fmt.Errorf("list the files edited on %s: %w", branch, err)
+		return nil, fmt.Errorf("read the edits on %s: %w", branch, err)
 	}
-	var paths, later []string
-	began := time.Now()
-	for _, file := range files {
-		// git refuses a path outside the repository.
-		if !filepath.IsLocal(file.Key) {
-			continue
-		}
-		paths = append(paths, file.Key)
-		if file.First.Before(began) {
-			began = file.First
-		}
+	// git refuses a path outside the repository.
+	edits = lists.Keep(edits, func(edit index.Row) bool { return filepath.IsLocal(edit.Path) })
+	squashed, err := r.squashesAfter(ctx, edits)
+	// A partial clone may lack the files of commits that have nothing to do with the branch.
+	if err != nil && !git.LacksObjects(err) {
+		return nil, fmt.Errorf("look for a squash of %s: %w", branch, err)
 	}
 	for _, m := range r.merged {
-		if len(m.Parents) == 1 && m.Time.Add(blame.ClockSlack).After(began) {
+		if m.Branch != branch && squashed[m.ID] == nil {
+			continue
+		}
+		isLater := func(edit index.Row) bool { return blame.IsAfter(edit.Time, m.Time) }
+		if m.Branch == branch || isMuchTheSame(squashed[m.ID], changeOf(lists.Without(edits, isLater))) {
+			found, edits = append(found, m), lists.Keep(edits, isLater)
+		}
+	}
+	return found, nil
+}
+
+// squashesAfter returns, by their ids, the changes of the squashes that come after the first of some edits and touch their files.
+func (r resolver) squashesAfter(ctx context.Context, edits []index.Row) (map[string]lines.Set, error) {
+	var later []string
+	for _, m := range r.merged {
+		if len(m.Parents) == 1 && len(edits) > 0 && !blame.IsAfter(edits[0].Time, m.Time) {
 			later = append(later, m.ID)
 		}
 	}
-	touching, err := r.repo.Touching(ctx, later, paths)
+	touching, err := r.repo.Touching(ctx, later, conversation.Files(edits))
 	if err != nil {
-		return nil, fmt.Errorf("find the commits of the files edited on %s: %w", branch, err)
+		return nil, err
 	}
-	err = r.blamer.EachCommit(ctx, touching[:min(len(touching), blame.MaxCommits)], func(commit *blame.Commit) {
-		if slices.Equal(r.branchesIn(commit), []string{branch}) {
-			ids = append(ids, commit.ID)
-		}
+	changes := map[string]lines.Set{}
+	_, err = r.repo.ReadCommits(ctx, touching[:min(len(touching), blame.MaxCommits)], func(c *git.Commit) {
+		changes[c.ID] = withoutMoved(c.Change)
 	})
-	return ids, err
+	return changes, err
 }
 
-// branchesIn returns the branches, other than trunks, on which a commit's lines were written.
-func (r resolver) branchesIn(commit *blame.Commit) (branches []string) {
-	for _, part := range commit.Parts() {
-		for _, attributed := range part.Edits {
-			if branch := attributed.Edit.Branch; !r.isTrunk(branch) && !slices.Contains(branches, branch) {
-				branches = append(branches, branch)
-			}
-		}
+func changeOf(edits []index.Row) (change lines.Set) {
+	for _, edit := range edits {
+		change = change.Then(conversation.ChangeOf(edit))
 	}
-	return branches
+	return change
 }
 
-// wholeSquashOf returns the squash that changes just what a branch still does, or a merge with no ID.
+// isMuchTheSame reports whether each of two changes has more than half of the other's lines.
+func isMuchTheSame(a, b lines.Set) bool { return 2*a.Shared(b) > max(len(a), len(b)) }
+
+// withLastSquash gives an open branch's target its last squash, if that changes just what the branch does.
 // A part of the branch may have gone ahead of it, or it may have gone on since.
-func (r resolver) wholeSquashOf(ctx context.Context, t target) (merges.Merge, error) {
-	ids, err := r.squashesOf(ctx, t.branch)
-	if err != nil || len(ids) == 0 {
-		return merges.Merge{}, err
+func (r resolver) withLastSquash(ctx context.Context, t target, earlier merges.List) (target, error) {
+	if len(earlier) == 0 {
+		return t, nil
+	}
+	last := earlier[len(earlier)-1]
+	tip, err := r.repo.Headers(ctx, []string{t.tip})
+	isLater := slices.ContainsFunc(tip, func(commit git.Header) bool { return commit.Time.After(last.Time) })
+	if err != nil || len(last.Parents) > 1 || isLater || r.repo.IsBehind(ctx, last.ID, t.tip) {
+		return t, err
 	}
 	fork, err := r.repo.MergeBase(ctx, t.base, t.tip)
 	if err != nil || fork == "" {
-		return merges.Merge{}, err
+		return t, err
 	}
 	own, err := r.repo.Difference(ctx, fork, t.tip)
 	if err != nil {
-		return merges.Merge{}, fmt.Errorf("compare %s with the trunk: %w", t.branch, err)
+		return t, fmt.Errorf("compare %s with the trunk: %w", t.branch, err)
 	}
-	var whole merges.Merge
-	_, err = r.repo.ReadCommits(ctx, ids, func(squash *git.Commit) {
-		// A squash that the branch stands on is an earlier one, whose lines were since taken out and written again.
-		if squash.Equal(own) && !r.repo.IsBehind(ctx, squash.ID, t.tip) {
-			whole = r.merged.ByCommit(squash.ID)
+	_, err = r.repo.ReadCommits(ctx, []string{last.ID}, func(squash *git.Commit) {
+		if squash.Equal(own) {
+			t.merge, t.number = last, last.Number
 		}
 	})
-	return whole, err
+	return t, err
+}
+
+// timeBefore returns when the last merge before a target's own was, or the last of all if it has none.
+func (t target) timeBefore(all merges.List) (before time.Time) {
+	for _, m := range all {
+		if m.ID != t.merge.ID && (t.merge.ID == "" || m.Time.Before(t.merge.Time)) {
+			before = m.Time
+		}
+	}
+	return before
 }

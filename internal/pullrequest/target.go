@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
-	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/merges"
@@ -35,34 +34,34 @@ type target struct {
 type resolver struct {
 	w      *workspace.Workspace
 	p      *ancestry.Project
-	blamer *blame.Blamer
 	repo   git.Repo
 	trunks []ancestry.Trunk
 	merged merges.List
 }
 
-func resolve(ctx context.Context, w *workspace.Workspace, blamer *blame.Blamer, name string) (t target, err error) {
-	p := blamer.Project
-	r := resolver{w: w, p: p, blamer: blamer, repo: p.Checkout.Repo(), trunks: p.Checkout.Trunks(ctx)}
-	if r.merged, err = merges.Of(ctx, p.Checkout); err != nil {
-		return t, err
-	}
+func newResolver(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) (r resolver, err error) {
+	r = resolver{w: w, p: p, repo: p.Checkout.Repo(), trunks: p.Checkout.Trunks(ctx)}
+	r.merged, err = merges.Of(ctx, p.Checkout)
+	return r, err
+}
+
+func (r resolver) resolve(ctx context.Context, name string) (t target, err error) {
 	number, _ := strconv.Atoi(strings.TrimPrefix(name, "#"))
 	switch {
 	case strings.Contains(name, ".."):
 		t, err = r.ofRange(ctx, name)
 	case number > 0 && r.repo.TipOf(name) == "":
 		t, err = r.ofNumber(ctx, number)
-	case name == "" && p.Checkout.Branch == "":
+	case name == "" && r.p.Checkout.Branch == "":
 		t, err = r.ofTip(ctx, r.repo.Ref("HEAD"), "")
 	default:
-		t, err = r.ofBranch(ctx, cmp.Or(name, p.Checkout.Branch))
+		return r.ofBranch(ctx, cmp.Or(strings.TrimPrefix(name, "refs/heads/"), r.p.Checkout.Branch))
 	}
-	for _, m := range r.merged {
-		if t.branch != "" && m.Branch == t.branch && m.ID != t.merge.ID && (t.merge.ID == "" || m.Time.Before(t.merge.Time)) {
-			t.since = m.Time
-		}
+	if err != nil || t.branch == "" {
+		return t, err
 	}
+	earlier, err := r.mergesOf(ctx, t.branch)
+	t.since = t.timeBefore(earlier)
 	return t, err
 }
 
@@ -151,32 +150,28 @@ func (r resolver) recordedBranchOf(ctx context.Context, number int) (string, err
 	return "", err
 }
 
-func (r resolver) ofBranch(ctx context.Context, branch string) (target, error) {
+func (r resolver) ofBranch(ctx context.Context, branch string) (t target, err error) {
 	tip := r.repo.TipOf(branch)
 	if branch = strings.TrimPrefix(branch, "origin/"); r.isTrunk(branch) {
 		return target{}, hint.With(fmt.Errorf("%s is the trunk", branch), "give a pull request's number, a branch or a range")
 	}
-	if tip != "" {
-		t, err := r.ofTip(ctx, tip, branch)
-		if err == nil && t.merge.ID == "" {
-			t.merge, err = r.wholeSquashOf(ctx, t)
-			t.number = t.merge.Number
-		}
+	earlier, err := r.mergesOf(ctx, branch)
+	switch {
+	case err != nil:
 		return t, err
-	}
-	squashes, err := r.squashesOf(ctx, branch)
-	if err != nil {
-		return target{}, err
-	}
-	for _, m := range slices.Backward(r.merged) {
-		if m.Branch == branch || slices.Contains(squashes, m.ID) {
-			t := ofMerge(m)
-			t.branch = branch
-			return t, nil
+	case tip != "":
+		if t, err = r.ofTip(ctx, tip, branch); err == nil && t.merge.ID == "" {
+			t, err = r.withLastSquash(ctx, t, earlier)
 		}
+	case len(earlier) > 0:
+		t = ofMerge(earlier[len(earlier)-1])
+		t.branch = branch
+	default:
+		return t, hint.With(fmt.Errorf("there is no branch %s, and no merge is known to be from it", branch),
+			"give the pull request's number, or a range such as main..HEAD")
 	}
-	return target{}, hint.With(fmt.Errorf("there is no branch %s, and no merge is known to be from it", branch),
-		"give the pull request's number, or a range such as main..HEAD")
+	t.since = t.timeBefore(earlier)
+	return t, err
 }
 
 // ofTip compares a commit with the trunk that lacks the fewest of its commits.

@@ -107,7 +107,12 @@ func (k *work) findTurns(ctx context.Context) error {
 	}
 	if k.branch == "" && k.merge.ID != "" {
 		// A squash does not name its branch, but the edits that it holds do.
-		if k.branch = k.onlyBranchOf(ctx, slices.Concat(bySession...)); k.branch != "" {
+		if k.branch = k.onlyBranchOf(slices.Concat(bySession...)); k.branch != "" {
+			earlier, err := k.resolver.mergesOf(ctx, k.branch)
+			if err != nil {
+				return err
+			}
+			k.since = k.timeBefore(earlier)
 			return k.findTurns(ctx)
 		}
 	}

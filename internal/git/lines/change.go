@@ -88,7 +88,7 @@ func (ch *Change) All() Set { return net(ch.words).With(net(ch.whole)) }
 // Equal reports whether two changes are the same, down to the lines that are too short to recognise.
 func (ch *Change) Equal(other *Change) bool {
 	isSameSize := ch.Read == other.Read && maps.Equal(ch.Paths, other.Paths)
-	return isSameSize && slices.Equal(ch.All(), other.All()) && slices.Equal(ch.Verbatim(), other.Verbatim())
+	return isSameSize && slices.Equal(ch.Net(), other.Net()) && slices.Equal(ch.Verbatim(), other.Verbatim())
 }
 
 func net(balance map[Line]int) Set {
