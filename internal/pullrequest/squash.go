@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -26,8 +25,7 @@ func (r resolver) mergesOf(ctx context.Context, branch string) (found merges.Lis
 	if err != nil {
 		return nil, fmt.Errorf("read the edits on %s: %w", branch, err)
 	}
-	// git refuses a path outside the repository.
-	edits = lists.Keep(edits, func(edit index.Row) bool { return filepath.IsLocal(edit.Path) })
+	edits = lists.Keep(edits, conversation.IsProjectEdit)
 	squashed, err := r.squashesAfter(ctx, edits)
 	// A partial clone may lack the files of commits that have nothing to do with the branch.
 	if err != nil && !git.LacksObjects(err) {
