@@ -53,7 +53,7 @@ func (p *Proof) match(s Session) matches {
 	all, changes, held := matches{}, map[file][]Change{}, map[place]lines.Set{}
 	for key, edits := range byFile {
 		if key.project == s.Project {
-			changes[key] = s.withoutRivals(edits, p.changesFrom(edits))
+			changes[key] = p.withoutRivals(edits, p.changesFrom(edits), s)
 		}
 		for _, edit := range edits {
 			all[edit.ID] = matchEdit(edit, p.since(edit, changes[key], s))

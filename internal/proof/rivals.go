@@ -62,31 +62,70 @@ func (s Session) editsOf(path string) []pastEdit {
 
 // withoutRivals takes out of some changes the lines that may have come from another branch than that of some edits to the file.
 // A second attempt often repeats lines of the first, and must not publish it.
-func (s Session) withoutRivals(edits []index.Row, changes []Change) []Change {
+func (p *Proof) withoutRivals(edits []index.Row, changes []Change, s Session) []Change {
 	if s.Edits == nil || slices.ContainsFunc(edits, func(edit index.Row) bool { return s.WasSent[edit.ID] }) {
 		return changes
 	}
-	last := edits[len(edits)-1]
 	for i, change := range changes {
-		written := map[source]lines.Set{}
-		for _, edit := range s.editsOf(last.Path) {
-			if edit.time <= change.Time {
-				written[edit.source] = append(written[edit.source], edit.lines.Filter(change.Lines.Has)...)
-			}
-		}
-		var own lines.Set
+		claims := s.claimsOn(change, edits[0].Path)
+		var own claim
 		for _, edit := range edits {
-			own = slices.Concat(own, workOf(edit).Filter(change.Lines.Has), written[s.sourceOf(edit)])
-			delete(written, s.sourceOf(edit))
+			from := s.sourceOf(edit)
+			own.add(claims[from])
+			// The store may lack this edit, or have it without hashes.
+			own.add(s.claimOf(from, change, workOf(edit).Filter(change.Lines.Has)))
+			delete(claims, from)
 		}
-		own = own.Sorted()
-		for _, theirs := range written {
-			theirs = theirs.Sorted()
-			isTie := len(theirs) == len(own) && theirs.Shared(own) > 0
-			if len(theirs) > len(own) || isTie && !s.isOnLineOf(last, change.commit) {
-				changes[i].Lines = changes[i].Lines.Without(theirs)
+		for _, rival := range claims {
+			if rival.work.Shared(change.Lines) > 0 && !p.beats(own, rival, change) {
+				changes[i].Lines = changes[i].Lines.Without(rival.work)
 			}
 		}
 	}
 	return changes
+}
+
+// A claim is the evidence that a commit's change to a file came from a branch.
+type claim struct {
+	// work is what the branch's edits of the file came to before the commit, and last is the time of the last.
+	work lines.Set
+	last int64
+	// madeIt is set if the commit was made on the branch, which is known only of a topic.
+	madeIt, isTopic bool
+}
+
+func (s Session) claimOf(from source, change Change, work lines.Set) claim {
+	isTopic := from.topic != ""
+	return claim{work: work, madeIt: isTopic && from.topic == s.Topics[change.commit], isTopic: isTopic}
+}
+
+func (s Session) claimsOn(change Change, path string) map[source]claim {
+	claims := map[source]claim{}
+	for _, edit := range s.editsOf(path) {
+		if edit.time <= change.Time {
+			c := s.claimOf(edit.source, change, claims[edit.source].work.Then(edit.lines))
+			c.last = edit.time
+			claims[edit.source] = c
+		}
+	}
+	return claims
+}
+
+func (c *claim) add(other claim) {
+	*c = claim{c.work.With(other.work), max(c.last, other.last), c.madeIt || other.madeIt, c.isTopic || other.isTopic}
+}
+
+// beats reports whether a claim is the better one beyond doubt.
+func (p *Proof) beats(own, rival claim, change Change) bool {
+	if own.madeIt || rival.madeIt {
+		return own.madeIt
+	}
+	leftOver := func(c claim) int { return len(c.work) - len(c.work.Filter(p.Holds)) }
+	moreInIt := own.work.Shared(change.Lines) - rival.work.Shared(change.Lines)
+	fewerLeft := leftOver(rival) - leftOver(own)
+	if moreInIt == 0 && fewerLeft == 0 {
+		// A trunk that has just had the same change made again needed no other branch for it.
+		return !own.isTopic && own.last > rival.last
+	}
+	return moreInIt >= 0 && fewerLeft >= 0
 }

@@ -19,6 +19,7 @@ import (
 // keepPublic narrows the turns to those that sync would send if the commits were all that a remote held.
 // Of the others only counts stay, and the names of files that the commits change.
 func (k *work) keepPublic(ctx context.Context, r *Report, run testRun) error {
+	r.LinesFrom = ""
 	m, err := k.newMask(ctx, r.Branch)
 	if err != nil {
 		return err

@@ -25,6 +25,8 @@ type Report struct {
 	Number *int   `json:"number"`
 	Title  string `json:"title"`
 	Branch string `json:"branch"`
+	// LinesFrom is the branch that was asked for, if that is gone and this squash has lines that were written there.
+	LinesFrom string `json:"lines_from,omitempty"`
 	// Merged is zero unless a commit of the trunk is seen to merge it.
 	Merged   time.Time         `json:"merged_at,omitzero"`
 	Commits  []identity.Commit `json:"commits"`
@@ -120,7 +122,7 @@ func Read(ctx context.Context, w *workspace.Workspace, name string, isPublic boo
 	if k.blamer, err = blame.Open(ctx, w); err != nil {
 		return r, err
 	}
-	if k.resolver, err = newResolver(ctx, w, k.blamer.Project); err != nil {
+	if k.resolver, err = newResolver(ctx, w, k.blamer); err != nil {
 		return r, err
 	}
 	if k.target, err = k.resolver.resolve(ctx, name); err != nil {
@@ -200,7 +202,7 @@ func withoutMoved(change *lines.Change) lines.Set {
 
 func (k *work) outline() Report {
 	r := Report{
-		Title: k.merge.Title(), Branch: k.branch, Merged: k.merge.Time,
+		Title: k.merge.Title(), Branch: k.branch, LinesFrom: k.linesFrom, Merged: k.merge.Time,
 		Commits: []identity.Commit{}, Sessions: []Session{}, Requests: []Request{}, EditedAfterTest: []string{},
 	}
 	if k.number > 0 {

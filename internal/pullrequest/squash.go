@@ -18,7 +18,7 @@ import (
 )
 
 // mergesOf returns the trunk's merges of a branch, oldest first.
-// A squash does not name its branch. It is that branch's if it is much the same as the edits made there since the merge before.
+// A squash does not name its branch. It counts if it has most of the edits made there since the merge before, and little else.
 func (r resolver) mergesOf(ctx context.Context, branch string) (found merges.List, err error) {
 	filter := query.Filter{Project: r.p.ID, Branch: branch, Kinds: []index.Kind{index.Edit}, NotRewound: true}
 	edits, err := query.Oldest(ctx, r.w.Index, filter, math.MaxInt32)
@@ -26,7 +26,7 @@ func (r resolver) mergesOf(ctx context.Context, branch string) (found merges.Lis
 		return nil, fmt.Errorf("read the edits on %s: %w", branch, err)
 	}
 	edits = lists.Keep(edits, conversation.IsProjectEdit)
-	squashed, err := r.squashesAfter(ctx, edits)
+	squashed, err := r.squashesAfter(ctx, branch, edits)
 	// A partial clone may lack the files of commits that have nothing to do with the branch.
 	if err != nil && !git.LacksObjects(err) {
 		return nil, fmt.Errorf("look for a squash of %s: %w", branch, err)
@@ -36,15 +36,15 @@ func (r resolver) mergesOf(ctx context.Context, branch string) (found merges.Lis
 			continue
 		}
 		isLater := func(edit index.Row) bool { return blame.IsAfter(edit.Time, m.Time) }
-		if m.Branch == branch || isMuchTheSame(squashed[m.ID], changeOf(lists.Without(edits, isLater))) {
+		if m.Branch == branch || hasMostOf(squashed[m.ID], lists.Without(edits, isLater)) {
 			found, edits = append(found, m), lists.Keep(edits, isLater)
 		}
 	}
 	return found, nil
 }
 
-// squashesAfter returns, by their ids, the changes of the squashes that come after the first of some edits and touch their files.
-func (r resolver) squashesAfter(ctx context.Context, edits []index.Row) (map[string]lines.Set, error) {
+// squashesAfter returns, by their ids, the squashes that come after the first of a branch's edits and were mostly written there.
+func (r resolver) squashesAfter(ctx context.Context, branch string, edits []index.Row) (map[string]*blame.Commit, error) {
 	var later []string
 	for _, m := range r.merged {
 		if len(m.Parents) == 1 && len(edits) > 0 && !blame.IsAfter(edits[0].Time, m.Time) {
@@ -55,22 +55,34 @@ func (r resolver) squashesAfter(ctx context.Context, edits []index.Row) (map[str
 	if err != nil {
 		return nil, err
 	}
-	changes := map[string]lines.Set{}
-	_, err = r.repo.ReadCommits(ctx, touching[:min(len(touching), blame.MaxCommits)], func(c *git.Commit) {
-		changes[c.ID] = withoutMoved(c.Change)
+	squashes := map[string]*blame.Commit{}
+	err = r.blamer.EachCommit(ctx, touching[:min(len(touching), blame.MaxCommits)], func(c *blame.Commit) {
+		if 2*r.countWrittenOn(branch, c) > c.Size {
+			squashes[c.ID] = c
+		}
 	})
-	return changes, err
+	return squashes, err
 }
 
-func changeOf(edits []index.Row) (change lines.Set) {
-	for _, edit := range edits {
-		change = change.Then(conversation.ChangeOf(edit))
+// countWrittenOn counts a commit's lines that were last written on a branch, or on a trunk, where work often begins.
+func (r resolver) countWrittenOn(branch string, c *blame.Commit) (count int) {
+	for _, part := range c.Parts() {
+		for _, attributed := range part.Edits {
+			if attributed.Edit.Branch == branch || r.isTrunk(attributed.Edit.Branch) {
+				count += attributed.Lines
+			}
+		}
 	}
-	return change
+	return count
 }
 
-// isMuchTheSame reports whether each of two changes has more than half of the other's lines.
-func isMuchTheSame(a, b lines.Set) bool { return 2*a.Shared(b) > max(len(a), len(b)) }
+func hasMostOf(c *blame.Commit, edits []index.Row) bool {
+	var work lines.Set
+	for _, edit := range edits {
+		work = work.Then(conversation.ChangeOf(edit))
+	}
+	return 2*len(work.Filter(c.Adds)) > len(work)
+}
 
 // withLastSquash gives an open branch's target its last squash, if that changes just what the branch does.
 // A part of the branch may have gone ahead of it, or it may have gone on since.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/git"
 	"github.com/backtrail-dev/backtrail/internal/hint"
 	"github.com/backtrail-dev/backtrail/internal/merges"
@@ -24,6 +25,8 @@ type target struct {
 	base, tip string
 	number    int
 	branch    string
+	// linesFrom is the deleted branch by whose lines a squash was found.
+	linesFrom string
 	// merge has no ID while the pull request is open, or if git does not show one.
 	merge merges.Merge
 	// since is when an earlier pull request from a branch of that name merged.
@@ -34,13 +37,15 @@ type target struct {
 type resolver struct {
 	w      *workspace.Workspace
 	p      *ancestry.Project
+	blamer *blame.Blamer
 	repo   git.Repo
 	trunks []ancestry.Trunk
 	merged merges.List
 }
 
-func newResolver(ctx context.Context, w *workspace.Workspace, p *ancestry.Project) (r resolver, err error) {
-	r = resolver{w: w, p: p, repo: p.Checkout.Repo(), trunks: p.Checkout.Trunks(ctx)}
+func newResolver(ctx context.Context, w *workspace.Workspace, blamer *blame.Blamer) (r resolver, err error) {
+	p := blamer.Project
+	r = resolver{w: w, p: p, blamer: blamer, repo: p.Checkout.Repo(), trunks: p.Checkout.Trunks(ctx)}
 	r.merged, err = merges.Of(ctx, p.Checkout)
 	return r, err
 }
@@ -164,8 +169,11 @@ func (r resolver) ofBranch(ctx context.Context, branch string) (t target, err er
 			t, err = r.withLastSquash(ctx, t, earlier)
 		}
 	case len(earlier) > 0:
-		t = ofMerge(earlier[len(earlier)-1])
-		t.branch = branch
+		if t = ofMerge(earlier[len(earlier)-1]); t.branch == "" {
+			// The lines may have got there by another branch, so nothing else is said.
+			t.linesFrom = branch
+			return t, nil
+		}
 	default:
 		return t, hint.With(fmt.Errorf("there is no branch %s, and no merge is known to be from it", branch),
 			"give the pull request's number, or a range such as main..HEAD")

@@ -105,6 +105,9 @@ func (p *Page) pullRequestFacts(r pullrequest.Report) string {
 	if r.Branch != "" {
 		where = append(where, "from "+r.Branch)
 	}
+	if r.LinesFrom != "" {
+		where = append(where, "with lines written on "+r.LinesFrom)
+	}
 	counts := plain.Count(len(r.Commits), "commit") + ", " + plain.Count(len(r.Sessions), "session")
 	var ids []string
 	for _, s := range r.Sessions {
