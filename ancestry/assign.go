@@ -65,10 +65,11 @@ func (l *ledger) workHere(segment *work, end turnEnd) *work {
 	if !hasEdited && !hasCommitted && !end.isFresh {
 		return nil
 	}
-	editsAreGone := hasEdited && !hasCommitted && !end.workedOn(c.Branch) && !l.isUncommitted(segment)
+	leftNoWork := hasEdited && !hasCommitted && !end.workedOn(c.Branch)
 	// The commits since the last call may all be from before the turn.
 	last := len(end.commits) - 1
-	if editsAreGone && last >= 0 && !c.IsTrunk(end.commits[last].Branch) && c.Repo().HeadMovedSince(time.UnixMilli(segment.time)) {
+	mayHaveMoved := leftNoWork && last >= 0 && !c.IsTrunk(end.commits[last].Branch)
+	if mayHaveMoved && c.Repo().HeadMovedSince(time.UnixMilli(segment.time)) && !l.isUncommitted(segment) {
 		// One command took the edits to a branch, committed them and came back.
 		commit := end.commits[last]
 		topic, _ := topicOf(commit.Branch, c.branchLog(commit.Branch))
@@ -87,7 +88,7 @@ func (l *ledger) workHere(segment *work, end turnEnd) *work {
 // isUncommitted reports whether the worktree has a segment's lines. They are not new there if an earlier turn left the same ones.
 func (l *ledger) isUncommitted(segment *work) bool {
 	change, _ := l.editedIn(segment)
-	return len(change) > 0 && change.HalfIn(l.worktree.Dirty)
+	return change.HalfIn(l.worktree.Dirty)
 }
 
 // workElsewhere returns the work of a segment on another branch or in another worktree, or nil if it did none.

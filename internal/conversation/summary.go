@@ -127,6 +127,14 @@ func ChangeOf(edit index.Row) lines.Set {
 	return lines.OfEdit(edit.Path, "", edit.Written())
 }
 
+// NetChange returns what some edits come to, one after another.
+func NetChange(edits []index.Row) (net lines.Set) {
+	for _, edit := range edits {
+		net = net.Then(ChangeOf(edit))
+	}
+	return net
+}
+
 // Written returns the lines that the edits among rows added to the project, and that no later row took away again.
 // Edits that the user took back do not count.
 func Written(rows []index.Row) (written lines.Set) {

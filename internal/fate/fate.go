@@ -153,9 +153,8 @@ func (f finder) changesOf(ctx context.Context, rows []index.Row) (turns []*turnC
 
 func changeOf(edits []index.Row) *turnChange {
 	turn := &turnChange{edits: edits, lastEdit: edits[len(edits)-1]}
-	var net lines.Set
+	net := conversation.NetChange(edits)
 	for _, edit := range edits {
-		net = net.Then(conversation.ChangeOf(edit))
 		if !slices.Contains(turn.paths, edit.Path) {
 			turn.paths = append(turn.paths, edit.Path)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/merges"
 	"github.com/backtrail-dev/backtrail/internal/workspace"
@@ -35,14 +36,14 @@ func List(ctx context.Context, w *workspace.Workspace, since, until string) (ent
 	if err := period.SetPeriod(since, until); err != nil {
 		return nil, err
 	}
-	merged, err := merges.Of(ctx, p.Checkout)
+	r, err := newResolver(ctx, w, blame.New(w, p))
 	if err != nil {
 		return nil, err
 	}
-	for _, m := range merged {
+	for _, m := range r.merged {
 		t := ofMerge(m)
 		name := t.base + ".." + t.tip
-		if m.Number > 0 && merged.First(func(other merges.Merge) bool { return other.Number == m.Number }).ID == m.ID {
+		if m.Number > 0 && r.merged.First(func(other merges.Merge) bool { return other.Number == m.Number }).ID == m.ID {
 			name = fmt.Sprint("#", m.Number)
 		}
 		entries = append(entries, Entry{name, m.Number, cmp.Or(m.Title(), m.Subject), m.Branch, m.Time, true})
@@ -51,10 +52,9 @@ func List(ctx context.Context, w *workspace.Workspace, since, until string) (ent
 	if err != nil {
 		return nil, fmt.Errorf("list the branches with recorded work: %w", err)
 	}
-	r := resolver{trunks: p.Checkout.Trunks(ctx)}
 	for _, g := range groups {
 		tip := p.Checkout.Repo().TipOf(g.Key)
-		isMerged := merged.First(func(m merges.Merge) bool { return ofMerge(m).tip == tip }).ID != ""
+		isMerged := r.merged.First(func(m merges.Merge) bool { return ofMerge(m).tip == tip }).ID != ""
 		if tip != "" && !isMerged && !r.isTrunk(g.Key) {
 			entries = append(entries, Entry{Name: g.Key, Title: g.Key, Time: g.Last})
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/gitsync"
@@ -67,9 +66,8 @@ func (k *work) newMask(ctx context.Context, own string) (mask.Mask, error) {
 		return m, fmt.Errorf("list the branches: %w", err)
 	}
 	recorded, err := k.w.Index.Column(ctx, "SELECT DISTINCT branch FROM work WHERE project = ?", k.blamer.Project.ID)
-	trunks := checkout.Trunks(ctx)
 	m.HideBranches(lists.Without(append(names, recorded...), func(name string) bool {
-		return name == own || slices.ContainsFunc(trunks, func(t ancestry.Trunk) bool { return t.Name == name })
+		return name == own || k.resolver.isTrunk(name)
 	}))
 	return m, err
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/backtrail-dev/backtrail/internal/blame"
 	"github.com/backtrail-dev/backtrail/internal/conversation"
 	"github.com/backtrail-dev/backtrail/internal/git"
-	"github.com/backtrail-dev/backtrail/internal/git/lines"
 	"github.com/backtrail-dev/backtrail/internal/lists"
 	"github.com/backtrail-dev/backtrail/internal/merges"
 	"github.com/backtrail-dev/backtrail/query"
@@ -77,23 +76,20 @@ func (r resolver) countWrittenOn(branch string, c *blame.Commit) (count int) {
 }
 
 func hasMostOf(c *blame.Commit, edits []index.Row) bool {
-	var work lines.Set
-	for _, edit := range edits {
-		work = work.Then(conversation.ChangeOf(edit))
-	}
+	work := conversation.NetChange(edits)
 	return 2*len(work.Filter(c.Adds)) > len(work)
 }
 
 // withLastSquash gives an open branch's target its last squash, if that changes just what the branch does.
 // A part of the branch may have gone ahead of it, or it may have gone on since.
 func (r resolver) withLastSquash(ctx context.Context, t target, earlier merges.List) (target, error) {
-	if len(earlier) == 0 {
+	if len(earlier) == 0 || len(earlier[len(earlier)-1].Parents) > 1 {
 		return t, nil
 	}
 	last := earlier[len(earlier)-1]
 	tip, err := r.repo.Headers(ctx, []string{t.tip})
 	isLater := slices.ContainsFunc(tip, func(commit git.Header) bool { return commit.Time.After(last.Time) })
-	if err != nil || len(last.Parents) > 1 || isLater || r.repo.IsBehind(ctx, last.ID, t.tip) {
+	if err != nil || isLater || r.repo.IsBehind(ctx, last.ID, t.tip) {
 		return t, err
 	}
 	fork, err := r.repo.MergeBase(ctx, t.base, t.tip)
