@@ -34,16 +34,9 @@ func (l *ledger) findCarriers(ctx context.Context) error {
 	c := l.Checkout
 	tips, version := l.clone.Tips, c.headVersion()
 	if version != l.clone.Seen {
-		branches, err := c.Repo().Branches(ctx)
-		if err != nil {
-			return fmt.Errorf("list the branches: %w", err)
-		}
-		tips = []string{c.Head}
-		for _, branch := range branches {
-			tips = append(tips, branch.Tip)
-			if !slices.Contains(l.clone.Tips, branch.Tip) {
-				l.catchUpElsewhere(branch.Name, branch.Tip)
-			}
+		var err error
+		if tips, err = l.catchUpBranches(ctx); err != nil {
+			return err
 		}
 	}
 	if err := l.describe(ctx); err != nil {
@@ -55,6 +48,22 @@ func (l *ledger) findCarriers(ctx context.Context) error {
 	l.clone.Tips, l.clone.Seen = tips, version
 	l.clone.Revision = l.loadedAt + 1
 	return l.readQueue(ctx)
+}
+
+// catchUpBranches enters the commits of the branches that have moved. It returns HEAD and all the tips.
+func (l *ledger) catchUpBranches(ctx context.Context) ([]string, error) {
+	branches, err := l.Checkout.Repo().Branches(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the branches: %w", err)
+	}
+	tips := []string{l.Checkout.Head}
+	for _, branch := range branches {
+		tips = append(tips, branch.Tip)
+		if !slices.Contains(l.clone.Tips, branch.Tip) {
+			l.catchUpElsewhere(branch.Name, branch.Tip)
+		}
+	}
+	return tips, nil
 }
 
 func (l *ledger) readQueue(ctx context.Context) error {

@@ -1,7 +1,6 @@
 package ancestry
 
 import (
-	"database/sql"
 	"slices"
 )
 
@@ -73,18 +72,6 @@ func (r Record) Keeping(keep func(hashes []byte) []byte) Record {
 		r.Links = append(r.Links, link)
 	}
 	return r
-}
-
-// Topics returns the identity of the topic branch of each stamp that is on one.
-func (p *Project) Topics() (map[string]string, error) {
-	topics := map[string]string{}
-	err := eachRow(p.db, func(rows *sql.Rows) error {
-		var stamp, topic string
-		err := rows.Scan(&stamp, &topic)
-		topics[stamp] = topic
-		return err
-	}, "SELECT stamp, topic FROM work WHERE project = ? AND topic <> ''", p.ID)
-	return topics, err
 }
 
 // Fingerprints returns those by which the project is known in any clone.

@@ -86,7 +86,7 @@ func (t *team) choosePushed(f *filter, r *Remote, b base) error {
 		carried[group.Key] = slices.Clip(carried[group.Key])
 	}
 	delete(carried, "")
-	isBehind, edits := t.ancestryCheck(), proof.NewEdits(t.ctx, t.w.Index, t.p.ID)
+	isBehind, branches := t.ancestryCheck(), proof.NewBranches(t.ctx, t.w.Index, t.p)
 	topics, err := t.p.Topics()
 	if err != nil {
 		return err
@@ -97,14 +97,14 @@ func (t *team) choosePushed(f *filter, r *Remote, b base) error {
 			return err
 		}
 		session.WasSent, session.IsBehind, session.TipOf, session.Topics = wasSent, isBehind, t.repo().TipOf, topics
-		session.Edits = edits
+		session.Branches = branches
 		choice := f.proof.Choose(session)
 		f.titled[id], f.missing[id] = choice.HasTitle, choice.MissingPrompts
 		for _, row := range choice.Rows {
 			f.chosen[row.ID] = row
 		}
 	}
-	return edits.Err
+	return branches.Err
 }
 
 // ancestryCheck returns a function that says whether a commit is another or behind it. If git cannot answer, it is not.

@@ -3,6 +3,7 @@ package proof
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/backtrail-dev/backtrail/ancestry"
 	"github.com/backtrail-dev/backtrail/index"
@@ -24,6 +25,10 @@ const (
 // A match is an edit with what the commits hold of it.
 type match struct {
 	work, held lines.Set
+	// leftOver are the lines that the commits lack, though the session did not take them out again.
+	leftOver lines.Set
+	// doubtful returns the held lines that another topic may have committed without it. That takes git, and is seldom needed.
+	doubtful func() lines.Set
 	// kept are the lines of its text that the commits have, and withheld are new lines that they lack.
 	kept, withheld []string
 }
@@ -53,7 +58,7 @@ func (p *Proof) match(s Session) matches {
 	all, changes, held := matches{}, map[file][]Change{}, map[place]lines.Set{}
 	for key, edits := range byFile {
 		if key.project == s.Project {
-			changes[key] = p.withoutRivals(edits, p.changesFrom(edits), s)
+			changes[key] = p.withoutRivals(edits, p.changesFrom(edits), s, editedElsewhere)
 		}
 		for _, edit := range edits {
 			all[edit.ID] = matchEdit(edit, p.since(edit, changes[key], s))
@@ -72,7 +77,25 @@ func (p *Proof) match(s Session) matches {
 			}
 		}
 	}
+	for key, edits := range byFile {
+		p.noteDoubts(all, edits, changes[key], s)
+	}
 	return all
+}
+
+// noteDoubts completes the matches of a session's edits to one file.
+func (p *Proof) noteDoubts(all matches, edits []index.Row, changes []Change, s Session) {
+	var net lines.Set
+	for _, edit := range edits {
+		net = net.Then(all[edit.ID].work)
+	}
+	certain := sync.OnceValue(func() []Change { return p.withoutRivals(edits, changes, s, p.committedElsewhere) })
+	for _, edit := range edits {
+		m := all[edit.ID]
+		m.leftOver = m.work.Filter(net.Has).Without(m.held)
+		m.doubtful = func() lines.Set { return m.held.Without(matchEdit(edit, p.since(edit, certain(), s)).held) }
+		all[edit.ID] = m
+	}
 }
 
 // isOnLineOf reports whether a commit is on the topic branch of an edit, or was made there. Work on a trunk may go anywhere.

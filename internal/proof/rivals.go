@@ -1,88 +1,81 @@
 package proof
 
 import (
-	"context"
-	"fmt"
-	"math"
+	"maps"
 	"slices"
 
 	"github.com/backtrail-dev/backtrail/index"
 	"github.com/backtrail-dev/backtrail/internal/git/lines"
-	"github.com/backtrail-dev/backtrail/query"
 )
-
-// Edits reads all of a project's edits of a file when they are first needed.
-type Edits struct {
-	// Err is set if some could not be read. No choice that was made with them may then be used.
-	Err error
-
-	read   func(path string) ([]index.Row, error)
-	byPath map[string][]pastEdit
-}
 
 // A source is one store's branch.
 type source struct{ origin, branch, topic string }
-
-type pastEdit struct {
-	source
-	// time is in seconds, like a commit's.
-	time  int64
-	lines lines.Set
-}
-
-// NewEdits returns the edits of a project in a store.
-func NewEdits(ctx context.Context, ix *index.Index, project string) *Edits {
-	return &Edits{byPath: map[string][]pastEdit{}, read: func(path string) ([]index.Row, error) {
-		return query.Oldest(ctx, ix, query.Filter{Project: project, File: "./" + path, Kinds: []index.Kind{index.Edit}}, math.MaxInt32)
-	}}
-}
 
 func (s Session) sourceOf(edit index.Row) source {
 	return source{edit.Origin, edit.Branch, s.Topics[edit.Stamp]}
 }
 
-func (s Session) editsOf(path string) []pastEdit {
-	if edits, isRead := s.Edits.byPath[path]; isRead {
-		return edits
-	}
-	rows, err := s.Edits.read(path)
-	if err != nil {
-		s.Edits.Err = fmt.Errorf("read the edits of %s: %w", path, err)
-	}
-	var edits []pastEdit
-	for _, row := range rows {
-		// Without hashes, an edit's text may be lines that it found there.
-		if row.Path == path && row.Lines != "" {
-			edits = append(edits, pastEdit{s.sourceOf(row), row.Time.Unix(), workOf(row)})
-		}
-	}
-	s.Edits.byPath[path] = edits
-	return edits
-}
+// A rivalsFunc returns the claims of other branches on a change to the file of some edits.
+type rivalsFunc func(edits []index.Row, change Change, s Session) []claim
 
 // withoutRivals takes out of some changes the lines that may have come from another branch than that of some edits to the file.
 // A second attempt often repeats lines of the first, and must not publish it.
-func (p *Proof) withoutRivals(edits []index.Row, changes []Change, s Session) []Change {
-	if s.Edits == nil || slices.ContainsFunc(edits, func(edit index.Row) bool { return s.WasSent[edit.ID] }) {
+func (p *Proof) withoutRivals(edits []index.Row, changes []Change, s Session, rivalsOn rivalsFunc) []Change {
+	if s.Branches == nil || slices.ContainsFunc(edits, func(edit index.Row) bool { return s.WasSent[edit.ID] }) {
 		return changes
 	}
+	changes = slices.Clone(changes)
 	for i, change := range changes {
-		claims := s.claimsOn(change, edits[0].Path)
-		var own claim
-		for _, edit := range edits {
-			from := s.sourceOf(edit)
-			own.add(claims[from])
-			// The store may lack this edit, or have it without hashes.
-			own.add(s.claimOf(from, change, workOf(edit).Filter(change.Lines.Has)))
-			delete(claims, from)
-		}
-		for _, rival := range claims {
+		own := s.ownClaim(edits, change)
+		for _, rival := range rivalsOn(edits, change, s) {
 			if rival.work.Shared(change.Lines) > 0 && !p.beats(own, rival, change) {
 				changes[i].Lines = changes[i].Lines.Without(rival.work)
 			}
 		}
 	}
 	return changes
+}
+
+func (s Session) ownClaim(edits []index.Row, change Change) (own claim) {
+	claims := s.claimsOn(change, edits[0].Path)
+	for _, edit := range edits {
+		from := s.sourceOf(edit)
+		own.add(claims[from])
+		// The store may lack this edit, or have it without hashes.
+		own.add(s.claimOf(from, change, workOf(edit).Filter(change.Lines.Has)))
+	}
+	return own
+}
+
+// editedElsewhere returns the claims that other branches have by their edits.
+func editedElsewhere(edits []index.Row, change Change, s Session) []claim {
+	claims := s.claimsOn(change, edits[0].Path)
+	for _, edit := range edits {
+		delete(claims, s.sourceOf(edit))
+	}
+	return slices.Collect(maps.Values(claims))
+}
+
+// committedElsewhere returns the claims that other topics have by their commits, whose lines need no recorded edit.
+// Work on a trunk has no such rivals: it is usual to take it to a new topic, and commit it there.
+func (p *Proof) committedElsewhere(edits []index.Row, change Change, s Session) (claims []claim) {
+	var own []string
+	for _, edit := range edits {
+		own = append(own, s.Topics[edit.Stamp])
+	}
+	if slices.Contains(own, "") {
+		return nil
+	}
+	var all lines.Set
+	for _, c := range p.Commits[change.commit] {
+		all = append(all, c.Lines...)
+	}
+	for _, topic := range s.Branches.topicsInto(all.Sorted()) {
+		if !slices.Contains(own, topic) {
+			claims = append(claims, s.claimOf(source{topic: topic}, change, s.Branches.committedOn(topic, change)))
+		}
+	}
+	return claims
 }
 
 // A claim is the evidence that a commit's change to a file came from a branch.
@@ -101,11 +94,12 @@ func (s Session) claimOf(from source, change Change, work lines.Set) claim {
 
 func (s Session) claimsOn(change Change, path string) map[source]claim {
 	claims := map[source]claim{}
-	for _, edit := range s.editsOf(path) {
-		if edit.time <= change.Time {
-			c := s.claimOf(edit.source, change, claims[edit.source].work.Then(edit.lines))
-			c.last = edit.time
-			claims[edit.source] = c
+	for _, edit := range s.Branches.editsOf(path) {
+		if edit.Time.Unix() <= change.Time {
+			from := s.sourceOf(edit.Row)
+			c := s.claimOf(from, change, claims[from].work.Then(edit.lines))
+			c.last = edit.Time.Unix()
+			claims[from] = c
 		}
 	}
 	return claims

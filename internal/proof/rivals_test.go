@@ -1,12 +1,23 @@
 package proof
 
 import (
+	"cmp"
 	"errors"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/backtrail-dev/backtrail/index"
+	"github.com/backtrail-dev/backtrail/internal/git/lines"
 )
+
+func branchesWith(edits []index.Row, err error) *Branches {
+	return &Branches{
+		byPath: map[string][]pastEdit{}, readEdits: func(string) ([]index.Row, error) { return edits, err },
+		topicsInto: func(lines.Set) []string { return nil },
+	}
+}
 
 func TestLinesThatAnotherBranchWroteToo(t *testing.T) {
 	shared, more := code("shared", 4), code("more", 1)
@@ -46,18 +57,57 @@ func TestLinesThatAnotherBranchWroteToo(t *testing.T) {
 		s.TipOf = func(string) string { return "" }
 		s.WasSent = map[string]bool{s.Rows[1].ID: c.wasSent}
 		stored := []index.Row{c.rival, s.Rows[1]}
-		s.Edits = &Edits{byPath: map[string][]pastEdit{}, read: func(string) ([]index.Row, error) { return stored, nil }}
+		s.Branches = branchesWith(stored, nil)
 		if sent := pushed(shared+more+code("apart", 6), time.Hour).Choose(s).Rows; len(sent) > 0 != c.goes {
 			t.Errorf("%s: sent %q", name, textOfAll(sent))
 		}
 	}
 }
 
+func TestLinesThatAnotherTopicCommittedWithNoEdit(t *testing.T) {
+	type rows = []index.Row
+	shared, more, private := code("shared", 4), code("more", 2), code("private", 1)
+	partly, removal := rows{edit(shared + private)}, edit("")
+	removal.Lines = index.LineHashes(lines.OfEdit("app.py", private, "").Bytes())
+	for name, c := range map[string]struct {
+		// The turn is on the topic "old", unless it is on a trunk. The pushed commit has the shared lines, and more.
+		turn, later rows
+		// The other topic is "new" unless one is named, and committed all that was pushed unless it has other lines.
+		other, otherLines     string
+		madeIt, onTrunk, goes bool
+	}{
+		"a line left over":            {turn: partly, madeIt: true},
+		"a file left over":            {turn: rows{edit(shared), editOf("b.py", private)}, madeIt: true},
+		"a squash of that topic":      {turn: partly},
+		"all of the turn":             {turn: rows{edit(shared)}, madeIt: true, goes: true},
+		"all that the session kept":   {turn: partly, later: rows{removal}, goes: true},
+		"from a trunk":                {turn: partly, onTrunk: true, goes: true},
+		"its own topic":               {turn: partly, other: "old", goes: true},
+		"that topic added the others": {turn: partly, otherLines: more, goes: true},
+		"that topic fits it less":     {turn: rows{edit(shared + more + private)}, otherLines: shared + code("own", 2), goes: true},
+	} {
+		s := sessionOf(rows{prompt("ask")}, c.turn, rows{prompt("later")}, c.later)
+		if !c.onTrunk {
+			with(func(row *index.Row) { row.Stamp = "a+old" }, s.Rows...)
+		}
+		if c.madeIt {
+			s.Topics["commit"] = "new"
+		}
+		s.TipOf = func(string) string { return "" }
+		s.Branches = branchesWith(slices.DeleteFunc(slices.Clone(s.Rows), func(row index.Row) bool { return row.Path == "" }), nil)
+		s.Branches.topicsInto = func(lines.Set) []string { return []string{cmp.Or(c.other, "new")} }
+		s.Branches.committedOn = func(string, Change) lines.Set { return lines.OfEdit("app.py", "", cmp.Or(c.otherLines, shared+more)) }
+		if sent := textOfAll(pushed(shared+more, time.Hour).Choose(s).Rows); strings.Contains(sent, "ask") != c.goes {
+			t.Errorf("%s: sent %q", name, sent)
+		}
+	}
+}
+
 func TestEditsThatCannotBeReadAreAnError(t *testing.T) {
 	s, cause := sessionOf([]index.Row{prompt("ask"), edit(code("footer", 4))}), errors.New("locked")
-	s.Edits = &Edits{byPath: map[string][]pastEdit{}, read: func(string) ([]index.Row, error) { return nil, cause }}
+	s.Branches = branchesWith(nil, cause)
 	pushed(code("footer", 4), time.Hour).Choose(s)
-	if !errors.Is(s.Edits.Err, cause) {
-		t.Errorf("got %v", s.Edits.Err)
+	if !errors.Is(s.Branches.Err, cause) {
+		t.Errorf("got %v", s.Branches.Err)
 	}
 }

@@ -32,8 +32,8 @@ type Session struct {
 	TipOf func(branch string) string
 	// Topics holds for each stamp the identity of its topic branch, which a name that is used again does not share.
 	Topics map[string]string
-	// Edits are those of all sessions, which may have written the same lines.
-	Edits *Edits
+	// Branches are all of the project's, which may have written the same lines.
+	Branches *Branches
 }
 
 // A Choice is what may be published of a session.
@@ -131,18 +131,34 @@ func (t *turn) add(row index.Row) {
 }
 
 func (t turn) isHeld(edits matches) bool {
-	work, held := map[place]lines.Set{}, map[place]lines.Set{}
+	byPlace := map[place][]match{}
 	for _, row := range t.edits {
-		if m, at := edits[row.ID], placeOf(row); len(m.work) > 0 {
-			work[at], held[at] = work[at].Then(m.work), held[at].With(m.held)
+		if m := edits[row.ID]; len(m.work) > 0 {
+			byPlace[placeOf(row)] = append(byPlace[placeOf(row)], m)
 		}
 	}
-	for at := range work {
-		if !significant(work[at]).HalfIn(held[at]) {
+	for _, here := range byPlace {
+		if !isHalfHeld(here) {
 			return false
 		}
 	}
-	return len(work) > 0
+	return len(byPlace) > 0
+}
+
+// isHalfHeld judges a turn's edits in one place. Work that is taken to another topic arrives whole.
+// So if some is left over, the lines that the other topic committed may be a second attempt's, and do not count.
+func isHalfHeld(edits []match) bool {
+	var work, held, leftOver lines.Set
+	for _, m := range edits {
+		work, held, leftOver = work.Then(m.work), held.With(m.held), leftOver.With(m.leftOver)
+	}
+	work = significant(work)
+	if work.HalfIn(held) && work.Shared(leftOver) > 0 {
+		for _, m := range edits {
+			held = held.Without(m.doubtful())
+		}
+	}
+	return work.HalfIn(held)
 }
 
 // isAt reports whether all of a turn's talk is where some edits are.

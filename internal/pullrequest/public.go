@@ -86,7 +86,11 @@ func (k *work) publicTexts(ctx context.Context, m mask.Mask) (map[string]string,
 	s := proof.Session{Project: project.ID, TipOf: repo.TipOf, IsBehind: func(commit, later string) bool {
 		return commit == later || repo.IsBehind(ctx, commit, later)
 	}}
-	s.Edits = proof.NewEdits(ctx, k.w.Index, project.ID)
+	s.Branches = proof.NewBranches(ctx, k.w.Index, project)
+	// That enters the commits made since the last hook, so that it is known which branch made each.
+	if _, err := project.BriefView(ctx); err != nil {
+		return nil, err
+	}
 	if s.Topics, err = project.Topics(); err != nil {
 		return nil, err
 	}
@@ -103,5 +107,5 @@ func (k *work) publicTexts(ctx context.Context, m mask.Mask) (map[string]string,
 			texts[row.ID] = row.Text
 		}
 	}
-	return texts, s.Edits.Err
+	return texts, s.Branches.Err
 }
