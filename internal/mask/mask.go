@@ -21,6 +21,8 @@ type Mask struct {
 	secrets redact.Known
 	// home has the patterns of the home folder. Each keeps what stands before and after it in two groups.
 	home []*regexp.Regexp
+	// homeWord is in every match of those, in lower case. They are slow, and most text is without it.
+	homeWord string
 	// branches are the names that the remote lacks.
 	branches map[string]bool
 	name     *regexp.Regexp
@@ -30,17 +32,22 @@ type Mask struct {
 func New(secrets redact.Known) Mask {
 	m := Mask{secrets: secrets, branches: map[string]bool{}, name: regexp.MustCompile(`[\pL\pN_]+(?:[-/.+#@]+[\pL\pN_]+)*`)}
 	if home, _ := paths.Home(); len(paths.Clean(home)) > 1 {
-		m.home = patternsOf(paths.Clean(home))
+		home = paths.Clean(home)
+		words := regexp.MustCompile(`[a-zA-Z0-9]+`).FindAllString(home, -1)
+		m.home = patternsOf(home, words)
+		if len(words) > 0 {
+			m.homeWord = strings.ToLower(words[len(words)-1])
+		}
 	}
 	return m
 }
 
-func patternsOf(home string) []*regexp.Regexp {
+func patternsOf(home string, words []string) []*regexp.Regexp {
 	// It must begin a path, also after a flag such as -I or an escape, and end a name.
 	const before, after = `((?:^|[^\w.-])(?:-\w)?|\\[nt]|\x1b\[[\d;]*m|%[0-9A-F]{2})`, `($|[^\w.-]|\.(?:\s|$))`
 	patterns := []*regexp.Regexp{regexp.MustCompile(before + spellingsOf(home) + after)}
 	// Clients name a project's folder after its path, as in projects/-home-dev-shop. One word, such as root, names nobody.
-	if words := regexp.MustCompile(`[a-zA-Z0-9]+`).FindAllString(home, -1); len(words) > 1 {
+	if len(words) > 1 {
 		patterns = append(patterns, regexp.MustCompile(`([/\\])-*`+strings.Join(words, `(?:-+|[_.])`)+`($|[^\w.])`))
 	}
 	return patterns
@@ -86,8 +93,11 @@ func (m Mask) Clean(row index.Row) index.Row {
 
 func (m Mask) cleanAsWritten(row index.Row) index.Row {
 	row = capture.Hidden(row, m.secrets).Clean()
-	for _, home := range m.home {
-		for _, field := range []*string{&row.Text, &row.Command, &row.Path, &row.Source} {
+	for _, field := range []*string{&row.Text, &row.Command, &row.Path, &row.Source} {
+		if !strings.Contains(strings.ToLower(*field), m.homeWord) {
+			continue
+		}
+		for _, home := range m.home {
 			// Two in a row share the sign between them.
 			*field = home.ReplaceAllString(home.ReplaceAllString(*field, "$1~$2"), "$1~$2")
 		}

@@ -27,6 +27,15 @@ func TestWhatIsMasked(t *testing.T) {
 	}
 }
 
+func TestAHomeWithCapitalsOrWithoutASCII(t *testing.T) {
+	for _, home := range []string{"/Users/Dev", "/家/名"} {
+		t.Setenv("HOME", home)
+		if got := New(nil).Clean(index.Row{Kind: index.Prompt, Text: "in " + home + "/shop"}).Text; got != "in ~/shop" {
+			t.Errorf("with %s: %q", home, got)
+		}
+	}
+}
+
 func TestMarkdownsEscapesHideNothing(t *testing.T) {
 	t.Setenv("HOME", "/home/the_dev")
 	token := strings.Repeat("a1B2c3", 6)
