@@ -22,8 +22,8 @@ type Branches struct {
 	byPath    map[string][]pastEdit
 	// topicsInto returns the topics whose commits went into the lines of a commit.
 	topicsInto func(lines.Set) []string
-	// committedOn returns what a topic's commits had done to a file by the time of a change to it.
-	committedOn func(topic string, change Change) lines.Set
+	// committedOn returns what a topic's commits had done to a file by a time, in seconds.
+	committedOn func(topic string, until int64, path lines.Path) lines.Set
 }
 
 // A pastEdit is an edit without its text.
@@ -44,8 +44,8 @@ func NewBranches(ctx context.Context, ix *index.Index, project *ancestry.Project
 		return commits
 	})
 	b.topicsInto = func(all lines.Set) []string { return commits().Into(all) }
-	b.committedOn = func(topic string, change Change) lines.Set {
-		work, err := commits().Lines(ctx, topic, change.Time, change.Path)
+	b.committedOn = func(topic string, until int64, path lines.Path) lines.Set {
+		work, err := commits().Lines(ctx, topic, until, path)
 		b.note("a branch's commits", err)
 		return work
 	}

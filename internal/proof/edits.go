@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -27,8 +28,10 @@ type match struct {
 	work, held lines.Set
 	// leftOver are the lines that the commits lack, though the session did not take them out again.
 	leftOver lines.Set
-	// doubtful returns the held lines that another topic may have committed without it. That takes git, and is seldom needed.
+	// doubtful returns the held lines that another topic committed. It and the next take git, and are seldom needed.
 	doubtful func() lines.Set
+	// isLeftBehind reports whether its own topic committed a line that is left over.
+	isLeftBehind func() bool
 	// kept are the lines of its text that the commits have, and withheld are new lines that they lack.
 	kept, withheld []string
 }
@@ -94,6 +97,9 @@ func (p *Proof) noteDoubts(all matches, edits []index.Row, changes []Change, s S
 		m := all[edit.ID]
 		m.leftOver = m.work.Filter(net.Has).Without(m.held)
 		m.doubtful = func() lines.Set { return m.held.Without(matchEdit(edit, p.since(edit, certain(), s)).held) }
+		m.isLeftBehind = func() bool {
+			return m.leftOver.Shared(s.Branches.committedOn(s.Topics[edit.Stamp], math.MaxInt64, lines.HashPath(edit.Path))) > 0
+		}
 		all[edit.ID] = m
 	}
 }

@@ -72,7 +72,8 @@ func (p *Proof) committedElsewhere(edits []index.Row, change Change, s Session) 
 	}
 	for _, topic := range s.Branches.topicsInto(all.Sorted()) {
 		if !slices.Contains(own, topic) {
-			claims = append(claims, s.claimOf(source{topic: topic}, change, s.Branches.committedOn(topic, change)))
+			work := s.Branches.committedOn(topic, change.Time, change.Path)
+			claims = append(claims, s.claimOf(source{topic: topic}, change, work))
 		}
 	}
 	return claims

@@ -73,14 +73,15 @@ func TestLinesThatAnotherTopicCommittedWithNoEdit(t *testing.T) {
 		// The turn is on the topic "old", unless it is on a trunk. The pushed commit has the shared lines, and more.
 		turn, later rows
 		// The other topic is "new" unless one is named, and committed all that was pushed unless it has other lines.
-		other, otherLines     string
-		madeIt, onTrunk, goes bool
+		other, otherLines                  string
+		madeIt, onTrunk, uncommitted, goes bool
 	}{
 		"a line left over":            {turn: partly, madeIt: true},
 		"a file left over":            {turn: rows{edit(shared), editOf("b.py", private)}, madeIt: true},
 		"a squash of that topic":      {turn: partly},
 		"all of the turn":             {turn: rows{edit(shared)}, madeIt: true, goes: true},
 		"all that the session kept":   {turn: partly, later: rows{removal}, goes: true},
+		"taken there uncommitted":     {turn: partly, madeIt: true, uncommitted: true, goes: true},
 		"from a trunk":                {turn: partly, onTrunk: true, goes: true},
 		"its own topic":               {turn: partly, other: "old", goes: true},
 		"that topic added the others": {turn: partly, otherLines: more, goes: true},
@@ -96,7 +97,14 @@ func TestLinesThatAnotherTopicCommittedWithNoEdit(t *testing.T) {
 		s.TipOf = func(string) string { return "" }
 		s.Branches = branchesWith(slices.DeleteFunc(slices.Clone(s.Rows), func(row index.Row) bool { return row.Path == "" }), nil)
 		s.Branches.topicsInto = func(lines.Set) []string { return []string{cmp.Or(c.other, "new")} }
-		s.Branches.committedOn = func(string, Change) lines.Set { return lines.OfEdit("app.py", "", cmp.Or(c.otherLines, shared+more)) }
+		s.Branches.committedOn = func(topic string, _ int64, path lines.Path) lines.Set {
+			if topic == "new" {
+				return lines.OfEdit("app.py", "", cmp.Or(c.otherLines, shared+more))
+			} else if c.uncommitted {
+				return nil
+			}
+			return lines.OfEdit("app.py", "", shared+more+private).In(path)
+		}
 		if sent := textOfAll(pushed(shared+more, time.Hour).Choose(s).Rows); strings.Contains(sent, "ask") != c.goes {
 			t.Errorf("%s: sent %q", name, sent)
 		}

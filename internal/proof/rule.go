@@ -145,20 +145,21 @@ func (t turn) isHeld(edits matches) bool {
 	return len(byPlace) > 0
 }
 
-// isHalfHeld judges a turn's edits in one place. Work that is taken to another topic arrives whole.
-// So if some is left over, the lines that the other topic committed may be a second attempt's, and do not count.
+// isHalfHeld judges a turn's edits in one place. If their topic's commits have more of them than was pushed,
+// the lines that another topic committed may be a second attempt's. Work that was never committed may just have been taken there.
 func isHalfHeld(edits []match) bool {
 	var work, held, leftOver lines.Set
 	for _, m := range edits {
 		work, held, leftOver = work.Then(m.work), held.With(m.held), leftOver.With(m.leftOver)
 	}
 	work = significant(work)
-	if work.HalfIn(held) && work.Shared(leftOver) > 0 {
-		for _, m := range edits {
-			held = held.Without(m.doubtful())
-		}
+	if !work.HalfIn(held) || work.Shared(leftOver) == 0 {
+		return work.HalfIn(held)
 	}
-	return work.HalfIn(held)
+	for _, m := range edits {
+		held = held.Without(m.doubtful())
+	}
+	return work.HalfIn(held) || !slices.ContainsFunc(edits, func(m match) bool { return m.isLeftBehind() })
 }
 
 // isAt reports whether all of a turn's talk is where some edits are.
