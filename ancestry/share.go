@@ -1,8 +1,6 @@
 package ancestry
 
-import (
-	"slices"
-)
+import "slices"
 
 // A Shared is the part of a project's ledger that goes with some rows.
 type Shared struct {

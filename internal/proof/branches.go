@@ -26,10 +26,11 @@ type Branches struct {
 	committedOn func(topic string, until int64, path lines.Path) lines.Set
 }
 
-// A pastEdit is an edit without its text.
+// A pastEdit is an edit's time, in seconds, with what its branch's edits of the file had then come to.
 type pastEdit struct {
-	index.Row
-	lines lines.Set
+	source
+	time  int64
+	soFar lines.Set
 }
 
 // NewBranches returns those of a project in a store.
@@ -58,19 +59,21 @@ func (b *Branches) note(what string, err error) {
 	}
 }
 
-func (b *Branches) editsOf(path string) []pastEdit {
+// editsOf returns a file's edits, oldest first.
+func (b *Branches) editsOf(path string, sourceOf func(index.Row) source) []pastEdit {
 	if edits, isRead := b.byPath[path]; isRead {
 		return edits
 	}
 	rows, err := b.readEdits(path)
 	b.note("the edits of "+path, err)
 	var edits []pastEdit
+	soFar := map[source]lines.Set{}
 	for _, row := range rows {
 		// Without hashes, an edit's text may be lines that it found there.
 		if row.Path == path && row.Lines != "" {
-			work := workOf(row)
-			row.Text, row.Lines = "", ""
-			edits = append(edits, pastEdit{row, work})
+			from := sourceOf(row)
+			soFar[from] = soFar[from].Then(workOf(row))
+			edits = append(edits, pastEdit{from, row.Time.Unix(), soFar[from]})
 		}
 	}
 	b.byPath[path] = edits

@@ -61,7 +61,7 @@ func (p *Proof) match(s Session) matches {
 	all, changes, held := matches{}, map[file][]Change{}, map[place]lines.Set{}
 	for key, edits := range byFile {
 		if key.project == s.Project {
-			changes[key] = p.withoutRivals(edits, p.changesFrom(edits), s, editedElsewhere)
+			changes[key] = p.withoutRivals(edits, p.changesFrom(edits), s, false)
 		}
 		for _, edit := range edits {
 			all[edit.ID] = matchEdit(edit, p.since(edit, changes[key], s))
@@ -92,7 +92,7 @@ func (p *Proof) noteDoubts(all matches, edits []index.Row, changes []Change, s S
 	for _, edit := range edits {
 		net = net.Then(all[edit.ID].work)
 	}
-	certain := sync.OnceValue(func() []Change { return p.withoutRivals(edits, changes, s, p.committedElsewhere) })
+	certain := sync.OnceValue(func() []Change { return p.withoutRivals(edits, changes, s, true) })
 	for _, edit := range edits {
 		m := all[edit.ID]
 		m.leftOver = m.work.Filter(net.Has).Without(m.held)

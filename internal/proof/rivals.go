@@ -15,19 +15,20 @@ func (s Session) sourceOf(edit index.Row) source {
 	return source{edit.Origin, edit.Branch, s.Topics[edit.Stamp]}
 }
 
-// A rivalsFunc returns the claims of other branches on a change to the file of some edits.
-type rivalsFunc func(edits []index.Row, change Change, s Session) []claim
-
 // withoutRivals takes out of some changes the lines that may have come from another branch than that of some edits to the file.
 // A second attempt often repeats lines of the first, and must not publish it.
-func (p *Proof) withoutRivals(edits []index.Row, changes []Change, s Session, rivalsOn rivalsFunc) []Change {
+// The other branches are judged by their commits if byCommits is set, and else by their edits.
+func (p *Proof) withoutRivals(edits []index.Row, changes []Change, s Session, byCommits bool) []Change {
 	if s.Branches == nil || slices.ContainsFunc(edits, func(edit index.Row) bool { return s.WasSent[edit.ID] }) {
 		return changes
 	}
 	changes = slices.Clone(changes)
 	for i, change := range changes {
-		own := s.ownClaim(edits, change)
-		for _, rival := range rivalsOn(edits, change, s) {
+		own, rivals := s.splitClaims(edits, change)
+		if byCommits {
+			rivals = p.committedElsewhere(edits, change, s)
+		}
+		for _, rival := range rivals {
 			if rival.work.Shared(change.Lines) > 0 && !p.beats(own, rival, change) {
 				changes[i].Lines = changes[i].Lines.Without(rival.work)
 			}
@@ -36,24 +37,17 @@ func (p *Proof) withoutRivals(edits []index.Row, changes []Change, s Session, ri
 	return changes
 }
 
-func (s Session) ownClaim(edits []index.Row, change Change) (own claim) {
+// splitClaims returns the claim of some edits' branch on a change, and those that other branches have by their edits.
+func (s Session) splitClaims(edits []index.Row, change Change) (own claim, others []claim) {
 	claims := s.claimsOn(change, edits[0].Path)
 	for _, edit := range edits {
 		from := s.sourceOf(edit)
 		own.add(claims[from])
 		// The store may lack this edit, or have it without hashes.
 		own.add(s.claimOf(from, change, workOf(edit).Filter(change.Lines.Has)))
+		delete(claims, from)
 	}
-	return own
-}
-
-// editedElsewhere returns the claims that other branches have by their edits.
-func editedElsewhere(edits []index.Row, change Change, s Session) []claim {
-	claims := s.claimsOn(change, edits[0].Path)
-	for _, edit := range edits {
-		delete(claims, s.sourceOf(edit))
-	}
-	return slices.Collect(maps.Values(claims))
+	return own, slices.Collect(maps.Values(claims))
 }
 
 // committedElsewhere returns the claims that other topics have by their commits, whose lines need no recorded edit.
@@ -95,12 +89,11 @@ func (s Session) claimOf(from source, change Change, work lines.Set) claim {
 
 func (s Session) claimsOn(change Change, path string) map[source]claim {
 	claims := map[source]claim{}
-	for _, edit := range s.Branches.editsOf(path) {
-		if edit.Time.Unix() <= change.Time {
-			from := s.sourceOf(edit.Row)
-			c := s.claimOf(from, change, claims[from].work.Then(edit.lines))
-			c.last = edit.Time.Unix()
-			claims[from] = c
+	for _, edit := range s.Branches.editsOf(path, s.sourceOf) {
+		if edit.time <= change.Time {
+			c := s.claimOf(edit.source, change, edit.soFar)
+			c.last = edit.time
+			claims[edit.source] = c
 		}
 	}
 	return claims
